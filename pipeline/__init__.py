@@ -1,0 +1,1 @@
+"""Decision trees learned with SQL, with all the arithmetic on show."""

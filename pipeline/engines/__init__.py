@@ -1,0 +1,1 @@
+"""Engines run statements. What differs between them is kept here."""

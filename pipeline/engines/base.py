@@ -1,0 +1,86 @@
+"""What gaintree needs from a SQL engine."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+from sqlglot import exp
+
+Arrays = dict[str, NDArray[Any]]
+Result = TypeVar("Result")
+
+
+class Statement(NamedTuple):
+    """A row of the run file's `queries` table."""
+
+    step: str
+    sql: str
+    seconds: float
+
+
+class Engine(ABC):
+    dialect: str
+
+    def __init__(self, log: list[Statement] | None = None) -> None:
+        self.log = [] if log is None else log
+
+    def rows(self, step: str, query: exp.Expr) -> list[tuple[Any, ...]]:
+        """Run a statement and return its rows."""
+        return self._send(step, query, self._fetch_rows)
+
+    def arrays(self, step: str, query: exp.Expr) -> Arrays:
+        """Run a query of numbers and return its columns. A NULL double arrives as NaN."""
+        return self._send(step, query, self._fetch_arrays)
+
+    def sql(self, statement: exp.Expr) -> str:
+        return statement.sql(self.dialect)
+
+    def _send(self, step: str, statement: exp.Expr, fetch: Callable[[str], Result]) -> Result:
+        """Every statement passes here, to be logged and to be attached to its error."""
+        sql = self.sql(statement)
+        started = time.perf_counter()
+        try:
+            result = fetch(sql)
+        except Exception as error:
+            raise self._explain(error, step, sql) from error
+        self.log.append(Statement(step, sql, time.perf_counter() - started))
+        return result
+
+    @abstractmethod
+    def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    @abstractmethod
+    def _fetch_arrays(self, sql: str) -> Arrays: ...
+
+    @abstractmethod
+    def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
+        """The driver's error as one of ours, or as KeyboardInterrupt."""
+
+    @abstractmethod
+    def keep(self, step: str, query: exp.Query) -> exp.Expr:
+        """A relation with the query's rows, which is read several times and then released."""
+
+    @abstractmethod
+    def lookup(self, columns: Arrays) -> exp.Expr:
+        """A small relation of numbers from Python, to be joined to the rows and then released."""
+
+    @abstractmethod
+    def release(self, relation: exp.Expr) -> None:
+        """Free what `keep` or `lookup` returned."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+        """The bigint that `numbers` gives a cell. Its keys are all text or all small whole numbers."""
+
+    @abstractmethod
+    def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
+        """A date or timestamp as a double."""
+
+    def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
+        """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
+        return key

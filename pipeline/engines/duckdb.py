@@ -1,0 +1,137 @@
+"""DuckDB, in this process. It holds the rows of files and frames, and always writes the run file."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+from sqlglot import exp
+
+from ..errors import EngineError, InputError
+from .base import Arrays, Engine, Statement
+
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+    "storage_compatibility_version": "v1.4.0",
+    "perfect_ht_threshold": 20,
+    # Each source is read once or twice; a cache of it would only cost memory.
+    "enable_external_file_cache": False,
+}
+_LONGEST_LIST_TO_SEARCH = 16
+
+
+class DuckDB(Engine):
+    dialect = "duckdb"
+
+    def __init__(
+        self,
+        scratch: Path,
+        database: Path | None = None,
+        *,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+        log: list[Statement] | None = None,
+    ) -> None:
+        """`scratch` is a folder for temporary files, which the caller removes."""
+        super().__init__(log)
+        self.scratch = scratch
+        self._names = count(1)
+        self._lookups: set[str] = set()
+        settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
+        if threads is not None:
+            settings["threads"] = int(threads)
+        try:
+            self.connection = duckdb.connect(str(database or ":memory:"), config=settings)
+        except duckdb.Error as error:
+            raise self._explain(error, "start", "") from error
+        self.connection.execute("set TimeZone = 'UTC'")
+        if memory_limit is not None:
+            try:
+                self.connection.execute("set memory_limit = ?", [memory_limit])
+            except duckdb.Error as error:
+                self.close()
+                raise InputError(f"--memory-limit is a size such as 2GB; got {memory_limit!r}.") from error
+
+    def script(self, step: str, sql: str) -> None:
+        """Run one of our own .sql files, which holds no user's text."""
+        self._send(step, exp.Var(this=sql), self._fetch_rows)
+
+    def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql).fetchall()
+
+    def _fetch_arrays(self, sql: str) -> Arrays:
+        columns: dict[str, Any] = self.connection.execute(sql).fetchnumpy()
+        return {
+            name: column.filled(np.nan) if hasattr(column, "mask") else column
+            for name, column in columns.items()
+        }
+
+    def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+            return KeyboardInterrupt()
+        cause = str(error).split("\n")[0]
+        if isinstance(error, duckdb.OutOfMemoryException):
+            cause += " Raise --memory-limit or lower --threads."
+        return EngineError(f"DuckDB failed at the step '{step}': {cause}", sql)
+
+    def keep(self, step: str, query: exp.Query) -> exp.Expr:
+        table = exp.table_(f"kept_{next(self._names)}", db="temp")
+        temporary = exp.Properties(expressions=[exp.TemporaryProperty()])
+        self.rows(step, exp.Create(this=table.copy(), kind="TABLE", expression=query, properties=temporary))
+        return table
+
+    def lookup(self, columns: Arrays) -> exp.Expr:
+        """Here the columns may also be text, as arrays of objects. NaN becomes NULL."""
+        name = f"lookup_{next(self._names)}"
+        self.connection.register(name, columns)
+        self._lookups.add(name)
+        return exp.table_(name)
+
+    def release(self, relation: exp.Expr) -> None:
+        if relation.name in self._lookups:
+            self._lookups.remove(relation.name)
+            self.connection.unregister(relation.name)
+        else:
+            self.connection.execute(f"drop table {self.sql(relation)}")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+        # Each form is evaluated once for each entry of a column's dictionary, not once for each row.
+        fallback = exp.cast(exp.convert(otherwise), "bigint")
+        if not numbers:
+            return fallback
+        keys = list(numbers)
+        if isinstance(keys[0], int):
+            results = [numbers.get(key, otherwise) for key in range(max(keys) + 1)]
+            position: exp.Expr = exp.Add(this=exp.cast(cell, "bigint"), expression=exp.convert(1))
+        elif len(keys) <= _LONGEST_LIST_TO_SEARCH:
+            results = list(numbers.values())
+            position = _call("list_position", exp.convert(keys), cell.copy())
+        else:
+            results = list(numbers.values())
+            enum = exp.DataType(this=exp.DType.ENUM, expressions=[exp.convert(key) for key in keys])
+            code = _call("enum_code", exp.TryCast(this=cell.copy(), to=enum))
+            position = exp.Add(this=exp.cast(code, "bigint"), expression=exp.convert(1))
+        table = exp.cast(exp.convert(results), exp.DataType.build("bigint[]", dialect="duckdb"), copy=False)
+        return exp.Coalesce(this=_call("list_extract", table, position), expressions=[fallback])
+
+    def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
+        microseconds = exp.cast(_call("epoch_us", exp.cast(moment, "timestamp")), "double")
+        return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
+
+    def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
+        # A range that the planner can see lets it count into an array instead of a hash table.
+        if size <= 1 << 8:
+            return exp.cast(key, exp.DType.UTINYINT, copy=False)
+        if size <= 1 << 16:
+            return exp.Mod(this=exp.cast(key, exp.DType.USMALLINT, copy=False), expression=exp.convert(size))
+        return key
+
+
+def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this=function, expressions=list(arguments))

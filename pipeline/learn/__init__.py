@@ -1,0 +1,1 @@
+"""Learning: arithmetic on counts, with no SQL."""

@@ -1,0 +1,1 @@
+"""From a source to a typed table, with a role for each column."""

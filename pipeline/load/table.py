@@ -1,0 +1,70 @@
+"""A loaded table: where its rows are, and what was decided about each column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sqlglot import exp
+
+from ..engines.base import Engine
+from ..templates import relation
+from ..text import Phrase
+from ..tree import Attribute, Kind, Storage
+
+Role = Literal["target", "feature", "ignored"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """A source column. Its expressions are over `Table.rows`, and its figures are of those rows."""
+
+    name: str
+    role: Role
+    kind: Kind
+    storage: Storage
+    distinct_values: int | None
+    missing: int
+    reason: Phrase
+    # The clean, typed cell: NULL where missing or NaN.
+    value: exp.Expr
+    # For the target and categorical features: the values as text, and the cheapest way to their codes.
+    # `codes` takes what `cell` holds to 1 + a position in `values`; anything else is missing.
+    values: tuple[str, ...] = ()
+    cell: exp.Expr | None = None
+    codes: Mapping[Any, int] = field(default_factory=dict)
+    # For numeric and date features: the least and greatest finite value, as the learner's doubles.
+    finite_range: tuple[float, float] = (0.0, 0.0)
+    # What it takes to read this column of another file in the same way. It is stored as JSON.
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def attribute(self) -> Attribute:
+        return Attribute(self.name, self.kind, self.storage, self.values, self.missing > 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    engine: Engine
+    # A table or query in `engine`, of the rows that have a label, in the source's order.
+    rows: exp.Expr
+    row_count: int
+    columns: tuple[Column, ...]
+    notices: tuple[Phrase, ...] = ()
+    # Entries for the run file's `run` table, such as the format, the encoding and `unlabelled_rows`.
+    facts: Mapping[str, str] = field(default_factory=dict)
+    # Where the rows stay in a server: the user's table or query, for `nodes.query` to select from.
+    server_rows: exp.Expr | None = None
+
+    @property
+    def target(self) -> Column:
+        return next(column for column in self.columns if column.role == "target")
+
+    @property
+    def features(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == "feature")
+
+    def select_values(self) -> exp.Select:
+        """The features and the target, clean and under their own names."""
+        used = (*self.features, self.target)
+        named = [exp.alias_(column.value, column.name, quoted=True) for column in used]
+        return exp.select(*named, copy=False).from_(relation(self.rows), copy=False)

@@ -1,0 +1,90 @@
+"""What a user can ask of a run. Each field is the command's option of the same name."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from .errors import InputError
+from .text import Language
+
+Method = Literal["auto", "id3", "c45"]
+Criterion = Literal["gain", "gain-ratio", "gini"]
+MissingRule = Literal["branch", "spread"]
+PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post"]
+
+# A path, a server's URL, "-" for standard input, a data frame, an Arrow table or a DuckDB relation.
+Source = Any
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    "method": get_args(Method),
+    "criterion": get_args(Criterion),
+    "missing": get_args(MissingRule),
+    "prune": get_args(PruneRule),
+    "lang": get_args(Language),
+}
+_LEAST_WHOLE_NUMBER = {"max_depth": 0, "min_split": 0, "cv": 0, "threads": 1}
+_COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """None leaves the choice to the method or to the data."""
+
+    # Reading
+    table: str | None = None
+    query: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    no_header: bool = False
+    keep_case: bool = False
+    # Columns
+    target: str | None = None
+    positive: str | None = None
+    ignore: Sequence[str] = ()
+    use: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    # Learning
+    method: Method = "auto"
+    criterion: Criterion | None = None
+    missing: MissingRule | None = None
+    prefer: Sequence[str] = ()
+    max_depth: int | None = None
+    min_split: int | None = None
+    min_gain: float | None = None
+    # Pruning and judging
+    prune: PruneRule | None = None
+    validation: Source = None
+    cv: int | None = None
+    test: Source = None
+    # Output
+    out: str | os.PathLike[str] | None = None
+    no_report: bool = False
+    lang: Language | None = None
+    memory_limit: str | None = None
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in _COLUMN_LISTS:
+            names = getattr(self, name)
+            object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(map(str, names)))
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"--{name} is one of {', '.join(choices)}; got {getattr(self, name)!r}.")
+        self._check_numbers()
+        if self.prune in ("pre", "post") and self.validation is None:
+            raise InputError(f"--prune {self.prune} is judged on held-out rows: add --validation FILE.")
+
+    def _check_numbers(self) -> None:
+        for name, least in _LEAST_WHOLE_NUMBER.items():
+            value = getattr(self, name)
+            if value is not None and not (hasattr(value, "__index__") and value >= least):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is a whole number, {least} or more; got {value!r}.")
+        if self.cv == 1:
+            raise InputError("--cv needs 2 folds or more; --cv 0 turns cross-validation off.")
+        if self.min_gain is not None and not 0 <= self.min_gain < math.inf:
+            raise InputError(f"--min-gain is a number of bits, 0 or more; got {self.min_gain!r}.")

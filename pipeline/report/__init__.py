@@ -1,0 +1,1 @@
+"""Reports, drawn from the run file and nothing else."""

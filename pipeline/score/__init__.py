@@ -1,0 +1,1 @@
+"""Using a tree: predictions, metrics and exports."""

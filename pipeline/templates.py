@@ -1,0 +1,50 @@
+"""The fixed shapes in sql/, with sqlglot nodes put in place of their `:name` placeholders."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import sqlglot
+from sqlglot import exp
+
+Part = exp.Expr | Sequence[exp.Expr]
+
+
+def read_sql(name: str) -> str:
+    """The text of sql/NAME.sql."""
+    return files("gaintree.sql").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def _parse(name: str) -> exp.Expr:
+    # The default dialect is the one in which `:name` parses.
+    shape = sqlglot.parse_one(read_sql(name))
+    for node in shape.walk():
+        node.comments = None
+    return shape
+
+
+def fill(name: str, /, **parts: Part) -> exp.Select:
+    """The query in sql/NAME.sql, filled in. A sequence stands for several items of a list, or for none."""
+    query = _parse(name).copy()
+    for placeholder in list(query.find_all(exp.Placeholder)):
+        part = parts[placeholder.name]
+        holder = placeholder.parent
+        if not isinstance(part, exp.Expr):
+            placeholder.replace([item.copy() for item in part])
+        elif isinstance(holder, exp.Table):
+            holder.replace(relation(part, holder.alias))
+        else:
+            placeholder.replace(part.copy())
+    assert isinstance(query, exp.Select)
+    return query
+
+
+def relation(rows: exp.Expr, alias: str = "") -> exp.Expr:
+    """A table or a query, ready to stand after FROM."""
+    if isinstance(rows, (exp.Select, exp.SetOperation)):
+        return rows.subquery(alias or "source_rows")
+    rows = rows.copy()
+    if alias:
+        rows.set("alias", exp.TableAlias(this=exp.to_identifier(alias)))
+    return rows

@@ -1,0 +1,34 @@
+"""Text for people: phrases in both languages, and users' text made safe to show."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Language = Literal["en", "zh"]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Phrase(NamedTuple):
+    """One statement, in English and in Chinese."""
+
+    en: str
+    zh: str
+
+    def say(self, lang: Language) -> str:
+        return self.zh if lang == "zh" else self.en
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would steer a terminal or break XML, such as `\\x1b`."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def unused_name(wanted: str, taken: Iterable[str]) -> str:
+    """The wanted column name, or else `name_2`, `name_3` and so on. SQL names ignore case."""
+    lowered = {name.lower() for name in taken}
+    name, number = wanted, 1
+    while name.lower() in lowered:
+        number += 1
+        name = f"{wanted}_{number}"
+    return name

@@ -1,0 +1,6 @@
+-- Each source column, with its values in the order of their codes.
+select
+    attributes.*,
+    array(select value from stored_values where position = attributes.position order by code) as vals
+from attributes
+order by position

@@ -1,0 +1,66 @@
+-- The run file's tables. `row_count` is a whole number, or a double where rows are spread with weights.
+-- Tables named stored_* hold codes; views.sql turns them back into the user's words.
+
+create table run (key varchar, value varchar);
+comment on table run is 'One row is a fact about the run, or a setting in force.';
+
+create table notices (notice varchar, notice_zh varchar);
+comment on table notices is 'One row is something that the user was told about the data.';
+
+create table attributes (
+    attribute varchar, role varchar, kind varchar, distinct_values bigint, missing bigint, reason varchar,
+    reason_zh varchar, position integer, storage varchar, reading varchar
+);
+comment on table attributes is 'One row is a source column, and what was decided about it.';
+
+create table nodes (
+    node integer, parent integer, depth integer, branch varchar, path varchar, status varchar, n row_count,
+    prediction varchar, entropy double, split_attribute varchar, threshold double, reason varchar,
+    query varchar, reason_zh varchar, branch_code integer
+);
+comment on table nodes is 'One row is a node of the tree. The root is 0, at depth 0.';
+
+create table node_labels (node integer, label varchar, n row_count);
+comment on table node_labels is 'One row is a class that has rows at a node.';
+
+create table rules (
+    node integer, rule varchar, condition varchar, prediction varchar, n row_count, share double,
+    confidence double, positive_rate double, lift double
+);
+comment on table rules is 'One row is a leaf that has rows: in words, and as a SQL condition on the data.';
+
+create table pruning (node integer, rule varchar, as_leaf double, as_split double, cut boolean);
+comment on table pruning is 'One row is a pruning decision, with the two figures that were compared.';
+
+create table metrics (evaluated_on varchar, metric varchar, label varchar, value double);
+comment on table metrics is 'One row is a fraction: accuracy, baseline, or precision, recall or f1 of a label.';
+
+create table confusion (evaluated_on varchar, actual varchar, predicted varchar, n bigint);
+comment on table confusion is 'One row is a cell of a confusion matrix.';
+
+create table queries (step varchar, sql varchar, seconds double);
+comment on table queries is 'One row is a statement that the run sent to the engine.';
+
+create table stored_values (position integer, code integer, value varchar);
+comment on table stored_values is 'One row is a value of a categorical column, with its code. 0 means missing.';
+
+create table stored_label_counts (node integer, position integer, code integer, label_code integer, n row_count);
+comment on table stored_label_counts is 'One row is a row of label_counts, in codes.';
+
+create table stored_branches (
+    node integer, position integer, code integer, n row_count, entropy double, weight double, gini double
+);
+comment on table stored_branches is 'One row is a row of value_counts, entropies and weights, in codes.';
+
+create table stored_gains (
+    node integer, position integer, threshold double, conditional_entropy double, gain double,
+    split_info double, gain_ratio double, gini double, chosen boolean, tied boolean, eligible boolean,
+    known_share double, known_entropy double, threshold_cost double, threshold_is_best boolean,
+    threshold_text varchar
+);
+comment on table stored_gains is 'One row is a row of gains, in codes.';
+
+create table stored_thresholds (
+    node integer, position integer, threshold double, n_left row_count, gain double, gini double
+);
+comment on table stored_thresholds is 'One row is a row of thresholds, in codes.';
