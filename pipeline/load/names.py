@@ -1,0 +1,45 @@
+"""Column names: making a header's names usable, and finding the column that the user means."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..text import printable
+
+_NAMES_TO_LIST = 12
+
+
+def fold(text: str) -> str:
+    """What spellings have in common when they differ only in letter case or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def find_name(name: str, names: Sequence[str]) -> str | None:
+    """The name itself, or else the only one that differs from it just in case or Unicode form."""
+    if name in names:
+        return name
+    alike = [other for other in names if fold(other) == fold(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def match_column(name: str, names: Sequence[str], what: str = "column") -> str:
+    """Like `find_name`, but a name that is not there is an error."""
+    found = find_name(name, names)
+    if found is not None:
+        return found
+    from difflib import get_close_matches
+
+    by_folded = {fold(other): other for other in names}
+    close = get_close_matches(fold(name), by_folded, n=1)
+    if close:
+        raise InputError(f"There is no {what} {quote(name)}; did you mean {quote(by_folded[close[0]])}?")
+    raise InputError(f"There is no {what} {quote(name)}. The {what}s are {listing(names)}.")
+
+
+def quote(text: str) -> str:
+    """A user's name or cell, short and safe enough for a message."""
+    return f"'{printable(text if len(text) <= 60 else text[:59] + '…')}'"
+
+
+def listing(names: Sequence[str], most: int = _NAMES_TO_LIST) -> str:
+    return ", ".join(map(quote, names[:most])) + (", …" if len(names) > most else "")
