@@ -1,0 +1,126 @@
+"""The tests that scoring puts to a row, spelled so that they mean the same in each SQL dialect."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from ..conditions import Condition, double_sql, threshold_sql, value_sql
+from ..tree import Attribute
+
+Rewrite = Callable[[exp.Expr], exp.Expr]
+
+_WHOLE_NUMBERS_IN_A_FLOAT = 2**24
+
+
+def call(function: str, *arguments: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this=function, expressions=list(arguments))
+
+
+def _unchanged(node: exp.Expr) -> exp.Expr:
+    return node
+
+
+def _with_exponent(number: float) -> exp.Expr:
+    text = repr(float(number))
+    return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
+
+
+def _cast_from_number(number: float) -> exp.Expr:
+    return exp.cast(exp.Literal(this=repr(float(number)), is_string=False), exp.DType.DOUBLE, copy=False)
+
+
+def _equals_nan(column: exp.Expr) -> exp.Expr:
+    return exp.EQ(this=column, expression=exp.cast(exp.Literal.string("NaN"), exp.DType.DOUBLE, copy=False))
+
+
+def _is_nan(column: exp.Expr) -> exp.Expr:
+    return exp.IsNan(this=column)
+
+
+def _as_bytes(column: exp.Expr) -> exp.Expr:
+    return exp.cast(exp.cast(column, exp.DType.TEXT, copy=False), exp.DType.BINARY, copy=False)
+
+
+def _without_variables(text: str) -> exp.Expr:
+    """Spark substitutes `${x}` even between quotes, so the two signs go in separate strings."""
+    first, *rest = text.split("${")
+    literal: exp.Expr = exp.Literal.string(first)
+    for part in rest:
+        literal = call("CONCAT", literal, exp.Literal.string("$"), exp.Literal.string("{" + part))
+    return literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """What sqlglot's own translation leaves to us."""
+
+    double: Callable[[float], exp.Expr] = _with_exponent
+    text: Callable[[str], exp.Expr] = exp.Literal.string
+    is_nan: Rewrite | None = _is_nan  # None where a column cannot hold NaN
+    exact_text: Rewrite = _unchanged  # a text column, in a form whose comparison heeds case
+    moment: Rewrite | None = None  # given where dates are compared without a cast
+    has_star_except: bool = True
+    inlines_subqueries: bool = False  # it would copy a long expression to each place that names it
+    needs_qualified_names: bool = False  # it would read an unknown "name" as text
+
+    def is_missing(self, attribute: Attribute, cell: exp.Expr) -> exp.Expr:
+        is_null = exp.Is(this=cell.copy(), expression=exp.Null())
+        if self.is_nan and attribute.storage in ("number", "float"):
+            return exp.Or(this=is_null, expression=self.is_nan(cell.copy()))
+        return is_null
+
+    def meets(self, attribute: Attribute, cell: exp.Expr, condition: Condition) -> exp.Expr:
+        """Whether a cell that is not missing meets a condition. NaN may pass a lower bound."""
+        if condition.value is not None:
+            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value))
+        bounds = [
+            self._compare(operator, attribute, cell, threshold_sql(attribute, bound))
+            for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
+            if bound is not None
+        ]
+        return bounds[0] if len(bounds) == 1 else exp.And(this=bounds[0], expression=bounds[1])
+
+    def _compare(
+        self, operator: type[exp.Binary], attribute: Attribute, cell: exp.Expr, literal: exp.Expr
+    ) -> exp.Expr:
+        cell = cell.copy()
+        if attribute.storage in ("text", "other"):
+            cell = exp.cast(cell, exp.DType.TEXT, copy=False) if attribute.storage == "other" else cell
+            cell, literal = self.exact_text(cell), self.text(literal.name)
+        elif attribute.storage in ("date", "timestamp") and self.moment:
+            cell, literal = self.moment(cell), self.moment(literal.this)
+        elif attribute.storage in ("number", "float"):
+            literal = self._number(attribute, literal)
+        return operator(this=cell, expression=literal)
+
+    def _number(self, attribute: Attribute, literal: exp.Expr) -> exp.Expr:
+        """Beside a decimal literal, a single-precision column would be compared in single precision."""
+        text = literal.name if isinstance(literal, exp.Cast) else literal.sql()
+        number = float(text)
+        if abs(number) == float("inf"):
+            return literal
+        is_whole = text.removeprefix("-").isdecimal()
+        if is_whole and (attribute.is_categorical or abs(number) < _WHOLE_NUMBERS_IN_A_FLOAT):
+            return literal
+        return self.double(number)
+
+
+DIALECTS = {
+    "duckdb": Dialect(),
+    "postgres": Dialect(
+        double=double_sql, is_nan=_equals_nan, has_star_except=False, inlines_subqueries=True
+    ),
+    "sqlite": Dialect(
+        double=_cast_from_number,
+        is_nan=None,
+        moment=lambda moment: call("JULIANDAY", moment),
+        has_star_except=False,
+        needs_qualified_names=True,
+    ),
+    "mysql": Dialect(is_nan=None, exact_text=_as_bytes, moment=_unchanged, has_star_except=False),
+    "spark": Dialect(text=_without_variables),
+    "bigquery": Dialect(moment=_unchanged),
+    "snowflake": Dialect(double=double_sql, is_nan=_equals_nan),
+    "clickhouse": Dialect(),
+}

@@ -1,0 +1,69 @@
+"""A tree's questions as SQL, and the few shapes that scoring builds from them."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from sqlglot import exp
+
+from ..conditions import Condition
+from ..tree import Tree
+from .dialects import DIALECTS
+
+When = tuple[exp.Expr, exp.Expr]
+
+_LONGEST_CHAIN = 50
+
+
+class Questions:
+    """Each call gives a new node, so that nothing built from it needs copying."""
+
+    def __init__(self, tree: Tree, dialect: str, cells: Mapping[str, exp.Expr] | None = None) -> None:
+        """`cells` says how to read an attribute. By default it is the column of that name."""
+        self.tree = tree
+        self.dialect = DIALECTS[dialect]
+        self._cells = [
+            (cells or {}).get(attribute.name) or exp.column(attribute.name, quoted=True)
+            for attribute in tree.attributes
+        ]
+
+    def is_missing(self, position: int) -> exp.Expr:
+        return self.dialect.is_missing(self.tree.attributes[position], self._cells[position])
+
+    def meets(self, condition: Condition) -> exp.Expr:
+        position = condition.attribute
+        return self.dialect.meets(self.tree.attributes[position], self._cells[position], condition)
+
+
+def asked_about(tree: Tree) -> set[str]:
+    """The names of the attributes that the pruned tree needs."""
+    return {tree.attributes[position].name for position in set(tree.attribute[tree.is_split].tolist())}
+
+
+def whole(number: int) -> exp.Expr:
+    return exp.Literal(this=str(number), is_string=False)
+
+
+def case(whens: Iterable[When], otherwise: exp.Expr | None = None, of: exp.Expr | None = None) -> exp.Expr:
+    ifs = [exp.If(this=test, true=result) for test, result in whens]
+    if not ifs:
+        return otherwise or exp.Null()
+    return exp.Case(this=of, ifs=ifs, default=otherwise)
+
+
+def fold(combine: Callable[[list[exp.Expr]], exp.Expr], terms: list[exp.Expr]) -> exp.Expr:
+    """Combine any number of terms in short groups, since engines limit nesting and argument lists."""
+    while len(terms) > 1:
+        groups = [terms[start : start + _LONGEST_CHAIN] for start in range(0, len(terms), _LONGEST_CHAIN)]
+        terms = [combine(group) if len(group) > 1 else group[0] for group in groups]
+    return terms[0]
+
+
+def chain(operator: type[exp.Binary], terms: list[exp.Expr]) -> exp.Expr:
+    """`(a + b + c)`. The terms must bind at least as tightly as the operator."""
+
+    def join(group: list[exp.Expr]) -> exp.Expr:
+        result = group[0]
+        for term in group[1:]:
+            result = operator(this=result, expression=term)
+        return exp.Paren(this=result)
+
+    return fold(join, terms)

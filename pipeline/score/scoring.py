@@ -1,0 +1,113 @@
+"""The SQL that scores rows. Judging, `predict`, `export` and the scikit-learn estimator all stand on it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from ..templates import relation
+from .blend import blend
+from .questions import Questions, case, fold, whole
+from .route import route
+
+_TIE = 1e-9
+
+
+class Names(NamedTuple):
+    """The columns that scoring adds."""
+
+    prediction: str
+    probability: str
+    node: str
+
+    @classmethod
+    def with_prefix(cls, prefix: str) -> "Names":
+        return cls(*(prefix + name for name in cls._fields))
+
+
+class Scored(NamedTuple):
+    """Rows with working columns added, and expressions over them."""
+
+    rows: exp.Select
+    working_columns: list[str]
+    label: exp.Expr  # the predicted class, as a position in the tree's labels
+    probabilities: list[exp.Expr]  # of each label
+
+    @property
+    def probability(self) -> exp.Expr:
+        return pick(self.label, self.probabilities)
+
+
+def node_sql(questions: Questions) -> exp.Expr:
+    """The node where a row ends, or first divides."""
+    return route(questions, whole)
+
+
+def label_sql(questions: Questions) -> exp.Expr:
+    """The class of that node, as a position in the tree's labels."""
+    return route(questions, lambda node: whole(int(questions.tree.prediction[node])))
+
+
+def spread(questions: Questions, rows: exp.Expr | None, taken: Iterable[str] = ()) -> Scored:
+    """Score under `spread`, in three steps. With no `rows`, they score the row of an enclosing query.
+
+    The working columns get names that are not `taken`.
+    """
+    tree, stem = questions.tree, working_stem(taken)
+    own, best, label = (f"{stem}{word}" for word in ("own", "best", "label"))
+    shares = [f"{stem}p{position}" for position in range(len(tree.labels))]
+
+    # The class of the row's node, counted from 1, and negative if the row divides there.
+    own_class = route(
+        questions,
+        lambda node: whole(1 + int(tree.prediction[node])),
+        lambda node: whole(-1 - int(tree.prediction[node])),
+    )
+    step = add_columns(rows, {own: own_class, **dict(zip(shares, blend(questions), strict=True))})
+    if questions.dialect.inlines_subqueries:
+        step = step.offset(0, copy=False)
+
+    probabilities: list[exp.Expr] = [exp.column(name) for name in shares]
+    step = add_columns(step, {best: fold(_greatest, [share.copy() for share in probabilities])})
+
+    least_tied = exp.column(best) - questions.dialect.double(_TIE)
+    favourite = -exp.column(own) - 1
+    whens = [
+        (exp.column(own) > 0, exp.column(own) - 1),
+        (pick(favourite, probabilities) >= least_tied, favourite),
+    ]
+    tied = [(share >= least_tied, whole(position)) for position, share in enumerate(probabilities)]
+    step = add_columns(step, {label: case([*whens, *tied])})
+    if questions.dialect.inlines_subqueries:
+        step = step.offset(0, copy=False)
+    return Scored(step, [own, *shares, best, label], exp.column(label), probabilities)
+
+
+def working_stem(taken: Iterable[str]) -> str:
+    """A prefix with which none of these column names starts."""
+    stem, names = "gaintree_", [name.lower() for name in taken]
+    while any(name.startswith(stem) for name in names):
+        stem += "x"
+    return stem
+
+
+def pick(position: exp.Expr, choices: Sequence[exp.Expr]) -> exp.Expr:
+    return case(((whole(place), choice.copy()) for place, choice in enumerate(choices)), of=position.copy())
+
+
+def add_columns(rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Select:
+    """The rows with more columns. A query is taken over, not copied."""
+    added = [exp.Alias(this=value, alias=exp.to_identifier(name)) for name, value in columns.items()]
+    if rows is None:
+        return exp.Select(expressions=added)
+    source = rows.subquery("scoring", copy=False) if isinstance(rows, exp.Select) else relation(rows)
+    return exp.Select(expressions=[exp.Star(), *added]).from_(source, copy=False)
+
+
+def written(query: exp.Select, dialect: str) -> exp.Expr:
+    """A long query as finished text, to stand after FROM. Copying its nodes would cost more than writing."""
+    return exp.Subquery(this=exp.Var(this=query.sql(dialect, copy=False)))
+
+
+def _greatest(terms: list[exp.Expr]) -> exp.Expr:
+    return exp.Greatest(this=terms[0], expressions=terms[1:], ignore_nulls=True)
