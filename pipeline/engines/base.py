@@ -84,3 +84,7 @@ class Engine(ABC):
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
         return key
+
+    def precise_sum(self, weight: exp.Expr) -> exp.Expr:
+        """A sum of doubles from 0 to 1 whose rounding doesn't build up, whatever the order of the rows."""
+        return exp.cast(exp.Sum(this=exp.cast(weight, "decimal(38, 24)")), "double")

@@ -132,6 +132,9 @@ class DuckDB(Engine):
             return exp.Mod(this=exp.cast(key, exp.DType.USMALLINT, copy=False), expression=exp.convert(size))
         return key
 
+    def precise_sum(self, weight: exp.Expr) -> exp.Expr:
+        return _call("kahan_sum", weight.copy())
+
 
 def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
     return exp.Anonymous(this=function, expressions=list(arguments))

@@ -1,0 +1,61 @@
+"""Equal bins over a numeric attribute, for tables too large to count by value at every node."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from sqlglot import exp
+
+from ..conditions import double_sql
+from ..learn.counts import Cells
+from ..tree import Floats, Ints
+
+_TAIL_SHARE = 0.002
+
+
+class Bins(NamedTuple):
+    """Bin k, from 1, ends at (start + k) · width. The outer two have no outer end; 0 holds missing values.
+
+    The width is a power of two, so dividing by it is exact, and SQL and Python agree on every edge.
+    """
+
+    start: int
+    width: float
+    size: int
+
+    @classmethod
+    def over(cls, low: float, high: float, most: int) -> Self:
+        # Finer than this, a bin's number would not fit a double.
+        finest = max(abs(low), abs(high), 1e-200) * 2.0**-48
+        width = 2.0 ** math.ceil(math.log2(max(high / (most - 4) - low / (most - 4), finest)))
+        start = math.ceil(low / width) - 1
+        return cls(start, width, math.ceil(high / width) - start + 2)
+
+    def sql(self, number: exp.Expr, *, may_be_missing: bool) -> exp.Expr:
+        lowest, highest = (self.start + 1) * self.width, (self.start + self.size - 1) * self.width
+        raised = exp.Greatest(this=number.copy(), expressions=[double_sql(lowest)], ignore_nulls=True)
+        held = exp.Least(this=raised, expressions=[double_sql(highest)], ignore_nulls=True)
+        edge = exp.Ceil(this=exp.Mul(this=held, expression=double_sql(1 / self.width)))
+        bin_number = exp.cast(exp.Sub(this=edge, expression=double_sql(self.start)), "int", copy=False)
+        if may_be_missing:
+            return exp.case().when(number.is_(exp.Null()), exp.convert(0)).else_(bin_number)
+        return bin_number
+
+    def edges(self, number: Ints) -> tuple[Floats, Floats]:
+        high = (number + self.start) * self.width
+        return np.where(number == 1, -np.inf, high - self.width), np.where(
+            number == self.size - 1, np.inf, high
+        )
+
+    def number_of(self, high: Floats) -> Ints:
+        """The bin that holds a value, or that ends there."""
+        return np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1).astype(np.int64)
+
+
+def central_range(cells: Cells, within: tuple[float, float]) -> tuple[float, float]:
+    """Where all but the outlying rows lie. Bins stretched out to an outlier would hold nearly all rows in one."""
+    order = np.argsort(cells.high, kind="stable")
+    running = np.cumsum(cells.counts.sum(axis=0)[order])
+    first, last = order[np.searchsorted(running, running[-1] * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))]
+    low, high = np.clip([cells.low[first], cells.high[last]], *within).tolist()
+    return (low, high) if low < high else within

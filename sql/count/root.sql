@@ -1,0 +1,3 @@
+-- The rows of level 0: all of them, at the root.
+select 0 as node, label, :attributes, :weight
+from :encoded_rows
