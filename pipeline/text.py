@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 Language = Literal["en", "zh"]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_LONGEST_FOLDER_NAME = 60
 
 
 class Phrase(NamedTuple):
@@ -32,3 +34,9 @@ def unused_name(wanted: str, taken: Iterable[str]) -> str:
         number += 1
         name = f"{wanted}_{number}"
     return name
+
+
+def folder_name(text: str) -> str:
+    """A name that is one ordinary, visible folder on every system, whatever the text holds."""
+    name = re.sub(r'[<>:"/\\|?*]', "_", _CONTROL.sub("_", text))[:_LONGEST_FOLDER_NAME].strip(". ") or "_"
+    return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name

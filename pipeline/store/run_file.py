@@ -79,6 +79,24 @@ class RunFile:
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
+    def query(self, sql: str) -> duckdb.DuckDBPyRelation:
+        """A user's query. Attaching read-only is not enough, since COPY could still write over the file."""
+        try:
+            statements = self.connection.extract_statements(sql)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("The run file is read-only: give one SELECT, DESCRIBE or SHOW statement.")
+            return self.connection.sql(sql)
+        except duckdb.Error as error:
+            cause = " ".join(str(error).split("\n\n")[0].split())
+            if isinstance(error, duckdb.CatalogException) and "Table" in cause:
+                cause += f" The tables are {', '.join(self.table_names)}."
+            raise InputError(f"The query failed: {cause}") from error
+
+    @cached_property
+    def table_names(self) -> list[str]:
+        """The tables and views that are meant for users."""
+        return [row["name"] for row in self.records("show tables") if not row["name"].startswith("stored_")]
+
     @property
     def lang(self) -> Language:
         return "zh" if self.settings["lang"] == "zh" else "en"

@@ -29,7 +29,9 @@ create table rules (
 );
 comment on table rules is 'One row is a leaf that has rows: in words, and as a SQL condition on the data.';
 
-create table pruning (node integer, rule varchar, as_leaf double, as_split double, cut boolean);
+create table pruning (
+    node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count
+);
 comment on table pruning is 'One row is a pruning decision, with the two figures that were compared.';
 
 create table metrics (evaluated_on varchar, metric varchar, label varchar, value double);
@@ -60,7 +62,5 @@ create table stored_gains (
 );
 comment on table stored_gains is 'One row is a row of gains, in codes.';
 
-create table stored_thresholds (
-    node integer, position integer, threshold double, n_left row_count, gain double, gini double
-);
+create table stored_thresholds (node integer, position integer, threshold double, n_left row_count, gain double);
 comment on table stored_thresholds is 'One row is a row of thresholds, in codes.';

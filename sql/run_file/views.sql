@@ -53,7 +53,7 @@ order by node, position;
 comment on view gains is 'Step 5. One row is a candidate split of a node.';
 
 create view thresholds as
-select node, attribute, threshold, n_left, gain, gini
+select node, attribute, threshold, n_left, gain
 from stored_thresholds
 join attributes using (position)
 order by node, position, threshold;

@@ -1,0 +1,155 @@
+"""A whole run: find its folder, load the source, train, draw the reports, and put the files in place."""
+
+import hashlib
+import os
+import re
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from .engines.duckdb import DuckDB
+from .errors import InputError
+from .load import load, source_files, source_name
+from .load.table import Table
+from .options import Options, Source
+from .report import REPORT_NAMES, write_reports
+from .store.facts import store_account
+from .store.folder import OutputFolder, claim
+from .store.run_file import RUN_FILE_NAME, RunFile
+from .text import Language, Phrase, folder_name
+from .training import Training
+
+Progress = Callable[[str], None]
+
+DEFAULT_OUT = Path("out")
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_STORED_OPTIONS = (
+    *("table", "query", "sheet", "no_header", "keep_case", "ignore", "use", "categorical", "numeric"),
+    *("memory_limit", "threads"),
+)
+
+
+def run_to_folder(source: Source, options: Options, progress: Progress) -> Path:
+    """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
+    identity = _identity(source, options)
+    with _claim_folder(source, options, identity, progress) as (folder, notices):
+        names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
+        given = (source, options.validation, options.test)
+        folder.check(names, [file for each in given if each is not None for file in source_files(each)])
+        _write_run_file(source, options, folder.scratch, identity, notices, progress)
+        if not options.no_report:
+            progress("Writing the reports")
+            with RunFile(folder.scratch) as run:
+                write_reports(run, folder.scratch, run.lang)
+        folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
+        return folder.path
+
+
+def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> None:
+    with claim(run.path.parent, progress) as folder:
+        folder.check(REPORT_NAMES)
+        progress("Writing the reports")
+        write_reports(run, folder.scratch, lang)
+        folder.publish(REPORT_NAMES)
+
+
+def _write_run_file(
+    source: Source, options: Options, scratch: Path, identity: str, notices: list[Phrase], progress: Progress
+) -> None:
+    started = time.perf_counter()
+    with ExitStack() as engines:
+        local = DuckDB(
+            scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
+        )
+        engines.enter_context(closing(local))
+        progress(f"Reading {source_name(source, options)}")
+        table = load(source, options, local)
+        lang = options.lang or _language_of(table)
+        training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)))
+        settings: dict[str, Any] = {
+            "source": _shown(source, options),
+            "source_id": identity,
+            "name": source_name(source, options),
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "lang": lang,
+            **{name: getattr(options, name) for name in _STORED_OPTIONS},
+            "validation": _shown(options.validation, options),
+            "test": _shown(options.test, options),
+            **table.facts,
+            **training.run(),
+            "seconds": round(time.perf_counter() - started, 3),
+        }
+        store_account(local, settings, [*training.notices, *notices])
+        # Closing would do this too, but would keep quiet if the disk were full.
+        local.script("finish", "checkpoint")
+
+
+@contextmanager
+def _claim_folder(
+    source: Source, options: Options, identity: str, progress: Progress
+) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
+    """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
+    first = (
+        Path(options.out).expanduser()
+        if options.out
+        else DEFAULT_OUT / folder_name(source_name(source, options))
+    )
+    for number in count(1):
+        with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
+            other = _other_source(folder.path, identity)
+            if other is None:
+                moved = Phrase(
+                    f"{first} holds the run of another source, so this one is in {folder.path}.",
+                    f"{first} 中是另一个数据源的结果，本次结果写入 {folder.path}。",
+                )
+                yield folder, [moved] if number > 1 else []
+                return
+            if options.out:
+                replaced = Phrase(
+                    f"This run replaces that of another source, {other}.",
+                    f"本次结果替换了另一个数据源（{other}）的结果。",
+                )
+                yield folder, [replaced]
+                return
+
+
+def _other_source(folder: Path, identity: str) -> str | None:
+    """The source of the folder's run, if it has one and that is not the same."""
+    if not (folder / RUN_FILE_NAME).exists():
+        return None
+    if (folder / f"{RUN_FILE_NAME}.wal").exists():
+        raise InputError(
+            f"{folder / RUN_FILE_NAME} has changes from another program, in {RUN_FILE_NAME}.wal. Close that "
+            "program and move both files away, or choose another folder with --out."
+        )
+    with RunFile(folder) as run:
+        return None if run.settings["source_id"] == identity else run.settings["source"]
+
+
+def _is_named(source: Source) -> bool:
+    return isinstance(source, (str, os.PathLike)) and source != "-"
+
+
+def _identity(source: Source, options: Options) -> str:
+    """The same for two runs only if they read the same table. Nothing says that of a stream or a frame."""
+    if not _is_named(source):
+        return uuid.uuid4().hex
+    place = (str(Path(source).expanduser().resolve()), options.table, options.query, options.sheet)
+    return hashlib.sha256(ascii(place).encode()).hexdigest()[:32]
+
+
+def _shown(source: Source, options: Options) -> str | None:
+    if source is None:
+        return None
+    return str(source) if _is_named(source) else source_name(source, options)
+
+
+def _language_of(table: Table) -> Language:
+    """Chinese where most of the column names are."""
+    chinese = sum(bool(_CHINESE.search(column.name)) for column in table.columns)
+    return "zh" if 2 * chinese >= len(table.columns) else "en"

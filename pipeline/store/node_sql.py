@@ -1,0 +1,41 @@
+"""Each node's filtered subquery, and each leaf's condition, as SQL text in the engine's dialect."""
+
+from functools import lru_cache
+
+from sqlglot import exp
+
+from ..conditions import Condition, Path, condition_sql, double_sql, is_missing_sql
+from ..load.table import Table
+from ..templates import relation
+from ..text import unused_name
+from ..tree import Tree
+
+
+class NodeSql:
+    """sqlglot writes each distinct condition once. A million nodes' queries then only join those pieces."""
+
+    def __init__(self, tree: Tree, table: Table) -> None:
+        self._tree, self._sql = tree, table.engine.sql
+        self._source = self._sql(relation(table.server_rows or exp.table_("data")))
+        # A server's table still holds the rows that were left out for having no label.
+        has_unlabelled = table.server_rows is not None and int(table.facts.get("unlabelled_rows", 0)) > 0
+        self._labelled = [self._sql(is_missing_sql(tree.target).not_())] if has_unlabelled else []
+        self.weight_column = unused_name("weight", (column.name for column in table.columns))
+        self._test = lru_cache(maxsize=1 << 16)(lambda condition: self._sql(condition_sql(tree, condition)))
+        self._factor = lru_cache(maxsize=1 << 16)(self._weight_factor)
+
+    def condition(self, path: Path) -> str:
+        return " AND ".join([*self._labelled, *map(self._test, path)]) or "TRUE"
+
+    def query(self, path: Path, condition: str) -> str:
+        columns = "*"
+        if self._tree.missing == "spread":
+            factors = [self._factor(step) for step in path if step.missing_weight]
+            columns = f"*, {' * '.join(factors) or 1} AS {self.weight_column}"
+        return f"SELECT {columns} FROM {self._source}" + (
+            "" if condition == "TRUE" else f" WHERE {condition}"
+        )
+
+    def _weight_factor(self, step: Condition) -> str:
+        is_missing = is_missing_sql(self._tree.attributes[step.attribute])
+        return self._sql(exp.case().when(is_missing, double_sql(step.missing_weight)).else_(exp.convert(1)))
