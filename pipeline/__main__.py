@@ -1,0 +1,5 @@
+"""`python -m gaintree` is the `gaintree` command."""
+
+from .cli import main
+
+main()

@@ -1,0 +1,136 @@
+"""The Python API: `run` learns a tree, `open` reopens one, and both give a `Run`."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+
+from .errors import InputError
+from .options import Options, Source
+from .runner import Progress, run_to_folder, write_reports_again
+from .store.run_file import RunFile
+from .text import Language
+from .tree import Tree
+
+
+def _silent(_: str) -> None:
+    pass
+
+
+def _options(given: Mapping[str, Any]) -> Options:
+    known = [field.name for field in fields(Options)]
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(f"There is no option {unknown[0]!r}. The options are {', '.join(known)}.")
+    return Options(**given)
+
+
+class Run:
+    """A finished run, read from its run file. It stays the same run even if a later one takes its folder."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.file = RunFile(path)
+        self._release: weakref.finalize[Any, Any] = weakref.finalize(self, self.file.close)
+
+    @property
+    def path(self) -> Path:
+        """The output folder."""
+        return self.file.path.parent
+
+    @property
+    def tree(self) -> Tree:
+        return self.file.tree
+
+    @property
+    def settings(self) -> Mapping[str, str]:
+        return self.file.settings
+
+    @property
+    def notices(self) -> list[str]:
+        """What the command would have said about the data."""
+        column = "notice_zh" if self.file.lang == "zh" else "notice"
+        return [row[column] for row in self.file.records("select * from notices")]
+
+    @property
+    def tables(self) -> Mapping[str, duckdb.DuckDBPyRelation]:
+        return {name: self.file.connection.table(name) for name in self.file.table_names}
+
+    def sql(self, query: str) -> duckdb.DuckDBPyRelation:
+        """A read-only query of the run file."""
+        return self.file.query(query)
+
+    def explain(self, node: int = 0, lang: Language | None = None) -> str:
+        """One node's arithmetic, step by step."""
+        from .report.explain import explanation
+        from .report.terminal import as_text
+
+        return as_text(explanation(self.file, node, lang or self.file.lang))
+
+    def predict(
+        self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any
+    ) -> Any:
+        """The source's rows with `prediction`, `probability` and `node`: written to `out`, or else returned."""
+        from .score.predict import predict
+
+        return predict(self.file, source, Path(out or ""), _options(reading), prefix=prefix)
+
+    def export(
+        self, format: str = "sql", *, dialect: str = "duckdb", table: str = "data", prefix: str = ""
+    ) -> str:
+        from .score.export import export
+
+        return export(self.file, format, dialect=dialect, table=table, prefix=prefix)
+
+    def report(self, lang: Language | None = None, progress: Progress = _silent) -> None:
+        """Write the reports into the output folder again."""
+        write_reports_again(self.file, _options({"lang": lang}).lang or self.file.lang, progress)
+
+    def close(self) -> None:
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        leaves = int(self.tree.is_leaf.sum())
+        return f"<gaintree.Run of {self.settings['name']!r}: {leaves:,} leaves for {self.tree.target.name!r}>"
+
+    def _repr_svg_(self) -> str:
+        return self.export("svg")
+
+
+def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:
+    """Learn a tree from a file, a server's table, a data frame, an Arrow table or a DuckDB relation.
+
+    The options are those of `gaintree run`, with underscores. As there, a file's run goes to out/NAME.
+    A frame's run goes, without reports, to a temporary folder that lasts as long as the result.
+    """
+    chosen = _options(options)
+    if chosen.out is not None or isinstance(source, (str, os.PathLike)):
+        return Run(run_to_folder(source, chosen, progress))
+    folder = tempfile.mkdtemp(prefix="gaintree-")
+    try:
+        result = Run(run_to_folder(source, replace(chosen, out=folder, no_report=True), progress))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    result._release = weakref.finalize(result, _discard, result.file, folder)
+    return result
+
+
+def _discard(file: RunFile, folder: str) -> None:
+    file.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def open(path: str | os.PathLike[str]) -> Run:
+    """Reopen a run, from its output folder or its run.duckdb."""
+    return Run(path)

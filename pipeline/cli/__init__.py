@@ -1,0 +1,41 @@
+"""The `gaintree` command: a thin face over the Python API."""
+
+import io
+import os
+import sys
+
+import click
+
+from ..errors import GaintreeError, InputError
+from .commands import gaintree
+from .screen import tell
+
+
+def main() -> None:
+    """Exit with 0 on success, 2 for bad input or usage, and 1 otherwise."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        sys.exit(gaintree.main(prog_name="gaintree", standalone_mode=False, windows_expand_args=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(" ".join(error.format_message().split()), error.exit_code)
+    except GaintreeError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except (KeyboardInterrupt, click.Abort):
+        _fail("Interrupted.", 1)
+    except BrokenPipeError:
+        # The reader has had enough; Python's last flush must not complain either.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 1)
+    except MemoryError:
+        _fail("Out of memory. Limit the tree with --min-split or --max-depth.", 1)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    tell(f"gaintree: {message}")
+    sys.exit(exit_code)

@@ -1,0 +1,124 @@
+"""The commands. Each imports what only it needs, to keep the others quick to start."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import api
+from ..errors import InputError
+from ..text import Language
+from ..version import VERSION
+from . import flags, results
+from .screen import progress, tell, write_result
+
+_run_argument = click.argument("run_path", metavar="RUN")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION)
+def gaintree() -> None:
+    """Decision trees learned with SQL, with all the arithmetic on show.
+
+    RUN is an output folder, or the run.duckdb in it.
+    """
+
+
+@gaintree.command()
+@click.argument("source")
+@flags.training
+def run(source: str, **options: Any) -> None:
+    """Learn a tree from a file, a database, or - for standard input."""
+    from ..report.summary import summary
+    from ..report.terminal import show
+
+    with progress() as step:
+        result = api.run(source, progress=step, **options)
+    with result:
+        # `make sql` finds the latest run through this file.
+        if note := os.environ.get("GAINTREE_LATEST"):
+            Path(note).write_bytes(os.fsencode(result.path.resolve()))
+        for notice in result.notices:
+            tell(notice)
+        show(summary(result.file, result.file.lang))
+
+
+@gaintree.command()
+@_run_argument
+@click.argument("query")
+@click.option("--format", type=click.Choice(results.FORMATS), default="table", show_default=True)
+def sql(run_path: str, query: str, format: str) -> None:
+    """Query a run's tables. QUERY is a SELECT, or a .sql file that holds one."""
+    if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
+        if not Path(query).is_file():
+            raise InputError(f"There is no file {query}.")
+        query = Path(query).read_text(encoding="utf-8-sig", errors="replace")
+    with api.open(run_path) as opened:
+        results.print_result(opened.sql(query), format)
+
+
+@gaintree.command()
+@_run_argument
+@click.argument("node", type=int, default=0)
+@flags.lang
+def explain(run_path: str, node: int, lang: Language | None) -> None:
+    """Show one node's arithmetic, step by step. The root is node 0."""
+    from ..report.explain import explanation
+    from ..report.terminal import show
+
+    with api.open(run_path) as opened:
+        show(explanation(opened.file, node, lang or opened.file.lang))
+
+
+@gaintree.command()
+@_run_argument
+@flags.lang
+def report(run_path: str, lang: Language | None) -> None:
+    """Write a run's reports again."""
+    from ..report import REPORT_NAMES
+
+    with api.open(run_path) as opened:
+        with progress() as step:
+            opened.report(lang, step)
+        write_result("".join(f"{opened.path / name}\n" for name in REPORT_NAMES))
+
+
+@gaintree.command()
+@_run_argument
+@click.argument("source")
+@click.option("--out", metavar="FILE", required=True, help="The file to write: .csv or .parquet.")
+@flags.prefix
+@flags.reading
+@flags.resources
+def predict(run_path: str, source: str, out: str, prefix: str, **options: Any) -> None:
+    """Add prediction, probability and node to each row of SOURCE."""
+    with api.open(run_path) as opened:
+        with progress() as step:
+            step(f"Predicting {source}")
+            predicted = opened.predict(source, out, prefix=prefix, **options)
+        for notice in predicted.notices:
+            tell(notice.say(opened.file.lang))
+        write_result(f"{predicted.rows:,} rows → {out}\n")
+
+
+@gaintree.command()
+@_run_argument
+@click.option("--format", default="sql", show_default=True, help="sql, rules, dot, svg or json.")
+@click.option(
+    "--dialect",
+    default="duckdb",
+    show_default=True,
+    help="Of the SQL: duckdb, postgres, sqlite, mysql, spark, bigquery, snowflake or clickhouse.",
+)
+@click.option("--table", default="data", show_default=True, help="The table that the SQL reads.")
+@flags.prefix
+@click.option("--out", metavar="FILE", help="The file to write. Default: standard output.")
+def export(run_path: str, format: str, out: str | None, **options: Any) -> None:
+    """Write the tree as SQL, rules, a picture or JSON."""
+    with api.open(run_path) as opened:
+        text = opened.export(format, **options)
+    if out is None:
+        write_result(text if text.endswith("\n") else f"{text}\n")
+    else:
+        Path(out).write_text(text, encoding="utf-8")

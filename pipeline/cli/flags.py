@@ -1,0 +1,75 @@
+"""The options that several commands share. Each sets the field of `Options` with its name."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..options import CHOICES
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _choice(name: str, text: str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", type=click.Choice(CHOICES[name]), help=text, **more)
+
+
+def _columns(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", metavar="COL", multiple=True, help=f"{text} Repeatable.")
+
+
+lang = _flags(_choice("lang", "Language of the output. Default: Chinese if the column names are."))
+prefix = _flags(click.option("--prefix", default="", help="Put before the names of the three added columns."))
+reading = _flags(
+    click.option("--table", metavar="NAME", help="The table to read from a database."),
+    click.option("--query", metavar="SQL", help="A query to read from a database."),
+    click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as gbk. Default: detected."),
+    click.option("--delimiter", metavar="CHAR", help="What separates the cells. Default: detected."),
+    click.option("--no-header", is_flag=True, help="The first row is data."),
+    click.option("--keep-case", is_flag=True, help="Keep spellings apart that differ only in letter case."),
+)
+resources = _flags(
+    click.option("--memory-limit", metavar="SIZE", help="DuckDB's memory, such as 2GB. More goes to disk."),
+    click.option("--threads", type=int, metavar="N", help="DuckDB's threads. Default: one for each core."),
+)
+training = _flags(
+    reading,
+    click.option("--target", metavar="COL", help="The column to predict. Default: the last."),
+    click.option("--positive", metavar="LABEL", help="The class for rates and lift. Default: the rarest."),
+    _columns("ignore", "Set a column aside."),
+    _columns("use", "Bring back a column that was set aside."),
+    _columns("categorical", "Read a column as categories."),
+    _columns("numeric", "Read a column as numbers."),
+    _choice(
+        "method", "auto is ID3 up to 100 rows, and prunes above that.", default="auto", show_default=True
+    ),
+    _choice("criterion", "What makes a split the best."),
+    _choice("missing", "Give missing values their own branch, or spread them over the others."),
+    _columns("prefer", "An attribute that wins ties."),
+    click.option("--max-depth", type=int, metavar="N", help="Split no node at this depth. The root's is 0."),
+    click.option("--min-split", type=int, metavar="N", help="Split no node that has fewer rows."),
+    click.option("--min-gain", type=float, metavar="BITS", help="Make no split that gains less."),
+    _choice("prune", "How to cut the tree back. pre and post need --validation."),
+    click.option("--validation", metavar="FILE", help="Held-out rows that judge pre- and post-pruning."),
+    click.option(
+        "--cv",
+        type=int,
+        metavar="K",
+        help="Folds to cross-validate; 0 for none. Default: 5, from 101 to 100,000 rows.",
+    ),
+    click.option("--test", metavar="FILE", help="Held-out rows to measure accuracy on."),
+    click.option("--out", metavar="DIR", help="The output folder. Default: one under out/."),
+    click.option("--no-report", is_flag=True, help="Write only the run file."),
+    lang,
+    resources,
+)

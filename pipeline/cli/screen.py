@@ -1,0 +1,39 @@
+"""Notices and progress, on standard error, and results that are plain text, on standard output."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..runner import Progress
+from ..text import printable
+
+
+def tell(notice: str) -> None:
+    print(printable(notice), file=sys.stderr)
+
+
+def write_result(text: str) -> None:
+    """Exactly, for a file or a pipe. A terminal would obey any escape codes in it, so there they are shown."""
+    if sys.stdout.isatty():
+        text = re.sub(r"[^\r\n\t]+", lambda run: printable(run[0]), text)
+    sys.stdout.write(text)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A line that says what is going on, and for how long. Only a terminal gets it."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich import progress as rich_progress
+    from rich.console import Console
+
+    columns = (
+        rich_progress.SpinnerColumn("line"),
+        rich_progress.TimeElapsedColumn(),
+        rich_progress.TextColumn("{task.description}", markup=False),
+    )
+    with rich_progress.Progress(*columns, console=Console(stderr=True), transient=True) as line:
+        task = line.add_task("", total=None)
+        yield lambda message: line.update(task, description=printable(message))
