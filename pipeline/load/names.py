@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..text import printable
+from ..text import printable, unused_name
 
 _NAMES_TO_LIST = 12
 
@@ -43,3 +43,23 @@ def quote(text: str) -> str:
 
 def listing(names: Sequence[str], most: int = _NAMES_TO_LIST) -> str:
     return ", ".join(map(quote, names[:most])) + (", …" if len(names) > most else "")
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """Names that differ even to SQL, which ignores case: `a,a,` becomes `a,a_2,column3`."""
+    reserved = {name.lower() for name in header}
+    taken: set[str] = set()
+    names = []
+    for number, written in enumerate(header, 1):
+        name = written
+        if not name or name.lower() in taken:
+            name = name or f"column{number}"
+            if name.lower() in reserved or name.lower() in taken:
+                name = unused_name(name, reserved | taken)
+        taken.add(name.lower())
+        names.append(name)
+    return names
+
+
+def rows_text(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"

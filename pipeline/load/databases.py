@@ -1,0 +1,126 @@
+"""A table or a query in a DuckDB or SQLite file, which is opened read-only."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from sqlglot import exp
+
+from ..errors import InputError
+from ..templates import fill
+from .fields import Field, Request, Sheet, call, literal_path, struct
+from .names import listing, match_column, unique_names
+from .typed import read_relation, typed_sheet
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
+
+
+def read_duckdb(path: Path, request: Request) -> Sheet:
+    local, query = request.local, request.options.query
+    location = str(path.resolve())
+    catalog = "source_" + hashlib.sha256(location.encode(errors="replace")).hexdigest()[:12]
+    attach = exp.Attach(
+        this=exp.alias_(exp.Literal.string(location), catalog),
+        exists=True,
+        expressions=[
+            exp.AttachOption(this=exp.var("type"), expression=exp.var("duckdb")),
+            exp.AttachOption(this=exp.var("read_only")),
+        ],
+    )
+    local.rows("read", attach)
+    if query is None:
+        found = local.rows("read", fill("load/duckdb_tables", catalog=exp.convert(catalog)))
+        tables = {name if schema == "main" else f"{schema}.{name}": (schema, name) for schema, name in found}
+        chosen = _choose_table(list(tables), request)
+        schema, name = tables[chosen]
+        sheet = typed_sheet(exp.table_(name, db=schema, catalog=catalog, quoted=True), request, "duckdb")
+        sheet.facts["table"] = chosen
+        return sheet
+    # A connection of its own keeps the query's names apart from the run file's.
+    with closing(local.connection.cursor()) as cursor:
+        try:
+            cursor.execute(f"use {catalog}")
+            statements = cursor.extract_statements(query)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("--query is a single SELECT statement.")
+            sheet = read_relation(cursor.sql(query), request)
+        except duckdb.Error as error:
+            raise InputError(f"--query failed: {str(error).splitlines()[0]}") from error
+    sheet.facts["format"] = "duckdb"
+    return sheet
+
+
+def read_sqlite(path: Path, request: Request) -> Sheet:
+    import sqlite3
+
+    facts = {"format": "sqlite"}
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            query = request.options.query
+            if query is None:
+                tables = [row[0] for row in connection.execute(fill("load/sqlite_tables").sql("sqlite"))]
+                facts["table"] = _choose_table(tables, request)
+                query = exp.select("*").from_(exp.table_(facts["table"], quoted=True)).sql("sqlite")
+            # ATTACH and VACUUM INTO could write other files.
+            connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+            cursor = connection.execute(query)
+            if cursor.description is None:
+                raise InputError("--query is a single SELECT statement.")
+            sheet = _copy_rows(cursor, request)
+    except sqlite3.Error as error:
+        raise InputError(f"{request.label} can't be read: {error}.") from error
+    sheet.facts |= facts
+    return sheet
+
+
+def _choose_table(tables: Sequence[str], request: Request) -> str:
+    wanted = request.options.table
+    if not tables:
+        raise InputError(f"{request.label} has no tables.")
+    if len(tables) == 1 and (wanted is None or not request.is_training):
+        return tables[0]
+    if wanted is None:
+        raise InputError(f"{request.label} has several tables; choose one with --table: {listing(tables)}.")
+    return match_column(wanted if wanted in tables else wanted.removeprefix("main."), tables, "table")
+
+
+def _copy_rows(cursor: Any, request: Request) -> Sheet:
+    """In SQLite each cell has its own type, so a column's type is known only after its last row."""
+    names = unique_names([column[0] for column in cursor.description])
+    request.check_width(len(names))
+    types: list[set[str]] = [set() for _ in names]
+    path = request.scratch_file("rows.jsonl")
+    with path.open("w", encoding="utf-8") as file:
+        while rows := cursor.fetchmany(10_000):
+            for seen, cells in zip(types, zip(*rows, strict=True), strict=True):
+                seen.update(_type_name(cell) for cell in set(cells) if cell is not None)
+            for row in rows:
+                print(json.dumps({"cells": [None if cell is None else str(cell) for cell in row]}), file=file)
+    reader = call(
+        "read_json",
+        literal_path(path),
+        columns=struct({"cells": "varchar[]"}),
+        format="newline_delimited",
+        hive_partitioning=False,
+    )
+    columns, fields = [], []
+    for place, (name, seen) in enumerate(zip(names, types, strict=True), 1):
+        cell = exp.column(f"cell_{place}")
+        text = call("list_extract", exp.column("cells"), place)
+        if seen and seen <= {"int", "float"}:
+            columns.append(exp.cast(text, "double" if "float" in seen else "bigint").as_(cell.name))
+            fields.append(Field(name, "number", cell, cell))
+        else:
+            columns.append(text.as_(cell.name))
+            written = seen == {"date"} or bool(seen & {"int", "float"})
+            fields.append(Field(name, None if "bytes" in seen else "text", cell, cell, written=written))
+    return Sheet(request.local.keep("read", exp.select(*columns).from_(exp.Table(this=reader))), fields)
+
+
+def _type_name(cell: object) -> str:
+    return "date" if isinstance(cell, str) and _ISO_DATE.fullmatch(cell) else type(cell).__name__

@@ -1,0 +1,120 @@
+"""What passes between the readers and the steps that decide about their columns."""
+
+import glob
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, TypeVar
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import InputError
+from ..limits import MAX_COLUMNS
+from ..options import Options
+from ..text import Phrase
+from ..tree import Kind, Storage
+
+Item = TypeVar("Item")
+# Whether a file's first row is data, or None for no opinion.
+RowJudge = Callable[[Sequence[str]], bool | None]
+
+_COLUMNS_PER_STATEMENT = 64
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column before it has a role. Its expressions are over `Sheet.rows`."""
+
+    name: str
+    storage: Storage | None  # None for lists, structs and blobs
+    value: exp.Expr
+    original: exp.Expr
+    # Text as someone typed it, which may turn out to be numbers, dates or several spellings of one value.
+    written: bool = False
+    # The kind that the format states.
+    declared: Kind | None = None
+    unnamed: bool = False
+    # Where a large text file's column is held as small numbers, `value` is `dictionary[code - 1]`.
+    code: exp.Expr | None = None
+    dictionary: tuple[str, ...] = ()
+    # How text was turned into numbers or dates.
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Sheet:
+    """A source, opened. Each step adds its decisions to `facts` and `notices`."""
+
+    rows: exp.Expr
+    fields: list[Field]
+    facts: dict[str, str] = field(default_factory=dict)
+    notices: list[Phrase] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.fields]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a reader is asked for."""
+
+    label: str  # the source, as messages name it
+    options: Options
+    local: DuckDB
+    # These two are set for a file that is read like the training rows.
+    is_data: RowJudge | None = None
+    keep_every_row: bool = False
+
+    @property
+    def is_training(self) -> bool:
+        return self.is_data is None
+
+    def scratch_file(self, name: str) -> Path:
+        self.local.scratch.mkdir(parents=True, exist_ok=True)
+        return Path(mkdtemp(dir=self.local.scratch)) / name
+
+    def check_width(self, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            raise InputError(f"{self.label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:
+    """A call of one of DuckDB's own functions. Arguments that are not expressions become literals."""
+    named = [exp.EQ(this=exp.var(name), expression=exp.convert(value)) for name, value in settings.items()]
+    given = [exp.convert(argument, copy=True) for argument in arguments]
+    return exp.Anonymous(this=function, expressions=[*given, *named])
+
+
+def literal_path(path: Path) -> str:
+    """A path that DuckDB takes neither for a pattern nor for a URL."""
+    return glob.escape(str(path.absolute()))
+
+
+def struct(entries: Mapping[str, str]) -> exp.Expr:
+    pairs = [exp.PropertyEQ(this=exp.convert(key), expression=exp.convert(entries[key])) for key in entries]
+    return exp.Struct(expressions=pairs)
+
+
+def try_cast(value: exp.Expr, to: str) -> exp.Expr:
+    return exp.TryCast(this=value.copy(), to=exp.DataType.build(to, dialect="duckdb"))
+
+
+def is_known(value: exp.Expr) -> exp.Expr:
+    return exp.not_(exp.Is(this=exp.paren(value), expression=exp.Null()), copy=False)
+
+
+def count_if(condition: exp.Expr) -> exp.Expr:
+    return exp.Count(this=exp.case().when(condition, exp.convert(1)))
+
+
+def union_all(queries: Sequence[exp.Query]) -> exp.Query:
+    return queries[0] if len(queries) == 1 else exp.union(*queries, distinct=False, copy=False)
+
+
+def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """As many columns at a time as one statement should ask about."""
+    for start in range(0, len(items), _COLUMNS_PER_STATEMENT):
+        yield items[start : start + _COLUMNS_PER_STATEMENT]

@@ -1,0 +1,243 @@
+"""Which text columns hold numbers or dates, judged on all of their cells."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import InputError
+from ..templates import fill, relation
+from ..text import Phrase
+from ..tree import Kind
+from . import dates, numbers
+from .fields import Field, Sheet
+from .names import quote
+from .roles import is_key_name
+from .shapes import Shapes, count_shapes, is_missing_number, size
+
+# A column of numbers and words is categories if it has no more values than this, as 0, 1, 2 and 3+.
+_FEW_VALUES = 10
+_CODE_SHAPES = {"9", "09", "9" * 16}
+
+
+class Wish(NamedTuple):
+    """What is known of a column beforehand: from an option, from its format or from the training rows."""
+
+    kind: Kind | None = None
+    # Whether cells that can't be read count as missing, instead of being an error.
+    forgiving: bool = False
+    reading: Mapping[str, Any] = {}
+    # An ignored column is typed only where that raises no question.
+    optional: bool = False
+
+
+class _Strays(NamedTuple):
+    n: int
+    cell: str
+    row: int
+    distinct_cells: int
+
+
+def interpret(sheet: Sheet, local: DuckDB, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
+    """Give types to the columns named in `wishes`. `all_rows` is the rows as messages number them."""
+    fields = [column for column in sheet.fields if column.name in wishes]
+    shapes = dict(
+        zip((column.name for column in fields), count_shapes(local, sheet.rows, fields), strict=True)
+    )
+    reader = _Reader(sheet, local, shapes, all_rows)
+    typed = {column.name: reader.read(column, wishes[column.name]) for column in fields}
+    sheet.fields = [typed.get(column.name, column) for column in sheet.fields]
+
+
+class _Reader:
+    def __init__(self, sheet: Sheet, local: DuckDB, shapes: Mapping[str, Shapes], all_rows: exp.Expr) -> None:
+        self.sheet, self.local, self.shapes, self.all_rows = sheet, local, shapes, all_rows
+
+    def read(self, column: Field, wish: Wish) -> Field:
+        if not wish.optional:
+            return self._read(column, wish)
+        said = len(self.sheet.notices)
+        with suppress(InputError):
+            column = self._read(column, wish)
+        del self.sheet.notices[said:]
+        return column
+
+    def _read(self, column: Field, wish: Wish) -> Field:
+        shapes = self.shapes[column.name]
+        kind = wish.kind or _likely_kind(shapes)
+        if (
+            wish.forgiving
+            and not wish.reading
+            and size(shapes.dates.values()) > size(shapes.numbers.values())
+        ):
+            kind = "date"  # --numeric asks for thresholds, which dates have too
+        if kind == "numeric":
+            typed, is_all_read = self._as_numbers(column, wish)
+        elif kind == "date":
+            typed, is_all_read = self._as_dates(column, wish)
+        else:
+            return column
+        strays = None if is_all_read else self._find_strays(column, typed.value)
+        if strays is None:
+            return typed
+        what = Phrase("a number", "数字") if kind == "numeric" else Phrase("a date", "日期")
+        name, cell = quote(column.name), quote(strays.cell)
+        others = f", as have {strays.n - 1:,} more" if strays.n > 1 else ""
+        fault = f"Data row {strays.row:,} has {cell} in {name}, which is not {what.en}{others}"
+        fault_zh = f"{name} 列有 {strays.n:,} 格不是{what.zh}（如第 {strays.row:,} 条数据的 {cell}）"
+        if wish.forgiving and strays.n < shapes.total:
+            self._notice(f"{fault}; such cells count as missing.", f"{fault_zh}，按缺失值处理。")
+            return typed
+        if wish.kind is not None:
+            raise InputError(f"{fault}. That column has to be {kind if kind == 'numeric' else 'dates'}.")
+        if is_key_name(column.name):
+            return column
+        if strays.distinct_cells <= _FEW_VALUES and not numbers.depends_on_mark(shapes.numbers):
+            self._notice(f"{fault}, so the column is categorical.", f"{fault_zh}，因此整列按离散属性处理。")
+            return column
+        raise InputError(
+            f"{fault}. Correct it, or add --numeric {name} to count such cells as missing, "
+            f"--categorical {name} or --ignore {name}."
+        )
+
+    def _as_numbers(self, column: Field, wish: Wish) -> tuple[Field, bool]:
+        shapes = self.shapes[column.name]
+        mark = shapes.decimal_mark or self._guess_mark(column, wish)
+        readable = shapes.numbers_with(mark)
+        is_all_read = size(readable.values()) == shapes.total
+        is_plain = readable.keys() <= numbers.PLAIN_SHAPES and (mark == "." or "9.999" not in readable)
+        if is_plain and is_all_read:
+            value = numbers.plain_number(column.value)
+        else:
+            value = numbers.written_number(column.value, mark)
+        if any("%" in shape for shape in readable):
+            self._check_percentages(column)
+        reading = {"decimal": mark if numbers.depends_on_mark(readable) else None}
+        return _typed(column, "number", value, reading), is_all_read
+
+    def _guess_mark(self, column: Field, wish: Wish) -> str:
+        """The decimal mark of a column whose cells fit both, from the rest of the file."""
+        doubtful = {
+            shape: cells.least
+            for shape, cells in self.shapes[column.name].numbers.items()
+            if numbers.depends_on_mark([shape])
+        }
+        if not doubtful:
+            return "."
+        shape, example = next(iter(doubtful.items()))
+        delimiter = self.sheet.facts.get("delimiter")
+        if "," not in shape and delimiter in (None, ","):
+            return "."
+        elsewhere = {other.decimal_mark for other in self.shapes.values() if not other.words} - {None}
+        usual = "," if delimiter == ";" and "," in shape else "."
+        mark = str(elsewhere.pop() if len(elsewhere) == 1 else wish.reading.get("decimal") or usual)
+        if "," in shape or mark == ",":
+            name, example = quote(column.name), quote(example)
+            if mark in shape:
+                self._notice(
+                    f"In {name}, {example} is read with a decimal comma.",
+                    f"{name} 列中 {example} 的逗号按小数点处理。",
+                )
+            else:
+                self._notice(
+                    f"In {name}, {example} is read as thousands.",
+                    f"{name} 列中 {example} 的分隔符按千位分隔符处理。",
+                )
+        return mark
+
+    def _check_percentages(self, column: Field) -> None:
+        name = quote(column.name)
+        for shape, cells in self.shapes[column.name].numbers.items():
+            if "%" not in shape and not cells.greatest.strip().lstrip("-").startswith(("0", ".")):
+                raise InputError(
+                    f"{name} has percentages, and also {quote(cells.greatest)} with no % sign. "
+                    f"Write them all in one way, or add --ignore {name}."
+                )
+        self._notice(
+            f"The percentages in {name} are read as fractions: 50% is 0.5.",
+            f"{name} 列的百分数按小数处理：50% 即 0.5。",
+        )
+
+    def _as_dates(self, column: Field, wish: Wish) -> tuple[Field, bool]:
+        shapes = self.shapes[column.name].dates
+        day_first = None
+        if dates.depends_on_order(shapes):
+            day_first = self._shown_order(column)
+            if day_first is None:
+                day_first = self._guess_order(column, wish)
+            order = Phrase("day first", "日在前") if day_first else Phrase("month first", "月在前")
+            name = quote(column.name)
+            self._notice(f"The dates in {name} are read {order.en}.", f"{name} 列的日期按{order.zh}读取。")
+        value = dates.written_date(column.value, shapes, bool(day_first))
+        storage = "timestamp" if dates.has_time(shapes) else "date"
+        # A cell of the right shape may still name no day, such as 2023-02-30.
+        return _typed(column, storage, value, {"day_first": day_first}), False
+
+    def _shown_order(self, column: Field) -> bool | None:
+        """Whether the day comes first, if a number above 12 shows it."""
+        shapes = self.shapes[column.name].dates
+        counts = [exp.Count(this=dates.written_date(column.value, shapes, first)) for first in (True, False)]
+        query = exp.select(*counts).from_(relation(self.sheet.rows))
+        day_first, month_first = self.local.rows("profile", query)[0]
+        return None if day_first == month_first else bool(day_first > month_first)
+
+    def _guess_order(self, column: Field, wish: Wish) -> bool:
+        if (trained := wish.reading.get("day_first")) is not None:
+            return bool(trained)
+        shapes = self.shapes[column.name].dates
+        if all("9.9" in shape[:4] for shape in shapes):  # nobody writes month.day.year
+            return True
+        elsewhere = {
+            self._shown_order(other)
+            for other in self.sheet.fields
+            if other.name in self.shapes and dates.depends_on_order(self.shapes[other.name].dates)
+        } - {None}
+        if len(elsewhere) == 1:
+            return bool(elsewhere.pop())
+        example = next(cells.greatest for shape, cells in shapes.items() if dates.depends_on_order([shape]))
+        name = quote(column.name)
+        options = "" if wish.kind else f", or add --categorical {name} or --ignore {name}"
+        raise InputError(
+            f"No date in {name} shows whether the day or the month comes first, as in {quote(example)}. "
+            f"Write them year first, as 2024-01-31{options}."
+        )
+
+    def _find_strays(self, column: Field, value: exp.Expr) -> _Strays | None:
+        """The cells that are neither readable nor missing, and the first of them."""
+        is_stray = exp.and_(value.is_(exp.Null()), exp.not_(is_missing_number(column.value)))
+        query = fill("load/strays", rows=self.sheet.rows, cell=column.value, is_stray=is_stray)
+        count, cell, distinct = self.local.rows("profile", query)[0]
+        if not count:
+            return None
+        is_example = column.value.eq(exp.convert(cell)) if "\0" not in cell else is_stray
+        query = fill("load/first_row", rows=self.all_rows, condition=is_example)
+        return _Strays(count, cell, self.local.rows("profile", query)[0][0], distinct)
+
+    def _notice(self, english: str, chinese: str) -> None:
+        self.sheet.notices.append(Phrase(english, chinese))
+
+
+def _typed(column: Field, storage: Any, value: exp.Expr, reading: Mapping[str, Any]) -> Field:
+    return replace(column, storage=storage, value=value, reading=reading, code=None, dictionary=())
+
+
+def _likely_kind(shapes: Shapes) -> Kind:
+    """Numbers or dates if nearly all cells are, or all but one word that may stand for missing."""
+    one_word = shapes.words.n if shapes.words and shapes.words.least == shapes.words.greatest else 0
+
+    def is_enough(count: int) -> bool:
+        return count > 0 and (count >= 0.9 * shapes.total or count + one_word == shapes.total > 2 * one_word)
+
+    if is_enough(size(shapes.dates.values())):
+        # 2019-20 is a season, and only its neighbours could tell 2011-12 from a month.
+        is_season = any(
+            shape == "9999-99" and int(cells.greatest.strip()[-2:]) > 12
+            for shape, cells in shapes.dates.items()
+        )
+        return "categorical" if is_season else "date"
+    written = shapes.numbers.keys()
+    are_codes = written <= _CODE_SHAPES and ("09" in written or "9" not in written)
+    return "numeric" if is_enough(size(shapes.numbers.values())) and not are_codes else "categorical"

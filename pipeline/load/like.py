@@ -1,0 +1,275 @@
+"""Validation, test and prediction files: their columns are read as the training rows' were."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import InputError
+from ..limits import MAX_VALUES_PER_ATTRIBUTE
+from ..store.run_file import StoredColumn
+from ..templates import relation
+from ..text import Phrase
+from ..tree import Attribute
+from . import spellings
+from .categories import as_text, coding, decoded, keep_labelled, trimmed
+from .fields import Field, Request, Sheet, call, try_cast
+from .interpret import Wish, interpret
+from .names import find_name, fold, listing, match_column, quote
+from .profile import Profile, profile_categories, profile_numbers
+from .stage import drop_empty_columns
+from .table import Column, Table
+
+_TRUTH = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "是"), "true"),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "否"), "false"),
+}
+_SQL_TYPES = {
+    "boolean": "boolean",
+    "number": "double",
+    "float": "double",
+    "date": "date",
+    "timestamp": "timestamp",
+}
+_AS_IN_TRAINING = Phrase("as in training", "与训练时相同")
+
+
+def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
+    """Whether a row holds the training columns' values (True) or their names (False)."""
+    names = {fold(column.attribute.name) for column in columns}
+    named = sum(fold(cell) in names for cell in row)
+    fitting = 0
+    if layout := _layout_of_width(columns, len(row)):
+        for cell, (attribute, _, _) in zip(row, layout, strict=True):
+            is_figure = not attribute.is_categorical and cell.lstrip("-+$.")[:1].isdecimal()
+            fitting += is_figure or cell in attribute.values
+    if named >= fitting and named * 2 > sum(map(bool, row)) and (named > 1 or len(row) == 1):
+        return False
+    return True if not named and fitting * 2 >= len(row) else None
+
+
+def _layout_of_width(columns: Sequence[StoredColumn], width: int) -> list[StoredColumn] | None:
+    """The training columns that a file with no header would hold."""
+    for absent in ((), ("target",), ("ignored",), ("target", "ignored")):
+        layout = [column for column in columns if column.role not in absent]
+        if len(layout) == width:
+            return layout
+    return None
+
+
+def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -> Table:
+    local, need_target = request.local, not request.keep_every_row
+    needed = [c for c in columns if c.role == "feature" or (c.role == "target" and need_target)]
+    if sheet.facts.get("header") == "no":
+        _name_by_position(sheet, columns, request)
+    elif {c.name for c in sheet.fields if c.unnamed}.isdisjoint(c.attribute.name for c in needed):
+        drop_empty_columns(sheet, local)
+    originals = tuple((column.name, column.original) for column in sheet.fields)
+    sheet.fields = [_find(sheet, column.attribute, columns, request) for column in needed]
+    all_rows = sheet.rows
+    read = {}
+    if need_target:
+        place = next(place for place, column in enumerate(needed) if column.role == "target")
+        read[place], row_count = _read_labels(sheet, sheet.fields[place], needed[place], request)
+    else:
+        row_count = local.rows("profile", exp.select("count(*)").from_(relation(sheet.rows)))[0][0]
+
+    wishes = {
+        attribute.name: Wish(attribute.kind, True, reading)
+        for (attribute, _, reading), column in zip(needed, sheet.fields, strict=True)
+        if not attribute.is_categorical and column.storage == "text"
+    }
+    interpret(sheet, local, wishes, all_rows)
+    features = [place for place, column in enumerate(needed) if column.role == "feature"]
+    for place in features:
+        read[place] = _unprofiled(sheet.fields[place], needed[place])
+
+    categories = [
+        place
+        for place in features
+        if needed[place].attribute.is_categorical
+        and (need_target or not _is_same_type(sheet.fields[place], needed[place]))
+    ]
+    found = profile_categories(local, sheet.rows, [sheet.fields[place] for place in categories], True)
+    for place, profile in zip(categories, found, strict=True):
+        read[place] = _categories(local, sheet.fields[place], needed[place], profile, need_target)
+    numbers = [place for place in features if need_target and not needed[place].attribute.is_categorical]
+    typed = [replace(sheet.fields[place], value=read[place].value) for place in numbers]
+    for place, profile in zip(numbers, profile_numbers(local, sheet.rows, typed), strict=True):
+        read[place] = replace(
+            read[place], finite_range=profile.finite_range, missing=row_count - profile.known
+        )
+    return Table(
+        engine=local,
+        rows=sheet.rows,
+        row_count=row_count,
+        columns=tuple(read[place] for place in sorted(read)),
+        notices=tuple(Phrase(f"{request.label}: {en}", f"{request.label}：{zh}") for en, zh in sheet.notices),
+        facts=sheet.facts,
+        originals=originals,
+    )
+
+
+def _name_by_position(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -> None:
+    if _layout_of_width(columns, len(sheet.fields)) is None:
+        drop_empty_columns(sheet, request.local)
+    layout = _layout_of_width(columns, len(sheet.fields))
+    if layout is None:
+        raise InputError(
+            f"{request.label} has no header, and {len(sheet.fields)} columns where the training rows had "
+            f"{len(columns)}. Add a header that names them."
+        )
+    sheet.fields = [
+        replace(column, name=trained.attribute.name)
+        for column, trained in zip(sheet.fields, layout, strict=True)
+    ]
+
+
+def _find(sheet: Sheet, attribute: Attribute, columns: Sequence[StoredColumn], request: Request) -> Field:
+    """The file's column for a training column, under the training name."""
+    others = {column.attribute.name for column in columns} - {attribute.name}
+    names = [name for name in sheet.names if name not in others]
+    found = find_name(attribute.name, names)
+    if found is None:
+        try:
+            match_column(attribute.name, names or sheet.names)
+        except InputError as error:
+            hint = str(error).partition(";")[2]
+            hint = f";{hint}" if hint else f". It has {listing(sheet.names)}."
+            raise InputError(
+                f"{request.label} has no column {quote(attribute.name)}, which the tree needs{hint}"
+            ) from None
+    column = sheet.fields[sheet.names.index(str(found))]
+    if column.storage is None:
+        raise InputError(f"In {request.label}, {quote(column.name)} has a type that a tree can't use.")
+    return replace(column, name=attribute.name)
+
+
+def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Request) -> tuple[Column, int]:
+    [profile] = profile_categories(request.local, sheet.rows, [target], True)
+    labels = _values_of_cells(target, trained, profile)
+    profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
+    name, classes = quote(target.name), trained.attribute.values
+    if not profile.known:
+        raise InputError(f"{request.label} has no rows with a value of {name}.")
+    if set(labels.values()).isdisjoint(classes):
+        raise InputError(
+            f"No label in {request.label} is a class of the training rows: {name} has "
+            f"{listing(sorted(set(labels.values())), 4)} there, and {listing(classes, 4)} in training."
+        )
+    keep_labelled(sheet, target, profile)
+    return replace(_categories(request.local, target, trained, profile, True), missing=0), profile.known
+
+
+def _is_same_type(column: Field, trained: StoredColumn) -> bool:
+    """Whether cells can be taken as they are, without a look at their spellings."""
+    is_typed = not column.written and not trained.reading.get("written")
+    return is_typed and column.storage == trained.attribute.storage and column.storage in ("text", "boolean")
+
+
+def _unprofiled(column: Field, trained: StoredColumn) -> Column:
+    attribute = trained.attribute
+    value = column.value
+    if not attribute.is_categorical:
+        is_date = column.storage in ("date", "timestamp")
+        if is_date != (attribute.kind == "date"):
+            held = "dates" if attribute.kind == "date" else "numbers"
+            raise InputError(f"{quote(column.name)} held {held} in training, and here it does not.")
+        if column.storage != attribute.storage:
+            value = exp.cast(value, _SQL_TYPES[attribute.storage])
+    return Column(
+        name=attribute.name,
+        role="target" if trained.role == "target" else "feature",
+        kind=attribute.kind,
+        storage=attribute.storage,
+        distinct_values=None,
+        missing=int(attribute.has_missing),
+        reason=_AS_IN_TRAINING,
+        value=value,
+        values=attribute.values,
+        cell=as_text(column) if attribute.is_categorical else None,
+        codes={text: code for code, text in enumerate(attribute.values, 1)},
+        reading=trained.reading,
+    )
+
+
+def _categories(
+    local: DuckDB, column: Field, trained: StoredColumn, profile: Profile, with_unseen: bool
+) -> Column:
+    attribute = trained.attribute
+    value_of = _values_of_cells(column, trained, profile)
+    unseen = set(value_of.values()).difference(attribute.values)
+    if profile.is_complete:
+        values = (*attribute.values, *spellings.in_natural_order(unseen))
+        cell, codes = coding(column, value_of, values)
+        value = decoded(local, cell, codes, values)
+        if column.storage == "text" and all(value_of.get(text) == text for text in profile.cells):
+            value = column.value
+    elif with_unseen:
+        raise InputError(
+            f"{quote(column.name)} has {profile.distinct:,} different values; the limit for a categorical "
+            f"attribute is {MAX_VALUES_PER_ATTRIBUTE:,}."
+        )
+    else:
+        values = attribute.values
+        seen = {text: known for text, known in value_of.items() if known not in unseen}
+        cell, codes = coding(column, seen | dict(zip(values, values, strict=True)), values)
+        value = call("coalesce", decoded(local, cell, codes, values), trimmed(column))
+    if attribute.storage in _SQL_TYPES:
+        is_whole = attribute.storage == "number" and all(text.lstrip("-").isdecimal() for text in values)
+        value = try_cast(value, "hugeint" if is_whole else _SQL_TYPES[attribute.storage])
+    return replace(
+        _unprofiled(column, trained),
+        distinct_values=len(set(value_of.values())),
+        missing=profile.rows - sum(profile.cells[text] for text in value_of) if profile.is_complete else 0,
+        value=value,
+        values=values,
+        cell=cell,
+        codes=codes,
+    )
+
+
+def _values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> dict[str, str]:
+    """Each cell that is not missing, with the training value that it spells or else with its own text."""
+    attribute, reading = trained.attribute, trained.reading
+    known = set(attribute.values)
+    is_written = column.written or reading.get("written", False)
+    storages = {column.storage, attribute.storage}
+    missing = spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING
+    # Ever looser ways to compare. One that would confuse two training values is of no use for those.
+    keys: list[Callable[[str], object]] = []
+    if is_written:
+        keys.append(spellings.strip)
+        if not reading.get("keep_case") and not spellings.are_codes(known):
+            keys.append(spellings.same_value_key)
+    if storages & {"number", "float"} or (is_written and spellings.are_numbers(known)):
+        keys.append(partial(_number_key, exact=storages == {"text"}))
+    if "boolean" in storages or (storages != {"text"} and known <= {"true", "false", "TRUE", "FALSE"}):
+        keys.append(lambda text: _TRUTH.get(spellings.same_value_key(text)))
+    tables = [(key, _by_key(key, attribute.values)) for key in keys]
+
+    values = {}
+    for cell in profile.cells:
+        text = spellings.strip(cell) if is_written else profile.values[cell]
+        if cell in known:
+            values[cell] = cell
+        elif text in known or not is_written or text.lower() not in missing:
+            matches = (table.get(key(text)) for key, table in tables)
+            values[cell] = next((match for match in matches if match is not None), text.replace("\0", ""))
+    return values
+
+
+def _number_key(text: str, exact: bool) -> object:
+    """Between two text files 1.0 is 1, but 007 is not 7. A typed number has no spelling to keep."""
+    if exact:
+        return spellings.same_value_key(text)
+    return int(text) if text.isdecimal() and len(text) < 40 else spellings.as_number(text)
+
+
+def _by_key(key: Callable[[str], object], values: Sequence[str]) -> dict[object, str | None]:
+    table: dict[object, str | None] = {None: None}
+    for value in values:
+        table[key(value)] = None if key(value) in table else value
+    return table

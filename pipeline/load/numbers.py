@@ -1,0 +1,62 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, $12 and 12%."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+
+from sqlglot import exp
+
+from ..conditions import double_sql
+from .fields import call, try_cast
+
+DECIMAL_MARKS = (".", ",")
+# The shapes that sql/load/shapes.sql gives to cells that a cast can read.
+PLAIN_SHAPES = frozenset(("9", "09", "9" * 16, "9.9", "9.999", "inf"))
+
+_WIDE = "０１２３４５６７８９．，－＋％￥＄／：−\xa0\u202f\u3000\u200b’"
+_NARROW = "0123456789.,-+%¥$/:-    '"
+_MONEY = r"(?:[$€£¥₹₩₽元]|US\$|R\$|USD|EUR|RMB|CNY)"
+
+
+def narrowed(cell: exp.Expr) -> exp.Expr:
+    """The cell with ASCII in place of full-width digits and signs."""
+    is_ascii = call("strlen", cell).eq(call("length", cell))
+    return exp.case().when(is_ascii, cell).else_(call("translate", cell, _WIDE, _NARROW))
+
+
+@cache
+def number_pattern(decimal: str) -> str:
+    """A regular expression that both Python and DuckDB understand."""
+    group = "[,' ]" if decimal == "." else "[.' ]"
+    whole = rf"(?:[0-9]+|[0-9]{{1,3}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}})"
+    fraction = rf"[{decimal}][0-9]+"
+    digits = rf"(?:{whole}(?:{fraction})?|{fraction})(?:[eE][-+]?[0-9]+)?"
+    signed = rf"(?:[-+]?(?:{_MONEY} ?)?|{_MONEY} ?-){digits}(?: ?%| ?{_MONEY})?"
+    in_brackets = rf"\((?:{_MONEY} ?{digits}|{whole}{fraction})\)"  # an accountant's negative
+    return rf"\s*(?:{signed}|{in_brackets}|[-+]?[iI]nf(?:inity)?)\s*"
+
+
+def marks_that_fit(shape: str) -> set[str]:
+    """The decimal marks with which a cell of this shape is a number. 9,999 is one with either."""
+    return {mark for mark in DECIMAL_MARKS if shape == "inf" or re.fullmatch(number_pattern(mark), shape)}
+
+
+def depends_on_mark(shapes: Collection[str]) -> bool:
+    return any("." in shape or "," in shape for shape in shapes)
+
+
+def plain_number(cell: exp.Expr) -> exp.Expr:
+    return call("nullif", try_cast(cell, "double"), double_sql(float("nan")))
+
+
+def written_number(cell: exp.Expr, decimal: str) -> exp.Expr:
+    """The cell as a double, or NULL."""
+    text = narrowed(cell)
+    digits = call("regexp_replace", text, rf"{_MONEY}|[\s')]|[{',' if decimal == '.' else '.'}]", "", "g")
+    # Moving the point by an exponent is exact where dividing by 100 is not.
+    digits = call("replace", call("translate", digits, ",(", ".-"), "%", "e-2")
+    is_number = call("regexp_full_match", text, number_pattern(decimal))
+    if decimal == ".":  # 5. and INF are numbers too
+        is_plain = exp.not_(call("contains", cell, "_"))
+        return exp.case().when(is_number, try_cast(digits, "double")).when(is_plain, plain_number(cell))
+    return exp.case().when(is_number, try_cast(digits, "double"))

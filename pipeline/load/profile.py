@@ -1,0 +1,120 @@
+"""Figures about typed columns, from SQL that every engine runs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlglot import exp
+
+from ..conditions import double_sql
+from ..engines.base import Engine
+from ..limits import MAX_VALUES_PER_ATTRIBUTE
+from ..templates import fill, relation
+from .fields import Field, batches, count_if, union_all
+from .spellings import number_text, settle
+
+_LARGEST_EXACT_WHOLE = 2.0**53
+
+
+@dataclass(frozen=True)
+class Profile:
+    known: int  # rows that have a value
+    distinct: int | None
+    # Of categories: the rows of each cell, and the value of each that is not missing.
+    # Both are incomplete where there are too many to fetch.
+    cells: Mapping[str, int] = field(default_factory=dict)
+    values: Mapping[str, str] = field(default_factory=dict)
+    is_complete: bool = True
+    rows: int = 0
+    # Of numbers and dates.
+    finite_range: tuple[float, float] = (0.0, 0.0)
+    is_whole: bool = False
+
+
+def profile_categories(
+    engine: Engine, rows: exp.Expr, fields: Sequence[Field], keep_case: bool
+) -> list[Profile]:
+    profiles = []
+    for batch in batches(fields):
+        counts: list[dict[Any, int]] = [{} for _ in batch]
+        queries = [
+            fill(
+                "load/cell_counts",
+                rows=rows,
+                place=exp.convert(place),
+                cell=column.value if column.code is None else column.code,
+                # Room for missing cells and other spellings, beside the values.
+                most=exp.convert(2 * MAX_VALUES_PER_ATTRIBUTE),
+            )
+            for place, column in enumerate(batch)
+        ]
+        for place, cell, count in engine.rows("profile", union_all(queries)):
+            counts[place][cell] = count
+        for column, cells in zip(batch, counts, strict=True):
+            profile = _from_counts(column, cells, keep_case)
+            if len(cells) == 2 * MAX_VALUES_PER_ATTRIBUTE:
+                query = fill("load/distinct_cells", rows=rows, cell=column.value)
+                total, known, distinct = engine.rows("profile", query)[0]
+                profile = replace(profile, rows=total, known=known, distinct=distinct, is_complete=False)
+            profiles.append(profile)
+    return profiles
+
+
+def _from_counts(column: Field, counts: dict[Any, int], keep_case: bool) -> Profile:
+    rows = sum(counts.values())
+    counts.pop(None, None)
+    if column.code is not None:
+        counts = {column.dictionary[int(code) - 1]: count for code, count in counts.items()}
+    if column.written:
+        values = settle(counts, keep_case)
+    elif column.storage in ("number", "float"):
+        values = {cell: number_text(cell) for cell in counts}
+    else:
+        values = {cell: cell for cell in counts}
+    return Profile(sum(counts[cell] for cell in values), len(set(values.values())), counts, values, rows=rows)
+
+
+def as_double(engine: Engine, column: Field) -> exp.Expr:
+    if column.storage in ("date", "timestamp"):
+        return engine.seconds_since_1970(column.value)
+    return exp.cast(column.value, "double")
+
+
+def profile_numbers(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Profile]:
+    """The range of each column of numbers or dates. Counting distinct values is dearer, and is left out."""
+    profiles = []
+    for batch in batches(fields):
+        doubles = [as_double(engine, column).as_(f"x{place}") for place, column in enumerate(batch)]
+        figures: list[exp.Expr] = []
+        for place in range(len(batch)):
+            number = exp.column(f"x{place}")
+            magnitude = exp.Abs(this=number.copy())
+            finite = exp.case().when(magnitude < double_sql(math.inf), number)
+            is_whole = exp.and_(
+                number.eq(exp.Floor(this=number.copy())), magnitude < double_sql(_LARGEST_EXACT_WHOLE)
+            )
+            figures += [
+                exp.Count(this=number),
+                exp.Min(this=finite),
+                exp.Max(this=finite.copy()),
+                count_if(is_whole),
+            ]
+        source = exp.select(*doubles, copy=False).from_(relation(rows), copy=False)
+        found = engine.rows("profile", exp.select(*figures, copy=False).from_(relation(source, "numbers")))[0]
+        for start in range(0, len(found), 4):
+            known, low, high, whole = found[start : start + 4]
+            profiles.append(
+                Profile(known, None, finite_range=(low or 0.0, high or 0.0), is_whole=whole == known)
+            )
+    return profiles
+
+
+def count_distinct(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[int]:
+    counts: list[int] = []
+    for batch in batches(fields):
+        figures = [exp.Count(this=exp.Distinct(expressions=[column.value.copy()])) for column in batch]
+        counts += engine.rows("profile", exp.select(*figures, copy=False).from_(relation(rows), copy=False))[
+            0
+        ]
+    return counts

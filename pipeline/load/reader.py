@@ -1,0 +1,66 @@
+"""The steps of reading, in order: open, leave out unlabelled rows, type the text, decide the roles."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+import duckdb
+
+from ..engines.duckdb import DuckDB
+from ..errors import EngineError, InputError
+from ..options import Options, Source
+from ..store.run_file import StoredColumn
+from ..text import printable
+from .decide import Choices, decide, find_labels
+from .fields import Field, Request
+from .interpret import Wish, interpret
+from .like import is_data, read_like
+from .sources import open_source, source_label
+from .stage import drop_empty_columns
+from .table import Table
+
+
+def load(source: Source, options: Options, local: DuckDB) -> Table:
+    """The training rows."""
+    request = Request(source_label(source), options, local)
+    with _blaming_the_source(request):
+        sheet = open_source(source, request)
+        drop_empty_columns(sheet, local)
+        choices = Choices.match(options, sheet.names)
+        all_rows = sheet.rows
+        labels = find_labels(local, sheet, choices, options)
+        wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
+        interpret(sheet, local, wishes, all_rows)
+        return decide(local, sheet, choices, labels, options)
+
+
+def load_like(
+    source: Source, columns: Sequence[StoredColumn], options: Options, local: DuckDB, *, need_target: bool
+) -> Table:
+    """Rows to judge a tree on, or without `need_target` rows to predict, all of which are kept."""
+    request = Request(source_label(source), options, local, partial(is_data, columns), not need_target)
+    with _blaming_the_source(request):
+        return read_like(open_source(source, request), columns, request)
+
+
+def _wish(column: Field, choices: Choices) -> Wish | None:
+    """How a column's text is to be typed. None leaves it as it is."""
+    if column.storage != "text" or column.name == choices.target or column.name in choices.categorical:
+        return None
+    if column.name in choices.ignore:
+        return Wish(column.declared, optional=True) if column.written else None
+    if column.name in choices.numeric:
+        return Wish("numeric", forgiving=True)
+    return Wish(column.declared) if column.written else None
+
+
+@contextmanager
+def _blaming_the_source(request: Request) -> Iterator[None]:
+    """A damaged file shows as an error in DuckDB. Running out of memory or disk is not the file's fault."""
+    try:
+        yield
+    except EngineError as error:
+        cause = str(error.__cause__).split("\n")[0]
+        if isinstance(error.__cause__, duckdb.OutOfMemoryException) or "write" in cause.lower():
+            raise
+        raise InputError(f"{request.label} can't be read: {printable(cause)}") from error

@@ -1,0 +1,95 @@
+"""Which columns only name their rows, and which can't be a class."""
+
+import re
+import unicodedata
+
+from ..text import Phrase
+from .fields import Field
+from .profile import Profile
+from .spellings import as_number
+
+_KEY_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|key|no|nr)|id .*|#|№|index|idx|row|row ?(names?|num|number)|serial( number)?"
+    r"|unnamed \d+|index level \d+|(customer|user|client|order|patient|student|record|case)(id| number)"
+    r"|.*(编号|序号|学号|工号|账号|卡号|单号|行号|证号|号码|編號|序號|學號)"
+)
+_PERSON_NAME = re.compile(r"(.* )?name|.*(姓名|名称|名字|名稱)")
+_MOST_NUMBERED_CLASSES = 30
+_MOST_FRACTIONAL_CLASSES = 10
+
+
+def _words(name: str) -> str:
+    """`PassengerId` and `passenger_id` as `passenger id`."""
+    spaced = re.sub(
+        r"(?<=[^A-Z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[a-z])", " ", unicodedata.normalize("NFKC", name)
+    )
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower())) or name
+
+
+def is_key_name(name: str) -> bool:
+    return bool(_KEY_NAME.fullmatch(_words(name)))
+
+
+def may_be_numbering(column: Field, profile: Profile) -> bool:
+    """Whether it is worth counting the distinct values of a large column of numbers."""
+    low, high = profile.finite_range
+    return is_key_name(column.name) or (
+        profile.is_whole and profile.known <= high - low + 1 <= 2 * profile.known
+    )
+
+
+def key_reason(column: Field, profile: Profile, is_index: bool) -> Phrase | None:
+    """Why a column is an identifier by its name, which its values bear out."""
+    known, distinct = profile.known, profile.distinct or 0
+    is_text = column.storage in ("text", "other")
+    is_named = (
+        is_index or is_key_name(column.name) or (is_text and _PERSON_NAME.fullmatch(_words(column.name)))
+    )
+    is_unique = distinct == known > 1 or (known >= 10 and distinct > 0.8 * known)
+    is_counted = column.storage in ("number", "float") and (profile.is_whole or not is_index)
+    if is_named and is_unique and (is_text or is_counted):
+        return _identifier(profile)
+    return None
+
+
+def unique_text_reason(profile: Profile) -> Phrase | None:
+    """Why text is an identifier by its values alone. The fewer the rows, the surer the sign must be."""
+    known, distinct = profile.known, profile.distinct or 0
+    if distinct == known >= 6 or distinct >= max(10, 0.9 * known) or distinct > max(50, 0.5 * known):
+        return _identifier(profile)
+    return None
+
+
+def numbering_reason(profile: Profile, is_first: bool) -> Phrase | None:
+    """Why whole numbers are row numbers by their values alone: each occurs once, and they leave few gaps."""
+    low, high = profile.finite_range
+    known = profile.known
+    if not profile.is_whole or profile.distinct != known or known < (5 if is_first else 10):
+        return None
+    # A long run is a numbering wherever it starts. A short one that starts elsewhere may be ages or years.
+    span = high - low + 1 if known >= 200 else high - min(low, 1) + 1
+    if low < 0 or span > known + known // 10:
+        return None
+    return Phrase("identifier: it numbers the rows", "标识列：只是各行的编号")
+
+
+def _identifier(profile: Profile) -> Phrase:
+    if profile.distinct == profile.known:
+        return Phrase("identifier: no value occurs twice", "标识列：取值互不相同")
+    return Phrase(
+        f"identifier: {profile.distinct:,} different values in {profile.known:,} rows",
+        f"标识列：{profile.known:,} 行中有 {profile.distinct:,} 个不同取值",
+    )
+
+
+def why_not_a_class(column: Field, profile: Profile) -> str | None:
+    """What a target looks like, if not like a class."""
+    distinct = profile.distinct or 0
+    numbers = [as_number(value) for value in set(profile.values.values())]
+    is_unique = unique_text_reason(profile) is not None
+    if None in numbers and column.storage not in ("number", "float", "date", "timestamp"):
+        return "an identifier" if is_unique else None
+    is_whole = all(number is not None and number.is_integer() for number in numbers)
+    if is_unique or distinct > (_MOST_NUMBERED_CLASSES if is_whole else _MOST_FRACTIONAL_CLASSES):
+        return "an identifier" if is_key_name(column.name) else "a measurement"
+    return None

@@ -1,0 +1,102 @@
+"""What the cells of a text column look like. A cell's shape is its text with 9 for each digit."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import InputError
+from ..limits import MAX_CELL_BYTES
+from ..templates import fill, relation
+from .dates import DATE_PATTERN, is_date
+from .fields import Field, batches, call, union_all
+from .names import quote
+from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
+from .spellings import MISSING_NUMBER
+
+_MISSING_PATTERN = rf"(?i:\s*(?:{'|'.join(map(re.escape, MISSING_NUMBER))})\s*)"
+
+
+class Cells(NamedTuple):
+    """The cells that have one shape."""
+
+    n: int
+    least: str
+    greatest: str
+
+
+@dataclass
+class Shapes:
+    """All of a column's cells, except those that would be missing among numbers."""
+
+    numbers: dict[str, Cells] = field(default_factory=dict)
+    dates: dict[str, Cells] = field(default_factory=dict)
+    words: Cells | None = None
+
+    @property
+    def total(self) -> int:
+        return size(self.numbers.values()) + size(self.dates.values()) + (self.words.n if self.words else 0)
+
+    def numbers_with(self, mark: str) -> dict[str, Cells]:
+        return {shape: cells for shape, cells in self.numbers.items() if mark in marks_that_fit(shape)}
+
+    @property
+    def decimal_mark(self) -> str | None:
+        """The mark that reads more of the cells, if either does."""
+        with_point, with_comma = (size(self.numbers_with(mark).values()) for mark in DECIMAL_MARKS)
+        return None if with_point == with_comma else "." if with_point > with_comma else ","
+
+
+def size(groups: Collection[Cells]) -> int:
+    return sum(cells.n for cells in groups)
+
+
+def is_missing_number(cell: exp.Expr) -> exp.Expr:
+    return call("regexp_full_match", narrowed(cell), _MISSING_PATTERN)
+
+
+def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list[Shapes]:
+    found = []
+    for batch in batches(fields):
+        query = fill(
+            "load/shapes",
+            cells=union_all([_cells(rows, column, place) for place, column in enumerate(batch)]),
+            narrowed=narrowed(exp.column("cell")),
+            shape=_shape(exp.column("cell")),
+            missing=exp.convert(_MISSING_PATTERN),
+            figure=exp.convert("|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])),
+        )
+        shapes = [Shapes() for _ in batch]
+        for place, shape, count, least, greatest, longest in sorted(
+            local.rows("profile", query), key=lambda row: (row[0], row[1] or "")
+        ):
+            if longest > MAX_CELL_BYTES:
+                raise InputError(
+                    f"A cell of {quote(batch[place].name)} has {longest:,.0f} bytes; "
+                    f"the limit is {MAX_CELL_BYTES:,}."
+                )
+            cells = Cells(int(count), least, greatest)
+            if shape is None:
+                shapes[place].words = cells
+            elif shape != "missing":
+                (shapes[place].dates if is_date(shape) else shapes[place].numbers)[shape] = cells
+        found += shapes
+    return found
+
+
+def _shape(cell: exp.Expr) -> exp.Expr:
+    text = call("regexp_replace", narrowed(cell), r"^\s+|\s+$", "", "g")
+    # 0,697 can't be thousands, and neither can 9999,999.
+    text = call("regexp_replace", text, r"^(\D*)0([.,])", r"\10000\2")
+    return call("regexp_replace", text, "[0-9]", "9", "g")
+
+
+def _cells(rows: exp.Expr, column: Field, place: int) -> exp.Select:
+    """A column's cells with their weights. Coded ones are counted first, to be looked at only once."""
+    weight = exp.convert(1) if column.code is None else exp.Count(this=exp.Star())
+    query = exp.select(exp.convert(place).as_("place"), column.value.as_("cell"), weight.as_("n"), copy=False)
+    query = query.from_(relation(rows), copy=False)
+    return query if column.code is None else query.group_by(column.code.copy(), copy=False)

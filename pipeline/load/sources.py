@@ -1,0 +1,188 @@
+"""Which files a source names, and which reader each needs."""
+
+import glob
+import gzip
+import os
+import re
+import shutil
+import sys
+import zlib
+from pathlib import Path
+from typing import IO
+
+from ..errors import InputError
+from ..options import Options, Source
+from ..text import printable
+from .delimited import read_delimited
+from .fields import Request, Sheet
+from .typed import read_frame, read_json, read_parquet
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".arff", *_JSON_SUFFIXES)
+READABLE_SUFFIXES = (
+    *_TEXT_SUFFIXES,
+    *(f"{suffix}.gz" for suffix in _TEXT_SUFFIXES),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq"),
+    *(".duckdb", ".ddb", ".sqlite", ".sqlite3", ".db"),
+)
+_GZIP = b"\x1f\x8b"
+# A file's first bytes say more than its name: many an .xls is tab-separated text.
+_SIGNATURES = {
+    "parquet": rb"PAR1\x15",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "sqlite": rb"SQLite format 3\x00",
+    "duckdb": rb"(?s).{8}DUCK.\x00",
+    "json": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
+    "arff": rb"(?i)(\xef\xbb\xbf)?\s*(%[^\n]*\n\s*)*@relation\s",
+    "page": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)",
+}
+_FORMATS_OF_OPTION = {
+    "sheet": (("workbook",), "a workbook"),
+    "table": (("duckdb", "sqlite"), "a database"),
+    "query": (("duckdb", "sqlite"), "a database"),
+}
+
+
+def _is_path(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def source_label(source: Source) -> str:
+    if not _is_path(source):
+        return "the frame"
+    return "standard input" if source == "-" else printable(os.fspath(source))
+
+
+def source_name(source: Source, options: Options) -> str:
+    """A name for the source's results, fit to be a folder's name on any system."""
+    if not _is_path(source):
+        return "frame"
+    if source == "-":
+        return "stdin"
+    path = Path(os.path.normpath(Path(source).absolute()))
+    while re.search(r"[*?[]", path.name) and not os.path.lexists(path):
+        path = path.parent
+    name = path.name if path.is_dir() else Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    if (part := options.table or options.sheet) is not None:
+        name += f"-{part}"
+    name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", name)[:80].strip(". ") or "data"
+    return f"{name}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name
+
+
+def source_files(source: Source) -> list[Path]:
+    """The local files that reading the source would open."""
+    if not _is_path(source) or source == "-" or not os.fspath(source):
+        return []
+    path = Path(source)
+    if not os.path.lexists(path):
+        pattern = os.path.expanduser(path)  # noqa: PTH111
+        matches = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
+        return sorted(match for match in matches if match.is_file())
+    if not path.is_dir():
+        return [path]
+    # Spark and others keep their bookkeeping under names that start with _ or a dot.
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in (".parquet", ".pq")
+        and file.is_file()
+        and not any(part.startswith(("_", ".")) and "=" not in part for part in file.relative_to(path).parts)
+    )
+
+
+def open_source(source: Source, request: Request) -> Sheet:
+    if not _is_path(source):
+        _check_options("frame", request)
+        return read_frame(source, request)
+    try:
+        paths = [_spool(sys.stdin.buffer, "stdin", request)] if source == "-" else _find(source, request)
+        if len(paths) > 1:
+            if any(_format(path) != "parquet" for path in paths):
+                raise InputError(
+                    f"{request.label} matches {len(paths):,} files, and only Parquet files are read as one "
+                    "table. `gaintree batch` grows a tree for each."
+                )
+            _check_options("parquet", request)
+            return read_parquet(paths, request)
+        return _read_file(_unpack(paths[0], request), request)
+    except (PermissionError, FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{request.label} can't be read: {cause}.") from error
+
+
+def _find(source: Source, request: Request) -> list[Path]:
+    if paths := source_files(source):
+        return paths
+    if re.match(r"\w\w+://", os.fspath(source)):
+        raise InputError("gaintree reads no files from URLs. Download the file first.")
+    if os.fspath(source) and os.path.isdir(source):  # noqa: PTH112
+        raise InputError(
+            f"The folder {request.label} holds no Parquet files. Name a file in it, or use `gaintree batch`."
+        )
+    raise InputError(f"There is no file {request.label}.")
+
+
+def _spool(stream: IO[bytes] | gzip.GzipFile, name: str, request: Request) -> Path:
+    path = request.scratch_file(name)
+    with path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
+
+
+def _unpack(path: Path, request: Request) -> Path:
+    """A plain file that can be read more than once."""
+    if not path.is_file():
+        with path.open("rb") as pipe:
+            path = _spool(pipe, path.name, request)
+    with path.open("rb") as file:
+        if file.read(len(_GZIP)) != _GZIP:
+            return path
+    with gzip.open(path) as packed:
+        return _spool(packed, path.stem, request)
+
+
+def _format(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    for format_, signature in _SIGNATURES.items():
+        if re.match(signature, start):
+            return format_
+    suffix = path.suffix.lower()
+    if not start:
+        return "text"
+    if suffix in (".parquet", ".pq", ".arff"):
+        return "arff" if suffix == ".arff" else "parquet"
+    return "json" if suffix in _JSON_SUFFIXES else "text"
+
+
+def _check_options(format_: str, request: Request) -> None:
+    if request.options.table is not None and request.options.query is not None:
+        raise InputError("Give --table or --query, not both.")
+    for option, (formats, what) in _FORMATS_OF_OPTION.items():
+        if request.is_training and getattr(request.options, option) is not None and format_ not in formats:
+            raise InputError(f"--{option} is for {what}, which {request.label} is not.")
+
+
+def _read_file(path: Path, request: Request) -> Sheet:
+    """The rarer readers are imported as needed, to keep the start quick."""
+    format_ = _format(path)
+    _check_options(format_, request)
+    if format_ == "page":
+        raise InputError(
+            f"{request.label} is a web page or XML. Open it in a spreadsheet and save it as CSV."
+        )
+    if format_ == "workbook":
+        from .workbook import read_workbook
+
+        return read_workbook(path, request)
+    if format_ == "arff":
+        from .arff import read_arff
+
+        return read_arff(path, request)
+    if format_ in ("duckdb", "sqlite"):
+        from .databases import read_duckdb, read_sqlite
+
+        return (read_duckdb if format_ == "duckdb" else read_sqlite)(path, request)
+    if format_ == "parquet":
+        return read_parquet([path], request)
+    return read_json(path, request) if format_ == "json" else read_delimited(path, request)

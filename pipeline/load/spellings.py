@@ -1,0 +1,77 @@
+"""From a column's distinct cells to its values: what is missing, and which spellings are the same."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from .names import fold
+
+MISSING = ("", "?", "？")
+# Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
+MISSING_NUMBER = (
+    *MISSING,
+    *("na", "n/a", "n.a.", "<na>", "null", "none", "nan", "nat", "\\n", "-", "--", "—", "–", "."),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+)
+_PADDING = re.compile(r"^[\s\u200b\ufeff\0]+|(?<![\s\u200b\ufeff\0])[\s\u200b\ufeff\0]+$")
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_NEEDLESS_DECIMALS = re.compile(r"^(-?[0-9]+)\.0+$")
+_LONGEST_CODE = 2
+
+
+def strip(cell: str) -> str:
+    return _PADDING.sub("", cell)
+
+
+def as_number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def are_numbers(values: Collection[str]) -> bool:
+    return bool(values) and all(_NUMBER.fullmatch(value) for value in values)
+
+
+def are_codes(values: Collection[str]) -> bool:
+    """Whether case tells values apart, as in AA, Aa and aa."""
+    return all(len(unicodedata.normalize("NFC", value)) <= _LONGEST_CODE for value in values)
+
+
+def same_value_key(text: str) -> str:
+    return _NEEDLESS_DECIMALS.sub(r"\1", fold(text))
+
+
+def settle(cells: Mapping[str, int], keep_case: bool) -> dict[str, str]:
+    """The value of each cell that someone typed, given how often each occurs. Missing cells are left out."""
+    texts = {cell: text for cell in cells if (text := strip(cell)) not in MISSING}
+    unmarked = {cell: text for cell, text in texts.items() if text.lower() not in MISSING_NUMBER}
+    if are_numbers(unmarked.values()):
+        texts = unmarked
+    if keep_case or are_codes(texts.values()):
+        return texts
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for cell, text in texts.items():
+        spellings[same_value_key(text)][text] += cells[cell]
+    values = {}
+    for counts in spellings.values():
+        commonest = min(counts, key=lambda text: (-counts[text], text))
+        values.update(dict.fromkeys(counts, commonest))
+    return {cell: values[text] for cell, text in texts.items()}
+
+
+def number_text(cell: str) -> str:
+    """One spelling for a number, however an engine prints it: 1.0 is 1, and 1.50 is 1.5."""
+    return cell if cell.removeprefix("-").isdecimal() else repr(float(cell) + 0.0).removesuffix(".0")
+
+
+def in_natural_order(values: Collection[str]) -> tuple[str, ...]:
+    """2 before 10, also within text."""
+    if are_numbers(values):
+        return tuple(sorted(values, key=lambda value: (as_number(value), value)))
+
+    def key(value: str) -> tuple[list[Any], str]:
+        parts = re.split("([0-9]{1,18})", value)
+        return [int(part) if place % 2 else part for place, part in enumerate(parts)], value
+
+    return tuple(sorted(values, key=key))

@@ -1,0 +1,214 @@
+"""Rows of text, parsed once and held in a temporary table, which DuckDB spills to disk as needed."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import EngineError, InputError
+from ..limits import MAX_CELL_BYTES
+from ..templates import fill, relation
+from ..text import Phrase, printable
+from .fields import Field, Request, Sheet, call, count_if, is_known, literal_path, struct
+from .layout import Layout, Record
+from .names import listing, quote, rows_text, unique_names
+from .spellings import strip
+
+_LARGE_FILE_BYTES = 8_000_000
+_CELLS_TO_GUESS_FROM = 200_000
+_LARGEST_DICTIONARY = 40
+_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計")
+
+
+def stage_records(records: Iterable[Record], layout: Layout, request: Request) -> Sheet:
+    """Records of data from Python, each as wide as the layout."""
+    path = request.scratch_file("rows.csv")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        for record in records:
+            if sum(map(len, record)) * 4 > MAX_CELL_BYTES:
+                _check_size(record, request)
+            writer.writerow(record)
+    try:
+        return stage_file(path, ",", layout._replace(start=0), request)
+    finally:
+        path.unlink()
+
+
+def _check_size(record: Record, request: Request) -> None:
+    if sum(len(cell.encode()) for cell in record) > MAX_CELL_BYTES:
+        raise InputError(
+            f"{request.label} has a row of more than {MAX_CELL_BYTES:,} bytes, which is the limit. "
+            f"It starts with {quote(record[0])}."
+        )
+
+
+def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
+    """A regular file in UTF-8. Any irregularity is an EngineError."""
+    cells = [exp.column(f"cell_{position}") for position in range(layout.width)]
+    # DuckDB's own detection loses rows and changes cells, so everything is spelled out.
+    reader = call(
+        "read_csv",
+        literal_path(path),
+        columns=struct({cell.name: "varchar" for cell in cells}),
+        delim=delimiter,
+        skip=layout.start,
+        quote='"',
+        escape='"',
+        comment="",
+        compression="none",
+        header=False,
+        auto_detect=False,
+        strict_mode=True,
+        hive_partitioning=False,
+    )
+    rows = exp.select("*").from_(exp.Table(this=reader))
+    if not request.keep_every_row:
+        rows = fill("load/filled_rows", rows=rows, first=cells[0], joined=call("concat", *cells))
+    header = layout.header or [""] * layout.width
+    fields = [
+        Field(name, "text", cell, cell, written=True, unnamed=not written)
+        for name, written, cell in zip(unique_names(header), header, cells, strict=True)
+    ]
+    if path.stat().st_size > _LARGE_FILE_BYTES:
+        sheet = _stage_in_codes(request.local, rows, fields)
+    else:
+        sheet = Sheet(request.local.keep("read", rows), fields)
+    _record_layout(sheet, layout, request)
+    if not request.keep_every_row:
+        _leave_out_extras(sheet, header, request.local)
+    return sheet
+
+
+def is_irregular(error: EngineError) -> bool:
+    return type(error.__cause__).__name__ == "InvalidInputException"
+
+
+def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) -> Sheet:
+    """Hold columns of few values in one byte a cell.
+
+    The values are guessed from the first rows. A row with any other value keeps its text in `leftovers`.
+    """
+    head = local.rows("read", rows.limit(_CELLS_TO_GUESS_FROM // len(fields)))
+    dictionaries = {}
+    for position, column in enumerate(zip(*head, strict=True)):
+        seen = {cell for cell in column if cell is not None and "\0" not in cell}
+        if 0 < len(seen) <= _LARGEST_DICTIONARY:
+            dictionaries[position] = sorted(seen)
+    if not dictionaries:
+        return Sheet(local.keep("read", rows), list(fields))
+    codes = {position: exp.column(f"code_{position}") for position in dictionaries}
+    coding, misses = [], []
+    for position, code in codes.items():
+        found = call("list_position", dictionaries[position], fields[position].value)
+        coding.append(exp.cast(found, exp.DType.UTINYINT).as_(code.name))
+        misses.append(exp.and_(code.is_(exp.Null()), is_known(fields[position].value)))
+    query = fill(
+        "load/stage_in_codes",
+        rows=rows,
+        coding=coding,
+        kept=[codes.get(position, column.value) for position, column in enumerate(fields)],
+        has_miss=exp.Case(ifs=[exp.If(this=miss, true=exp.true()) for miss in misses]),
+        texts=call("list_value", *(fields[position].value for position in codes)),
+    )
+    table = local.keep("read", query)
+
+    leftovers = [call("list_extract", exp.column("leftovers"), place + 1) for place in range(len(codes))]
+    counts = [
+        count_if(exp.and_(code.is_(exp.Null()), is_known(leftover)))
+        for code, leftover in zip(codes.values(), leftovers, strict=True)
+    ]
+    missed = local.rows("read", exp.select(*counts).from_(table).where(is_known(exp.column("leftovers"))))[0]
+    staged = list(fields)
+    for (position, code), leftover, count in zip(codes.items(), leftovers, missed, strict=True):
+        text = call("list_extract", dictionaries[position], code)
+        if count:
+            text = call("coalesce", text, leftover)
+        else:
+            staged[position] = replace(staged[position], code=code, dictionary=tuple(dictionaries[position]))
+        staged[position] = replace(staged[position], value=text, original=text)
+    return Sheet(table, staged)
+
+
+def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
+    sheet.facts["header"] = "no" if layout.header is None else "yes"
+    sheet.facts["title_rows"] = str(len(layout.titles))
+    if layout.titles:
+        titles = listing(layout.titles, 3)
+        sheet.notices.append(
+            Phrase(
+                f"Skipped {rows_text(len(layout.titles))} above the table: {titles}.",
+                f"已跳过表格上方的 {len(layout.titles)} 行：{titles}。",
+            )
+        )
+    if layout.header is None and request.is_training and not request.options.no_header:
+        sheet.notices.append(
+            Phrase(
+                "The first row is data, not a header, so the columns are named column1, column2 and so on.",
+                "第一行是数据而不是表头，各列依次命名为 column1、column2 等。",
+            )
+        )
+    for written, name in zip(layout.header or (), sheet.names, strict=False):
+        if written and written != name:
+            sheet.notices.append(
+                Phrase(
+                    f"Another column is also named {quote(written)}; this one is now {quote(name)}.",
+                    f"列名 {quote(written)} 重复，后出现的一列已改名为 {quote(name)}。",
+                )
+            )
+
+
+def _leave_out_extras(sheet: Sheet, header: Sequence[str], local: DuckDB) -> None:
+    """Leave out a last row of totals, and the header where joined files repeat it."""
+    named = [(column.value, name) for column, name in zip(sheet.fields, header, strict=True) if name][-10:]
+    is_name = [call("trim", cell).eq(exp.convert(name)) for cell, name in named] or [exp.false()]
+    is_header = exp.and_(*is_name)
+    first = sheet.fields[0].value
+    query = fill(
+        "load/extra_rows",
+        rows=sheet.rows,
+        first=first,
+        totals=[exp.convert(word) for word in _TOTALS],
+        is_header=is_header,
+        ends_like_header=is_name[-1],
+    )
+    last_row, totals, total_row, headers, header_endings = local.rows("read", query)[0]
+    kept = []
+    if headers and headers == header_endings:
+        kept.append(exp.not_(call("coalesce", is_header, False)))
+        sheet.facts["repeated_headers"] = str(headers)
+        sheet.notices.append(
+            Phrase(
+                f"Left out {rows_text(headers)} that only repeated the header.",
+                f"已略去与表头相同的 {headers:,} 行。",
+            )
+        )
+    if totals == 1 and total_row == last_row:
+        is_last = exp.column("rowid").eq(last_row)
+        cells = exp.select(*(column.value for column in sheet.fields)).from_(relation(sheet.rows))
+        word, *sums = (strip(cell or "") for cell in local.rows("read", cells.where(is_last))[0])
+        if not any(character.isalpha() for cell in sums for character in cell):
+            kept.append(exp.not_(is_last))
+            sheet.facts["total_row"] = "left out"
+            word = printable(word)
+            sheet.notices.append(
+                Phrase(f"Left out the last row, '{word}', which holds sums.", f"已略去最后的“{word}”行。")
+            )
+    if kept:
+        sheet.rows = exp.select("*").from_(relation(sheet.rows)).where(*kept)
+
+
+def drop_empty_columns(sheet: Sheet, local: DuckDB) -> None:
+    """Forget the columns that have neither a name nor a cell, as a delimiter at the end of each line makes."""
+    unnamed = [column for column in sheet.fields if column.unnamed and column.written]
+    if not unnamed:
+        return
+    counts = [count_if(call("trim", column.value).neq(exp.convert(""))) for column in unnamed]
+    filled = local.rows("read", exp.select(*counts, copy=False).from_(relation(sheet.rows)))[0]
+    empty = {column.name for column, count in zip(unnamed, filled, strict=True) if not count}
+    if empty and len(empty) < len(sheet.fields):
+        sheet.fields = [column for column in sheet.fields if column.name not in empty]
+        sheet.facts["empty_columns"] = str(len(empty))

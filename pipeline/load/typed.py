@@ -1,0 +1,152 @@
+"""Sources whose columns have types of their own: Parquet, JSON Lines and data frames."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+from sqlglot import exp
+
+from ..conditions import double_sql
+from ..errors import InputError
+from ..templates import relation
+from .decoding import as_utf8
+from .fields import Field, Request, Sheet, call, literal_path
+from .names import unique_names
+
+_WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT")
+_FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "HUGEINT", "UHUGEINT", "BIGNUM")
+_TEXT_TYPES = ("ENUM", "UUID", "TIME", "INTERVAL", '"NULL"')
+
+
+def typed_sheet(rows: exp.Expr, request: Request, format_: str, names: Sequence[str] = ()) -> Sheet:
+    """A relation in DuckDB. `names` replaces its columns' names."""
+    described = request.local.rows("read", exp.Describe(this=exp.select("*").from_(relation(rows))))
+    request.check_width(len(described))
+    names = names or [row[0] for row in described]
+    fields = [
+        replace(_field(name, exp.column(row[0], quoted=True), row[1]), unnamed=not given)
+        for name, given, row in zip(unique_names(names), names, described, strict=True)
+    ]
+    return Sheet(rows, fields, {"format": format_})
+
+
+def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
+    family = "LIST" if type_name.endswith("]") else type_name.split("(")[0]
+    if family == "VARCHAR":
+        return Field(name, "text", cell, cell)
+    if family == "BOOLEAN":
+        return Field(name, "boolean", cell, cell)
+    if family in _WHOLE_TYPES:
+        return Field(name, "number", cell, cell)
+    if family in _FRACTION_TYPES:
+        return Field(name, "number", call("nullif", exp.cast(cell, "double"), double_sql(float("nan"))), cell)
+    if family == "DATE" or family.startswith("TIMESTAMP"):
+        moment = cell if family == "DATE" else exp.cast(cell, "timestamp")
+        finite = exp.case().when(call("isfinite", cell), moment)
+        return Field(name, "date" if family == "DATE" else "timestamp", finite, cell)
+    if family == "JSON":  # a key whose values are of several types, such as 12 and "NA"
+        return Field(name, "text", call("json_extract_string", cell, "$"), cell, written=True)
+    return Field(name, "text" if family.startswith(_TEXT_TYPES) else None, exp.cast(cell, "text"), cell)
+
+
+def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] = ()) -> Sheet:
+    """One table in one or more files. Folders named `column=value` that divide the files are columns."""
+    paths = [path.absolute() for path in paths]
+    root = Path(os.path.commonpath([path.parent for path in paths]))
+    is_partitioned = any("=" in part for path in paths for part in path.parent.relative_to(root).parts)
+    reader = call(
+        "read_parquet",
+        [literal_path(path) for path in paths],
+        hive_partitioning=is_partitioned,
+        union_by_name=len(paths) > 1,
+    )
+    return typed_sheet(exp.Table(this=reader), request, "parquet", names)
+
+
+def read_json(path: Path, request: Request) -> Sheet:
+    path, encoding = as_utf8(path, request)
+    if encoding == "utf-8-sig":  # DuckDB takes the mark for malformed JSON
+        marked, path = path, request.scratch_file("rows.json")
+        path.write_bytes(marked.read_bytes()[3:])
+    reader = call(
+        "read_json",
+        literal_path(path),
+        records="true",
+        sample_size=-1,
+        map_inference_threshold=-1,
+        field_appearance_threshold=0,
+        # Only year-first dates, since DuckDB would guess between day and month.
+        dateformat="%Y-%m-%d",
+        timestampformat="iso",
+        compression="uncompressed",
+        hive_partitioning=False,
+    )
+    rows = request.local.keep("read", exp.select("*").from_(exp.Table(this=reader)))
+    sheet = typed_sheet(rows, request, "json")
+    sheet.facts["encoding"] = encoding
+    return sheet
+
+
+def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Sheet:
+    """A relation of another connection, which runs it once."""
+    path = request.scratch_file("rows.parquet")
+    try:
+        rows.to_parquet(str(path))
+    except duckdb.Error as error:
+        raise InputError(f"{request.label} can't be read: {str(error).splitlines()[0]}") from error
+    return read_parquet([path], request, rows.columns)
+
+
+def read_frame(frame: Any, request: Request) -> Sheet:
+    """A pandas or Polars frame, an Arrow table, a DuckDB relation or a dict of arrays."""
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        sheet = read_relation(frame, request)
+        sheet.facts["format"] = "relation"
+        return sheet
+    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
+    if hasattr(frame, "read_all"):
+        frame = frame.read_all()
+    if isinstance(frame, Mapping):
+        names, frame = list(frame), {f"cell_{place}": cells for place, cells in enumerate(frame.values())}
+    elif hasattr(frame, "column_names"):
+        names = frame.column_names
+        frame = frame.rename_columns([f"cell_{place}" for place in range(len(names))])
+    elif hasattr(frame, "columns"):
+        names = list(frame.columns)
+        frame = _plain_pandas(frame) if hasattr(frame, "iloc") else frame
+    else:
+        raise InputError(
+            "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
+            f"got {type(frame).__name__}."
+        )
+    view = f"frame_{uuid4().hex}"
+    try:
+        request.local.connection.register(view, frame)
+    except duckdb.Error as error:
+        raise InputError(f"{request.label} can't be read: {str(error).splitlines()[0]}") from error
+    return typed_sheet(exp.table_(view), request, "frame", [str(name) for name in names])
+
+
+def _plain_pandas(frame: Any) -> Any:
+    """The frame, with text in place of the cells that DuckDB would refuse or judge by a sample."""
+    from pandas.api.types import infer_dtype
+
+    frame = frame.set_axis([f"cell_{place}" for place in range(frame.shape[1])], axis=1)
+    for name in frame.columns:
+        column = frame[name]
+        is_category = column.dtype.name == "category"
+        if column.dtype.kind not in "Oc":
+            continue
+        found = infer_dtype(column.cat.categories if is_category else column, skipna=True)
+        if found in ("mixed-integer-float", "floating", "decimal"):
+            frame[name] = column.astype("Float64")
+        elif found in ("mixed", "mixed-integer", "interval", "period", "complex"):
+            cells = column.astype(object)
+            if not any(isinstance(cell, list | dict) or getattr(cell, "ndim", 0) for cell in cells):
+                frame[name] = cells.map(str).astype(object).where(column.notna(), None)
+    return frame
