@@ -1,0 +1,117 @@
+"""Lines and tables for a terminal or a pipe. Text is never read as markup, and a pipe gets it whole."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+from ..text import printable
+
+# Select Graphic Rendition codes.
+PLAIN, BOLD, DIM, GOOD, HEADING = "", "1", "2", "1;32", "1;36"
+_GAP = "  "
+_NARROWEST_CUT_COLUMN = 12
+
+
+class Span(NamedTuple):
+    text: str
+    style: str = PLAIN
+
+
+Line = list[Span]
+Cell = str | Span | Line
+
+
+def line(*cells: Cell) -> Line:
+    """The cells side by side, made safe to show."""
+    spans = [span for cell in cells for span in (cell if isinstance(cell, list) else [cell])]
+    return [
+        Span(printable(span)) if isinstance(span, str) else Span(printable(span.text), span.style)
+        for span in spans
+    ]
+
+
+def width(spans: Line) -> int:
+    """In a terminal's cells, of which a Chinese character takes two."""
+    return sum(cell_len(span.text) for span in spans)
+
+
+def table(
+    rows: Iterable[Sequence[Cell]], align: str, header: Sequence[str] = (), indent: int = 2
+) -> list[Line]:
+    """Aligned columns. `align` has `<` or `>` for each."""
+    heading = [[Span(name, DIM) for name in header]] if header else []
+    cells = [[line(cell) for cell in row] for row in (*heading, *rows)]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        spans = [Span(" " * indent)]
+        for cell, room, side in zip(row, widths, align, strict=False):
+            if room:
+                padding = Span(" " * (room - width(cell)))
+                spans += [padding, *cell, Span(_GAP)] if side == ">" else [*cell, padding, Span(_GAP)]
+        lines.append(spans)
+    return lines
+
+
+def as_text(lines: Iterable[Line]) -> str:
+    return "".join("".join(span.text for span in spans).rstrip(" ") + "\n" for spans in lines)
+
+
+def show(lines: Iterable[Line]) -> None:
+    """To standard output, in colour if that is a terminal."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        sys.stdout.write(as_text(lines))
+        return
+    import click
+
+    coloured = (
+        [
+            Span(f"\x1b[{span.style}m{span.text}\x1b[0m") if span.style and span.text else span
+            for span in spans
+        ]
+        for spans in lines
+    )
+    # click makes a Windows console obey the codes.
+    click.echo(as_text(coloured), nl=False)
+
+
+def query_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Line]:
+    """A query's result. On a terminal, long text is cut to fit; figures never are."""
+    columns = list(zip(*rows, strict=True)) or [() for _ in names]
+    is_number = [any(type(cell) in (int, float, Decimal) for cell in column) for column in columns]
+    texts = [[printable(name), *map(_cell_text, column)] for name, column in zip(names, columns, strict=True)]
+    widths = [max(map(cell_len, column)) for column in texts]
+    if sys.stdout.isatty():
+        widths = _fitted(widths, is_number, shutil.get_terminal_size().columns)
+    header, *body = (
+        [_cut(*pair) for pair in zip(row, widths, strict=True)] for row in zip(*texts, strict=True)
+    )
+    styled = [
+        [Span(text, DIM if cell is None else PLAIN) for text, cell in zip(shown, row, strict=True)]
+        for shown, row in zip(body, rows, strict=True)
+    ]
+    heading = [[Span(name, BOLD) for name in header], [Span("─" * room, DIM) for room in widths]]
+    return table([*heading, *styled], "".join(">" if each else "<" for each in is_number), indent=0)
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return "NULL" if cell is None else printable(str(cell))
+
+
+def _fitted(widths: list[int], is_number: list[bool], room: int) -> list[int]:
+    for most in range(room, _NARROWEST_CUT_COLUMN - 1, -1):
+        fitted = [each if keep else min(each, most) for each, keep in zip(widths, is_number, strict=True)]
+        if sum(fitted) + len(_GAP) * (len(widths) - 1) <= room:
+            return fitted
+    return widths
+
+
+def _cut(text: str, room: int) -> str:
+    return text if cell_len(text) <= room else set_cell_size(text, room - 1) + "…"

@@ -1,0 +1,19 @@
+-- One row for each set of rows that the tree was judged on. $1 is the positive class.
+with sizes as (
+    select evaluated_on, sum(n) as "rows", coalesce(sum(n) filter (actual = predicted), 0) as "right"
+    from confusion
+    group by evaluated_on
+),
+
+fractions as (
+    select
+        evaluated_on,
+        max(value) filter (metric = 'accuracy') as accuracy,
+        max(value) filter (metric = 'baseline') as baseline,
+        max(value) filter (metric = 'recall' and label = $1) as recall,
+        max(value) filter (metric = 'precision' and label = $1) as "precision"
+    from metrics
+    group by evaluated_on
+)
+
+select * from sizes join fractions using (evaluated_on)

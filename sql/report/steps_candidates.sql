@@ -1,0 +1,13 @@
+-- The candidate splits of the nodes listed in $1, each with the thresholds that it chose from, if listed.
+with listed as (
+    select node, position, list((threshold, n_left::double, gain) order by threshold) as thresholds
+    from stored_thresholds
+    where node between $2 and $3 and node in (select unnest($1::integer[]))
+    group by node, position
+)
+
+select stored_gains.*, listed.thresholds
+from stored_gains
+left join listed using (node, position)
+where node between $2 and $3 and node in (select unnest($1::integer[]))
+order by node, position

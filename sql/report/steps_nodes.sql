@@ -1,0 +1,4 @@
+-- The nodes listed in $1. The range in $2 and $3 lets a scan of a large run skip most of the table.
+select node, status, n, prediction, entropy, reason, reason_zh, query
+from nodes
+where node between $2 and $3 and node in (select unnest($1::integer[]))
