@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .engines.duckdb import DuckDB
 from .errors import InputError
@@ -27,6 +27,7 @@ from .training import Training
 Progress = Callable[[str], None]
 
 DEFAULT_OUT = Path("out")
+BATCH_FILE_NAME = "batch.duckdb"
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _STORED_OPTIONS = (
     *("table", "query", "sheet", "no_header", "keep_case", "ignore", "use", "categorical", "numeric"),
@@ -34,14 +35,22 @@ _STORED_OPTIONS = (
 )
 
 
-def run_to_folder(source: Source, options: Options, progress: Progress) -> Path:
+class Part(NamedTuple):
+    """Some of the rows of a source that has been read already, such as one group of a batch."""
+
+    key: str  # tells it from the source's other parts
+    name: str
+    load: Callable[[DuckDB], Table]
+
+
+def run_to_folder(source: Source, options: Options, progress: Progress, part: Part | None = None) -> Path:
     """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
-    identity = _identity(source, options)
+    identity = source_identity(source, options, part)
     with _claim_folder(source, options, identity, progress) as (folder, notices):
         names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
         given = (source, options.validation, options.test)
         folder.check(names, [file for each in given if each is not None for file in source_files(each)])
-        _write_run_file(source, options, folder.scratch, identity, notices, progress)
+        _write_run_file(source, options, folder.scratch, identity, notices, progress, part)
         if not options.no_report:
             progress("Writing the reports")
             with RunFile(folder.scratch) as run:
@@ -59,7 +68,13 @@ def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> Non
 
 
 def _write_run_file(
-    source: Source, options: Options, scratch: Path, identity: str, notices: list[Phrase], progress: Progress
+    source: Source,
+    options: Options,
+    scratch: Path,
+    identity: str,
+    notices: list[Phrase],
+    progress: Progress,
+    part: Part | None,
 ) -> None:
     started = time.perf_counter()
     with ExitStack() as engines:
@@ -68,13 +83,13 @@ def _write_run_file(
         )
         engines.enter_context(closing(local))
         progress(f"Reading {source_name(source, options)}")
-        table = load(source, options, local)
+        table = part.load(local) if part else load(source, options, local)
         lang = options.lang or _language_of(table)
         training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)))
         settings: dict[str, Any] = {
             "source": _shown(source, options),
             "source_id": identity,
-            "name": source_name(source, options),
+            "name": part.name if part else source_name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             **{name: getattr(options, name) for name in _STORED_OPTIONS},
@@ -101,6 +116,8 @@ def _claim_folder(
     )
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
+            if not options.out and (folder.path / BATCH_FILE_NAME).exists():
+                continue
             other = _other_source(folder.path, identity)
             if other is None:
                 moved = Phrase(
@@ -135,12 +152,12 @@ def _is_named(source: Source) -> bool:
     return isinstance(source, (str, os.PathLike)) and source != "-"
 
 
-def _identity(source: Source, options: Options) -> str:
+def source_identity(source: Source, options: Options, part: Part | None = None) -> str:
     """The same for two runs only if they read the same table. Nothing says that of a stream or a frame."""
     if not _is_named(source):
         return uuid.uuid4().hex
     place = (str(Path(source).expanduser().resolve()), options.table, options.query, options.sheet)
-    return hashlib.sha256(ascii(place).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii((place, part.key) if part else place).encode()).hexdigest()[:32]
 
 
 def _shown(source: Source, options: Options) -> str | None:
