@@ -39,7 +39,7 @@ class Part(NamedTuple):
     """Some of the rows of a source that has been read already, such as one group of a batch."""
 
     key: str  # tells it from the source's other parts
-    name: str
+    name: Phrase
     load: Callable[[DuckDB], Table]
 
 
@@ -89,7 +89,7 @@ def _write_run_file(
         settings: dict[str, Any] = {
             "source": _shown(source, options),
             "source_id": identity,
-            "name": part.name if part else source_name(source, options),
+            "name": part.name.say(lang) if part else source_name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             **{name: getattr(options, name) for name in _STORED_OPTIONS},
