@@ -12,9 +12,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .engines.address import address_of
+from .engines.connect import connect, is_on_server
 from .engines.duckdb import DuckDB
 from .errors import InputError
 from .load import load, source_files, source_name
+from .load.server import load_from_server
 from .load.table import Table
 from .options import Options, Source
 from .report import REPORT_NAMES, write_reports
@@ -45,6 +48,10 @@ class Part(NamedTuple):
 
 def run_to_folder(source: Source, options: Options, progress: Progress, part: Part | None = None) -> Path:
     """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
+    if is_on_server(options.validation) or is_on_server(options.test):
+        raise InputError(
+            "--validation and --test are read on this machine: give a file, not a server's rows."
+        )
     identity = source_identity(source, options, part)
     with _claim_folder(source, options, identity, progress) as (folder, notices):
         names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
@@ -82,14 +89,19 @@ def _write_run_file(
             scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
         )
         engines.enter_context(closing(local))
-        progress(f"Reading {source_name(source, options)}")
-        table = part.load(local) if part else load(source, options, local)
+        progress(f"Reading {_name(source, options)}")
+        if part:
+            table = part.load(local)
+        elif is_on_server(source):
+            table = load_from_server(engines.enter_context(closing(connect(source, local.log))), options)
+        else:
+            table = load(source, options, local)
         lang = options.lang or _language_of(table)
         training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)))
         settings: dict[str, Any] = {
             "source": _shown(source, options),
             "source_id": identity,
-            "name": part.name.say(lang) if part else source_name(source, options),
+            "name": part.name.say(lang) if part else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             **{name: getattr(options, name) for name in _STORED_OPTIONS},
@@ -110,9 +122,7 @@ def _claim_folder(
 ) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
     """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
     first = (
-        Path(options.out).expanduser()
-        if options.out
-        else DEFAULT_OUT / folder_name(source_name(source, options))
+        Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
     )
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
@@ -156,13 +166,21 @@ def source_identity(source: Source, options: Options, part: Part | None = None) 
     """The same for two runs only if they read the same table. Nothing says that of a stream or a frame."""
     if not _is_named(source):
         return uuid.uuid4().hex
-    place = (str(Path(source).expanduser().resolve()), options.table, options.query, options.sheet)
+    address = address_of(source)
+    where = address.identity if address else str(Path(source).expanduser().resolve())
+    place = (where, options.table, options.query, options.sheet)
     return hashlib.sha256(ascii((place, part.key) if part else place).encode()).hexdigest()[:32]
+
+
+def _name(source: Source, options: Options) -> str:
+    return (options.table or "query") if address_of(source) else source_name(source, options)
 
 
 def _shown(source: Source, options: Options) -> str | None:
     if source is None:
         return None
+    if address := address_of(source):
+        return address.shown
     return str(source) if _is_named(source) else source_name(source, options)
 
 

@@ -183,7 +183,16 @@ class LevelCounter:
                 yield from self._count_together(step, batch)
                 batch, groups = [], 0.0
 
-    def _count_together(self, step: str, parts: Sequence[_Part]) -> Iterator[Groups]:
+    def _counts_sql(self, parts: Sequence[_Part]) -> exp.Query:
+        in_turn = self._engine.each_in_turn([part.value for part in parts])
+        if in_turn and len(parts) > 1 and all(part.rows is self._rows for part in parts):
+            return fill(
+                "count/label_counts_at_once",
+                parts_and_values=in_turn,
+                weight=self._weight,
+                amount=self._amount,
+                level_rows=self._rows,
+            )
         queries = [
             fill(
                 "count/label_counts",
@@ -195,8 +204,10 @@ class LevelCounter:
             )
             for number, part in enumerate(parts)
         ]
-        query = exp.union(*queries, distinct=False, copy=False) if len(queries) > 1 else queries[0]
-        result = self._engine.arrays(self._step(step), query)
+        return exp.union(*queries, distinct=False, copy=False) if len(queries) > 1 else queries[0]
+
+    def _count_together(self, step: str, parts: Sequence[_Part]) -> Iterator[Groups]:
+        result = self._engine.arrays(self._step(step), self._counts_sql(parts))
         order = np.argsort(result["part"].astype(np.uint8), kind="stable")
         sizes = np.bincount(result["part"].astype(int), minlength=len(parts))
         for own in np.split(order, np.cumsum(sizes)[:-1]):

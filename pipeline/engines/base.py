@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
@@ -84,6 +84,10 @@ class Engine(ABC):
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
         return key
+
+    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+        """Columns `part` and `value` that repeat a row for each value. Empty if scanning again is cheaper."""
+        return []
 
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
         """A sum of doubles from 0 to 1 whose rounding doesn't build up, whatever the order of the rows."""

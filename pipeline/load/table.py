@@ -54,6 +54,8 @@ class Table:
     facts: Mapping[str, str] = field(default_factory=dict)
     # Where the rows stay in a server: the user's table or query, for `nodes.query` to select from.
     server_rows: exp.Expr | None = None
+    # How each column is read from `server_rows`, so that it compares as it did in training.
+    server_cells: Mapping[str, exp.Expr] = field(default_factory=dict)
     # Of a file to predict: each of its columns, with the cells as the file has them.
     originals: tuple[tuple[str, exp.Expr], ...] = ()
 

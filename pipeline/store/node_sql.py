@@ -15,8 +15,8 @@ class NodeSql:
     """sqlglot writes each distinct condition once. A million nodes' queries then only join those pieces."""
 
     def __init__(self, tree: Tree, table: Table) -> None:
-        self._tree, self._sql = tree, table.engine.sql
-        self._source = self._sql(relation(table.server_rows or exp.table_("data")))
+        self._tree, self._engine, self._cells = tree, table.engine, table.server_cells
+        self._source = table.engine.sql(relation(table.server_rows or exp.table_("data")))
         # A server's table still holds the rows that were left out for having no label.
         has_unlabelled = table.server_rows is not None and int(table.facts.get("unlabelled_rows", 0)) > 0
         self._labelled = [self._sql(is_missing_sql(tree.target).not_())] if has_unlabelled else []
@@ -35,6 +35,11 @@ class NodeSql:
         return f"SELECT {columns} FROM {self._source}" + (
             "" if condition == "TRUE" else f" WHERE {condition}"
         )
+
+    def _sql(self, test: exp.Expr) -> str:
+        for column in list(test.find_all(exp.Column)) if self._cells else ():
+            column.replace(self._cells[column.name].copy())
+        return self._engine.sql(test)
 
     def _weight_factor(self, step: Condition) -> str:
         is_missing = is_missing_sql(self._tree.attributes[step.attribute])

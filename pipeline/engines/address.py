@@ -1,0 +1,99 @@
+"""A server's URL, with its password taken out before any driver, message or file name can see it."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import unquote
+
+from ..errors import InputError
+from ..options import Source
+
+_HOST = r"(?:\[[0-9a-f:.]+\]|[\w.%-]*)(?::\d+)?"
+# Stricter than the drivers, which would take a piece of a password with @ or / for a host, and repeat it.
+_POSTGRES_URL = re.compile(
+    r"postgres(?:ql)?(?:\+\w+)?://(?:(?P<user>[^:@/?]*)(?::(?P<password>[^@/?]*))?@)?"
+    rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^:;=&@/?]*)?)(?:\?(?P<settings>.*))?",
+    re.IGNORECASE,
+)
+_SPARK_URL = re.compile(rf"sc://(?P<place>{_HOST})/?(?P<settings>(?:;[\w.-]+=[^;]*)*)", re.IGNORECASE)
+_MEANT_FOR_POSTGRES = re.compile(r"\s*(jdbc:)?postgres(ql)?(\+\w+)?:|.*\bpassword\s*=", re.IGNORECASE)
+_MEANT_FOR_SPARK = re.compile(r"\s*sc:", re.IGNORECASE)
+_ANY_URL = re.compile(r"\s*\w[\w+.:-]+://")
+
+BAD_POSTGRES_URL = (
+    "A PostgreSQL URL is postgresql://user@host:5432/database?setting=value. This one is not shown, since it "
+    "may hold a password. Give that in PGPASSWORD or ~/.pgpass, or write its @ / ? & as %40 %2F %3F %26."
+)
+BAD_SPARK_URL = (
+    "A Spark Connect URL is sc://host:15002/;setting=value. This one is not shown, since it may hold a token."
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    kind: Literal["postgres", "spark"]
+    shown: str
+    # These two are for the driver alone.
+    url: str = field(repr=False)
+    secrets: dict[str, str] = field(repr=False)
+
+    def without_secrets(self, message: str) -> str:
+        for secret in filter(None, self.secrets.values()):
+            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
+        return message
+
+    @property
+    def identity(self) -> str:
+        """The same for two URLs of one database, whatever the password."""
+        if self.kind == "spark":
+            return self.shown
+        return " ".join(
+            [self.url, *(os.environ.get(name, "") for name in ("PGHOST", "PGPORT", "PGDATABASE"))]
+        )
+
+
+def address_of(source: Source) -> Address | None:
+    """None for a source that is no URL."""
+    if not isinstance(source, str | os.PathLike) or os.path.lexists(source):
+        return None
+    text = os.fsdecode(source).strip()
+    if _MEANT_FOR_SPARK.match(text):
+        return _spark_address(text)
+    if _MEANT_FOR_POSTGRES.match(text):
+        return _postgres_address(text)
+    if _ANY_URL.match(text):
+        raise InputError(
+            "gaintree reads no files from URLs. Download the file first. "
+            "A server's URL starts with postgresql:// or sc://."
+        )
+    return None
+
+
+def _postgres_address(text: str) -> Address:
+    match = _POSTGRES_URL.fullmatch(text)
+    if not match:
+        raise InputError(BAD_POSTGRES_URL)
+    secrets = {"password": unquote(match["password"])} if match["password"] else {}
+    settings = []
+    for setting in filter(None, (match["settings"] or "").split("&")):
+        name, equals, value = map(unquote, setting.partition("="))
+        if not equals or ("@" in setting and name not in ("user", "password", "sslpassword")):
+            raise InputError(BAD_POSTGRES_URL)
+        if name in ("password", "sslpassword", "oauth_client_secret"):
+            secrets[name] = value
+        else:
+            settings.append(setting)
+    shown = f"postgresql://{match['user'] + '@' if match['user'] else ''}{match['place']}"
+    return Address("postgres", shown, f"{shown}?{'&'.join(settings)}".removesuffix("?"), secrets)
+
+
+def _spark_address(text: str) -> Address:
+    match = _SPARK_URL.fullmatch(text)
+    if not match or not match["place"].partition(":")[0]:
+        raise InputError(BAD_SPARK_URL)
+    shown = f"sc://{match['place']}"
+    # Any setting is sent as a header, so any may be a credential.
+    settings = dict(setting.split("=", 1) for setting in match["settings"].split(";")[1:])
+    secrets = settings | {f"{name} decoded": unquote(value) for name, value in settings.items()}
+    return Address("spark", shown, f"{shown}/{match['settings']}", secrets)

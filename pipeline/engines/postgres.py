@@ -1,0 +1,231 @@
+"""PostgreSQL, with nothing but SELECT, in one read-only snapshot.
+
+Nothing can be stored there. So a relation that is kept is a name, and its query is put in the WITH clause
+of each statement that depends on it.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlglot import exp
+
+from ..errors import EngineError, InputError
+from ..load.names import match_column
+from ..templates import fill
+from .address import BAD_POSTGRES_URL, Address
+from .base import Arrays, Result, Statement
+from .postgres_types import MOMENTS, source_column
+from .server import Server, SourceColumn, call, case_of, check_names
+
+_SETTINGS = {
+    # So that values are read and written as gaintree spells them.
+    "standard_conforming_strings": "on",
+    "DateStyle": "ISO",
+    "extra_float_digits": "3",
+    # A level is a chain of hash joins to small tables, in the order written, under one hash aggregate.
+    "join_collapse_limit": "1",
+    "enable_mergejoin": "off",
+    "enable_sort": "off",
+    "work_mem": "65536",
+    "jit": "off",
+    "synchronize_seqscans": "off",
+}
+_SECONDS_TO_CONNECT = 10
+_LONGEST_CASE = 24
+_DOUBLE = psycopg.postgres.types["float8"].oid
+_RELATION_NAME = re.compile(r"gaintree_[a-z]+_\d+")
+_PICKS_AT_RANDOM = re.compile(r"\b(random|random_normal|gen_random_uuid)\(|Sampling: (?!.*REPEATABLE)")
+_PICKS_BY_ORDER = re.compile(r"^\s*(->\s*)?(Limit|Unique|WindowAgg)$", re.MULTILINE)
+# What the planner supposes that a computed column has. See `lookup`.
+_SUPPOSED_DISTINCT_VALUES = 200
+
+
+class Postgres(Server):
+    dialect, title = "postgres", "PostgreSQL"
+
+    def __init__(self, address: Address, log: list[Statement] | None = None) -> None:
+        super().__init__(log)
+        self._address = address
+        self._definitions: dict[str, str] = {}
+        self._needs: dict[str, set[str]] = {}
+        self._description: list[psycopg.Column] = []
+        self.connection = _connect(address)
+        self.connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        self.connection.read_only = True
+        try:
+            self._set(_SETTINGS)
+        except BaseException:
+            self.close()
+            raise
+
+    def _set(self, settings: Mapping[str, str]) -> None:
+        names, wanted = exp.convert(list(settings)), exp.convert(list(settings.values()))
+        self.rows("connect", fill("postgres/settings", names=names, wanted=wanted))
+
+    def find_table(self, name: str) -> exp.Expr:
+        tables, quoted = {}, {}
+        for schema, table, is_visible, quoted_schema, quoted_table in self.rows(
+            "read", fill("postgres/tables")
+        ):
+            tables[f"{schema}.{table}"] = quoted[f"{quoted_schema}.{quoted_table}"] = table, schema
+            if is_visible:
+                tables[table] = quoted[quoted_table] = table, schema
+        if not tables:
+            raise InputError(f"There are no tables in {self._address.shown}.")
+        table, schema = quoted.get(name) or tables[match_column(name, list(tables), "table")]
+        return exp.table_(table, db=schema, quoted=True)
+
+    def columns(self, source: exp.Expr) -> list[SourceColumn]:
+        self.rows("read", exp.select("*").from_(source).limit(0))
+        found = [(column.name, column.type_code) for column in self._description]
+        check_names([name for name, _ in found])
+        query = fill("postgres/types", types=[exp.convert(oid) for oid in {0, *dict(found).values()}])
+        types = {oid: (name, family) for oid, name, family in self.rows("read", query)}
+        texts = {name: exp.column(name, quoted=True) for name, oid in found if types[oid][1] == "S"}
+        moments = {name: exp.column(name, quoted=True) for name, oid in found if types[oid][0] in MOMENTS}
+        collated = {name: call("pg_collation_for", cell).neq('"default"') for name, cell in texts.items()}
+        infinite = {name: call("bool_or", call("isfinite", cell).not_()) for name, cell in moments.items()}
+        odd = self._which_hold("postgres/of_no_rows", collated, source)
+        odd |= self._which_hold("postgres/of_all_rows", infinite, source)
+        return [source_column(name, *types[oid], is_odd=name in odd) for name, oid in found]
+
+    def _which_hold(self, shape: str, tests: Mapping[str, exp.Expr], source: exp.Expr) -> set[str]:
+        if not tests:
+            return set()
+        [answers] = self.rows("read", fill(shape, tests=list(tests.values()), source=source))
+        return {name for name, holds in zip(tests, answers, strict=True) if holds}
+
+    def hold(self, source: exp.Expr, cells: Sequence[exp.Expr]) -> exp.Expr:
+        query = self.sql(exp.select(*cells).from_(source))
+        explained = self.rows("read", exp.Var(this=f"EXPLAIN (VERBOSE, COSTS OFF) {query}"))
+        plan = "\n".join(line for (line,) in explained)
+        if _PICKS_AT_RANDOM.search(plan):
+            raise InputError(
+                "The source is read once for each level, and would give other rows each time. "
+                "In place of random(), draw a sample with TABLESAMPLE BERNOULLI (1) REPEATABLE (0)."
+            )
+        if not _PICKS_BY_ORDER.search(plan):
+            return self._define("source", query)
+        # LIMIT and its like pick the same rows only under the same plan, run by one process.
+        self._set({"max_parallel_workers_per_gather": "0"})
+        return self._define("source", query, "MATERIALIZED")
+
+    def keep(self, step: str, query: exp.Query) -> exp.Expr:
+        if query.args.get("joins"):
+            return self._define("rows", self.sql(query))
+        # Without a fence, the planner would copy the encoding to each place that names a column. A function
+        # that returns rows is one; unlike OFFSET 0, it lets parallel workers through.
+        fence = call("generate_series", exp.convert(1), exp.convert(1)).as_("fence")
+        return self._define("rows", self.sql(query.select(fence)))
+
+    def lookup(self, columns: Arrays) -> exp.Expr:
+        """The planner is made to expect 200 rows, and so that a join to them keeps the size of a level.
+
+        Told the truth, it would expect each level to be 200 times smaller, and would hash the large side.
+        """
+        arrays = []
+        for column in columns.values():
+            text = "{" + ",".join(map(repr, column.tolist())).replace("nan", "NULL") + "}"
+            item = "double" if column.dtype.kind == "f" else "int" if column.itemsize <= 4 else "bigint"
+            array = exp.cast(exp.convert(text), exp.DataType.build(f"{item}[]", dialect="postgres"))
+            arrays.append(call("unnest", exp.select(array, copy=False).subquery(copy=False)))
+        padding = call("generate_series", exp.convert(1), exp.convert(_SUPPOSED_DISTINCT_VALUES))
+        names = exp.TableAlias(this=exp.to_identifier("listed"), columns=[*map(exp.to_identifier, columns)])
+        rows = exp.Table(rows_from=[exp.Table(this=item) for item in (*arrays, padding)], alias=names)
+        return self._define("lookup", self.sql(exp.select("*").from_(rows, copy=False)))
+
+    def _define(self, kind: str, query: str, how: str = "NOT MATERIALIZED") -> exp.Expr:
+        name = f"gaintree_{kind}_{len(self._definitions) + 1}"
+        self._needs[name] = self._needed_by(query) | {name}
+        self._definitions[name] = f"{name} AS {how} ({query})"
+        return exp.table_(name)
+
+    def _needed_by(self, sql: str) -> set[str]:
+        return set().union(*(self._needs.get(name, ()) for name in set(_RELATION_NAME.findall(sql))))
+
+    def release(self, relation: exp.Expr) -> None:
+        """The server holds nothing, and the levels below still need the definition."""
+
+    def _send(self, step: str, statement: exp.Expr, fetch: Callable[[str], Result]) -> Result:
+        sql = self.sql(statement)
+        if needed := self._needed_by(sql):
+            steps = ",\n".join(query for name, query in self._definitions.items() if name in needed)
+            sql = f"WITH {steps}" + (f",\n{sql[5:]}" if sql.startswith("WITH ") else f"\n{sql}")
+        return super()._send(step, exp.Var(this=sql), fetch)
+
+    def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
+        # Binary results also mean the extended protocol, in which a --query can't hold a second statement.
+        cursor = self.connection.execute(sql.encode(), binary=True)
+        self._description = cursor.description or []
+        return cursor.fetchall()
+
+    def _fetch_arrays(self, sql: str) -> Arrays:
+        rows = self._fetch_rows(sql)
+        return {
+            column.name: np.array([row[place] for row in rows], float if column.type_code == _DOUBLE else int)
+            for place, column in enumerate(self._description)
+        }
+
+    def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
+        cause = self._address.without_secrets(str(error).split("\n")[0].rstrip("."))
+        if self.connection.broken:
+            return EngineError(f"The connection to {self._address.shown} was lost at '{step}': {cause}.", sql)
+        if isinstance(error, psycopg.errors.TooManyColumns):
+            cause += ". Leave columns out with --ignore, or add --cv 0"
+        if isinstance(error, psycopg.errors.StatementTooComplex):
+            cause += ". Limit the tree with --max-depth"
+        is_users = isinstance(error, psycopg.errors.InsufficientPrivilege) or step in ("read", "profile")
+        if is_users and not isinstance(error, psycopg.OperationalError):
+            return InputError(f"PostgreSQL can't read the source: {cause}.")
+        return EngineError(f"PostgreSQL failed at the step '{step}': {cause}.", sql)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+        if len(numbers) <= _LONGEST_CASE:
+            return case_of(cell, numbers, otherwise)
+        # A jsonb object is searched by halves.
+        table = exp.cast(exp.convert(json.dumps(dict(numbers), ensure_ascii=False)), exp.DType.JSONB)
+        found = exp.cast(call("jsonb_object_field", table, exp.cast(cell, "text")), "bigint", copy=False)
+        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise)])
+
+    def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
+        return call("date_part", exp.convert("epoch"), exp.cast(moment, "timestamp"))
+
+    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+        parts = [exp.convert(part) for part in range(len(values))]
+        return [
+            exp.alias_(call("unnest", exp.array(*items)), name, copy=False)
+            for name, items in (("part", parts), ("value", values))
+        ]
+
+
+def _connect(address: Address) -> psycopg.Connection[Any]:
+    """The driver's error is not chained to ours: it may quote the URL, and holds on to the password."""
+    try:
+        given = conninfo_to_dict(address.url)
+    except (psycopg.Error, ValueError):
+        given = None
+    if given is None:
+        raise InputError(BAD_POSTGRES_URL)
+    settings: dict[str, Any] = {
+        "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _SECONDS_TO_CONNECT),
+        "fallback_application_name": "gaintree",
+        **given,
+        **address.secrets,
+        "client_encoding": "utf8",
+    }
+    try:
+        return psycopg.connect(prepare_threshold=None, **settings)
+    except (psycopg.Error, ValueError) as error:
+        cause = address.without_secrets(str(error).split("\n")[0].rpartition("failed: ")[2])
+    cause = " ".join(cause.removeprefix("FATAL:").removeprefix("fe_sendauth:").split()).rstrip(".")
+    hint = "Give the password in PGPASSWORD or ~/.pgpass" if "password" in cause else "Check the URL"
+    raise InputError(f"Can't connect to {address.shown}: {cause}. {hint}.")

@@ -1,0 +1,35 @@
+"""How a column of each PostgreSQL type is read."""
+
+from sqlglot import exp
+
+from ..tree import Storage
+from .server import SourceColumn, call
+
+MOMENTS = ("date", "timestamp", "timestamptz")
+_BY_NAME: dict[str, Storage] = {
+    **dict.fromkeys(("int2", "int4", "int8"), "number"),
+    # A numeric can hold NaN too.
+    **dict.fromkeys(("float4", "float8", "numeric", "money"), "float"),
+    **dict.fromkeys(("text", "varchar"), "text"),
+    **dict.fromkeys(("timestamp", "timestamptz"), "timestamp"),
+    **dict.fromkeys(("uuid", "time", "timetz", "macaddr", "char"), "other"),
+    "bool": "boolean",
+    "date": "date",
+}
+# Strings such as char(n) and citext, enums, network addresses, intervals and bits.
+_FAMILIES_READ_AS_TEXT = "SEITV"
+
+
+def source_column(name: str, type_name: str, family: str, *, is_odd: bool) -> SourceColumn:
+    """Odd text has a collation of its own, under which 'a' may equal 'A'. Odd dates include infinity."""
+    storage = _BY_NAME.get(type_name, "other" if family in _FAMILIES_READ_AS_TEXT else None)
+    cell: exp.Expr = exp.column(name, quoted=True)
+    if type_name == "money":
+        cell = exp.cast(cell, "decimal")
+    elif type_name == "timestamptz":
+        cell = call("timezone", exp.convert("UTC"), cell)
+    if is_odd and type_name in MOMENTS:
+        cell = exp.case().when(call("isfinite", cell), cell)
+    elif is_odd:
+        cell = exp.Collate(this=cell, expression=exp.to_identifier("C", quoted=True))
+    return SourceColumn(name, storage, cell)

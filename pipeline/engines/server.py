@@ -1,0 +1,60 @@
+"""An engine in another process, whose rows stay there."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+from ..errors import InputError
+from ..tree import Storage
+from .base import Engine
+
+
+class SourceColumn(NamedTuple):
+    name: str
+    storage: Storage | None  # None for a type that a tree can't use
+    # The column in a form that compares as on every other engine: in UTC, say, or byte by byte.
+    cell: exp.Expr
+
+
+class Server(Engine):
+    """One is opened for a run. Closing it frees all that it holds, however the run ended."""
+
+    title: str
+    # The rows, where the source is a data frame and so needs no --table.
+    frame: exp.Expr | None = None
+
+    @abstractmethod
+    def find_table(self, name: str) -> exp.Expr:
+        """The table or view that --table names."""
+
+    @abstractmethod
+    def columns(self, source: exp.Expr) -> list[SourceColumn]:
+        """The columns of a table or subquery."""
+
+    @abstractmethod
+    def hold(self, source: exp.Expr, cells: Sequence[exp.Expr]) -> exp.Expr:
+        """A relation of these cells of the source, with the same rows each time that it is read."""
+
+
+def check_names(names: Sequence[str]) -> None:
+    """No SQL could tell two columns of one name apart."""
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(
+                f"The source has {count} columns named {name!r}. Rename them with AS in --query."
+            )
+
+
+def call(function: str, *arguments: exp.Expr) -> exp.Expr:
+    """A call that sqlglot writes as it stands."""
+    return exp.Anonymous(this=function, expressions=list(arguments))
+
+
+def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+    """`translate` for a few values."""
+    ifs = [exp.If(this=exp.convert(key), true=exp.convert(number)) for key, number in numbers.items()]
+    fallback = exp.cast(exp.convert(otherwise), "bigint")
+    return exp.Case(this=cell.copy(), ifs=ifs, default=fallback) if ifs else fallback

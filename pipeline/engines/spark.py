@@ -1,0 +1,180 @@
+"""Spark, classic or through Spark Connect. Rows stay on the executors, and a relation is a temporary view."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import count
+from typing import Any
+from uuid import uuid4
+
+import pyarrow
+import sqlglot
+from pyspark.errors import AnalysisException
+from sqlglot import exp
+
+from ..errors import EngineError, InputError
+from ..load.names import quote
+from .base import Arrays, Statement
+from .server import Server, SourceColumn, call, case_of, check_names
+from .spark_session import Session, cause_of, is_connection_lost
+from .spark_types import Generator, source_column
+
+# In force from when the source's own plan is fixed until the run ends.
+_SETTINGS = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.caseSensitive": "true",
+    "spark.sql.variable.substitute": "false",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+}
+# Only counts are shuffled, and a statement returns a few million at most.
+_COUNTING_SETTINGS = {"spark.sql.shuffle.partitions": "8"}
+_LONGEST_CASE = 24
+# A source with one of these in its plan is dear to read again, or may give other rows.
+_WORTH_KEEPING = re.compile(r"Exchange|Limit|TakeOrdered|Sample|Python|JDBC|\b(randn?|uniform|uuid)\(")
+
+
+class Spark(Server):
+    dialect, title = "spark", "Spark"
+
+    def __init__(self, session: Session, log: list[Statement] | None = None) -> None:
+        super().__init__(log)
+        self._spark, self._address = session.spark, session.address
+        self._tag, self._numbers = f"gaintree_{uuid4().hex[:8]}", count(1)
+        self._views: dict[str, Any] = {}
+        self._is_lost = False
+        self._closing = ExitStack()
+        self._on_close(session.end, even_if_lost=True)
+        self._spark.addTag(self._tag)
+        self._on_close(lambda: self._spark.removeTag(self._tag), even_if_lost=True)
+        self._frame = session.frame
+        if session.frame is not None:
+            self.frame = exp.table_("data")
+
+    def sql(self, statement: exp.Expr) -> str:
+        return Generator(dialect=self.dialect).generate(statement)
+
+    def find_table(self, name: str) -> exp.Expr:
+        try:
+            table = exp.to_table(name, dialect=self.dialect)
+        except sqlglot.errors.SqlglotError as error:
+            raise InputError(f"--table {quote(name)} is no name in Spark. Put odd parts in `…`.") from error
+        return table
+
+    def columns(self, source: exp.Expr) -> list[SourceColumn]:
+        """The source is planned here, under the user's own settings."""
+
+        def plan(sql: str) -> Any:
+            self._frame = self._spark.sql(sql) if self.frame is None else self._frame
+            return self._frame.schema, self._view("source", self._frame)
+
+        schema, self._source = self._send("read", exp.select("*").from_(source), plan)
+        check_names(schema.names)
+        return [source_column(field) for field in schema]
+
+    def hold(self, source: exp.Expr, cells: Sequence[exp.Expr]) -> exp.Expr:
+        self._set(_SETTINGS)
+        query = exp.select(*cells).from_(self._source)
+        [(plan,)] = self.rows("read", exp.Var(this=f"EXPLAIN SELECT * FROM {self._source.name}"))
+        if _WORTH_KEEPING.search(plan):
+            rows = self.keep("read", query)
+        else:
+            rows = self._send("read", query, lambda sql: self._view("cells", self._spark.sql(sql)))
+        self._set(_COUNTING_SETTINGS)
+        return rows
+
+    def _set(self, settings: Mapping[str, str]) -> None:
+        def restore(name: str, value: str | None) -> Callable[[], None]:
+            return lambda: conf.unset(name) if value is None else conf.set(name, value)
+
+        def apply(_: str) -> None:
+            for name, value in settings.items():
+                self._on_close(restore(name, conf.get(name, None)))
+                conf.set(name, value)
+
+        conf = self._spark.conf
+        self._send("connect", exp.Var(this="; ".join(f"SET {k}={v}" for k, v in settings.items())), apply)
+
+    def keep(self, step: str, query: exp.Query) -> exp.Expr:
+        """A checkpoint cuts the lineage, so that a deep level costs no more to plan than the first."""
+
+        def checkpoint(sql: str) -> exp.Expr:
+            return self._view("rows", self._spark.sql(sql).localCheckpoint(eager=True))
+
+        return self._send(step, query, checkpoint)
+
+    def lookup(self, columns: Arrays) -> exp.Expr:
+        table = pyarrow.table(
+            {name: pyarrow.array(cells, from_pandas=True) for name, cells in columns.items()}
+        )
+        try:
+            return self._view("lookup", self._spark.createDataFrame(table).hint("broadcast"))
+        except Exception as error:
+            raise self._explain(error, "send splits", "") from error
+
+    def _view(self, kind: str, frame: Any) -> exp.Expr:
+        name = f"{self._tag}_{kind}_{next(self._numbers)}"
+        self._views[name] = frame if kind == "rows" else None
+        frame.createTempView(name)
+        return exp.table_(name)
+
+    def release(self, relation: exp.Expr) -> None:
+        checkpoint = self._views.pop(relation.name)
+        try:
+            # `unpersist` does not reach a checkpoint.
+            if hasattr(checkpoint, "_jdf"):
+                checkpoint._jdf.queryExecution().analyzed().rdd().unpersist(True)
+            # Dropping a view uncaches its plan, which may be that of a frame that the user has cached.
+            self._spark.range(0).createOrReplaceTempView(relation.name)
+            self._spark.catalog.dropTempView(relation.name)
+        except Exception as error:
+            raise self._explain(error, "release rows", "") from error
+
+    def _on_close(self, action: Callable[[], object], *, even_if_lost: bool = False) -> None:
+        def attempt() -> None:
+            # The error that ended the run says more than one in tidying up would.
+            with suppress(Exception):
+                if even_if_lost or not self._is_lost:
+                    action()
+
+        self._closing.callback(attempt)
+
+    def close(self) -> None:
+        for name in self._views:
+            self._on_close(partial(self.release, exp.table_(name)))
+        self._on_close(lambda: self._spark.interruptTag(self._tag))
+        self._closing.close()
+
+    def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
+        columns = self._spark.sql(sql).toArrow().columns
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+    def _fetch_arrays(self, sql: str) -> Arrays:
+        table = self._spark.sql(sql).toArrow()
+        return {name: table[name].to_numpy() for name in table.column_names}
+
+    def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
+        cause = self._address.without_secrets(cause_of(error)) if self._address else cause_of(error)
+        if is_connection_lost(error):
+            self._is_lost = True
+            place = self._address.shown if self._address else "Spark"
+            return EngineError(f"The connection to {place} was lost at '{step}': {cause}.", sql)
+        if step == "read" and isinstance(error, AnalysisException):
+            return InputError(f"Spark can't read the source: {cause}.")
+        return EngineError(f"Spark failed at the step '{step}': {cause}.", sql)
+
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+        if len(numbers) <= _LONGEST_CASE:
+            return case_of(cell, numbers, otherwise)
+        table = call("map_from_arrays", exp.convert(list(numbers)), exp.convert(list(numbers.values())))
+        found = exp.cast(call("try_element_at", table, cell.copy()), "bigint", copy=False)
+        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise)])
+
+    def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
+        instant = exp.Cast(this=moment.copy(), to=exp.DType.TIMESTAMPLTZ.into_expr())
+        return exp.cast(call("unix_micros", instant), "double") / 1_000_000
+
+    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+        names = [exp.to_identifier("part"), exp.to_identifier("value")]
+        return [exp.Aliases(this=call("posexplode", exp.array(*values)), expressions=names)]

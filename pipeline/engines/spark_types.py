@@ -1,0 +1,46 @@
+"""How a column of each Spark type is read, and how SQL is spelled so that no setting changes its meaning."""
+
+from typing import Any
+
+from sqlglot import exp
+from sqlglot.dialects.spark import Spark
+
+from ..tree import Storage
+from .server import SourceColumn, call
+
+_BY_NAME: dict[str, Storage] = {
+    **dict.fromkeys(("tinyint", "smallint", "int", "bigint", "decimal"), "number"),
+    **dict.fromkeys(("float", "double"), "float"),
+    **dict.fromkeys(("string", "varchar", "char", "void"), "text"),
+    **dict.fromkeys(("timestamp", "timestamp_ntz"), "timestamp"),
+    **dict.fromkeys(("interval", "time"), "other"),
+    "boolean": "boolean",
+    "date": "date",
+}
+
+
+def source_column(field: Any) -> SourceColumn:
+    """`field` is a StructField."""
+    declared = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING") or field.dataType.simpleString()
+    type_name = declared.replace("(", " ").split()[0]
+    cell: exp.Expr = exp.column(field.name, quoted=True)
+    if type_name == "timestamp":  # an instant, which would be shown in the session's time zone
+        epoch = exp.cast(exp.convert("1970-01-01"), "timestamp")
+        cell = call("timestampadd", exp.var("MICROSECOND"), call("unix_micros", cell), epoch)
+    elif type_name == "void":
+        cell = exp.cast(cell, "text")
+    elif type_name == "char":
+        cell = call("rtrim", cell)
+    if type_name in ("string", "varchar", "char") and " collate " in field.dataType.simpleString():
+        cell = call("collate", cell, exp.convert("UTF8_BINARY"))
+    return SourceColumn(field.name, _BY_NAME.get(type_name), cell)
+
+
+class Generator(Spark.Generator):
+    def datatype_sql(self, expression: exp.DataType) -> str:
+        is_timestamp = expression.this == exp.DType.TIMESTAMP
+        return "TIMESTAMP_NTZ" if is_timestamp else super().datatype_sql(expression)
+
+    def literal_sql(self, expression: exp.Literal) -> str:
+        # Spark substitutes ${x} even between quotes.
+        return super().literal_sql(expression).replace("${", "$\\{")

@@ -1,0 +1,72 @@
+"""A table or query in PostgreSQL or Spark, profiled where it is."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.dialects import Dialect
+from sqlglot.errors import TokenError
+from sqlglot.tokens import TokenType
+
+from ..engines.server import Server, SourceColumn
+from ..errors import InputError
+from ..options import Options
+from .decide import describe
+from .names import unique_names
+from .table import Table
+
+
+def load_from_server(server: Server, options: Options) -> Table:
+    source, users_name = _source(server, options)
+    columns = server.columns(source)
+    if not columns:
+        raise InputError("The table has no columns.")
+    names = unique_names([column.name for column in columns])
+    named = dict(zip(names, columns, strict=True))
+    rows = server.hold(
+        source, [exp.alias_(_cell(column), name, quoted=True) for name, column in named.items()]
+    )
+    table = describe(server, rows, [(name, column.storage) for name, column in named.items()], options)
+    return replace(
+        table,
+        facts={"format": server.dialect, **table.facts},
+        server_rows=users_name,
+        server_cells={name: column.cell for name, column in named.items()},
+    )
+
+
+def _source(server: Server, options: Options) -> tuple[exp.Expr, exp.Expr]:
+    """The rows, and what `nodes.query` calls them. A frame has no name, so there it is `data`."""
+    if options.sheet is not None:
+        raise InputError(f"--sheet is for a workbook, which a table in {server.title} is not.")
+    if server.frame is not None:
+        if options.table is not None or options.query is not None:
+            raise InputError("--table and --query are for a database, which the frame is not.")
+        return server.frame, exp.table_("data")
+    if options.table is not None and options.query is not None:
+        raise InputError("Give --table or --query, not both.")
+    if options.query is not None:
+        source = _subquery(options.query, server.dialect)
+    elif options.table is not None:
+        source = server.find_table(options.table)
+    else:
+        raise InputError(f"Say what to read from {server.title}, with --table or --query.")
+    return source, source
+
+
+def _subquery(query: str, dialect: str) -> exp.Expr:
+    """The user's own text, which only the server is fit to parse, less any closing semicolon or comment."""
+    try:
+        tokens = Dialect.get_or_raise(dialect).tokenize(query)
+    except TokenError as error:
+        raise InputError("--query has a quote or a comment that is not closed.") from error
+    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+        tokens.pop()
+    if not tokens or any(token.token_type == TokenType.SEMICOLON for token in tokens):
+        raise InputError("--query takes one SELECT statement.")
+    alias = exp.TableAlias(this=exp.to_identifier("source_rows"))
+    return exp.Subquery(this=exp.Var(this=query[: tokens[-1].end + 1]), alias=alias)
+
+
+def _cell(column: SourceColumn) -> exp.Expr:
+    # Adding 0 turns -0.0, which is grouped with 0.0 but is spelled otherwise, into 0.0.
+    return exp.cast(column.cell, "double") + 0 if column.storage == "float" else column.cell
