@@ -1,9 +1,55 @@
-"""report.html."""
+"""report.html: one file that works offline. What it says is in assets/report.html and the files it names."""
+
+import re
 
 from ..store.run_file import RunFile
-from ..text import Language
-from .picture import tree_svg
+from ..text import Language, Phrase
+from . import overview
+from .page_confusion import confusion_matrix
+from .page_nodes import packed_tree
+from .page_render import render
+
+_MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
+_MOST_DATA_COLUMNS = 60
+# The folders of an absolute path. A folder's name may hold spaces, but neither begins nor ends with one.
+_FOLDERS = re.compile(
+    r"(?<![A-Za-z0-9_./\\])(?:[A-Za-z]:|~|\\)?[/\\](?:[^\s/\\](?:[^/\\]*[^\s/\\])?[/\\])+(?=\S)"
+)
 
 
 def report_html(run: RunFile, lang: Language) -> str:
-    return f'<!doctype html><meta charset="utf-8"><title>gaintree</title>{tree_svg(run, lang)}'
+    is_small = overview.is_small(run)
+    accuracies = overview.accuracies(run, lang)
+    return render(
+        "report.html",
+        lang=lang,
+        settings=run.settings,
+        tree=run.tree,
+        is_small=is_small,
+        size=overview.size_words(run, lang),
+        in_force=overview.settings_words(run, lang),
+        positive_rate=overview.positive_rate(run),
+        findings=overview.findings(run, lang, _MOST_FINDINGS_IN_A_SMALL_TABLE if is_small else _MOST_FINDINGS),
+        accuracies=accuracies,
+        matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
+        importance=run.records("select * from importance"),
+        explorer=packed_tree(run, lang),
+        reading=overview.reading_words(run, lang),
+        set_aside=overview.set_aside(run, lang),
+        columns=run.records("select * from attributes where role != 'ignored' order by position"),
+        notices=_notices(run, lang),
+        data=_data(run) if is_small and "data" in run.table_names else None,
+    )
+
+
+def _notices(run: RunFile, lang: Language) -> list[str]:
+    """The page is meant to be sent, so it doesn't say where the author keeps things."""
+    rows = run.records("select * from notices")
+    return [_FOLDERS.sub("…/", Phrase(row["notice"], row["notice_zh"]).say(lang)) for row in rows]
+
+
+def _data(run: RunFile) -> list[tuple[str | None, ...]]:
+    """The header, and then the rows."""
+    result = run.connection.execute("select columns(*)::varchar from data")
+    header = tuple(column[0] for column in result.description)
+    return [row[:_MOST_DATA_COLUMNS] for row in (header, *result.fetchall())]

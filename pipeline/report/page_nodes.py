@@ -1,0 +1,118 @@
+"""The page's tree: every card with the panel that a click on it shows, packed for assets/tree.js."""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..conditions import Path, branch_condition, condition_words, extend, join_words
+from ..store.run_file import RunFile
+from ..templates import read_sql
+from ..text import Language, Phrase, printable
+from .page_render import brief, environment
+from .picture import MARGIN, PITCH, Picture
+from .picture_cards import fold_to_fit
+from .picture_faces import BEND
+from .steps import NodeSteps, read_steps
+
+_MOST_CARDS, _MOST_DEPTH = 12_000, 100
+_MOST_STEP_LINES = 20_000
+_MOST_PACKED_BYTES = 4_000_000
+_ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT = 20, 1600
+
+
+class PackedTree(NamedTuple):
+    picture: Picture
+    root_panel: str
+    packed: str  # gzipped JSON, in base64
+    without_steps: int  # nodes whose steps there was no room for
+
+
+def packed_tree(run: RunFile, lang: Language) -> PackedTree:
+    most_cards, most_lines = _MOST_CARDS, _MOST_STEP_LINES
+    while True:
+        tree = _pack(run, lang, most_cards, most_lines)
+        # Only very long names can outgrow the page.
+        if len(tree.packed) <= _MOST_PACKED_BYTES or not most_lines:
+            return tree
+        most_cards, most_lines = most_cards // 2, most_lines // 2
+
+
+def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> PackedTree:
+    picture = Picture(run, lang, most_cards, _MOST_DEPTH)
+    fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
+    nodes = [card.node for card in picture.cards if not card.is_stand_in]
+    steps, left_out = _steps(run, nodes, most_lines)
+    panels = _panels(run, picture, steps, left_out)
+    places = {card: place for place, card in enumerate(picture.cards)}
+    cards = [
+        {
+            "node": None if card.is_stand_in else card.node,
+            "children": [places[child] for child in card.children],
+            "open": card.is_open,
+            "x": card.x,
+            "width": card.width,
+            "right": picture.right_edge(card),
+            "edgeX": card.edge_x,
+            "edgeStyle": picture.painter.edge_style(card),
+            "svg": picture.painter.card_svg(card, picture.faces[card]),
+            "panel": None if card.is_stand_in else panels[card.node],
+        }
+        for card in picture.cards
+    ]
+    text = json.dumps({"margin": MARGIN, "pitch": PITCH, "bend": BEND, "cards": cards}, ensure_ascii=False)
+    packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
+    return PackedTree(picture, panels[0], packed, len(left_out))
+
+
+def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
+    """The nodes' records, and which of them lack their steps. The first nodes are served first."""
+
+    def read(name: str, wanted: Sequence[int]) -> list[dict[str, Any]]:
+        return run.records(read_sql(f"report/{name}"), [str(list(wanted)), min(wanted), max(wanted)])
+
+    lines = {row["node"]: row["lines"] for row in read("page_lines", nodes)}
+    left_out = set()
+    for node in nodes:
+        if node and lines.get(node, 0) > max(most_lines, 0):
+            left_out.add(node)
+        else:
+            most_lines -= lines.get(node, 0)
+    steps = read_steps(run, (node for node in nodes if node not in left_out))
+    for row in read("steps_nodes", list(left_out)) if left_out else ():
+        reason = Phrase(row.pop("reason"), row.pop("reason_zh"))
+        counts = tuple(run.tree.counts[row["node"]].tolist())
+        steps[row["node"]] = NodeSteps(reason=reason, counts=counts, candidates=(), decisions=(), **row)
+    return {node: steps[node] for node in nodes}, left_out
+
+
+def _present_classes(counts: Sequence[float]) -> list[int]:
+    """The classes that have rows, the commonest first."""
+    return sorted((label for label, n in enumerate(counts) if n), key=counts.__getitem__, reverse=True)
+
+
+def _panels(
+    run: RunFile, picture: Picture, steps: dict[int, NodeSteps], left_out: set[int]
+) -> dict[int, str]:
+    """`steps` has parents before their children."""
+    tree, lang = run.tree, picture.lang
+    shared = {
+        "lang": lang,
+        "tree": tree,
+        "settings": run.settings,
+        "colours": picture.painter.colours,
+        "present_classes": _present_classes,
+    }
+    macros: Any = environment().get_template("node.html").make_module(shared)
+    words = lru_cache(maxsize=None)(lambda condition: brief(condition_words(tree, condition, lang)))
+    paths: dict[int, Path] = {}
+    panels = {}
+    for node, record in steps.items():
+        paths[node] = extend(paths[int(tree.parent[node])], branch_condition(tree, node)) if node else ()
+        # The page spells out control characters, but the copy has to run.
+        exact_sql = None if printable(record.query) == record.query else json.dumps(record.query)
+        path = join_words(map(words, paths[node]), lang)
+        panels[node] = str(macros.panel(record, path, exact_sql, node in left_out))
+    return panels

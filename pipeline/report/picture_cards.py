@@ -1,0 +1,91 @@
+"""Which nodes a picture has room for, and which of them are open."""
+
+import heapq
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..tree import Ints, Tree
+
+_MOST_NODES_WITH_EMPTY_BRANCHES = 60
+_FIRST_BRANCHES, _FURTHER_BRANCHES = 12, 100
+
+
+@dataclass(eq=False)
+class Card:
+    """A box in the picture: a node, or else a stand-in for the smaller of `node`'s many branches."""
+
+    node: int
+    branches: Ints  # the nodes that lie directly behind it
+    owner: "Card | None" = None  # the card whose opening shows it
+    is_stand_in: bool = False
+    children: list["Card"] = field(default_factory=list)  # empty where there was no room for them
+    is_open: bool = False
+    # Folding moves cards only up and down, so these never change.
+    x: int = 0
+    width: int = 0
+    edge_x: int = 0  # where the edge that leads here begins
+
+    def shown_children(self) -> list["Card"]:
+        """An open stand-in gives way to the branches that it stood for."""
+        shown = list(self.children) if self.is_open else []
+        while shown and shown[-1].is_stand_in and shown[-1].is_open:
+            shown += shown.pop().children
+        return shown
+
+
+def shows_empty_branches(tree: Tree) -> bool:
+    return int((~tree.pruned).sum()) <= _MOST_NODES_WITH_EMPTY_BRANCHES
+
+
+def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:
+    """Open the nodes with the most rows first, while there is room. The cards come in that order."""
+    with_empty = shows_empty_branches(tree)
+
+    def card_of(node: int, owner: Card | None) -> Card:
+        children = tree.children(node)
+        branches = np.arange(children.start, children.stop)
+        if children and not with_empty:
+            branches = branches[tree.n[branches] > 0]
+        if len(branches) > _FIRST_BRANCHES + 1:
+            branches = branches[np.argsort(-tree.n[branches], kind="stable")]
+        return Card(node, branches, owner)
+
+    cards = [card_of(0, None)]
+    waiting = [(0.0, 0)] if tree.is_split[0] else []
+    while waiting:
+        card = cards[heapq.heappop(waiting)[1]]
+        count = _FURTHER_BRANCHES if card.is_stand_in else _FIRST_BRANCHES
+        if len(card.branches) <= count + 1:
+            count = len(card.branches)
+        if len(cards) + count >= most_cards or tree.depth[card.node] >= most_depth:
+            continue
+        card.is_open = True
+        card.children = [card_of(node, card) for node in card.branches[:count].tolist()]
+        if count < len(card.branches):
+            card.children.append(Card(card.node, card.branches[count:], card, is_stand_in=True))
+        for child in card.children:
+            if len(child.branches):
+                rows = tree.n[child.branches[0] if child.is_stand_in else child.node]
+                heapq.heappush(waiting, (-float(rows), len(cards)))
+            cards.append(child)
+    return cards
+
+
+def fold_to_fit(cards: list[Card], most_ends: int, most_width: int) -> None:
+    """Leave open only the largest nodes: as many as can be taken in at first sight."""
+    ends = 1
+    for card in dict.fromkeys(child.owner for child in cards if child.owner):
+        added, first = len(card.children) - 1, card.children[0]
+        fits = ends + added <= most_ends and first.x + first.width <= most_width
+        card.is_open = card.owner is None or (card.owner.is_open and fits)
+        if card.is_open:
+            ends += added
+
+
+def leaves_below(tree: Tree) -> Ints:
+    """How many of the leaves that a picture would show each node leads to."""
+    leaves = (tree.is_leaf & ((tree.n > 0) | shows_empty_branches(tree))).astype(np.int64)
+    for level in reversed(tree.levels[1:]):
+        np.add.at(leaves, tree.parent[level], leaves[level])
+    return leaves

@@ -1,0 +1,47 @@
+"""Text in a picture. Its width is estimated, because only the reader's machine knows the font."""
+
+from functools import lru_cache
+from html import escape
+from itertools import accumulate
+from unicodedata import east_asian_width
+
+from ..text import printable
+
+FONTS = (
+    "Arial, Helvetica, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+)
+INK, FAINT_INK = "#1c2530", "#566270"
+_LONGEST_TOOLTIP = 300
+
+
+@lru_cache(maxsize=4096)
+def _ems(character: str) -> float:
+    """On the generous side of bold Arial."""
+    if character in "MWm@%…—" or east_asian_width(character) in "WF":
+        return 1.0
+    if character in " .,:;'!|()-fijlrtI":
+        return 0.33
+    return 0.74 if character.isupper() else 0.59
+
+
+def text_width(text: str, size: float) -> int:
+    return round(sum(map(_ems, text)) * size)
+
+
+def shortened(text: str, size: float, room: int) -> str:
+    """Users' text within a width. The cut is in the middle, since long names often differ only at the end."""
+    text = printable(text if len(text) <= 2 * room else text[:room] + text[-room:])
+    if text_width(text, size) <= room:
+        return text
+    half = (room / size - 1) / 2
+    head, tail = (sum(ems <= half for ems in accumulate(map(_ems, end))) for end in (text, text[::-1]))
+    return f"{text[:head]}…{text[-tail:]}"
+
+
+def text_svg(text: str, x: float, y: float, size: int, style: str = "") -> str:
+    return f'<text x="{x:g}" y="{y:g}" font-size="{size}"{style}>{escape(text, quote=False)}</text>'
+
+
+def tooltip_svg(text: str) -> str:
+    cut = text if len(text) <= _LONGEST_TOOLTIP else text[:_LONGEST_TOOLTIP] + "…"
+    return f"<title>{escape(printable(cut), quote=False)}</title>"
