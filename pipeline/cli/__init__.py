@@ -7,8 +7,11 @@ import sys
 import click
 
 from ..errors import GaintreeError, InputError
+from .batch import batch
 from .commands import gaintree
 from .screen import tell
+
+gaintree.add_command(batch)
 
 
 def main() -> None:

@@ -1,0 +1,75 @@
+"""batch.duckdb: a row for each run, and all the runs' rules and metrics."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import EngineError, InputError
+from ..runner import BATCH_FILE_NAME
+from ..store.insert import insert_rows
+from ..store.run_file import RUN_FILE_NAME
+from ..templates import fill, read_sql
+from ..version import VERSION
+from .outcome import Batch, Outcome
+
+
+def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Path) -> None:
+    entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, **facts}
+    with closing(DuckDB(scratch, scratch / BATCH_FILE_NAME)) as local:
+        local.script("create tables", read_sql("batch/tables"))
+        insert_rows(local, "facts", [tuple(map(_storable, entry)) for entry in entries.items()])
+        insert_rows(local, "runs", [tuple(map(_storable, _run_row(each))) for each in batch.outcomes])
+        for outcome, _ in batch.done:
+            with _attached(local, batch.path / outcome.folder / RUN_FILE_NAME):
+                for table in ("rules", "metrics"):
+                    rows = fill(f"batch/{table}", run=exp.convert(_storable(outcome.folder)))
+                    local.rows(f"store {table}", exp.insert(rows, exp.table_(table)))
+        # Closing would do this too, but would keep quiet if the disk were full.
+        local.script("finish", "checkpoint")
+
+
+def read_facts(path: Path) -> dict[str, str]:
+    """Those of an earlier batch; none if the file is absent, or is not a batch's."""
+    if not path.is_file():
+        return {}
+    with closing(DuckDB(path.parent)) as local:
+        try:
+            with _attached(local, path):
+                return dict(local.rows("read", exp.select("key", "value").from_("attached.facts")))
+        except EngineError as error:
+            if isinstance(error.__cause__, duckdb.IOException) and " lock" in str(error):
+                raise InputError(f"{path} is open for writing in another program; close it.") from error
+            return {}
+
+
+@contextmanager
+def _attached(local: DuckDB, path: Path) -> Iterator[None]:
+    file = exp.alias_(exp.Literal.string(str(path.resolve())), "attached")
+    settings = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", "read_only")]
+    local.rows("attach", exp.Attach(this=file, expressions=settings))
+    yield
+    local.script("detach", "detach attached")
+
+
+def _run_row(outcome: Outcome) -> tuple[Any, ...]:
+    job, figures = outcome.job, outcome.figures
+    start = outcome.folder, job.source, job.group_value
+    if figures is None:
+        return *start, "failed", outcome.error, *[None] * 10
+    accuracy, top = figures.accuracy["en"], figures.top_finding.get("en")
+    return (
+        *(*start, "done", None),
+        *(figures.target, figures.positive, figures.positive_rate),
+        *(figures.rows, figures.leaves, figures.root_split),
+        *(accuracy.evaluated_on, accuracy.accuracy, accuracy.baseline, top and top.node),
+    )
+
+
+def _storable(cell: Any) -> Any:
+    """A file name may hold bytes that are no text."""
+    return cell.encode(errors="replace").decode() if isinstance(cell, str) else cell

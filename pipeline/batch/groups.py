@@ -1,0 +1,148 @@
+"""--by COL: the source is read and cleaned once, and each group's run takes its own rows from the result."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from sqlglot import exp
+
+from ..engines.duckdb import DuckDB
+from ..errors import InputError
+from ..limits import MAX_GROUPS
+from ..load import describe, load, match_column, source_files, source_name
+from ..load.fields import call, literal_path
+from ..load.names import find_name, fold, quote
+from ..load.spellings import in_natural_order, number_text, settle
+from ..load.table import Column, Table
+from ..options import Options
+from ..runner import Part
+from ..templates import fill
+from ..text import Phrase
+from ..training import Training
+from .jobs import Job
+
+_MISSING_GROUP = 0
+# Room for several spellings of each group's value.
+_MOST_CELLS = 20 * MAX_GROUPS
+_DIVIDES = Phrase("--by names it", "由 --by 指定")
+
+
+def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
+    if len(sources) > 1 or (Path(sources[0]).is_dir() and not source_files(sources[0])):
+        raise InputError("--by divides one table into groups: name one file.")
+    if options.validation is not None or options.test is not None:
+        raise InputError("--by can't divide --validation or --test rows into groups. Judge with --cv.")
+    for option, names in (("target", [options.target]), ("use", options.use), ("prefer", options.prefer)):
+        if any(name is not None and fold(name) == fold(by) for name in names):
+            raise InputError(f"{quote(by)} can't be both --by and --{option}.")
+
+
+def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Job]:
+    """A job for each value of the column, then one for the rows that lack it."""
+    whole = _load_whole(source, by, options, local)
+    divider = next(column for column in whole.columns if column.reason == _DIVIDES)
+    values, group_number = _number_groups(whole, divider, options.keep_case)
+    clean_rows = _write_clean_rows(whole, group_number, local)
+    classes: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for number, code, n in local.rows("group", fill("batch/group_classes", rows=clean_rows)):
+        classes[number][whole.target.values[code - 1]] = n
+    positive = _positive_class(whole.target.values, classes.values(), options)
+
+    name, table_name = divider.name, source_name(source, options)
+    groups: list[tuple[int, str | None, Phrase]] = [
+        (number, value, Phrase(f"{name} = {value}", f"{name} = {value}"))
+        for number, value in enumerate(values, 1)
+    ]
+    if _MISSING_GROUP in classes:
+        groups.append((_MISSING_GROUP, None, Phrase(f"{name} is missing", f"{name} 缺失")))
+    jobs = []
+    for number, value, title in groups:
+        full_title = Phrase(f"{table_name}, {title.en}", f"{table_name}，{title.zh}")
+        part = Part(ascii((name, value)), full_title, partial(_load_group, whole, clean_rows, number))
+        own = replace(options, positive=positive if positive in classes[number] else None)
+        jobs.append(Job(title, "(missing)" if value is None else value, source, own, part, value))
+    return jobs
+
+
+def _load_whole(source: str, by: str, options: Options, local: DuckDB) -> Table:
+    whole = load(source, replace(options, ignore=(*options.ignore, by)), local)
+    by = match_column(by, [column.name for column in whole.columns])
+    # Checks the options against the table, so that a mistake is told once and not for each group.
+    Training(whole, options, local, lambda _: None)
+    columns = (replace(column, reason=_DIVIDES) if column.name == by else column for column in whole.columns)
+    return replace(whole, columns=tuple(columns))
+
+
+def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tuple[str, ...], exp.Expr]:
+    """The groups' values, and SQL for 1 + the position of a row's value among them."""
+    # No SQL literal can hold a NUL.
+    cell = call("replace", exp.cast(divider.value, "text"), call("chr", 0), "")
+    query = fill("batch/groups", rows=whole.rows, cell=cell, most=exp.convert(_MOST_CELLS))
+    cells = dict(whole.engine.rows("group", query))
+    if divider.storage in ("number", "float"):
+        value_of = {text: number_text(text) for text in cells}
+    elif divider.storage == "text" and divider.reading["written"]:
+        value_of = settle(cells, keep_case)
+    else:
+        value_of = {text: text for text in cells}
+    values = in_natural_order(set(value_of.values()))
+    if len(cells) == _MOST_CELLS or len(values) > MAX_GROUPS:
+        raise InputError(
+            f"{quote(divider.name)} has more than {MAX_GROUPS:,} different values, which is the limit for "
+            "--by. Choose a column with fewer."
+        )
+    number_of = {value: number for number, value in enumerate(values, 1)}
+    numbers = {text: number_of[value] for text, value in value_of.items()}
+    return values, whole.engine.translate(cell, numbers, otherwise=_MISSING_GROUP)
+
+
+def _write_clean_rows(whole: Table, group_number: exp.Expr, local: DuckDB) -> exp.Table:
+    """To a scratch file, which each run's own database can read."""
+    path, target = local.scratch / "groups.parquet", whole.target
+    assert target.cell is not None
+    rows = fill(
+        "batch/group_rows",
+        rows=whole.rows,
+        group_number=group_number,
+        label=local.translate(target.cell, target.codes, otherwise=0),
+        cells=[column.value.as_(_cell(place)) for place, column in enumerate(whole.columns)],
+    )
+    local.rows("group", exp.Copy(this=rows.subquery(), kind=False, files=[exp.convert(str(path.absolute()))]))
+    return exp.Table(this=call("read_parquet", literal_path(path), hive_partitioning=False))
+
+
+def _cell(place: int) -> str:
+    return f"clean_{place}"
+
+
+def _positive_class(labels: Sequence[str], groups: Iterable[Counter[str]], options: Options) -> str | None:
+    """That of the whole table, so that the groups' rates and lifts can be compared."""
+    if options.positive is not None:
+        return find_name(str(options.positive), labels)
+    return min(reversed(labels), key=sum(groups, Counter[str]()).__getitem__)
+
+
+def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB) -> Table:
+    """The group's own values and figures, under the kinds and roles of the whole table."""
+    columns = whole.columns
+    named = [exp.column(_cell(place)).as_(column.name, quoted=True) for place, column in enumerate(columns)]
+    own = exp.select("*").from_(clean_rows).where(exp.column("group_number").eq(number))
+    decided = Options(
+        target=whole.target.name,
+        use=[column.name for column in whole.features],
+        ignore=[column.name for column in columns if column.role == "ignored"],
+        categorical=[column.name for column in columns if column.kind == "categorical"],
+    )
+    rows = exp.select(*named).from_(own.subquery("own_rows"))
+    group = describe(local, rows, [(column.name, column.storage) for column in columns], decided)
+    return replace(
+        group,
+        columns=tuple(
+            replace(column, reason=first.reason, reading=first.reading)
+            for column, first in zip(group.columns, columns, strict=True)
+        ),
+        notices=tuple(Phrase(f"Whole table: {en}", f"整张表：{zh}") for en, zh in whole.notices),
+        facts={**whole.facts, **group.facts},
+    )

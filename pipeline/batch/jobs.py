@@ -1,0 +1,104 @@
+"""The runs that a batch is to make, and those for files and folders."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..load import READABLE_SUFFIXES, source_files, source_name
+from ..load.spellings import in_natural_order
+from ..options import Options
+from ..report import REPORT_NAMES
+from ..runner import BATCH_FILE_NAME, Part, source_identity
+from ..store.run_file import RUN_FILE_NAME
+from ..text import Phrase
+
+INDEX_NAME = "index.html"
+
+
+class Job(NamedTuple):
+    title: Phrase
+    wanted_folder: str
+    source: str
+    options: Options
+    part: Part | None = None
+    group_value: str | None = None
+
+    @property
+    def identity(self) -> str:
+        return source_identity(self.source, self.options, self.part)
+
+
+class PassedOver(NamedTuple):
+    path: Path
+    reason: Phrase
+
+
+def file_jobs(sources: Sequence[str], options: Options) -> tuple[list[Job], list[PassedOver]]:
+    """A job for each file, in the order given. A file that is absent has one too, so that it gets listed."""
+    held_out = {
+        os.path.realpath(file) for given in (options.validation, options.test) for file in source_files(given)
+    }
+    files: dict[str, Path] = {}
+    passed_over = []
+    for path, reason in (entry for source in sources for entry in _entries(source)):
+        place = os.path.realpath(path)
+        if place in held_out and str(path) not in sources:
+            reason = Phrase("held-out rows", "验证集或测试集")
+        if reason:
+            passed_over.append(PassedOver(path, reason))
+        else:
+            files.setdefault(place, path)
+    if not files:
+        raise InputError(
+            f"There is no table to read in {', '.join(sources)}. Subfolders are not searched, and a file "
+            "with an unusual ending has to be named."
+        )
+    is_one_folder = len({path.parent for path in files.values()}) == 1
+    jobs = []
+    for path in files.values():
+        title = path.name if is_one_folder else str(path)
+        jobs.append(Job(Phrase(title, title), source_name(path, options), str(path), options))
+    return jobs, passed_over
+
+
+def _entries(source: str) -> Iterator[tuple[Path, Phrase | None]]:
+    """The paths that a source names, each with any reason to pass it over."""
+    path = Path(source).expanduser()
+    if path.is_dir() and not _is_parquet_folder(path):
+        found = [path / name for name in in_natural_order([entry.name for entry in path.iterdir()])]
+    else:
+        # A file that is named is read whatever it is, except the lock files that a shell's *.xlsx names.
+        is_named = os.path.lexists(path) and not path.name.startswith("~$")
+        found = [] if is_named else source_files(source)
+        if not found:
+            yield path, None
+    for entry in found:
+        yield entry, _why_not(entry)
+
+
+def _why_not(path: Path) -> Phrase | None:
+    if path.name.startswith("."):
+        return Phrase("hidden", "隐藏文件")
+    if path.name.startswith("~$"):
+        return Phrase("Excel's lock file", "Excel 的锁定文件")
+    if _is_output(path):
+        return Phrase("gaintree's own output", "gaintree 的输出")
+    if path.is_dir():
+        return None if _is_parquet_folder(path) else Phrase("a subfolder", "子文件夹")
+    if not path.name.lower().endswith(READABLE_SUFFIXES) or (path.exists() and not path.is_file()):
+        return Phrase("not a format that gaintree reads", "不是可读取的格式")
+    return None
+
+
+def _is_parquet_folder(path: Path) -> bool:
+    """One table in parts, as Spark writes it."""
+    return path.suffix.lower() in (".parquet", ".pq")
+
+
+def _is_output(path: Path) -> bool:
+    databases = (RUN_FILE_NAME, BATCH_FILE_NAME)
+    if path.name in (*databases, *REPORT_NAMES, INDEX_NAME):
+        path = path.parent
+    return any(os.path.lexists(path / name) for name in databases)

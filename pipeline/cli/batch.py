@@ -1,0 +1,35 @@
+"""The `batch` command."""
+
+from typing import Any
+
+import click
+
+from ..options import Options
+from . import flags
+from .screen import progress, tell
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--by", metavar="COL", help="Grow a tree for each value of this column of one table.")
+@flags.training
+def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
+    """Learn a tree for each file, or each group, and compare them.
+
+    A SOURCE is a local file, or a folder of files.
+    """
+    from ..batch.run import run_batch
+    from ..report.index import index_lines
+    from ..report.terminal import show
+
+    with progress() as step:
+        result = run_batch(sources, by, Options(**options), step)
+    notices = [notice.say(result.lang) for notice in result.notices]
+    for notice in (*notices, *result.passed_over_notices(), *result.data_notices()):
+        tell(notice)
+    show(index_lines(result))
+    for failure in result.failures():
+        tell(f"gaintree: {failure}")
+    if not result.failed:
+        return 0
+    return 2 if all(each.is_bad_input for each in result.failed) else 1

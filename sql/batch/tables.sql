@@ -1,0 +1,21 @@
+-- The tables of batch.duckdb. `run` is the name of a run's folder.
+
+create table facts (key varchar, value varchar);
+comment on table facts is 'One row is a fact about the batch.';
+
+create table runs (
+    run varchar, source varchar, group_value varchar, status varchar, error varchar,
+    target varchar, positive varchar, positive_rate double, n bigint, leaves bigint, root_split varchar,
+    evaluated_on varchar, accuracy double, baseline double, top_node integer
+);
+comment on table runs is 'One row is a run of a file or a group, whether it is done or has failed.';
+
+create table rules (
+    run varchar, node integer, rule varchar, condition varchar, prediction varchar, n double, share double,
+    confidence double, positive_rate double, lift double
+);
+comment on table rules is 'One row is a leaf of a run that has rows: in words, and as a SQL condition.';
+
+create table metrics (run varchar, evaluated_on varchar, metric varchar, label varchar, value double);
+comment on table metrics is
+    'One row is a fraction of a run: accuracy, baseline, or precision, recall or f1 of a label.';

@@ -1,0 +1,148 @@
+"""One tree for each group of a table."""
+
+import csv
+
+import pytest
+from support import DATA, records, shape, write_csv
+from test_batch import batch, query
+
+import gaintree
+from gaintree.errors import InputError
+from gaintree.limits import MAX_GROUPS
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("method", ["auto", "c45"])
+def test_a_groups_tree_is_that_of_a_file_of_its_rows(tmp_path, learn, method):
+    with (DATA / "penguins.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    options = {"target": "species", "method": method, "cv": 3}
+    result = batch(DATA / "penguins.csv", by="YEAR", **options)
+    assert query(result, "select run, n, positive from runs") == [
+        (year, n, "Chinstrap") for year, n in (("2007", 110), ("2008", 114), ("2009", 120))
+    ]
+    for year in ("2007", "2008", "2009"):
+        own = write_csv(
+            tmp_path / "own.csv", header, [row for row in rows if row[header.index("year")] == year]
+        )
+        alone = learn(own, ignore="year", positive="Chinstrap", **options)
+        with gaintree.open(result.path / year) as group:
+            assert shape(group) == shape(alone)
+            for table in ("data", "gains", "rules", "metrics"):
+                assert group.tables[table].fetchall() == alone.tables[table].fetchall()
+
+
+def test_spellings_kinds_and_roles_are_those_of_the_whole_table(tmp_path):
+    rows = [
+        [1, "007", "Sunny", "", "yes", "North"],
+        [2, "012", "Sunny", "", "no", " north"],
+        [3, "007", "Rain", "", "yes", "North"],
+        [4, "300", "sunny", 1.5, "yes", "South"],
+        [5, "400", "Rain", 2.5, "no", "South"],
+        [6, "300", "Rain", 3.5, "yes", "?"],
+        [7, "300", "Rain", 3.5, "yes", ""],
+        [8, "300", "Rain", 3.5, "", "South"],
+    ]
+    source = write_csv(tmp_path / "t.csv", ["id", "code", "sky", "wind", "play", "region"], rows)
+    result = batch(source, by="region")
+    assert query(result, "select run, group_value, n, target, positive from runs") == [
+        ("North", "North", 3, "play", "no"),
+        ("South", "South", 2, "play", "no"),
+        ("(missing)", None, 2, "play", "yes"),
+    ]
+    for name in ("North", "South"):
+        with gaintree.open(result.path / name) as run:
+            assert run.sql("select role, kind from attributes").fetchall() == [
+                *[("ignored", "numeric"), ("feature", "categorical"), ("feature", "categorical")],
+                *[("feature", "numeric"), ("target", "categorical"), ("ignored", "categorical")],
+            ]
+            assert records(run, "from attributes")[-1]["reason"] == "--by names it"
+            assert {row["sky"] for row in records(run, "from data")} == {"Sunny", "Rain"}
+    assert sum("Left out 1 row" in notice for notice in result.data_notices()) == 1
+
+
+def test_any_value_gives_a_folder_of_its_own_inside_the_batch(tmp_path):
+    values = [
+        "..",
+        "../up",
+        "/",
+        "a/b",
+        "a\\b",
+        "A_B",
+        "con",
+        "index.html",
+        "(missing)",
+        "",
+        "it's",
+        "长" * 99,
+    ]
+    rows = [[value, "x", "yes"] for count, value in enumerate(values, 1) for _ in range(count)]
+    source = write_csv(tmp_path / "t.csv", ["group_number", "place", "label"], rows)
+    result = batch(source, by="group_number", out="all")
+    found = query(result, "select coalesce(group_value, ''), n, run from runs")
+    assert {value: n for value, n, _ in found} == {value: count for count, value in enumerate(values, 1)}
+    assert len({run.lower() for *_, run in found}) == len(values)
+    assert {file.parent for file in tmp_path.rglob("run.duckdb")} == {
+        tmp_path / "all" / run for *_, run in found
+    }
+
+
+def test_typed_columns_of_a_parquet_file(tmp_path):
+    import duckdb
+
+    duckdb.sql(
+        "select date '2024-01-01' + (i % 2)::int as day, i % 3 = 0 as flag, i % 5 / 2 as x, [i] as list, "
+        "(i % 3 = 0)::int as y from range(30) as t(i)"
+    ).to_parquet("t.parquet")
+    runs = "select run, n, root_split from runs"
+    assert query(batch("t.parquet", by="day"), runs) == [
+        ("2024-01-01", 15, "flag"),
+        ("2024-01-02", 15, "flag"),
+    ]
+    assert [run for run, *_ in query(batch("t.parquet", by="x"), runs)] == ["0", "0.5", "1", "1.5", "2"]
+
+
+def test_the_source_is_read_once(tmp_path):
+    from gaintree.batch.run import run_batch
+    from gaintree.options import Options
+
+    source = tmp_path / "t.csv"
+    source.write_bytes((DATA / "weather.csv").read_bytes())
+
+    def empty_it_when_the_runs_begin(message):
+        if message.startswith("[1/3]"):
+            source.write_text("")
+
+    result = run_batch([str(source)], "outlook", Options(no_report=True), empty_it_when_the_runs_begin)
+    assert source.read_text() == ""
+    assert query(result, "select run, n, root_split from runs") == [
+        ("overcast", 4, None),
+        ("rainy", 5, "windy"),
+        ("sunny", 5, "humidity"),
+    ]
+
+
+def test_too_many_groups_are_refused_before_any_run(tmp_path):
+    source = write_csv(tmp_path / "t.csv", "gxy", [[f"g{i}", i % 3, i % 2] for i in range(MAX_GROUPS + 1)])
+    with pytest.raises(InputError, match="more than 1,000 different values"):
+        batch(source, by="g")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "outlok"}, "did you mean 'outlook'"),
+        ({"by": "play", "target": "Play"}, "both --by and --target"),
+        ({"by": "outlook", "positive": "maybe"}, "not a class"),
+        ({"by": "outlook", "test": DATA / "weather.csv"}, "can't divide"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_run(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        batch(DATA / "weather.csv", **options)
+    assert not (tmp_path / "out").exists()
