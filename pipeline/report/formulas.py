@@ -17,6 +17,12 @@ STEP_TITLES = (
     Phrase("Weight of each value", "各取值的权重"),
     Phrase("Information gain", "信息增益"),
 )
+GAIN = "Gain(D, a) = Ent(D) − Σ |Dᵛ|/|D| × Ent(Dᵛ)"
+SPREAD_GAIN = "Gain(D, a) = ρ × (Ent(D̃) − Σ |Dᵛ|/|D̃| × Ent(Dᵛ))"
+SPLIT_INFO = "IV(a) = −Σ |Dᵛ|/|D| × log₂(|Dᵛ|/|D|)"
+GAIN_RATIO = "Gain_ratio(D, a) = Gain(D, a) / IV(a)"
+GINI = "Gini(Dᵛ) = 1 − Σ pₖ²"
+GINI_INDEX = "Gini_index(D, a) = Σ |Dᵛ|/|D| × Gini(Dᵛ)"
 CRITERION_NAMES = {
     "gain": Phrase("information gain", "信息增益"),
     "gain-ratio": Phrase("gain ratio", "增益率"),
@@ -52,7 +58,8 @@ _COMPARED = {
 _VALIDATED = Phrase(
     "of the {rows} validation rows that reach this node, a leaf gets {leaf} right ({leaf_rate}) "
     "and the split {split} ({split_rate})",
-    "到达此结点的 {rows} 个验证样本中，作叶结点判对 {leaf} 个（{leaf_rate}），划分判对 {split} 个（{split_rate}）",
+    "到达此结点的 {rows} 个验证样本中，"
+    "作叶结点判对 {leaf} 个（{leaf_rate}），划分判对 {split} 个（{split_rate}）",
 )
 _MOST_TERMS = 8
 
@@ -202,8 +209,19 @@ def ineligible_reason(candidate: Candidate, method: str, lang: Language) -> str:
     elif candidate.threshold_cost is not None and candidate.gain <= candidate.threshold_cost + 1e-6:
         reason = Phrase("gains less than its threshold costs", "增益不抵划分点的代价")
     else:
-        reason = Phrase("gain below the average", "信息增益低于平均值")
+        reason = Phrase("gain below C4.5's average", "信息增益低于 C4.5 的平均值")
     return reason.say(lang)
+
+
+def candidate_remark(candidate: Candidate, method: str, lang: Language) -> str:
+    """Whether a candidate won, tied, or could not be chosen."""
+    if candidate.chosen:
+        return (
+            Phrase("← chosen, in a tie", "← 并列，选中") if candidate.tied else Phrase("← chosen", "← 选中")
+        ).say(lang)
+    if candidate.tied:
+        return Phrase("tied", "并列").say(lang)
+    return "" if candidate.eligible else ineligible_reason(candidate, method, lang)
 
 
 def class_tie_sentence(tree: Tree, node: int, settings: dict[str, str], lang: Language) -> str | None:

@@ -1,17 +1,23 @@
 """The run as a whole, as records and sentences: what was read, what is in force, accuracy and findings."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 from ..conditions import condition_words, join_words, path_to
+from ..learn.impurity import ratio, x_log_x
 from ..store.run_file import RunFile
 from ..templates import read_sql
 from ..text import Language, Phrase
-from .formulas import CRITERION_NAMES, PRUNING_NAMES, listing
+from ..tree import NO_SPLIT, Flags, Floats, Tree
+from .formulas import CRITERION_NAMES, PRUNING_NAMES, count, listing
 
 # Up to here a report may hold the rows themselves, and its reader is taken to be checking them by hand.
 SMALL_TABLE_ROWS = 100
+_MOST_CLASSES = 6
+_LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
 _KINDS = {
     "categorical": Phrase("{} categorical", "{} 个离散"),
     "numeric": Phrase("{} numeric", "{} 个连续"),
@@ -27,7 +33,9 @@ _READING = {
     "sheet": (Phrase("sheet {}", "工作表 {}"), ()),
     "encoding": (Phrase("encoding {}", "编码 {}"), ("utf-8", "utf-8-sig", "ascii")),
     "delimiter": (Phrase("delimiter {!r}", "分隔符 {!r}"), (",",)),
-    "no_header": (Phrase("no header row", "无表头"), ("false",)),
+    "header": (Phrase("no header row", "无表头"), ("yes",)),
+    "title_rows": (Phrase("rows skipped above the table: {}", "跳过表格上方的 {} 行"), ("0",)),
+    "unlabelled_rows": (Phrase("rows left out for having no label: {}", "略去没有类别的 {} 行"), ("0",)),
 }
 
 
@@ -49,7 +57,7 @@ class Accuracy(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A leaf where the positive class is commoner than on average."""
+    """A node where the positive class is commoner than on average."""
 
     node: int
     conditions: tuple[str, ...]
@@ -97,6 +105,45 @@ def set_aside(run: RunFile, lang: Language) -> list[SetAside]:
     return [SetAside(row["attribute"], Phrase(row["reason"], row["reason_zh"]).say(lang)) for row in rows]
 
 
+def set_aside_words(run: RunFile, lang: Language, most: int = 6) -> list[str]:
+    """A line for each reason, with the columns that share it."""
+    columns = defaultdict(list)
+    for column, reason in set_aside(run, lang):
+        columns[reason].append(column)
+    lines = [
+        Phrase("{} ({})", "{}（{}）").say(lang).format(listing(names, lang), reason)
+        for reason, names in columns.items()
+    ]
+    if more := sum(map(len, list(columns.values())[most:])):
+        rest = Phrase(
+            f"… and {more:,} more, in the attributes table", f"… 另有 {more:,} 列，见 attributes 表"
+        )
+        return [*lines[:most], rest.say(lang)]
+    return lines
+
+
+def class_words(tree: Tree, node: int, lang: Language) -> str:
+    """`No 5,174, Yes 1,869`. Of many classes, the commonest."""
+    classes = [(label, n) for label, n in zip(tree.labels, tree.counts[node].tolist(), strict=True) if n]
+    if len(classes) > _MOST_CLASSES:
+        classes.sort(key=lambda each: -each[1])
+    form = Phrase("{} × {}", "{} {} 个").say(lang)
+    return listing([form.format(label, count(n)) for label, n in classes], lang, _MOST_CLASSES)
+
+
+def tree_words(tree: Tree, lang: Language) -> str:
+    """`9 leaves (1 with no rows), depth 4; 13 before pruning`"""
+    leaves, depth = int(tree.is_leaf.sum()), int(tree.depth[tree.is_leaf].max())
+    en, zh = plural(leaves, "leaf", "leaves"), f"{leaves:,} 个叶结点"
+    if empty := int((tree.n[tree.is_leaf] == 0).sum()):
+        en, zh = f"{en} ({empty:,} with no rows)", f"{zh}（{empty:,} 个没有样本）"
+    en, zh = f"{en}, depth {depth:,}", f"{zh}，深度 {depth:,}"
+    if tree.cut.any():
+        grown = int((tree.attribute == NO_SPLIT).sum())
+        en, zh = f"{en}; {grown:,} leaves before pruning", f"{zh}；剪枝前有 {grown:,} 个叶结点"
+    return Phrase(en, zh).say(lang)
+
+
 def settings_words(run: RunFile, lang: Language) -> list[str]:
     """The method, and then each rule in force."""
     settings = run.settings
@@ -136,9 +183,42 @@ def positive_rate(run: RunFile) -> float:
 
 
 def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
-    """Leaves, by how many more positive rows they hold than their size would lead one to expect."""
-    found = []
-    for row in run.records(read_sql("report/findings"), [most]):
-        conditions = tuple(condition_words(run.tree, step, lang) for step in path_to(run.tree, row["node"]))
-        found.append(Finding(conditions=conditions, words=join_words(conditions, lang), **row))
+    """Nodes that share no rows, best first by Klösgen's measure ∛n × (rate − average).
+
+    A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
+    """
+    tree, average = run.tree, positive_rate(run)
+    positives = tree.counts[:, tree.labels.index(run.settings["positive"])]
+    rate = ratio(positives, tree.n)
+    notable = np.flatnonzero(_is_notable(tree, rate, average) & (positives > _FEWEST_POSITIVES - 0.5))
+    merit = np.cbrt(tree.n[notable]) * (rate[notable] - average)
+
+    found: list[Finding] = []
+    above_found: set[int] = set()
+    for node in notable[np.argsort(-merit, kind="stable")].tolist():
+        if len(found) == most:
+            break
+        lineage = [node]
+        while lineage[-1]:
+            lineage.append(int(tree.parent[lineage[-1]]))
+        if node in above_found or any(each.node in lineage for each in found):
+            continue
+        above_found.update(lineage)
+        conditions = tuple(condition_words(tree, step, lang) for step in path_to(tree, node))
+        figures = tree.n[node], tree.n[node] / tree.n[0], rate[node], rate[node] / average, positives[node]
+        found.append(
+            Finding(node, conditions, join_words(conditions, lang), tree.label(node), *map(float, figures))
+        )
     return found
+
+
+def _is_notable(tree: Tree, rate: Floats, average: float) -> Flags:
+    """Well above the average, and by more than chance would put one of so many nodes."""
+    if average == 1:
+        return np.zeros(len(tree), bool)
+    is_kept = ~tree.pruned & (tree.n > 0)
+    # 2^−bits bounds the chance that as many random rows would reach the rate.
+    bits = tree.n * (
+        x_log_x(rate) - rate * np.log2(average) + x_log_x(1 - rate) - (1 - rate) * np.log2(1 - average)
+    )
+    return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum()) + 1))

@@ -1,6 +1,8 @@
 """Lines and tables for a terminal or a pipe. Text is never read as markup, and a pipe gets it whole."""
 
 import os
+import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
+from ..store.run_file import RUN_FILE_NAME, RunFile
 from ..text import printable
 
 # Select Graphic Rendition codes.
@@ -35,6 +38,24 @@ def line(*cells: Cell) -> Line:
     ]
 
 
+def heading(title: str, remark: str = "") -> list[Line]:
+    return [line(), line(Span(title, HEADING), Span(remark and f"   {remark}", DIM))]
+
+
+def note(text: str) -> Line:
+    return line("  ", Span(text, DIM))
+
+
+def command(verb: str, run: RunFile, rest: str = "") -> str:
+    """A command on this run, ready to paste."""
+    place = str(run.path.parent if run.path.name == RUN_FILE_NAME else run.path)
+    if os.name == "nt":
+        place = place if re.fullmatch(r"[\w.:\\-]+", place) else f'"{place}"'
+    elif not re.fullmatch(r"[\w./-]+", place):
+        place = shlex.quote(place)
+    return f"gaintree {verb} {place} {rest}".rstrip()
+
+
 def width(spans: Line) -> int:
     """In a terminal's cells, of which a Chinese character takes two."""
     return sum(cell_len(span.text) for span in spans)
@@ -44,8 +65,8 @@ def table(
     rows: Iterable[Sequence[Cell]], align: str, header: Sequence[str] = (), indent: int = 2
 ) -> list[Line]:
     """Aligned columns. `align` has `<` or `>` for each."""
-    heading = [[Span(name, DIM) for name in header]] if header else []
-    cells = [[line(cell) for cell in row] for row in (*heading, *rows)]
+    names = [[Span(name, DIM) for name in header]] if header else []
+    cells = [[line(cell) for cell in row] for row in (*names, *rows)]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     lines = []
     for row in cells:
@@ -95,8 +116,8 @@ def query_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Lin
         [Span(text, DIM if cell is None else PLAIN) for text, cell in zip(shown, row, strict=True)]
         for shown, row in zip(body, rows, strict=True)
     ]
-    heading = [[Span(name, BOLD) for name in header], [Span("─" * room, DIM) for room in widths]]
-    return table([*heading, *styled], "".join(">" if each else "<" for each in is_number), indent=0)
+    top = [[Span(name, BOLD) for name in header], [Span("─" * room, DIM) for room in widths]]
+    return table([*top, *styled], "".join(">" if each else "<" for each in is_number), indent=0)
 
 
 def _cell_text(cell: Any) -> str:

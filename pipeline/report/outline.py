@@ -1,0 +1,97 @@
+"""The tree as an indented list: whole if it is short, else its largest nodes."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from ..conditions import branch_condition, condition_words, join_words
+from ..text import Language, Phrase
+from ..tree import Ints, Tree
+from .overview import plural
+
+_MOST_BRANCHES_OF_A_LARGE_TREE = 8
+
+
+class Entry(NamedTuple):
+    node: int | None  # None for the branches of a split that are left out
+    n: float
+    guides: str  # `│  ├─ `
+    words: str
+    folded_leaves: int = 0  # below the entry, and not listed
+
+
+def leaves_below(tree: Tree) -> Ints:
+    """For each node, the leaves under it that have rows."""
+    leaves = (tree.is_leaf & (tree.n > 0)).astype(np.int64)
+    for level in reversed(tree.levels[1:]):
+        np.add.at(leaves, tree.parent[level], leaves[level])
+    return leaves
+
+
+def edge_words(tree: Tree, node: int, lang: Language) -> str:
+    """`outlook = sunny`, without the rows that `spread` sends down every branch."""
+    return condition_words(tree, branch_condition(tree, node)._replace(missing_weight=0), lang)
+
+
+def folded_words(entry: Entry, lang: Language) -> str:
+    leaves = entry.folded_leaves
+    return Phrase(f"… {plural(leaves, 'leaf', 'leaves')}", f"… {leaves:,} 个叶结点").say(lang)
+
+
+def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) -> list[Entry]:
+    """A tree of up to `whole` nodes in full, with its `empty` branches if they fit; else `top` lines."""
+    kept = ~tree.pruned
+    if not empty or np.count_nonzero(kept) > whole:
+        kept &= tree.n > 0
+
+    def children(node: int) -> Ints:
+        span = tree.children(node)
+        return span.start + np.flatnonzero(kept[span.start : span.stop])
+
+    if np.count_nonzero(kept) <= whole:
+        opened = {node: children(node).tolist() for node in np.flatnonzero(tree.is_split).tolist()}
+    else:
+        opened = _largest(tree, top)
+
+    leaves, entries = leaves_below(tree), []
+    # Each with the guides of its own line, and those that the lines below it start with.
+    stack: list[tuple[int | Entry, str, str]] = [(0, "", "")]
+    while stack:
+        node, guides, below = stack.pop()
+        if isinstance(node, Entry):
+            entries.append(node._replace(guides=guides))
+            continue
+        words = edge_words(tree, node, lang) if node else join_words((), lang)
+        is_folded = tree.is_split[node] and node not in opened
+        entries.append(Entry(node, float(tree.n[node]), guides, words, int(leaves[node]) if is_folded else 0))
+        if node in opened:
+            listed: list[int | Entry] = [*opened[node]]
+            if len(others := np.setdiff1d(children(node), opened[node], assume_unique=True)):
+                more = Phrase(f"{len(others):,} smaller branches", f"另有 {len(others):,} 个较小的分支")
+                listed.append(
+                    Entry(None, float(tree.n[others].sum()), "", more.say(lang), int(leaves[others].sum()))
+                )
+            stack.append((listed.pop(), f"{below}└─ ", f"{below}   "))
+            stack += [(child, f"{below}├─ ", f"{below}│  ") for child in reversed(listed)]
+    return entries
+
+
+def _largest(tree: Tree, lines: int) -> dict[int, list[int]]:
+    """The children to list of each split that is opened, the splits with the most rows first."""
+    opened, waiting = {}, [(0.0, 0)]
+    while waiting:
+        _, node = heapq.heappop(waiting)
+        span = tree.children(node)
+        n = tree.n[span.start : span.stop]
+        branches = int(np.count_nonzero(n))
+        most = _MOST_BRANCHES_OF_A_LARGE_TREE
+        lines -= min(branches, most)
+        if node and lines < 0:
+            break
+        largest = np.argsort(-n, kind="stable")[: branches if branches <= most else most - 1]
+        opened[node] = sorted((span.start + largest).tolist())
+        for child in opened[node]:
+            if tree.is_split[child]:
+                heapq.heappush(waiting, (-tree.n[child], child))
+    return opened
