@@ -1,6 +1,6 @@
 """The SQL that takes a categorical column's cells to its values and their codes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlglot import exp
@@ -12,6 +12,8 @@ from .fields import Field, Sheet, call, is_known
 from .names import quote, rows_text
 from .profile import Profile
 from .spellings import MISSING, strip
+
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def as_text(column: Field) -> exp.Expr:
@@ -39,9 +41,6 @@ def coding(
         return column.code, {number: codes[cell] for number, cell in numbered if cell in codes}
     if column.storage == "boolean":
         return exp.cast(column.value, "int"), {int(cell == "true"): code for cell, code in codes.items()}
-    if any("\0" in cell for cell in codes):  # which no SQL literal can hold
-        without = call("replace", column.value, call("chr", 0), "")
-        return without, {cell.replace("\0", ""): code for cell, code in codes.items()}
     return as_text(column), codes
 
 
@@ -51,16 +50,26 @@ def decoded(engine: Engine, cell: exp.Expr, codes: Mapping[Any, int], values: Se
     return call("list_extract", texts, engine.translate(cell, codes, 0))
 
 
-def merging_notice(column: Field, profile: Profile) -> Phrase | None:
+def spelling_notices(column: Field, profile: Profile) -> Iterator[Phrase]:
+    """The spellings that were merged, and values that were not although they look like slips."""
+    if not column.written:
+        return
+    name, values = quote(column.name), set(profile.values.values())
     merged = sorted({(strip(cell), value) for cell, value in profile.values.items() if strip(cell) != value})
-    if not merged or not column.written:
-        return None
-    name, more = quote(column.name), ", …" if len(merged) > 3 else ""
-    pairs = ", ".join(f"{quote(spelling)} → {quote(value)}" for spelling, value in merged[:3]) + more
-    return Phrase(
-        f"In {name}, spellings of one value were merged: {pairs}. --keep-case keeps them apart.",
-        f"{name} 列中同一取值的不同写法已合并：{pairs}。如需区分，请加 --keep-case。",
-    )
+    if merged:
+        pairs = ", ".join(f"{quote(spelling)} → {quote(value)}" for spelling, value in merged[:3])
+        pairs += ", …" if len(merged) > 3 else ""
+        yield Phrase(
+            f"In {name}, spellings of one value were merged: {pairs}. --keep-case keeps them apart.",
+            f"{name} 列中同一取值的不同写法已合并：{pairs}。如需区分，请加 --keep-case。",
+        )
+    twins = {value: value.rstrip(".。").translate(_PLAIN_PUNCTUATION) for value in values}
+    if slips := sorted(value for value, twin in twins.items() if twin != value and twin in values):
+        slip, twin = quote(slips[0]), quote(twins[slips[0]])
+        yield Phrase(
+            f"In {name}, {slip} and {twin} differ only in punctuation, and count as two values.",
+            f"{name} 列中 {slip} 与 {twin} 只有标点不同，仍按两个取值处理。",
+        )
 
 
 def keep_labelled(sheet: Sheet, target: Field, profile: Profile) -> None:
@@ -70,9 +79,8 @@ def keep_labelled(sheet: Sheet, target: Field, profile: Profile) -> None:
     if not unlabelled:
         return
     has_label = is_known(target.value)
-    if blanks := sorted(cell.replace("\0", "") for cell in profile.cells if cell not in profile.values):
-        cell = call("replace", target.value, call("chr", 0), "")
-        has_label = exp.not_(cell.isin(*map(exp.convert, blanks)))
+    if blanks := sorted(cell for cell in profile.cells if cell not in profile.values):
+        has_label = exp.not_(target.value.isin(*map(exp.convert, blanks)))
     sheet.rows = exp.select("*").from_(relation(sheet.rows)).where(has_label)
     name = quote(target.name)
     sheet.notices.append(

@@ -69,9 +69,14 @@ def _format(shape: str, day_first: bool) -> str:
 
 def written_date(cell: exp.Expr, shapes: Collection[str], day_first: bool) -> exp.Expr:
     """The cell as a date or, if any has a time, as a timestamp in UTC. NULL where there is no such day."""
-    # %Y would also take a year of two digits, so it is tried last.
-    formats = sorted(
-        {_format(shape, day_first) for shape in shapes}, key=lambda text: ("%y" not in text, text)
-    )
-    moment = call("try_strptime", narrowed(cell), formats or ["%Y-%m-%d"])
+    formats = {_format(shape, day_first) for shape in shapes}
+    zoned = {text for text in formats if "%z" in text}
+    # DuckDB carries an offset over to the following cells that have none, so each sort gets its own call.
+    attempts = [
+        # %Y would also take a year of two digits, so it is tried last.
+        call("try_strptime", narrowed(cell), sorted(group, key=lambda text: ("%y" not in text, text)))
+        for group in (formats - zoned, zoned)
+        if group
+    ]
+    moment = call("coalesce", *(exp.cast(attempt, "timestamp") for attempt in attempts), None)
     return exp.cast(moment, "timestamp" if has_time(shapes) else "date")

@@ -14,7 +14,7 @@ from ..options import Options
 from ..text import Phrase
 from ..tree import Attribute, Kind, Storage
 from . import roles
-from .categories import coding, decoded, keep_labelled, merging_notice, trimmed
+from .categories import coding, decoded, keep_labelled, spelling_notices, trimmed
 from .fields import Field, Sheet
 from .names import listing, match_column, quote, unique_names
 from .profile import Profile, count_distinct, profile_categories, profile_numbers
@@ -124,7 +124,7 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
         )
         if kind == "categorical" and role != "ignored":
             decided = _with_values(engine, decided, column, profile)
-            sheet.notices += filter(None, [merging_notice(column, profile)])
+            sheet.notices += spelling_notices(column, profile)
         elif kind == "numeric" and "decimal" in column.reading and profile.is_whole:
             decided = replace(decided, value=exp.cast(column.value, "bigint"))
         columns.append(decided)
@@ -260,7 +260,7 @@ def _with_values(engine: Engine, decided: Column, column: Field, profile: Profil
         raise InputError(
             f"A cell of {name} is over the limit of {MAX_CELL_BYTES:,} bytes. Add --ignore {name}."
         )
-    value_of = {cell: value.replace("\0", "") for cell, value in profile.values.items()}
+    value_of = profile.values
     distinct = set(value_of.values())
     values = tuple(sorted(distinct)) if decided.role == "target" else in_natural_order(distinct)
     cell, codes = coding(column, value_of, values)

@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import duckdb
+
 from ..errors import EngineError, InputError
 from ..limits import MAX_CELL_BYTES
 from .decoding import as_utf8, undecodable
@@ -15,12 +17,13 @@ from .fields import Request, Sheet
 from .layout import HEAD_RECORDS, Layout, Record, find_layout
 from .names import quote
 from .spellings import strip
-from .stage import is_irregular, stage_file, stage_records
+from .stage import stage_file, stage_records
 
 # Where two fit equally well the earlier wins, since commas also stand inside numbers.
 _DELIMITERS = ("\t", ";", "|", ",", "，", "；")
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_BLOCK_BYTES = 1 << 20
 _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
@@ -41,14 +44,25 @@ def read_delimited(path: Path, request: Request) -> Sheet:
 
 def _stage(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
     """DuckDB reads a regular file quickly. Python reads the others, or says which line is wrong."""
-    if delimiter != " " and layout.width > 1:
+    if delimiter != " " and layout.width > 1 and not _has_indented_quotes(path):
         try:
             return stage_file(path, delimiter, layout, request)
         except EngineError as error:
-            if not is_irregular(error):
+            if not isinstance(error.__cause__, duckdb.InvalidInputException):
                 raise
     records = islice(_records(path, delimiter, request), layout.start, None)
     return stage_records(_evened(records, layout.width, delimiter, request), layout, request)
+
+
+def _has_indented_quotes(path: Path) -> bool:
+    """After two spaces, DuckDB takes a quotation mark for part of the cell."""
+    with path.open("rb") as file:
+        tail = b""
+        while block := file.read(_BLOCK_BYTES):
+            if b'"' in block and b'  "' in tail + block:
+                return True
+            tail = block[-2:]
+    return False
 
 
 def _evened(
@@ -71,7 +85,7 @@ def _evened(
 
 def _records(path: Path, delimiter: str, request: Request) -> Iterator[tuple[int, Record]]:
     """Each record, with the number of the line on which it starts."""
-    space_after_quote = re.compile(rf'(?<!")" +(?={re.escape(delimiter)}|\r?$)')
+    quoted_cell = re.compile(rf'("[^"]*(?:""[^"]*)*")(?: +(?={re.escape(delimiter)}|\r?$))?')
 
     def tidy(line: str) -> str:
         if line.startswith(("```", "sep=", '"sep=')) and (
@@ -80,7 +94,7 @@ def _records(path: Path, delimiter: str, request: Request) -> Iterator[tuple[int
             return "\n"
         if delimiter == " ":
             return line.strip() + "\n"
-        return space_after_quote.sub('"', line) if '" ' in line else line
+        return quoted_cell.sub(r"\1", line) if '" ' in line else line
 
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.reader(map(tidy, file), delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -1,7 +1,6 @@
 """Which text columns hold numbers or dates, judged on all of their cells."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,12 +10,12 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..templates import fill, relation
 from ..text import Phrase
-from ..tree import Kind
+from ..tree import Kind, Storage
 from . import dates, numbers
 from .fields import Field, Sheet
 from .names import quote
 from .roles import is_key_name
-from .shapes import Shapes, count_shapes, is_missing_number, size
+from .shapes import Shapes, count_shapes, is_figure, is_missing_number, size
 
 # A column of numbers and words is categories if it has no more values than this, as 0, 1, 2 and 3+.
 _FEW_VALUES = 10
@@ -38,6 +37,7 @@ class _Strays(NamedTuple):
     n: int
     cell: str
     row: int
+    distinct_strays: int
     distinct_cells: int
 
 
@@ -57,51 +57,66 @@ class _Reader:
         self.sheet, self.local, self.shapes, self.all_rows = sheet, local, shapes, all_rows
 
     def read(self, column: Field, wish: Wish) -> Field:
-        if not wish.optional:
-            return self._read(column, wish)
+        """The column typed, or else as it was."""
         said = len(self.sheet.notices)
-        with suppress(InputError):
-            column = self._read(column, wish)
-        del self.sheet.notices[said:]
-        return column
+        try:
+            typed = self._read(column, wish)
+        except InputError:
+            if not wish.optional:
+                raise
+            typed = column
+        if wish.optional:
+            del self.sheet.notices[said:]
+        return typed
 
     def _read(self, column: Field, wish: Wish) -> Field:
         shapes = self.shapes[column.name]
         kind = wish.kind or _likely_kind(shapes)
+        if kind == "categorical":
+            return column
         if (
             wish.forgiving
             and not wish.reading
             and size(shapes.dates.values()) > size(shapes.numbers.values())
         ):
             kind = "date"  # --numeric asks for thresholds, which dates have too
-        if kind == "numeric":
-            typed, is_all_read = self._as_numbers(column, wish)
-        elif kind == "date":
-            typed, is_all_read = self._as_dates(column, wish)
-        else:
+        if wish.kind is None and shapes.words and self._is_text(column, kind):
             return column
+        typed, is_all_read = (self._as_numbers if kind == "numeric" else self._as_dates)(column, wish)
         strays = None if is_all_read else self._find_strays(column, typed.value)
         if strays is None:
             return typed
-        what = Phrase("a number", "数字") if kind == "numeric" else Phrase("a date", "日期")
-        name, cell = quote(column.name), quote(strays.cell)
-        others = f", as have {strays.n - 1:,} more" if strays.n > 1 else ""
-        fault = f"Data row {strays.row:,} has {cell} in {name}, which is not {what.en}{others}"
-        fault_zh = f"{name} 列有 {strays.n:,} 格不是{what.zh}（如第 {strays.row:,} 条数据的 {cell}）"
+        fault = _fault(column, strays, kind)
         if wish.forgiving and strays.n < shapes.total:
-            self._notice(f"{fault}; such cells count as missing.", f"{fault_zh}，按缺失值处理。")
+            self._notice(f"{fault.en}; such cells count as missing.", f"{fault.zh}，按缺失值处理。")
             return typed
         if wish.kind is not None:
-            raise InputError(f"{fault}. That column has to be {kind if kind == 'numeric' else 'dates'}.")
-        if is_key_name(column.name):
-            return column
-        if strays.distinct_cells <= _FEW_VALUES and not numbers.depends_on_mark(shapes.numbers):
-            self._notice(f"{fault}, so the column is categorical.", f"{fault_zh}，因此整列按离散属性处理。")
-            return column
+            raise InputError(
+                f"{fault.en}. The column has to hold {'dates' if kind == 'date' else 'numbers'}."
+            )
+        name = quote(column.name)
         raise InputError(
-            f"{fault}. Correct it, or add --numeric {name} to count such cells as missing, "
+            f"{fault.en}. Correct it, or add --numeric {name} to count such cells as missing, "
             f"--categorical {name} or --ignore {name}."
         )
+
+    def _is_text(self, column: Field, kind: Kind) -> bool:
+        """Whether words among numbers or dates are values in their own right, rather than slips."""
+        shapes = self.shapes[column.name]
+        assert shapes.words is not None
+        share = shapes.words.n / shapes.total
+        strays = self._find_strays(column, exp.case().when(is_figure(column.value), exp.true()))
+        if strays is None or is_key_name(column.name):
+            return strays is not None
+        if share > 0.1 and strays.distinct_strays > _FEW_VALUES:  # ticket numbers, some with letters
+            return True
+        is_counted = kind == "numeric" and not numbers.depends_on_mark(shapes.numbers)
+        if strays.distinct_cells > _FEW_VALUES or not (is_counted or share >= 0.2):
+            return False
+        if strays.n <= max(1, shapes.total // 100):
+            fault = _fault(column, strays, kind)
+            self._notice(f"{fault.en}, so the column is categorical.", f"{fault.zh}，整列按离散属性处理。")
+        return True
 
     def _as_numbers(self, column: Field, wish: Wish) -> tuple[Field, bool]:
         shapes = self.shapes[column.name]
@@ -172,7 +187,7 @@ class _Reader:
             name = quote(column.name)
             self._notice(f"The dates in {name} are read {order.en}.", f"{name} 列的日期按{order.zh}读取。")
         value = dates.written_date(column.value, shapes, bool(day_first))
-        storage = "timestamp" if dates.has_time(shapes) else "date"
+        storage: Storage = "timestamp" if dates.has_time(shapes) else "date"
         # A cell of the right shape may still name no day, such as 2023-02-30.
         return _typed(column, storage, value, {"day_first": day_first}), False
 
@@ -209,27 +224,37 @@ class _Reader:
         """The cells that are neither readable nor missing, and the first of them."""
         is_stray = exp.and_(value.is_(exp.Null()), exp.not_(is_missing_number(column.value)))
         query = fill("load/strays", rows=self.sheet.rows, cell=column.value, is_stray=is_stray)
-        count, cell, distinct = self.local.rows("profile", query)[0]
+        count, cell, *distinct = self.local.rows("profile", query)[0]
         if not count:
             return None
-        is_example = column.value.eq(exp.convert(cell)) if "\0" not in cell else is_stray
+        is_example = column.value.eq(exp.convert(cell))
         query = fill("load/first_row", rows=self.all_rows, condition=is_example)
-        return _Strays(count, cell, self.local.rows("profile", query)[0][0], distinct)
+        return _Strays(count, cell, self.local.rows("profile", query)[0][0], *distinct)
 
     def _notice(self, english: str, chinese: str) -> None:
         self.sheet.notices.append(Phrase(english, chinese))
 
 
-def _typed(column: Field, storage: Any, value: exp.Expr, reading: Mapping[str, Any]) -> Field:
+def _fault(column: Field, strays: _Strays, kind: Kind) -> Phrase:
+    what = Phrase("a number", "数字") if kind == "numeric" else Phrase("a date", "日期")
+    name, cell = quote(column.name), quote(strays.cell)
+    others = f" (one of {strays.n:,} such cells)" if strays.n > 1 else ""
+    return Phrase(
+        f"Data row {strays.row:,} has {cell} in {name}, which is not {what.en}{others}",
+        f"{name} 列有 {strays.n:,} 个单元格不是{what.zh}（如第 {strays.row:,} 条数据的 {cell}）",
+    )
+
+
+def _typed(column: Field, storage: Storage, value: exp.Expr, reading: Mapping[str, Any]) -> Field:
     return replace(column, storage=storage, value=value, reading=reading, code=None, dictionary=())
 
 
 def _likely_kind(shapes: Shapes) -> Kind:
-    """Numbers or dates if nearly all cells are, or all but one word that may stand for missing."""
+    """Numbers or dates if most cells are, or all but one word that may stand for missing."""
     one_word = shapes.words.n if shapes.words and shapes.words.least == shapes.words.greatest else 0
 
     def is_enough(count: int) -> bool:
-        return count > 0 and (count >= 0.9 * shapes.total or count + one_word == shapes.total > 2 * one_word)
+        return count > 0 and (count * 2 > shapes.total or count + one_word == shapes.total)
 
     if is_enough(size(shapes.dates.values())):
         # 2019-20 is a season, and only its neighbours could tell 2011-12 from a month.

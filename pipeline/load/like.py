@@ -1,8 +1,7 @@
 """Validation, test and prediction files: their columns are read as the training rows' were."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from sqlglot import exp
 
@@ -17,15 +16,12 @@ from . import spellings
 from .categories import as_text, coding, decoded, keep_labelled, trimmed
 from .fields import Field, Request, Sheet, call, try_cast
 from .interpret import Wish, interpret
-from .names import find_name, fold, listing, match_column, quote
+from .matching import values_of_cells
+from .names import find_name, fold, listing, quote, suggestion
 from .profile import Profile, profile_categories, profile_numbers
 from .stage import drop_empty_columns
 from .table import Column, Table
 
-_TRUTH = {
-    **dict.fromkeys(("true", "t", "yes", "y", "1", "是"), "true"),
-    **dict.fromkeys(("false", "f", "no", "n", "0", "否"), "false"),
-}
 _SQL_TYPES = {
     "boolean": "boolean",
     "number": "double",
@@ -94,7 +90,10 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
     ]
     found = profile_categories(local, sheet.rows, [sheet.fields[place] for place in categories], True)
     for place, profile in zip(categories, found, strict=True):
-        read[place] = _categories(local, sheet.fields[place], needed[place], profile, need_target)
+        column, trained = sheet.fields[place], needed[place]
+        if not profile.is_complete and not need_target:
+            profile = _near_training_values(local, sheet, column, trained)
+        read[place] = _categories(local, column, trained, profile, need_target)
     numbers = [place for place in features if need_target and not needed[place].attribute.is_categorical]
     typed = [replace(sheet.fields[place], value=read[place].value) for place in numbers]
     for place, profile in zip(numbers, profile_numbers(local, sheet.rows, typed), strict=True):
@@ -133,15 +132,9 @@ def _find(sheet: Sheet, attribute: Attribute, columns: Sequence[StoredColumn], r
     names = [name for name in sheet.names if name not in others]
     found = find_name(attribute.name, names)
     if found is None:
-        try:
-            match_column(attribute.name, names or sheet.names)
-        except InputError as error:
-            hint = str(error).partition(";")[2]
-            hint = f";{hint}" if hint else f". It has {listing(sheet.names)}."
-            raise InputError(
-                f"{request.label} has no column {quote(attribute.name)}, which the tree needs{hint}"
-            ) from None
-    column = sheet.fields[sheet.names.index(str(found))]
+        hint = suggestion(attribute.name, names or sheet.names)
+        raise InputError(f"{request.label} has no column {quote(attribute.name)}, which the tree needs{hint}")
+    column = sheet.fields[sheet.names.index(found)]
     if column.storage is None:
         raise InputError(f"In {request.label}, {quote(column.name)} has a type that a tree can't use.")
     return replace(column, name=attribute.name)
@@ -149,7 +142,7 @@ def _find(sheet: Sheet, attribute: Attribute, columns: Sequence[StoredColumn], r
 
 def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Request) -> tuple[Column, int]:
     [profile] = profile_categories(request.local, sheet.rows, [target], True)
-    labels = _values_of_cells(target, trained, profile)
+    labels = values_of_cells(target, trained, profile)
     profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
     name, classes = quote(target.name), trained.attribute.values
     if not profile.known:
@@ -161,6 +154,14 @@ def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Re
         )
     keep_labelled(sheet, target, profile)
     return replace(_categories(request.local, target, trained, profile, True), missing=0), profile.known
+
+
+def _near_training_values(local: DuckDB, sheet: Sheet, column: Field, trained: StoredColumn) -> Profile:
+    """Of a column with too many distinct cells to fetch, those that may spell a training value."""
+    lowered = [exp.convert(value.lower()) for value in ("", *trained.attribute.values)]
+    is_near = call("lower", call("trim", as_text(column))).isin(*lowered)
+    rows = exp.select("*").from_(relation(sheet.rows)).where(is_near)
+    return replace(profile_categories(local, rows, [column], True)[0], is_complete=False)
 
 
 def _is_same_type(column: Field, trained: StoredColumn) -> bool:
@@ -199,7 +200,7 @@ def _categories(
     local: DuckDB, column: Field, trained: StoredColumn, profile: Profile, with_unseen: bool
 ) -> Column:
     attribute = trained.attribute
-    value_of = _values_of_cells(column, trained, profile)
+    value_of = values_of_cells(column, trained, profile)
     unseen = set(value_of.values()).difference(attribute.values)
     if profile.is_complete:
         values = (*attribute.values, *spellings.in_natural_order(unseen))
@@ -229,47 +230,3 @@ def _categories(
         cell=cell,
         codes=codes,
     )
-
-
-def _values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> dict[str, str]:
-    """Each cell that is not missing, with the training value that it spells or else with its own text."""
-    attribute, reading = trained.attribute, trained.reading
-    known = set(attribute.values)
-    is_written = column.written or reading.get("written", False)
-    storages = {column.storage, attribute.storage}
-    missing = spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING
-    # Ever looser ways to compare. One that would confuse two training values is of no use for those.
-    keys: list[Callable[[str], object]] = []
-    if is_written:
-        keys.append(spellings.strip)
-        if not reading.get("keep_case") and not spellings.are_codes(known):
-            keys.append(spellings.same_value_key)
-    if storages & {"number", "float"} or (is_written and spellings.are_numbers(known)):
-        keys.append(partial(_number_key, exact=storages == {"text"}))
-    if "boolean" in storages or (storages != {"text"} and known <= {"true", "false", "TRUE", "FALSE"}):
-        keys.append(lambda text: _TRUTH.get(spellings.same_value_key(text)))
-    tables = [(key, _by_key(key, attribute.values)) for key in keys]
-
-    values = {}
-    for cell in profile.cells:
-        text = spellings.strip(cell) if is_written else profile.values[cell]
-        if cell in known:
-            values[cell] = cell
-        elif text in known or not is_written or text.lower() not in missing:
-            matches = (table.get(key(text)) for key, table in tables)
-            values[cell] = next((match for match in matches if match is not None), text.replace("\0", ""))
-    return values
-
-
-def _number_key(text: str, exact: bool) -> object:
-    """Between two text files 1.0 is 1, but 007 is not 7. A typed number has no spelling to keep."""
-    if exact:
-        return spellings.same_value_key(text)
-    return int(text) if text.isdecimal() and len(text) < 40 else spellings.as_number(text)
-
-
-def _by_key(key: Callable[[str], object], values: Sequence[str]) -> dict[object, str | None]:
-    table: dict[object, str | None] = {None: None}
-    for value in values:
-        table[key(value)] = None if key(value) in table else value
-    return table

@@ -27,13 +27,17 @@ def match_column(name: str, names: Sequence[str], what: str = "column") -> str:
     found = find_name(name, names)
     if found is not None:
         return found
+    raise InputError(f"There is no {what} {quote(name)}{suggestion(name, names, what)}")
+
+
+def suggestion(name: str, names: Sequence[str], what: str = "column") -> str:
+    """The end of a sentence that says a name was not found."""
     from difflib import get_close_matches
 
     by_folded = {fold(other): other for other in names}
-    close = get_close_matches(fold(name), by_folded, n=1)
-    if close:
-        raise InputError(f"There is no {what} {quote(name)}; did you mean {quote(by_folded[close[0]])}?")
-    raise InputError(f"There is no {what} {quote(name)}. The {what}s are {listing(names)}.")
+    if close := get_close_matches(fold(name), by_folded, n=1):
+        return f"; did you mean {quote(by_folded[close[0]])}?"
+    return f". The {what}s are {listing(names)}."
 
 
 def quote(text: str) -> str:

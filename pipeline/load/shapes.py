@@ -18,6 +18,7 @@ from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER
 
 _MISSING_PATTERN = rf"(?i:\s*(?:{'|'.join(map(re.escape, MISSING_NUMBER))})\s*)"
+_FIGURE_PATTERN = "|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])
 
 
 class Cells(NamedTuple):
@@ -54,6 +55,10 @@ def size(groups: Collection[Cells]) -> int:
     return sum(cells.n for cells in groups)
 
 
+def is_figure(cell: exp.Expr) -> exp.Expr:
+    return call("regexp_full_match", narrowed(cell), _FIGURE_PATTERN)
+
+
 def is_missing_number(cell: exp.Expr) -> exp.Expr:
     return call("regexp_full_match", narrowed(cell), _MISSING_PATTERN)
 
@@ -67,7 +72,7 @@ def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list
             narrowed=narrowed(exp.column("cell")),
             shape=_shape(exp.column("cell")),
             missing=exp.convert(_MISSING_PATTERN),
-            figure=exp.convert("|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])),
+            figure=exp.convert(_FIGURE_PATTERN),
         )
         shapes = [Shapes() for _ in batch]
         for place, shape, count, least, greatest, longest in sorted(

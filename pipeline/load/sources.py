@@ -31,7 +31,7 @@ _SIGNATURES = {
     "parquet": rb"PAR1\x15",
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "sqlite": rb"SQLite format 3\x00",
-    "duckdb": rb"(?s).{8}DUCK.\x00",
+    "duckdb": rb"(?s).{8}DUCK..\x00\x00",
     "json": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
     "arff": rb"(?i)(\xef\xbb\xbf)?\s*(%[^\n]*\n\s*)*@relation\s",
     "page": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)",

@@ -1,6 +1,7 @@
 """Rows of text, parsed once and held in a temporary table, which DuckDB spills to disk as needed."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..errors import EngineError, InputError
+from ..errors import InputError
 from ..limits import MAX_CELL_BYTES
 from ..templates import fill, relation
 from ..text import Phrase, printable
@@ -83,10 +84,6 @@ def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> 
     return sheet
 
 
-def is_irregular(error: EngineError) -> bool:
-    return type(error.__cause__).__name__ == "InvalidInputException"
-
-
 def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) -> Sheet:
     """Hold columns of few values in one byte a cell.
 
@@ -95,16 +92,15 @@ def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) ->
     head = local.rows("read", rows.limit(_CELLS_TO_GUESS_FROM // len(fields)))
     dictionaries = {}
     for position, column in enumerate(zip(*head, strict=True)):
-        seen = {cell for cell in column if cell is not None and "\0" not in cell}
+        seen = Counter(cell for cell in column if cell is not None)
         if 0 < len(seen) <= _LARGEST_DICTIONARY:
-            dictionaries[position] = sorted(seen)
+            dictionaries[position] = [cell for cell, _ in seen.most_common()]
     if not dictionaries:
         return Sheet(local.keep("read", rows), list(fields))
     codes = {position: exp.column(f"code_{position}") for position in dictionaries}
     coding, misses = [], []
     for position, code in codes.items():
-        found = call("list_position", dictionaries[position], fields[position].value)
-        coding.append(exp.cast(found, exp.DType.UTINYINT).as_(code.name))
+        coding.append(_code_of(fields[position].value, dictionaries[position]).as_(code.name))
         misses.append(exp.and_(code.is_(exp.Null()), is_known(fields[position].value)))
     query = fill(
         "load/stage_in_codes",
@@ -131,6 +127,16 @@ def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) ->
             staged[position] = replace(staged[position], code=code, dictionary=tuple(dictionaries[position]))
         staged[position] = replace(staged[position], value=text, original=text)
     return Sheet(table, staged)
+
+
+def _code_of(cell: exp.Expr, dictionary: Sequence[str]) -> exp.Expr:
+    # With the commonest cell first, CASE costs next to nothing beside the parsing.
+    return exp.Case(
+        ifs=[
+            exp.If(this=cell.eq(exp.convert(text)), true=exp.cast(exp.convert(code), exp.DType.UTINYINT))
+            for code, text in enumerate(dictionary, 1)
+        ]
+    )
 
 
 def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
@@ -164,7 +170,8 @@ def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
 def _leave_out_extras(sheet: Sheet, header: Sequence[str], local: DuckDB) -> None:
     """Leave out a last row of totals, and the header where joined files repeat it."""
     named = [(column.value, name) for column, name in zip(sheet.fields, header, strict=True) if name][-10:]
-    is_name = [call("trim", cell).eq(exp.convert(name)) for cell, name in named] or [exp.false()]
+    is_name: list[exp.Expr] = [call("trim", cell).eq(exp.convert(name)) for cell, name in named]
+    is_name = is_name or [exp.false()]
     is_header = exp.and_(*is_name)
     first = sheet.fields[0].value
     query = fill(
@@ -202,7 +209,7 @@ def _leave_out_extras(sheet: Sheet, header: Sequence[str], local: DuckDB) -> Non
 
 
 def drop_empty_columns(sheet: Sheet, local: DuckDB) -> None:
-    """Forget the columns that have neither a name nor a cell, as a delimiter at the end of each line makes."""
+    """Forget the columns with neither a name nor a cell, such as a delimiter at each line's end makes."""
     unnamed = [column for column in sheet.fields if column.unnamed and column.written]
     if not unnamed:
         return

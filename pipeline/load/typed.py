@@ -64,7 +64,11 @@ def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] =
         hive_partitioning=is_partitioned,
         union_by_name=len(paths) > 1,
     )
-    return typed_sheet(exp.Table(this=reader), request, "parquet", names)
+    sheet = typed_sheet(exp.Table(this=reader), request, "parquet", names)
+    if is_partitioned:  # DuckDB also makes columns of the folders above the table
+        above = {part.partition("=")[0] for part in root.parts if "=" in part}
+        sheet.fields = [column for column in sheet.fields if column.name not in above]
+    return sheet
 
 
 def read_json(path: Path, request: Request) -> Sheet:

@@ -4,7 +4,6 @@ import zipfile
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
 
 import python_calamine as calamine
 
@@ -28,9 +27,8 @@ def read_workbook(path: Path, request: Request) -> Sheet:
     except calamine.PasswordError as error:
         raise InputError(f"{request.label} has a password. Save a copy without one.") from error
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{request.label} can't be read as a workbook ({error}). If it is an archive, unpack it first."
-        ) from error
+        hint = " If it is an archive, unpack it first." if path.suffix.lower() == ".zip" else ""
+        raise InputError(f"{request.label} can't be read as a workbook: {error}.{hint}") from error
     layout = find_layout(records[:HEAD_RECORDS], request)
     sheet = stage_records(records[layout.start :], layout, request)
     sheet.facts |= {"format": "workbook", "sheet": page.name}
@@ -56,16 +54,18 @@ def _check_unpacked_size(path: Path, request: Request) -> None:
         )
 
 
-def _choose_sheet(book: calamine.CalamineWorkbook, request: Request) -> tuple[Any, list[str]]:
+def _choose_sheet(
+    book: calamine.CalamineWorkbook, request: Request
+) -> tuple[calamine.CalamineSheet, list[str]]:
     """The sheet to read and, unless it was asked for, the others that hold something."""
     wanted, names = request.options.sheet, book.sheet_names
     if wanted is not None and (request.is_training or len(names) > 1):
         wanted = str(wanted)
         if find_name(wanted, names) is None and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
             wanted = names[int(wanted) - 1]
-        return book.get_sheet_by_name(match_column(wanted, names, "sheet")), []
+        return _open_sheet(book, match_column(wanted, names, "sheet")), []
     pages = [
-        book.get_sheet_by_name(entry.name)
+        _open_sheet(book, entry.name)
         for entry in book.sheets_metadata
         if entry.typ == calamine.SheetTypeEnum.WorkSheet
         and entry.visible == calamine.SheetVisibleEnum.Visible
@@ -78,6 +78,13 @@ def _choose_sheet(book: calamine.CalamineWorkbook, request: Request) -> tuple[An
     return chosen, [page.name for page in pages if page is not chosen]
 
 
+def _open_sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
@@ -88,12 +95,12 @@ def _text(cell: object) -> str:
     return str(cell)
 
 
-def _fill_merged_cells(records: list[list[str]], page: Any) -> None:
+def _fill_merged_cells(records: list[list[str]], page: calamine.CalamineSheet) -> None:
     """A cell merged downwards holds its value for each of its rows."""
-    if not records:
+    if page.start is None:
         return
     first_row, first_column = page.start
-    with suppress(calamine.MergedCellsNotSupported):
+    with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         for (top, left), (bottom, _) in page.merged_cell_ranges:
             top, bottom, left = top - first_row, bottom - first_row, left - first_column
             if 0 <= top < len(records) and 0 <= left < len(records[top]):

@@ -1,0 +1,58 @@
+"""Which training value a cell of another file stands for."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..store.run_file import StoredColumn
+from . import spellings
+from .fields import Field
+from .profile import Profile
+
+_TRUTH = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "是"), "true"),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "否"), "false"),
+}
+
+
+def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> dict[str, str]:
+    """Each cell that is not missing, with the training value that it spells or else with its own text."""
+    attribute, reading = trained.attribute, trained.reading
+    known = set(attribute.values)
+    is_written = column.written or reading.get("written", False)
+    storages = {column.storage, attribute.storage}
+    missing = spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING
+    # Ever looser ways to compare. One that would confuse two training values is of no use for those.
+    keys: list[Callable[[str], object]] = []
+    if is_written:
+        keys.append(spellings.strip)
+        if not reading.get("keep_case") and not spellings.are_codes(known):
+            keys.append(spellings.same_value_key)
+    if storages & {"number", "float"} or (is_written and spellings.are_numbers(known)):
+        keys.append(partial(_number_key, exact=storages == {"text"}))
+    if "boolean" in storages or (storages != {"text"} and known <= {"true", "false", "TRUE", "FALSE"}):
+        keys.append(lambda text: _TRUTH.get(spellings.same_value_key(text)))
+    tables = [(key, _by_key(key, attribute.values)) for key in keys]
+
+    values = {}
+    for cell in profile.cells:
+        text = spellings.strip(cell) if is_written else profile.values[cell]
+        if cell in known:
+            values[cell] = cell
+        elif text in known or not is_written or text.lower() not in missing:
+            matches = (table.get(key(text)) for key, table in tables)
+            values[cell] = next((match for match in matches if match is not None), text)
+    return values
+
+
+def _number_key(text: str, exact: bool) -> object:
+    """Between two text files 1.0 is 1, but 007 is not 7. A typed number has no spelling to keep."""
+    if exact:
+        return spellings.same_value_key(text)
+    return int(text) if text.isdecimal() and len(text) < 40 else spellings.as_number(text)
+
+
+def _by_key(key: Callable[[str], object], values: Sequence[str]) -> dict[object, str | None]:
+    table: dict[object, str | None] = {None: None}
+    for value in values:
+        table[key(value)] = None if key(value) in table else value
+    return table
