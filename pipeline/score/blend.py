@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from ..conditions import Path, branch_condition, extend
 from ..tree import Tree
-from .questions import Questions, When, case, chain, whole
+from .questions import Questions, When, case, chain
 
 # Engines can't nest a term for each level of a deep tree. So, as in a skip list, a split with this many
 # levels under it is lifted out of its parent's term, into that of an ancestor of higher rank.
@@ -30,35 +30,42 @@ def blend(questions: Questions) -> list[exp.Expr]:
             for split, path in inner[node]
             if tree.counts[split, label] > 0
         ]
-        return chain(exp.Add, [*terms, _from_leaves(questions, node, label)])
+        return chain(exp.Add, [*terms, *_from_leaves(questions, node, label)] or [double(0)])
 
     if not tree.is_split[0]:
         return [double(share) for share in tree.distribution(0)]
     return [probability(0, label) for label in range(len(tree.labels))]
 
 
-def _from_leaves(questions: Questions, node: int, label: int) -> exp.Expr:
+def _from_leaves(questions: Questions, node: int, label: int) -> list[exp.Expr]:
     """What a row gets from the node's leaves, or from the node itself if its value has no rows there."""
     tree, double = questions.tree, questions.dialect.double
     filled = [child for child in tree.children(node) if tree.n[child] > 0]
-    blended = sum(tree.counts[child, label] for child in filled if tree.is_leaf[child]) / tree.n[node]
+    counts = {child: tree.counts[child, label] if tree.is_leaf[child] else 0 for child in filled}
+    otherwise = tree.counts[node, label] / tree.n[node]
+    if not tree.split_attribute(node).is_categorical and len(filled) == len(tree.children(node)):
+        if otherwise and not any(counts.values()):  # the class is all in the splits below
+            return []
+        right = filled.pop()
+        otherwise = counts[right] / tree.n[right]
+    blended = sum(counts.values()) / tree.n[node]
     whens: list[When] = [(questions.is_missing(int(tree.attribute[node])), double(blended))]
     for child in filled:
-        share = tree.counts[child, label] / tree.n[child] if tree.is_leaf[child] else 0
-        whens.append((questions.meets(branch_condition(tree, child)), double(share) if share else whole(0)))
-    return case(whens, double(tree.counts[node, label] / tree.n[node]))
+        whens.append((questions.meets(branch_condition(tree, child)), double(counts[child] / tree.n[child])))
+    return [case(whens, double(otherwise))]
 
 
 def _shared(questions: Questions, path: Path, probability: exp.Expr) -> exp.Expr:
     """A probability, times the share of the row that comes down a path. Other rows skip the arithmetic."""
+    double = questions.dialect.double
     passes: list[exp.Expr] = []
     factors = [probability]
     for step in path:
         either = exp.Or(this=questions.is_missing(step.attribute), expression=questions.meets(step))
         passes.append(exp.Paren(this=either))
-        weight = questions.dialect.double(step.missing_weight)
-        factors.append(case([(questions.is_missing(step.attribute), weight)], whole(1)))
-    return case([(chain(exp.And, passes).unnest(), chain(exp.Mul, factors).unnest())], whole(0))
+        weight = double(step.missing_weight)
+        factors.append(case([(questions.is_missing(step.attribute), weight)], double(1)))
+    return case([(chain(exp.And, passes).unnest(), chain(exp.Mul, factors).unnest())], double(0))
 
 
 def _inner_terms(tree: Tree) -> dict[int, list[tuple[int, Path]]]:

@@ -23,11 +23,21 @@ def _unchanged(node: exp.Expr) -> exp.Expr:
 
 def _with_exponent(number: float) -> exp.Expr:
     text = repr(float(number))
+    if "inf" in text:
+        return double_sql(number)
     return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
 
 
-def _cast_from_number(number: float) -> exp.Expr:
-    return exp.cast(exp.Literal(this=repr(float(number)), is_string=False), exp.DType.DOUBLE, copy=False)
+def _sqlite_double(number: float) -> exp.Expr:
+    """SQLite has no word for infinity, but overflows to it."""
+    return exp.Literal(this=repr(float(number)).replace("inf", "9e999"), is_string=False)
+
+
+def _sqlite_is_word(column: exp.Expr) -> exp.Expr:
+    """SQLite has no NaN, but any of its columns can hold text, such as the '' of an imported CSV file."""
+    is_text = call("TYPEOF", column).eq(exp.Literal.string("text"))
+    has_digit = exp.Glob(this=column.copy(), expression=exp.Literal.string("*[0-9]*"))
+    return exp.And(this=is_text, expression=exp.Not(this=has_digit))
 
 
 def _equals_nan(column: exp.Expr) -> exp.Expr:
@@ -59,16 +69,20 @@ class Dialect:
     text: Callable[[str], exp.Expr] = exp.Literal.string
     is_nan: Rewrite | None = _is_nan  # None where a column cannot hold NaN
     exact_text: Rewrite = _unchanged  # a text column, in a form whose comparison heeds case
+    number: Rewrite = _unchanged
     moment: Rewrite | None = None  # given where dates are compared without a cast
+    deepest_case: int | None = None  # given where the parser can nest very little
     has_star_except: bool = True
     inlines_subqueries: bool = False  # it would copy a long expression to each place that names it
     needs_qualified_names: bool = False  # it would read an unknown "name" as text
 
-    def is_missing(self, attribute: Attribute, cell: exp.Expr) -> exp.Expr:
+    def is_missing(self, cell: exp.Expr, may_be_nan: bool) -> exp.Expr:
         is_null = exp.Is(this=cell.copy(), expression=exp.Null())
-        if self.is_nan and attribute.storage in ("number", "float"):
-            return exp.Or(this=is_null, expression=self.is_nan(cell.copy()))
-        return is_null
+        return (
+            exp.Or(this=is_null, expression=self.is_nan(cell.copy()))
+            if may_be_nan and self.is_nan
+            else is_null
+        )
 
     def meets(self, attribute: Attribute, cell: exp.Expr, condition: Condition) -> exp.Expr:
         """Whether a cell that is not missing meets a condition. NaN may pass a lower bound."""
@@ -91,15 +105,13 @@ class Dialect:
         elif attribute.storage in ("date", "timestamp") and self.moment:
             cell, literal = self.moment(cell), self.moment(literal.this)
         elif attribute.storage in ("number", "float"):
-            literal = self._number(attribute, literal)
+            cell, literal = self.number(cell), self._number(attribute, literal)
         return operator(this=cell, expression=literal)
 
     def _number(self, attribute: Attribute, literal: exp.Expr) -> exp.Expr:
         """Beside a decimal literal, a single-precision column would be compared in single precision."""
-        text = literal.name if isinstance(literal, exp.Cast) else literal.sql()
+        text = literal.name if isinstance(literal, exp.Cast | exp.Literal) else literal.sql()
         number = float(text)
-        if abs(number) == float("inf"):
-            return literal
         is_whole = text.removeprefix("-").isdecimal()
         if is_whole and (attribute.is_categorical or abs(number) < _WHOLE_NUMBERS_IN_A_FLOAT):
             return literal
@@ -112,11 +124,13 @@ DIALECTS = {
         double=double_sql, is_nan=_equals_nan, has_star_except=False, inlines_subqueries=True
     ),
     "sqlite": Dialect(
-        double=_cast_from_number,
-        is_nan=None,
+        double=_sqlite_double,
+        is_nan=_sqlite_is_word,
+        number=lambda column: exp.Add(this=column, expression=exp.Literal.number(0)),
         moment=lambda moment: call("JULIANDAY", moment),
         has_star_except=False,
         needs_qualified_names=True,
+        deepest_case=7,
     ),
     "mysql": Dialect(is_nan=None, exact_text=_as_bytes, moment=_unchanged, has_star_except=False),
     "spark": Dialect(text=_without_variables),

@@ -1,6 +1,6 @@
 """A tree's questions as SQL, and the few shapes that scoring builds from them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 from sqlglot import exp
 
@@ -14,23 +14,21 @@ _LONGEST_CHAIN = 50
 
 
 class Questions:
-    """Each call gives a new node, so that nothing built from it needs copying."""
+    """Asked of clean columns. Each call gives a new node, so that nothing built from it needs copying."""
 
-    def __init__(self, tree: Tree, dialect: str, cells: Mapping[str, exp.Expr] | None = None) -> None:
-        """`cells` says how to read an attribute. By default it is the column of that name."""
+    def __init__(self, tree: Tree, dialect: str) -> None:
         self.tree = tree
         self.dialect = DIALECTS[dialect]
-        self._cells = [
-            (cells or {}).get(attribute.name) or exp.column(attribute.name, quoted=True)
-            for attribute in tree.attributes
-        ]
+        self.cells = [exp.column(attribute.name, quoted=True) for attribute in tree.attributes]
 
     def is_missing(self, position: int) -> exp.Expr:
-        return self.dialect.is_missing(self.tree.attributes[position], self._cells[position])
+        return self.dialect.is_missing(
+            self.cells[position], self.tree.attributes[position].storage == "float"
+        )
 
     def meets(self, condition: Condition) -> exp.Expr:
         position = condition.attribute
-        return self.dialect.meets(self.tree.attributes[position], self._cells[position], condition)
+        return self.dialect.meets(self.tree.attributes[position], self.cells[position], condition)
 
 
 def asked_about(tree: Tree) -> set[str]:

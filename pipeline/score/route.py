@@ -11,7 +11,6 @@ from .questions import Questions, When, case
 
 Answer = Callable[[int], exp.Expr]
 
-# SQLite's parser gives out at about 15 nested CASEs.
 _DEEPEST_PLAIN_TREE = 12
 
 
@@ -21,49 +20,77 @@ def route(questions: Questions, answer: Answer, divided: Answer | None = None) -
     An ordinary tree is a CASE in a CASE. In a deeper one, each node's largest branch carries on in the
     node's own CASE. Any other branch is at most half the size, so the nesting stays under log₂(nodes).
     """
-    tree = questions.tree
-    sizes = _sizes(tree) if tree.depth[tree.is_leaf].max() > _DEEPEST_PLAIN_TREE else None
-    if divided is None or tree.missing != "spread":
-        divided = answer
+    result = _Route(questions, answer, divided if questions.tree.missing == "spread" else None).descend(0)
+    if questions.dialect.deepest_case:
+        _flatten(result, questions.dialect.deepest_case)
+    return result
 
-    def descend(node: int) -> exp.Expr:
+
+class _Route:
+    def __init__(self, questions: Questions, answer: Answer, divided: Answer | None) -> None:
+        self.questions, self.answer, self.divided = questions, answer, divided
+        self.tree = tree = questions.tree
+        self.sizes = _sizes(tree) if tree.depth[tree.is_leaf].max() > _DEEPEST_PLAIN_TREE else None
+
+    def descend(self, node: int) -> exp.Expr:
         whens: list[When] = []
-        while tree.is_split[node]:
-            children = tree.children(node)
-            known = [child for child in children if tree.code[child] != MISSING]
-            lacking = next((child for child in children if tree.code[child] == MISSING), None)
-            is_missing = questions.is_missing(int(tree.attribute[node]))
-            is_categorical = tree.split_attribute(node).is_categorical
-            # The branch that needs no WHEN, being what is left. None leaves the rows that stop here.
-            last = None if is_categorical else known[-1]
-            if sizes is not None:
-                last = max(children, key=sizes.__getitem__)
-
-            if lacking is not None and lacking == last:
-                tests = [(both_known_and(node, child), descend(child)) for child in known]
-                whens += [*tests, (_negated(is_missing), answer(node))]
-            else:
-                if lacking is not None:
-                    whens.append((is_missing, descend(lacking)))
-                elif last is not None or divided is not answer:
-                    whens.append((is_missing, divided(node)))
-                whens += [(takes(child), descend(child)) for child in known if child != last]
-                if last is None:
-                    break
-                if is_categorical:
-                    whens.append((_negated(takes(last)), answer(node)))
+        while self.tree.is_split[node]:
+            last = self._last_branch(node)
+            whens += self._other_ways(node, last)
+            if last is None:
+                break
             node = last
-        return case(whens, answer(node))
+        return case(whens, self.answer(node))
 
-    def takes(child: int) -> exp.Expr:
-        return questions.meets(branch_condition(tree, child))
+    def _last_branch(self, node: int) -> int | None:
+        """The child that needs no WHEN, as it gets the rows that are left. With None, they stop here."""
+        children = self.tree.children(node)
+        if self.sizes is not None:
+            return children[int(self.sizes[children].argmax())]
+        return None if self.tree.split_attribute(node).is_categorical else children[-1]
 
-    def both_known_and(node: int, child: int) -> exp.Expr:
-        return exp.And(
-            this=_negated(questions.is_missing(int(tree.attribute[node]))), expression=takes(child)
-        )
+    def _other_ways(self, node: int, last: int | None) -> list[When]:
+        """A WHEN for each row that does not go on to `last`."""
+        tree = self.tree
+        lacking = next((child for child in tree.children(node) if tree.code[child] == MISSING), None)
+        others = [child for child in tree.children(node) if child not in (lacking, last)]
+        whens = [(self._takes(child), self.descend(child)) for child in others]
+        is_missing = self.questions.is_missing(int(tree.attribute[node]))
+        if last is not None and last == lacking:
+            return [(_negated(is_missing), case(whens, self.answer(node)))]
+        if last is not None and tree.split_attribute(node).is_categorical:
+            whens.append((_negated(self._takes(last)), self.answer(node)))
+        if lacking is not None:
+            return [(is_missing, self.descend(lacking)), *whens]
+        if last is None and self.divided is None:
+            return whens
+        return [(is_missing, (self.divided or self.answer)(node)), *whens]
 
-    return descend(0)
+    def _takes(self, child: int) -> exp.Expr:
+        return self.questions.meets(branch_condition(self.tree, child))
+
+
+def _flatten(outer: exp.Expr, limit: int) -> int:
+    """Merge the outermost CASEs until no more than `limit` are nested, and return how many are."""
+    if not isinstance(outer, exp.Case):
+        return 0
+    ifs, nesting = [], 1
+    for when in outer.args["ifs"]:
+        inner = when.args["true"]
+        depth = _flatten(inner, limit)
+        nesting = max(nesting, min(depth + 1, limit))
+        if depth == limit:
+            for test in inner.args["ifs"]:
+                both = exp.And(this=_factor(when.this.copy()), expression=_factor(test.this))
+                ifs.append(exp.If(this=both, true=test.args["true"]))
+            when.set("true", inner.args["default"])
+        ifs.append(when)
+    outer.set("ifs", ifs)
+    return nesting
+
+
+def _factor(test: exp.Expr) -> exp.Expr:
+    return exp.Paren(this=test) if isinstance(test, exp.Or) else test
 
 
 def _negated(test: exp.Expr) -> exp.Expr:

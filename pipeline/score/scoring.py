@@ -1,11 +1,15 @@
 """The SQL that scores rows. Judging, `predict`, `export` and the scikit-learn estimator all stand on it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from sqlglot import exp
 
+from ..conditions import value_sql
+from ..errors import InputError
 from ..templates import relation
+from ..tree import Tree
 from .blend import blend
 from .questions import Questions, case, fold, whole
 from .route import route
@@ -21,7 +25,19 @@ class Names(NamedTuple):
     node: str
 
     @classmethod
-    def with_prefix(cls, prefix: str) -> "Names":
+    def beside(cls, columns: Iterable[str], prefix: str) -> "Names":
+        """The names with a prefix. They are refused if a column has one already; SQL names ignore case."""
+        taken = {name.lower(): name for name in columns}
+
+        def clashes(prefix: str) -> list[str]:
+            return [taken[name] for field in cls._fields if (name := prefix.lower() + field) in taken]
+
+        if clashes(prefix):
+            free = next(free for n in count(1) if not clashes(free := f"tree{n if n > 1 else ''}_"))
+            raise InputError(
+                f"The table already has a column named {clashes(prefix)[0]!r}. "
+                f"Add --prefix {free} to name the new columns {free}prediction and so on."
+            )
         return cls(*(prefix + name for name in cls._fields))
 
 
@@ -36,6 +52,18 @@ class Scored(NamedTuple):
     @property
     def probability(self) -> exp.Expr:
         return pick(self.label, self.probabilities)
+
+
+def label_literals(questions: Questions) -> list[exp.Expr]:
+    """The labels. Numbers and booleans keep their type, so that a prediction compares with the target."""
+    target = questions.tree.target
+    if target.storage in ("boolean", "number", "float"):
+        return [value_sql(target, label) for label in target.values]
+    return [questions.dialect.text(label) for label in target.values]
+
+
+def node_probability(tree: Tree, node: int) -> float:
+    return float(tree.distribution(node)[tree.prediction[node]])
 
 
 def node_sql(questions: Questions) -> exp.Expr:
@@ -63,9 +91,9 @@ def spread(questions: Questions, rows: exp.Expr | None, taken: Iterable[str] = (
         lambda node: whole(1 + int(tree.prediction[node])),
         lambda node: whole(-1 - int(tree.prediction[node])),
     )
-    step = add_columns(rows, {own: own_class, **dict(zip(shares, blend(questions), strict=True))})
-    if questions.dialect.inlines_subqueries:
-        step = step.offset(0, copy=False)
+    step = computed_once(
+        questions, rows, {own: own_class, **dict(zip(shares, blend(questions), strict=True))}
+    )
 
     probabilities: list[exp.Expr] = [exp.column(name) for name in shares]
     step = add_columns(step, {best: fold(_greatest, [share.copy() for share in probabilities])})
@@ -77,9 +105,7 @@ def spread(questions: Questions, rows: exp.Expr | None, taken: Iterable[str] = (
         (pick(favourite, probabilities) >= least_tied, favourite),
     ]
     tied = [(share >= least_tied, whole(position)) for position, share in enumerate(probabilities)]
-    step = add_columns(step, {label: case([*whens, *tied])})
-    if questions.dialect.inlines_subqueries:
-        step = step.offset(0, copy=False)
+    step = computed_once(questions, step, {label: case([*whens, *tied])})
     return Scored(step, [own, *shares, best, label], exp.column(label), probabilities)
 
 
@@ -95,6 +121,10 @@ def pick(position: exp.Expr, choices: Sequence[exp.Expr]) -> exp.Expr:
     return case(((whole(place), choice.copy()) for place, choice in enumerate(choices)), of=position.copy())
 
 
+def named(value: exp.Expr, name: str) -> exp.Expr:
+    return exp.Alias(this=value, alias=exp.Identifier(this=name, quoted=True))
+
+
 def add_columns(rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Select:
     """The rows with more columns. A query is taken over, not copied."""
     added = [exp.Alias(this=value, alias=exp.to_identifier(name)) for name, value in columns.items()]
@@ -102,6 +132,12 @@ def add_columns(rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Sele
         return exp.Select(expressions=added)
     source = rows.subquery("scoring", copy=False) if isinstance(rows, exp.Select) else relation(rows)
     return exp.Select(expressions=[exp.Star(), *added]).from_(source, copy=False)
+
+
+def computed_once(questions: Questions, rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Select:
+    """As `add_columns`, for columns that a later step names many times."""
+    step = add_columns(rows, columns)
+    return step.offset(0, copy=False) if questions.dialect.inlines_subqueries else step
 
 
 def written(query: exp.Select, dialect: str) -> exp.Expr:

@@ -17,7 +17,7 @@ ATTRIBUTES = (
     Attribute("a.b", "numeric", "float"),
     Attribute("gaintree_own", "numeric", "number"),
     Attribute("flag", "categorical", "boolean", ("false", "true")),
-    Attribute("grade", "categorical", "number", ("-1", "2", "2.5")),
+    Attribute("grade", "categorical", "float", ("-1", "2", "2.5")),
     Attribute("day", "date", "date"),
     Attribute("moment", "date", "timestamp"),
 )

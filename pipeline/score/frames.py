@@ -1,0 +1,72 @@
+"""Add a tree's answers to a data frame, and hand back the same kind of frame."""
+
+import os
+import shutil
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, NamedTuple
+
+import duckdb
+
+from ..engines.duckdb import DuckDB
+from ..options import Options, Source
+from ..store.run_file import RunFile
+from ..text import Phrase
+from .rows import ScoredRows, scratch_engine
+
+
+class PredictedFrame(NamedTuple):
+    frame: Any
+    notices: tuple[Phrase, ...]
+
+
+def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str = "") -> PredictedFrame:
+    """A new frame, with the source's columns untouched. A path or a relation gives a DuckDB relation."""
+    if isinstance(source, str | os.PathLike | duckdb.DuckDBPyRelation):
+        return _predict_relation(run, source, options, prefix)
+    if hasattr(source, "collect_schema") and hasattr(source, "collect"):  # a lazy Polars frame
+        frame, notices = predict_frame(run, source.collect(), options, prefix=prefix)
+        return PredictedFrame(frame.lazy(), notices)
+    if hasattr(source, "read_all"):  # an Arrow stream, which can be read only once
+        source = source.read_all()
+
+    with scratch_engine(options) as local:
+        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        arrays = local.arrays("predict", scored.select(scored.answers(prefix)))
+        return PredictedFrame(with_columns(source, arrays), scored.notices())
+
+
+def with_columns(frame: Any, arrays: dict[str, Any]) -> Any:
+    if isinstance(frame, Mapping):
+        return {**frame, **arrays}
+    if hasattr(frame, "assign"):
+        return frame.assign(**arrays)
+    if hasattr(frame, "with_columns"):
+        from polars import Series, String
+
+        return frame.with_columns(
+            Series(name, cells.tolist(), String) if cells.dtype == object else Series(name, cells)
+            for name, cells in arrays.items()
+        )
+    from pyarrow import array, string
+
+    for name, cells in arrays.items():
+        frame = frame.append_column(name, array(cells, string() if cells.dtype == object else None))
+    return frame
+
+
+def _predict_relation(run: RunFile, source: Source, options: Options, prefix: str) -> PredictedFrame:
+    """The rows are kept in a database of their own, so that they outlast the source and the run."""
+    folder = mkdtemp(prefix="gaintree-")
+    try:
+        local = DuckDB(Path(folder), memory_limit=options.memory_limit, threads=options.threads)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    # A relation holds its connection, as does each relation made from it.
+    weakref.finalize(local.connection, shutil.rmtree, folder, ignore_errors=True)
+    scored = ScoredRows(run.tree, run.columns, source, options, local)
+    kept = local.keep("predict", scored.with_answers(prefix))
+    return PredictedFrame(local.connection.table(local.sql(kept)), scored.notices())

@@ -1,0 +1,132 @@
+"""A source's rows, read as the training rows were and scored in DuckDB."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from sqlglot import exp
+
+from ..conditions import value_sql
+from ..engines.duckdb import DuckDB
+from ..load import load_like
+from ..options import Options, Source
+from ..store.run_file import StoredColumn
+from ..templates import fill, relation
+from ..text import Phrase, printable
+from ..tree import Floats, Tree
+from .dialects import call
+from .questions import Questions, asked_about
+from .scoring import (
+    Names,
+    add_columns,
+    label_literals,
+    named,
+    node_probability,
+    node_sql,
+    spread,
+    working_stem,
+    written,
+)
+
+_UNSEEN = Phrase(
+    "{name} has a value that training never saw, such as {example!r}, in {n:,} of the rows. "
+    "A row stops at the node that asks for such a value, and takes that node's prediction.",
+    "{name} 列有 {n:,} 行的取值未在训练集中出现（如 {example!r}）。"
+    "这些样本停在询问该属性的结点，采用该结点的预测。",
+)
+
+
+@contextmanager
+def scratch_engine(options: Options) -> Iterator[DuckDB]:
+    with TemporaryDirectory(prefix="gaintree-", ignore_cleanup_errors=True) as folder:
+        local = DuckDB(Path(folder), memory_limit=options.memory_limit, threads=options.threads)
+        with closing(local):
+            yield local
+
+
+class ScoredRows:
+    """Expressions for a source's own cells and for the tree's answers, and the query that selects them."""
+
+    def __init__(
+        self, tree: Tree, columns: Sequence[StoredColumn], source: Source, options: Options, local: DuckDB
+    ) -> None:
+        self.tree, self.local = tree, local
+        asked = asked_about(tree)
+        columns = [
+            column._replace(role="ignored")
+            if column.role == "feature" and column.attribute.name not in asked
+            else column
+            for column in columns
+        ]
+        self.table = load_like(source, columns, options, local, need_target=False)
+
+        # A column's clean cells go by its name, so the cells as they came travel under working names.
+        stem = working_stem(asked)
+        kept = {f"{stem}cell{place}": cell for place, (_, cell) in enumerate(self.table.originals)}
+        self._originals = [
+            named(exp.column(key), name) for key, (name, _) in zip(kept, self.table.originals, strict=True)
+        ]
+        clean = {column.name: column.value for column in self.table.features}
+        cells = [named(cell.copy(), name) for name, cell in (kept | clean).items()]
+        rows = exp.Select(expressions=cells).from_(relation(self.table.rows), copy=False)
+
+        self.questions = questions = Questions(tree, local.dialect)
+        self.node = exp.column(f"{stem}node")
+        rows = add_columns(rows, {self.node.name: node_sql(questions)})
+        if tree.missing == "spread":
+            scored = spread(questions, rows, asked)
+            rows, self.label, self.probability = scored.rows, scored.label, scored.probability
+            self._shares = scored.probabilities
+        else:
+            # One walk and two look-ups are quicker than the three walks of exported SQL.
+            nodes = range(int(tree.is_leaf.nonzero()[0][-1]) + 1)
+            self.label = _look_up(self.node, map(str, tree.prediction[nodes].tolist()), "integer")
+            self.probability = _look_up(self.node, (repr(node_probability(tree, n)) for n in nodes), "double")
+        self._rows = written(rows, local.dialect)
+
+    def answers(self, prefix: str, *, as_text: bool = False) -> list[exp.Expr]:
+        """The three columns. `as_text` spells a class as the run does, even if it is a number."""
+        labels = map(exp.Literal.string, self.tree.labels) if as_text else label_literals(self.questions)
+        prediction = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
+        names = Names.beside((name for name, _ in self.table.originals), prefix)
+        return list(map(named, (prediction, self.probability.copy(), self.node.copy()), names))
+
+    def with_answers(self, prefix: str, *, as_text: bool = False) -> exp.Select:
+        return self.select(
+            [*(cell.copy() for cell in self._originals), *self.answers(prefix, as_text=as_text)]
+        )
+
+    def distributions(self) -> Floats:
+        """Each row's probability of each label."""
+        if self.tree.missing == "spread":
+            query = self.select([named(share.copy(), share.name) for share in self._shares])
+            return np.column_stack(list(self.local.arrays("predict", query).values()))
+        [nodes] = self.local.arrays("predict", self.select([self.node.copy()])).values()
+        reached, places = np.unique(nodes, return_inverse=True)
+        return np.array([self.tree.distribution(node) for node in reached])[places]
+
+    def select(self, columns: Sequence[exp.Expr]) -> exp.Select:
+        return exp.Select(expressions=list(columns)).from_(self._rows.copy(), copy=False)
+
+    def notices(self) -> tuple[Phrase, ...]:
+        """What reading had to say, and the values that the tree has no branch for."""
+        notices = list(self.table.notices)
+        attributes = {attribute.name: attribute for attribute in self.tree.attributes}
+        for column in self.table.features:
+            attribute = attributes[column.name]
+            if attribute.is_categorical:
+                known = [value_sql(attribute, value) for value in attribute.values]
+                query = fill("score/count_unseen", rows=self.table.rows, cell=column.value, known=known)
+                [(n, example)] = self.local.rows("predict", query)
+                if n:
+                    facts = {"name": printable(column.name), "n": int(n), "example": example[:40]}
+                    notices.append(Phrase(*(text.format(**facts) for text in _UNSEEN)))
+        return tuple(notices)
+
+
+def _look_up(position: exp.Expr, numbers: Iterable[str], type_name: str) -> exp.Expr:
+    """The list is one string, which DuckDB reads at once and bit for bit, however long it is."""
+    table = exp.cast(exp.Literal.string(f"[{', '.join(numbers)}]"), f"{type_name}[]", dialect="duckdb")
+    return call("list_extract", table, position + 1)

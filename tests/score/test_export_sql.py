@@ -1,0 +1,182 @@
+"""Exported SQL, really run, against the plain predictor."""
+
+import math
+import random
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+
+import duckdb
+import pytest
+import sqlglot
+from postgres_server import postgres_server
+from random_trees import ATTRIBUTES, TYPES, create_table, random_rows, random_tree, range_tree, reference
+
+from gaintree.errors import InputError
+from gaintree.score.export import DIALECTS
+from gaintree.score.export_sql import tree_sql
+from gaintree.store.run_file import StoredColumn
+from gaintree.tree import Attribute
+
+both_rules = pytest.mark.parametrize("missing", ["branch", "spread"])
+
+
+def exported(tree, dialect="duckdb", table="data", reading=None):
+    columns = [StoredColumn(attribute, "feature", reading or {}) for attribute in tree.attributes]
+    return tree_sql(tree, columns, dialect, table, "")
+
+
+class Database:
+    def __init__(self, dialect, connection):
+        self.dialect, self.connection = dialect, connection
+
+    def fill(self, names, types, rows):
+        self.connection.execute("drop table if exists data")
+        self.connection.execute(create_table(["id", *names], ["integer", *types]))
+        if self.dialect == "sqlite":
+            rows = [[cell.isoformat() if isinstance(cell, date) else cell for cell in row] for row in rows]
+        marks = ", ".join(["%s" if self.dialect == "postgres" else "?"] * (len(names) + 1))
+        numbered = [(number, *row) for number, row in enumerate(rows)]
+        self.connection.cursor().executemany(f"insert into data values ({marks})", numbered)
+
+    def check(self, tree, rows):
+        result = self.connection.execute(exported(tree, self.dialect))
+        names = [column[0] for column in result.description]
+        assert names == ["id", *(a.name for a in tree.attributes), "prediction", "probability", "node"]
+        answers = [row[-3:] for row in sorted(result.fetchall(), key=lambda row: row[0])]
+        expected = [reference(tree, row) for row in rows]
+        assert answers == [(label, pytest.approx(share, abs=1e-12), node) for label, share, node in expected]
+
+
+@pytest.fixture(
+    scope="module", params=["duckdb", "sqlite", pytest.param("postgres", marks=pytest.mark.engines)]
+)
+def database(request):
+    if request.param == "postgres":
+        psycopg = pytest.importorskip("psycopg")
+        with postgres_server() as url, psycopg.connect(url, autocommit=True) as connection:
+            connection.execute("set jit = off")
+            yield Database("postgres", connection)
+    else:
+        with closing((duckdb if request.param == "duckdb" else sqlite3).connect(":memory:")) as connection:
+            yield Database(request.param, connection)
+
+
+@both_rules
+def test_random_trees_on_awkward_rows(database, missing):
+    rows = random_rows(2, 150)
+    database.fill([attribute.name for attribute in ATTRIBUTES], TYPES, rows)
+    for seed, depth in enumerate((0, 1, 1, 2, 2, 3, 3, 4, 10, 16)):
+        database.check(random_tree(seed, missing, depth), rows)
+
+
+@both_rules
+@pytest.mark.parametrize(
+    ("leaves", "deep", "columns"),
+    [
+        (13, True, 2),
+        (60, True, 30),
+        pytest.param(420, True, 100, marks=pytest.mark.engines),
+        pytest.param(2001, True, 1, marks=pytest.mark.engines),
+        pytest.param(10_000, False, 3, marks=pytest.mark.engines),
+    ],
+)
+def test_deep_and_wide_trees(database, missing, leaves, deep, columns):
+    rng = random.Random(0)
+    places = [0, leaves - 1, *(rng.randrange(2 * leaves) / 2 for _ in range(10))]
+    rows = [[None if rng.random() < lack else x for _ in range(columns)] for x in places for lack in (0, 0.3)]
+    tree = range_tree(leaves, missing, deep=deep, columns=columns)
+    database.fill([attribute.name for attribute in tree.attributes], ["double precision"] * columns, rows)
+    database.check(tree, rows)
+
+
+@both_rules
+@pytest.mark.parametrize("deep", [False, True])
+def test_sql_grows_in_step_with_the_tree(missing, deep):
+    small, large = (len(exported(range_tree(n, missing, deep=deep, columns=3)).split()) for n in (50, 200))
+    assert large < 5 * small
+
+
+@pytest.mark.parametrize("storage", ["float4", "decimal(9, 2)"])
+def test_other_kinds_of_number_are_compared_as_doubles(database, storage):
+    tree = range_tree(2, "branch", deep=False)
+    tree.threshold[0] = 0.1
+    database.fill(["x0"], [storage], [(0.1,), (0.09,), (0.11,), (0.0,)])
+    stored = database.connection.execute(
+        "select cast(x0 as double precision) from data order by id"
+    ).fetchall()
+    database.check(tree, stored)
+
+
+def test_nan_is_missing_even_if_training_held_whole_numbers(database):
+    tree = replace(range_tree(2, "branch", deep=False), attributes=(Attribute("x0", "numeric", "number"),))
+    database.fill(["x0"], ["double precision"], [(math.nan,)])
+    database.check(tree, [(None,)])
+
+
+@pytest.mark.parametrize("threshold", [-math.inf, 5e-324, 1.7976931348623157e308])
+def test_extreme_thresholds(database, threshold):
+    tree = range_tree(2, "branch", deep=False)
+    tree.threshold[0] = threshold
+    rows = [(-math.inf,), (-1.0,), (0.0,), (1.0,), (math.inf,)]
+    database.fill(["x0"], ["double precision"], rows)
+    database.check(tree, rows)
+
+
+@both_rules
+def test_spellings_that_training_merged(database, missing):
+    tree = next(tree for seed in range(99) if (tree := random_tree(seed, missing, 1)).attribute[0] == 1)
+    spellings = {"P ": "p", "Q": "q", "?": None, "": None}
+    database.fill(["select"], ["text"], [(cell,) for cell in spellings])
+    result = database.connection.execute(exported(tree, database.dialect, reading={"spellings": spellings}))
+    assert [row[-1] for row in result.fetchall()] == [reference(tree, (0, v))[2] for v in spellings.values()]
+
+
+@both_rules
+def test_sqlite_reads_numbers_that_it_imported_as_text(missing):
+    tree = range_tree(12, missing, deep=False)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        database = Database("sqlite", connection)
+        database.fill(["x0"], ["text"], [("10",), ("2.0",), ("",), ("NA",)])
+        database.check(tree, [(10,), (2,), (None,), (None,)])
+
+
+def test_a_column_that_the_table_lacks_is_an_error(database):
+    database.fill(["other"], ["integer"], [(1,)])
+    with pytest.raises(Exception, match="x0"):
+        database.connection.execute(exported(range_tree(2, "branch", deep=False), database.dialect))
+
+
+@both_rules
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_dialect_parses_as_one_select(dialect, missing):
+    for depth in (0, 2):
+        (query,) = sqlglot.parse(exported(random_tree(3, missing, depth), dialect), dialect)
+        assert query.named_selects == ["*", "prediction", "probability", "node"]
+
+
+def test_text_stays_text_in_mysql_and_spark():
+    tree = next(tree for seed in range(99) if (tree := random_tree(seed, "branch", 1)).attribute[0] == 0)
+    assert "AS CHAR) AS BINARY) = 'a\\\\b\\\\'" in exported(tree, "mysql")
+    assert "${" not in exported(tree, "spark")
+
+
+@pytest.mark.parametrize(
+    ("table", "written"),
+    [
+        ("sales.Orders", "sales.Orders"),
+        ('"My.schema"."a""b"', '"My.schema"."a""b"'),
+        ("select", '"select"'),
+        ("order", '"order"'),
+        ("t; drop table t", '"t; drop table t"'),
+    ],
+)
+def test_table_names(table, written):
+    assert exported(random_tree(0, "branch", 0), table=table).endswith(f"FROM {written}")
+
+
+@pytest.mark.parametrize("table", ["", "a..b", "a.b.c.d", '"open'])
+def test_malformed_table_names_are_refused(table):
+    with pytest.raises(InputError, match="--table"):
+        exported(random_tree(0, "branch", 0), table=table)
