@@ -49,11 +49,11 @@ class Bins(NamedTuple):
 
     def number_of(self, high: Floats) -> Ints:
         """The bin that holds a value, or that ends there."""
-        return np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1).astype(np.int64)
+        return np.asarray(np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1), np.int64)
 
 
 def central_range(cells: Cells, within: tuple[float, float]) -> tuple[float, float]:
-    """Where all but the outlying rows lie. Bins stretched out to an outlier would hold nearly all rows in one."""
+    """Where all but the outliers lie. Bins stretched out to those would hold nearly all rows in one."""
     order = np.argsort(cells.high, kind="stable")
     running = np.cumsum(cells.counts.sum(axis=0)[order])
     first, last = order[np.searchsorted(running, running[-1] * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))]

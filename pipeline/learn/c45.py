@@ -51,7 +51,7 @@ class TrainingSets:
         self._numbers[attribute] = [cells.low[cells.node == tree] for tree in range(len(self._rows))]
 
     def best_cuts(self, attribute: int, cuts: Cuts, tree: Ints) -> tuple[Ints, Floats, Ints]:
-        """For each node: the best cut that leaves enough rows on both sides, its threshold, and their number."""
+        """Each node's best cut of those with enough rows on both sides, its threshold, and their number."""
         cells = cuts.cells
         least = 0.1 * cuts.known.sum(axis=0) / self._classes[tree]
         least = np.clip(least, MIN_BRANCH_ROWS, _MOST_ROWS_ASKED_OF_A_SIDE)[cells.node] - EPSILON

@@ -30,7 +30,7 @@ class Cuts:
         else:
             before = self._impurity(whole) - self._impurity(cells.missing)
             # One value still separates the rows that have it from those that don't.
-            self.is_cut |= self._is_first & cells.missing.any(axis=0)[cells.node]
+            self.is_cut |= self._is_first & (cells.missing.sum(axis=0)[cells.node] > 0)
         self._before, self._n = before[cells.node], whole.sum(axis=0)[cells.node]
 
         self.left = self._running_counts()
@@ -50,7 +50,7 @@ class Cuts:
 
     def _score(self, left: Floats, right: Floats) -> Floats:
         """The gain, or the fall in the Gini index."""
-        return (self._before - self._impurity(left) - self._impurity(right)) / self._n
+        return np.asarray((self._before - self._impurity(left) - self._impurity(right)) / self._n)
 
     def best_score(self) -> Floats:
         return greatest_by(self.cells.node[self.is_cut], self.score[self.is_cut], self.nodes)

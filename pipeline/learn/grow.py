@@ -30,6 +30,7 @@ class Outcome(IntEnum):
     INSEPARABLE = 7
     TOO_FEW_FOR_C45 = 8
     NO_GAIN_FOR_C45 = 9
+    ONLY_BY_CHANCE = 10
 
 
 class Grown(NamedTuple):
@@ -73,14 +74,14 @@ class Grower:
     def grow(self, counter: Counter, observe: Observer) -> list[Grown]:
         """Grow a tree from each node of the counter's level."""
         counts = counter.classes()
-        trees = counts.shape[1]
+        trees, classes = counts.shape[1], np.count_nonzero(counts, axis=0)
         training_sets = (
             c45.TrainingSets(counts, len(self._attributes)) if self._rules.method == "c45" else None
         )
         used = np.zeros((trees, len(self._attributes)), bool)
         no_parent = np.full(trees, -1)
         level = self._new_level(np.arange(trees), no_parent, 0, np.zeros(trees, int), counts, no_parent)
-        self._stop(level, is_exhausted=used.all(axis=1))
+        self._stop(level, is_exhausted=np.full(trees, not self._attributes))
         levels, earlier_nodes, earlier_shown = [level], 0, 0
 
         # Every root is searched if one is, so that the counter's nodes keep their numbers.
@@ -88,7 +89,8 @@ class Grower:
         while is_open.any():
             place = np.flatnonzero(is_open)
             shown = place[(level.tree[place] == 0) & (level.outcome[place] == Outcome.SPLIT)]
-            nodes = OpenNodes(len(levels) - 1, level.tree[place], level.counts[:, place], used, len(shown))
+            tree = level.tree[place]
+            nodes = OpenNodes(len(levels) - 1, tree, level.counts[:, place], classes[tree], used, len(shown))
             search = Search(counter, nodes, self._attributes, self._rules, training_sets)
             self._decide(level, place, search)
             observe(search, earlier_shown + shown)
@@ -159,8 +161,9 @@ class Grower:
         """Take each search's winner, unless it gains too little."""
         rules, outcome = self._rules, level.outcome[place]
         reasons = {
-            Outcome.INSEPARABLE: (search.chosen == NO_SPLIT) & (rules.method != "c45"),
-            Outcome.NO_GAIN_FOR_C45: search.chosen == NO_SPLIT,
+            Outcome.INSEPARABLE: (search.gains.branches < 2).all(axis=1) & (rules.method != "c45"),
+            Outcome.NO_GAIN_FOR_C45: (search.chosen == NO_SPLIT) & (rules.method == "c45"),
+            Outcome.ONLY_BY_CHANCE: search.chosen == NO_SPLIT,
             Outcome.MIN_GAIN: search.of_chosen(search.gains.gain) < (rules.min_gain or 0) - TIE,
         }
         searched = np.select(list(reasons.values()), list(reasons), Outcome.SPLIT)

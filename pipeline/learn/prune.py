@@ -1,6 +1,5 @@
 """Pruning. Each rule prices a node as a leaf and as a split; the lower figure is the better."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 
 from ..tree import Flags, Floats, Ints, Tree
 from . import c45
+from .description import description_length
 from .grow import Grown
 from .rules import Rules
 
@@ -33,7 +33,7 @@ class Decisions(NamedTuple):
 def prune(
     grown: Grown, rules: Rules, validation_counts: Callable[[Tree], Floats]
 ) -> tuple[Tree, list[Decisions]]:
-    """`validation_counts` gives the classes of the validation rows that reach each node, as nodes × classes."""
+    """`validation_counts` gives the validation rows that reach each node, as nodes × classes."""
     tree, decisions = grown.tree, []
 
     def apply(made: Decisions) -> Tree:
@@ -53,21 +53,9 @@ def prune(
     return tree, decisions
 
 
-def description_length(counts: Floats, classes: int) -> Floats:
-    """Bits to send each node's labels: −log₂ (Πₖ Γ(cₖ + α) / Γ(α)) / Γ(n + 1), where α = 1 / K."""
-    alpha = 1 / classes
-    by_class = _log_gamma(counts + alpha) - math.lgamma(alpha)
-    return np.asarray((_log_gamma(counts.sum(axis=1) + 1) - by_class.sum(axis=1)) / math.log(2))
-
-
-def _log_gamma(x: Floats) -> Floats:
-    distinct, place = np.unique(x, return_inverse=True)
-    return np.array([math.lgamma(number) for number in distinct.tolist()])[place].reshape(x.shape)
-
-
 def _by_description_length(tree: Tree, thresholds: Floats) -> Decisions:
     """A split must also send its attribute and threshold, and stays only if the whole is shorter."""
-    as_leaf = description_length(tree.counts, int(np.count_nonzero(tree.counts[0])))
+    as_leaf = description_length(tree.counts.T, int(np.count_nonzero(tree.counts[0])))
     naming = np.log2(max(len(tree.attributes), 1) * np.fmax(thresholds, 1))
     return _bottom_up("mdl", tree, as_leaf, naming, _ROUNDING, tree.n)
 
@@ -136,5 +124,5 @@ def _top_down(tree: Tree, every: Decisions) -> Decisions:
     cut = tree.cut.copy()
     cut[every.node] = every.cut
     reached = ~replace(tree, cut=cut).pruned[every.node]
-    rule, *arrays = every
-    return Decisions(rule, *(array[reached] for array in arrays))  # type: ignore[index, arg-type]
+    rule, node, as_leaf, as_split, is_cut, n = every
+    return Decisions(rule, node[reached], as_leaf[reached], as_split[reached], is_cut[reached], n[reached])

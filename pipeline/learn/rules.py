@@ -21,6 +21,7 @@ class Rules:
     max_depth: int | None
     min_split: int
     min_gain: float | None
+    distrusts_many_values: bool
     preferred: tuple[int, ...]  # attributes that win ties, in order
     favoured_class: int | None  # the class that wins ties
 
@@ -33,14 +34,16 @@ def rules_for(options: Options, rows: int, preferred: tuple[int, ...], favoured_
     is_c45 = options.method == "c45"
     is_cautious = options.method == "auto" and rows > TEXTBOOK_ROWS
     min_split = math.ceil(rows * _SMALLEST_SHARE_TO_SPLIT) if is_cautious else 0
+    prune = options.prune or ("pessimistic" if is_c45 else "mdl" if is_cautious else "none")
     return Rules(
         method=options.method,
         criterion=options.criterion or ("gain-ratio" if is_c45 else "gain"),
         missing=options.missing or ("spread" if is_c45 else "branch"),
-        prune=options.prune or ("pessimistic" if is_c45 else "mdl" if is_cautious else "none"),
+        prune=prune,
         max_depth=options.max_depth,
         min_split=min_split if options.min_split is None else options.min_split,
         min_gain=options.min_gain,
+        distrusts_many_values=is_cautious and prune == "mdl",
         preferred=preferred,
         favoured_class=favoured_class,
     )

@@ -9,6 +9,7 @@ from ..tree import NO_SPLIT, Attribute, Flags, Floats, Ints
 from . import c45
 from .counts import Branches, Cells, Counter
 from .cuts import NO_CUT, Cuts
+from .description import gains_by_chance
 from .gains import Gains, measure
 from .rules import TIE, Rules
 
@@ -23,6 +24,7 @@ class OpenNodes(NamedTuple):
     depth: int
     tree: Ints
     counts: Floats
+    classes: Ints  # how many the node's tree has
     used: Flags  # nodes × attributes: the categorical attributes on the path
     shown: int
 
@@ -89,8 +91,8 @@ class Search:
         if not binned:
             return
         if categories:
-            scores = self._scores(self._measure(Branches.joined(categories)))
-            best = np.maximum(best, scores.max(axis=1))
+            branches = Branches.joined(categories)
+            best = np.maximum(best, self._scores(branches, self._measure(branches)).max(axis=1))
 
         promising, bars = {}, {}
         for attribute, (cells, ceiling, own_best) in binned.items():
@@ -130,9 +132,12 @@ class Search:
         n_left = cuts.left[:, cut].sum(axis=0)
         self.listings.append(Listing(attribute, node[cut], cuts.thresholds(cut), n_left, cuts.score[cut]))
 
-    def _scores(self, gains: Gains) -> Floats:
-        """Only an attribute that separates a node's rows can be chosen."""
-        return np.where(gains.branches >= 2, gains.score(self._rules.criterion), -np.inf)
+    def _scores(self, branches: Branches, gains: Gains) -> Floats:
+        """-inf for a candidate that can't be chosen, such as one that doesn't separate the node's rows."""
+        eligible = gains.branches >= 2
+        if self._rules.distrusts_many_values:
+            eligible &= ~gains_by_chance(branches, gains.branches, self.nodes.counts, self.nodes.classes)
+        return np.where(eligible, gains.score(self._rules.criterion), -np.inf)
 
     def _choose(self) -> tuple[Flags, Ints, Flags]:
         rules = self._rules
@@ -145,7 +150,7 @@ class Search:
             )
             chosen, tied = c45.choose(scores, order)
         else:
-            scores = self._scores(self.gains)
+            scores = self._scores(self.branches, self.gains)
             tied = np.isfinite(scores) & (scores >= scores.max(axis=1, keepdims=True) - TIE)
             chosen = np.where(tied.any(axis=1), order[np.argmax(tied[:, order], axis=1)], NO_SPLIT)
         return np.isfinite(scores), chosen, tied & (tied.sum(axis=1, keepdims=True) > 1)

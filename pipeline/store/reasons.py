@@ -52,6 +52,10 @@ def _stops(rules: Rules) -> dict[int, Phrase]:
         Outcome.INSEPARABLE: Phrase(
             "attributes exhausted: none separates the rows", "属性已用完：剩余属性都无法区分这些样本"
         ),
+        Outcome.ONLY_BY_CHANCE: Phrase(
+            "only attributes with many values are left, and they gain no more than by chance",
+            "只剩取值很多的属性，而它们的增益不超过偶然所得",
+        ),
         Outcome.MAX_DEPTH: Phrase(f"at --max-depth {rules.max_depth}", f"已达 --max-depth {rules.max_depth}"),
         Outcome.MIN_SPLIT: Phrase(
             f"fewer rows than --min-split {rules.min_split}", f"样本数少于 --min-split {rules.min_split}"

@@ -32,9 +32,9 @@ class StepWriter:
         """Take the figures of the search's shown nodes, which have these numbers in the tree."""
         self._add_branches(search, node_numbers.astype(np.int32))
         self._add_gains(search, node_numbers.astype(np.int32))
-        for attribute, node, *figures in search.listings:
-            position = np.full(len(node), self._position[attribute])
-            self._buffer("stored_thresholds", node_numbers[node], position, *figures)  # type: ignore[arg-type]
+        for attribute, nodes, *figures in search.listings:
+            position = np.full(len(nodes), self._position[attribute])
+            self._buffer("stored_thresholds", node_numbers[nodes], position, *figures)
         for node in np.flatnonzero(search.tied[: len(node_numbers)].any(axis=1)).tolist():
             self.ties[int(node_numbers[node])] = tuple(search.tied[node].nonzero()[0].tolist())
 
