@@ -1,5 +1,8 @@
-"""Where the tests find their data."""
+"""Where the tests find their data, and ways to run the product and read its results."""
 
+import csv
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,3 +18,37 @@ def shared(name):
     if not path.exists():
         pytest.skip("the reference material in ../shared is absent")
     return path
+
+
+def write_csv(path, header, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def records(run, query):
+    result = run.sql(query)
+    return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+
+
+def shape(run):
+    """The kept tree from `nodes`: a leaf is its class, starred if empty; a split is (attribute, branches)."""
+    built = {}
+    for node in records(run, "select * from nodes where status != 'pruned' order by node desc"):
+        if node["status"] == "leaf":
+            own = node["prediction"] + ("" if node["n"] else "*")
+        else:
+            own = (node["split_attribute"], built[node["node"]])
+        built.setdefault(node["parent"], {})[node["branch"]] = own
+    return built[None][None]
+
+
+def metric(run, evaluated_on, name="accuracy"):
+    query = f"select value from metrics where evaluated_on = '{evaluated_on}' and metric = '{name}'"
+    return run.sql(query).fetchall()[0][0]
+
+
+def command(*arguments, cwd=None, **more):
+    """The real command, in a process of its own."""
+    line = [sys.executable, "-m", "gaintree", *map(str, arguments)]
+    return subprocess.run(line, cwd=cwd, capture_output=True, encoding="utf-8", check=False, **more)
