@@ -3,8 +3,9 @@
 import os
 import shutil
 import tempfile
+import warnings
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -35,7 +36,7 @@ class Run:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.file = RunFile(path)
-        self._release: weakref.finalize[Any, Any] = weakref.finalize(self, self.file.close)
+        self._remove_folder: Callable[[], object] = lambda: None
 
     @property
     def path(self) -> Path:
@@ -74,10 +75,20 @@ class Run:
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any
     ) -> Any:
-        """The source's rows with `prediction`, `probability` and `node`: written to `out`, or else returned."""
+        """The source's rows with `prediction`, `probability` and `node` added.
+
+        A frame gives a frame of its kind, and a path or relation a DuckDB relation; notices come as
+        warnings. With `out` the rows go to that file instead, and the result has `rows` and `notices`.
+        """
+        from .score.frames import predict_frame
         from .score.predict import predict
 
-        return predict(self.file, source, Path(out or ""), _options(reading), prefix=prefix)
+        if out is not None:
+            return predict(self.file, source, Path(out).expanduser(), _options(reading), prefix=prefix)
+        frame, notices = predict_frame(self.file, source, _options(reading), prefix=prefix)
+        for notice in notices:
+            warnings.warn(notice.say(self.file.lang), stacklevel=2)
+        return frame
 
     def export(
         self, format: str = "sql", *, dialect: str = "duckdb", table: str = "data", prefix: str = ""
@@ -91,7 +102,8 @@ class Run:
         write_reports_again(self.file, _options({"lang": lang}).lang or self.file.lang, progress)
 
     def close(self) -> None:
-        self._release()
+        self.file.close()
+        self._remove_folder()
 
     def __enter__(self) -> Self:
         return self
@@ -122,13 +134,11 @@ def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    result._release = weakref.finalize(result, _discard, result.file, folder)
+    # Tied to the connection, which the results of queries hold on to after the Run has gone.
+    result._remove_folder = weakref.finalize(
+        result.file.connection, shutil.rmtree, folder, ignore_errors=True
+    )
     return result
-
-
-def _discard(file: RunFile, folder: str) -> None:
-    file.close()
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 def open(path: str | os.PathLike[str]) -> Run:

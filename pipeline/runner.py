@@ -147,15 +147,18 @@ def _claim_folder(
 
 def _other_source(folder: Path, identity: str) -> str | None:
     """The source of the folder's run, if it has one and that is not the same."""
-    if not (folder / RUN_FILE_NAME).exists():
-        return None
     if (folder / f"{RUN_FILE_NAME}.wal").exists():
         raise InputError(
             f"{folder / RUN_FILE_NAME} has changes from another program, in {RUN_FILE_NAME}.wal. Close that "
             "program and move both files away, or choose another folder with --out."
         )
-    with RunFile(folder) as run:
-        return None if run.settings["source_id"] == identity else run.settings["source"]
+    if not (folder / RUN_FILE_NAME).exists():
+        return None
+    try:
+        with RunFile(folder) as run:
+            return None if run.settings["source_id"] == identity else run.settings["source"]
+    except InputError as error:
+        raise InputError(f"{error} To leave it be, choose another folder with --out.") from error
 
 
 def _is_named(source: Source) -> bool:

@@ -8,6 +8,7 @@ import click
 
 from .. import api
 from ..errors import InputError
+from ..score.save import save_export
 from ..text import Language
 from ..version import VERSION
 from . import flags, results
@@ -117,8 +118,8 @@ def predict(run_path: str, source: str, out: str, prefix: str, **options: Any) -
 def export(run_path: str, format: str, out: str | None, **options: Any) -> None:
     """Write the tree as SQL, rules, a picture or JSON."""
     with api.open(run_path) as opened:
-        text = opened.export(format, **options)
+        text = opened.export(format, **options).removesuffix("\n") + "\n"
     if out is None:
-        write_result(text if text.endswith("\n") else f"{text}\n")
+        write_result(text)
     else:
-        Path(out).write_text(text, encoding="utf-8")
+        save_export(text, Path(out).expanduser())

@@ -4,8 +4,9 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import duckdb
@@ -19,15 +20,21 @@ _MOST_ROWS_IN_A_TABLE = 1_000
 
 
 def print_result(result: duckdb.DuckDBPyRelation, format: str) -> None:
+    printers: dict[str, Callable[[duckdb.DuckDBPyRelation], None]] = {
+        "table": _print_table,
+        "csv": _print_csv,
+        "json": _print_json,
+    }
     try:
-        {"table": _print_table, "csv": _print_csv, "json": _print_json}[format](result)
+        printers[format](result)
     except duckdb.Error as error:
         raise InputError(f"The query failed: {str(error).splitlines()[0]}") from error
 
 
 def _batches(result: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ...]]]:
-    while rows := result.fetchmany(_ROWS_AT_A_TIME):
-        yield rows
+    rows = result.iter_rows(_ROWS_AT_A_TIME)
+    while batch := list(islice(rows, _ROWS_AT_A_TIME)):
+        yield batch
 
 
 def _print_table(result: duckdb.DuckDBPyRelation) -> None:
@@ -45,20 +52,21 @@ def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
         csv.writer(text, lineterminator="\n").writerows(rows)
         write_result(text.getvalue())
 
-    write([result.columns])
-    for rows in _batches(result):
+    # The header waits for the first rows, so that a query that fails prints nothing.
+    batches = _batches(result)
+    write([result.columns, *next(batches, ())])
+    for rows in batches:
         write(rows)
 
 
 def _print_json(result: duckdb.DuckDBPyRelation) -> None:
-    separator = "\n"
-    write_result("[")
+    separator = "[\n"
     for rows in _batches(result):
         for row in rows:
             record = dict(zip(result.columns, map(_json_value, row), strict=True))
             write_result(separator + json.dumps(record, ensure_ascii=False, default=str))
             separator = ",\n"
-    write_result("\n]\n")
+    write_result("[]\n" if separator == "[\n" else "\n]\n")
 
 
 def _json_value(cell: Any) -> Any:

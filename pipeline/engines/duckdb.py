@@ -1,6 +1,8 @@
 """DuckDB, in this process. It holds the rows of files and frames, and always writes the run file."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,8 @@ _SETTINGS: dict[str, Any] = {
     # Each source is read once or twice; a cache of it would only cost memory.
     "enable_external_file_cache": False,
 }
+# Ctrl-C inside a query, or inside Python code that DuckDB has called.
+_INTERRUPTED = re.compile(r"^Query interrupted$|KeyboardInterrupt: *$", re.MULTILINE)
 _LONGEST_LIST_TO_SEARCH = 16
 
 
@@ -43,11 +47,9 @@ class DuckDB(Engine):
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
-        try:
+        with self._explaining("start"):
             self.connection = duckdb.connect(str(database or ":memory:"), config=settings)
-        except duckdb.Error as error:
-            raise self._explain(error, "start", "") from error
-        self.connection.execute("set TimeZone = 'UTC'")
+            self.connection.execute("set TimeZone = 'UTC'")
         if memory_limit is not None:
             try:
                 self.connection.execute("set memory_limit = ?", [memory_limit])
@@ -70,12 +72,20 @@ class DuckDB(Engine):
         }
 
     def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
-        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+        if isinstance(error, duckdb.InterruptException) or _INTERRUPTED.search(str(error)):
             return KeyboardInterrupt()
         cause = str(error).split("\n")[0]
         if isinstance(error, duckdb.OutOfMemoryException):
             cause += " Raise --memory-limit or lower --threads."
         return EngineError(f"DuckDB failed at the step '{step}': {cause}", sql)
+
+    @contextmanager
+    def _explaining(self, step: str) -> Iterator[None]:
+        """For the housekeeping that is not worth a row in `queries`."""
+        try:
+            yield
+        except (duckdb.Error, RuntimeError) as error:
+            raise self._explain(error, step, "") from error
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
         table = exp.table_(f"kept_{next(self._names)}", db="temp")
@@ -86,16 +96,18 @@ class DuckDB(Engine):
     def lookup(self, columns: Arrays) -> exp.Expr:
         """Here the columns may also be text, as arrays of objects. NaN becomes NULL."""
         name = f"lookup_{next(self._names)}"
-        self.connection.register(name, columns)
+        with self._explaining("look up"):
+            self.connection.register(name, columns)
         self._lookups.add(name)
         return exp.table_(name)
 
     def release(self, relation: exp.Expr) -> None:
-        if relation.name in self._lookups:
-            self._lookups.remove(relation.name)
-            self.connection.unregister(relation.name)
-        else:
-            self.connection.execute(f"drop table {self.sql(relation)}")
+        with self._explaining("release"):
+            if relation.name in self._lookups:
+                self._lookups.remove(relation.name)
+                self.connection.unregister(relation.name)
+            else:
+                self.connection.execute(f"drop table {self.sql(relation)}")
 
     def close(self) -> None:
         self.connection.close()

@@ -1,0 +1,116 @@
+"""The command, as a script sees it: streams, exit codes and messages."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import DATA, ROOT, command
+
+WEATHER = DATA / "weather.csv"
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weather")
+    assert command("run", WEATHER, "--out", folder, "--no-report").returncode == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["absent.csv"], "absent.csv"),
+        (["empty.csv"], "empty"),
+        (["header.csv"], "no rows"),
+        ([WEATHER, "--target", "plya"], "did you mean 'play'"),
+        ([WEATHER, "--positive", "maybe"], "'no', 'yes'"),
+        ([WEATHER, "--prefer", "play"], "it is the target"),
+        ([WEATHER, "--prune", "post"], "--validation"),
+        ([WEATHER, "--method", "cart"], "id3"),
+        ([WEATHER, "--cv", "15"], "14 rows"),
+        ([WEATHER, "--max-depth", "-1"], "--max-depth"),
+        ([WEATHER, "--memory-limit", "lots"], "2GB"),
+        ([WEATHER, "--out", "empty.csv"], "--out"),
+    ],
+)
+def test_bad_input_is_one_message_and_exit_2(tmp_path, arguments, words):
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "header.csv").write_text("a,b\n")
+    done = command("run", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert words in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_sql_in_each_format(out):
+    query = "select attribute, round(gain, 3) as gain, threshold from gains where node = 0 and chosen"
+    assert (
+        command("sql", out, query, "--format", "csv").stdout == "attribute,gain,threshold\noutlook,0.247,\n"
+    )
+    as_json = json.loads(command("sql", out / "run.duckdb", query, "--format", "json").stdout)
+    assert as_json == [{"attribute": "outlook", "gain": 0.247, "threshold": None}]
+    assert "0.247" in command("sql", out, query).stdout
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "drop view gains",
+        "copy nodes to '{}/run.duckdb'",
+        "select 1; delete from run",
+        "from nowhere",
+        "select 'a'::int",
+    ],
+)
+def test_sql_refuses_writes_and_mistakes(out, query):
+    before = (out / "run.duckdb").read_bytes()
+    done = command("sql", out, query.format(out))
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert (out / "run.duckdb").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "sql" / "examples").glob("*.sql")), ids=lambda path: path.stem
+)
+def test_each_example_query_returns_rows(learn, example):
+    rows = json.loads(command("sql", learn(DATA / "watermelon.csv").path, example, "--format", "json").stdout)
+    assert rows
+    assert example.stem != "self_checks" or rows[0]["counts_add_up"] is rows[0]["weights_add_up"] is True
+
+
+def test_export_replaces_no_file_of_the_run(out, tmp_path):
+    assert command("export", out, "--out", out / "run.duckdb").returncode == 2
+    assert command("export", out, "--out", tmp_path / "tree.sql").returncode == 0
+    assert (tmp_path / "tree.sql").read_text() == command("export", out).stdout
+
+
+def test_chinese_survives_a_pipe_in_any_locale(tmp_path):
+    done = command(
+        "run",
+        DATA / "watermelon.csv",
+        "--no-report",
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert "纹理" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_progress_shows_on_a_terminal_only(tmp_path):
+    import pty
+
+    arguments = ["run", DATA / "penguins.csv", "--no-report", "--out", tmp_path]
+    assert "\x1b" not in command(*arguments).stderr
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "gaintree", *arguments]
+    with subprocess.Popen(
+        line, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    ):
+        os.close(terminal)
+        shown = b""
+        while b"0:00:0" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    assert b"0:00:0" in shown
