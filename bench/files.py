@@ -1,0 +1,47 @@
+"""The benchmark's input files. Each is made once, by a process of its own."""
+
+from pathlib import Path
+
+from timing import BENCH, WORK, measure, python
+
+# Rows, categorical columns, numeric columns.
+WORKLOADS = {
+    "cat1m": (1_000_000, 20, 0),
+    "cat10m": (10_000_000, 20, 0),
+    "cat50m": (50_000_000, 20, 0),
+    "wide1m": (1_000_000, 200, 0),
+    "mix1m": (1_000_000, 10, 10),
+}
+HELD_OUT_ROWS = 100_000
+_COPY = "import duckdb, sys; duckdb.execute(f'copy ({sys.argv[1]}) to ?', [sys.argv[2]])"
+
+
+def copy_with_duckdb(query: str, name: str) -> list[str]:
+    return python("-c", _COPY, query, name)
+
+
+def workload(name: str) -> Path:
+    path = WORK / f"{name}.parquet"
+    if not path.exists():
+        measure(python(BENCH / "workloads.py", "draft.parquet", *WORKLOADS[name]))
+        (WORK / "draft.parquet").replace(path)
+    return path
+
+
+def _derived(name: str, query: str) -> Path:
+    if not (WORK / name).exists():
+        measure(copy_with_duckdb(query, f"draft-{name}"))
+        (WORK / f"draft-{name}").replace(WORK / name)
+    return WORK / name
+
+
+def as_csv(name: str) -> Path:
+    return _derived(f"{name}.csv", f"from '{workload(name).name}'")
+
+
+def train_and_test(name: str) -> tuple[Path, Path]:
+    """The workload without its last rows, and those rows."""
+    rows, kept = f"from '{workload(name).name}'", WORKLOADS[name][0] - HELD_OUT_ROWS
+    return _derived(f"{name}-train.parquet", f"{rows} limit {kept}"), _derived(
+        f"{name}-test.parquet", f"{rows} offset {kept}"
+    )
