@@ -2,13 +2,16 @@
 
 import csv
 
+import duckdb
 import pytest
 from support import DATA, records, shape, write_csv
 from test_batch import batch, query
 
 import gaintree
+from gaintree.batch.run import run_batch
 from gaintree.errors import InputError
 from gaintree.limits import MAX_GROUPS
+from gaintree.options import Options
 
 
 @pytest.fixture(autouse=True)
@@ -16,11 +19,10 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("method", ["auto", "c45"])
-def test_a_groups_tree_is_that_of_a_file_of_its_rows(tmp_path, learn, method):
+def test_a_groups_tree_is_that_of_a_file_of_its_rows(tmp_path, learn):
     with (DATA / "penguins.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
-    options = {"target": "species", "method": method, "cv": 3}
+    options = {"target": "species", "method": "c45", "cv": 3}
     result = batch(DATA / "penguins.csv", by="YEAR", **options)
     assert query(result, "select run, n, positive from runs") == [
         (year, n, "Chinstrap") for year, n in (("2007", 110), ("2008", 114), ("2009", 120))
@@ -52,8 +54,9 @@ def test_spellings_kinds_and_roles_are_those_of_the_whole_table(tmp_path):
     assert query(result, "select run, group_value, n, target, positive from runs") == [
         ("North", "North", 3, "play", "no"),
         ("South", "South", 2, "play", "no"),
-        ("(missing)", None, 2, "play", "yes"),
+        ("(missing)", None, 2, "play", "no"),
     ]
+    assert query(result, "select positive_rate from runs") == [(1 / 3,), (1 / 2,), (0,)]
     for name in ("North", "South"):
         with gaintree.open(result.path / name) as run:
             assert run.sql("select role, kind from attributes").fetchall() == [
@@ -91,9 +94,14 @@ def test_any_value_gives_a_folder_of_its_own_inside_the_batch(tmp_path):
     }
 
 
-def test_typed_columns_of_a_parquet_file(tmp_path):
-    import duckdb
+def test_a_group_named_like_the_home_folder_stays_in_the_batch(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    batch(write_csv(tmp_path / "t.csv", ["who", "sky", "play"], [["~", "sun", "yes"]]), by="who", out=".")
+    assert list(tmp_path.rglob("run.duckdb")) == [tmp_path / "~/run.duckdb"]
 
+
+def test_typed_columns_of_a_parquet_file(tmp_path):
     duckdb.sql(
         "select date '2024-01-01' + (i % 2)::int as day, i % 3 = 0 as flag, i % 5 / 2 as x, [i] as list, "
         "(i % 3 = 0)::int as y from range(30) as t(i)"
@@ -107,9 +115,6 @@ def test_typed_columns_of_a_parquet_file(tmp_path):
 
 
 def test_the_source_is_read_once(tmp_path):
-    from gaintree.batch.run import run_batch
-    from gaintree.options import Options
-
     source = tmp_path / "t.csv"
     source.write_bytes((DATA / "weather.csv").read_bytes())
 

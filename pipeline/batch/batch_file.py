@@ -19,7 +19,7 @@ from .outcome import Batch, Outcome
 
 
 def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Path) -> None:
-    entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, **facts}
+    entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, "by": batch.by, **facts}
     with closing(DuckDB(scratch, scratch / BATCH_FILE_NAME)) as local:
         local.script("create tables", read_sql("batch/tables"))
         insert_rows(local, "facts", [tuple(map(_storable, entry)) for entry in entries.items()])
@@ -60,13 +60,14 @@ def _run_row(outcome: Outcome) -> tuple[Any, ...]:
     job, figures = outcome.job, outcome.figures
     start = outcome.folder, job.source, job.group_value
     if figures is None:
-        return *start, "failed", outcome.error, *[None] * 10
+        return *start, "failed", outcome.error, *[None] * 13
     accuracy, top = figures.accuracy["en"], figures.top_finding.get("en")
     return (
         *(*start, "done", None),
         *(figures.target, figures.positive, figures.positive_rate),
         *(figures.rows, figures.leaves, figures.root_split),
-        *(accuracy.evaluated_on, accuracy.accuracy, accuracy.baseline, top and top.node),
+        *(accuracy.evaluated_on, accuracy.accuracy, accuracy.baseline),
+        *((top.words, top.n, top.positive_rate, top.lift) if top else [None] * 4),
     )
 
 

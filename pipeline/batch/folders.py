@@ -27,19 +27,18 @@ def batch_identity(sources: Sequence[str], by: str | None, options: Options) -> 
     return hashlib.sha256(ascii((given, by and fold(by))).encode()).hexdigest()[:32]
 
 
-def batch_name(sources: Sequence[str], by: str | None, options: Options) -> str:
+def batch_name(sources: Sequence[str], options: Options) -> str:
     """That of the one source, or else of the folder that holds the first."""
-    return source_name(sources[0] if len(sources) == 1 else Path(sources[0]).parent, options) + (
-        "" if by is None else f"-by-{by}"
-    )
+    return source_name(sources[0] if len(sources) == 1 else Path(sources[0]).parent, options)
 
 
 @contextmanager
 def claim_batch_folder(
-    name: str, identity: str, options: Options, progress: Progress
+    name: str, by: str | None, identity: str, options: Options, progress: Progress
 ) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
     """--out, or else out/batch-NAME; out/batch-NAME-2 and so on where that holds other results."""
-    first = Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(f"batch-{name}")
+    wanted = f"batch-{name}" if by is None else f"batch-{name}-by-{by}"
+    first = Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(wanted)
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
             earlier = read_facts(folder.path / BATCH_FILE_NAME)

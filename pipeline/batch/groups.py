@@ -62,7 +62,7 @@ def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Jo
         full_title = Phrase(f"{table_name}, {title.en}", f"{table_name}，{title.zh}")
         part = Part(ascii((name, value)), full_title, partial(_load_group, whole, clean_rows, number))
         own = replace(options, positive=positive if positive in classes[number] else None)
-        jobs.append(Job(title, "(missing)" if value is None else value, source, own, part, value))
+        jobs.append(Job(title, "(missing)" if value is None else value, source, own, part, value, positive))
     return jobs
 
 

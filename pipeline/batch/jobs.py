@@ -1,6 +1,7 @@
 """The runs that a batch is to make, and those for files and folders."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,8 @@ class Job(NamedTuple):
     options: Options
     part: Part | None = None
     group_value: str | None = None
+    # The class that the groups are compared by, which this one may have no row of.
+    positive: str | None = None
 
     @property
     def identity(self) -> str:
@@ -55,10 +58,10 @@ def file_jobs(sources: Sequence[str], options: Options) -> tuple[list[Job], list
             f"There is no table to read in {', '.join(sources)}. Subfolders are not searched, and a file "
             "with an unusual ending has to be named."
         )
-    is_one_folder = len({path.parent for path in files.values()}) == 1
+    namesakes = Counter(path.name for path in files.values())
     jobs = []
     for path in files.values():
-        title = path.name if is_one_folder else str(path)
+        title = path.name if namesakes[path.name] == 1 else str(path)
         jobs.append(Job(Phrase(title, title), source_name(path, options), str(path), options))
     return jobs, passed_over
 
@@ -67,7 +70,9 @@ def _entries(source: str) -> Iterator[tuple[Path, Phrase | None]]:
     """The paths that a source names, each with any reason to pass it over."""
     path = Path(source).expanduser()
     if path.is_dir() and not _is_parquet_folder(path):
-        found = [path / name for name in in_natural_order([entry.name for entry in path.iterdir()])]
+        # The name breaks ties between those that differ only in case.
+        entries = {f"{entry.name.casefold()}/{entry.name}": entry for entry in path.iterdir()}
+        found = [entries[key] for key in in_natural_order(entries)]
     else:
         # A file that is named is read whatever it is, except the lock files that a shell's *.xlsx names.
         is_named = os.path.lexists(path) and not path.name.startswith("~$")

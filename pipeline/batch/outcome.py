@@ -32,19 +32,23 @@ class Figures(NamedTuple):
     report: str | None
 
     @classmethod
-    def read(cls, run: RunFile) -> Self:
+    def read(cls, run: RunFile, positive: str | None) -> Self:
         languages: tuple[Language, ...] = get_args(Language)
         tree, page = run.tree, REPORT_NAMES[0]
+        positive = positive or run.settings["positive"]
+        has_positive = positive in tree.labels
         return cls(
             lang=run.lang,
             target=tree.target.name,
-            positive=run.settings["positive"],
-            positive_rate=positive_rate(run),
+            positive=positive,
+            positive_rate=positive_rate(run) if has_positive else 0.0,
             rows=int(run.settings["rows"]),
             leaves=int(tree.is_leaf.sum()),
             root_split=tree.attributes[tree.attribute[0]].name if tree.is_split[0] else None,
             accuracy={lang: accuracies(run, lang)[0] for lang in languages},
-            top_finding={lang: top for lang in languages for top in findings(run, lang, most=1)},
+            top_finding={
+                lang: top for lang in languages for top in findings(run, lang, most=1) if has_positive
+            },
             notices=[Phrase(*row.values()) for row in run.records("select * from notices")],
             report=page if run.path.with_name(page).exists() else None,
         )
@@ -66,6 +70,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Batch:
     name: str
+    by: str | None
     path: Path
     lang: Language
     outcomes: Sequence[Outcome]

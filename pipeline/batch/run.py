@@ -2,13 +2,13 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ..engines.connect import is_on_server
 from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError, InputError
 from ..load import source_files
@@ -30,8 +30,8 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
     if by is not None:
         check_grouping(sources, by, options)
     jobs, passed_over = file_jobs(sources, options) if by is None else ([], [])
-    name, identity = batch_name(sources, by, options), batch_identity(sources, by, options)
-    with claim_batch_folder(name, identity, options, progress) as (folder, notices):
+    name, identity = batch_name(sources, options), batch_identity(sources, by, options)
+    with claim_batch_folder(name, by, identity, options, progress) as (folder, notices):
         read = sources if by is not None else [job.source for job in jobs]
         given = (*read, options.validation, options.test)
         folder.check(OWN_NAMES, [file for each in given for file in source_files(each)])
@@ -42,17 +42,16 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
                 progress(f"Reading {sources[0]}")
                 jobs = group_jobs(sources[0], by, options, local)
         outcomes = [
-            _attempt(job, folder.path / own, f"{number}/{len(jobs)}", progress)
+            _attempt(job, folder.path.absolute() / own, f"{number}/{len(jobs)}", progress)
             for number, (job, own) in enumerate(zip(jobs, run_folders(jobs, folder.path), strict=True), 1)
         ]
         batch = Batch(
-            name, folder.path, options.lang or _language_of(outcomes), outcomes, passed_over, notices
+            name, by, folder.path, options.lang or _language_of(outcomes), outcomes, passed_over, notices
         )
         progress("Writing the index")
         facts = {
             "batch_id": identity,
             "sources": json.dumps(list(sources), ensure_ascii=False),
-            "by": by,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         write_batch_file(batch, facts, folder.scratch)
@@ -62,22 +61,26 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
 
 
 def _check(sources: Sequence[str], options: Options) -> None:
-    if any(source in ("", "-") or re.match(r"[\w+]{2,}://", source) for source in sources):
+    if any(source in ("", "-") or is_on_server(source) for source in sources):
         raise InputError("A batch reads local files and folders. For a server or a pipe, use `gaintree run`.")
     if not any(os.path.lexists(Path(source).expanduser()) or source_files(source) for source in sources):
         raise InputError(f"There is no file or folder {', '.join(sources)}.")
     for option, file in (("validation", options.validation), ("test", options.test)):
+        if is_on_server(file):
+            raise InputError(f"--{option} is read on this machine: give a file, not a server's rows.")
         if file is not None and not source_files(file):
             raise InputError(f"There is no file {file}, which --{option} names.")
 
 
 def _attempt(job: Job, folder: Path, place: str, progress: Progress) -> Outcome:
+    """The folder is absolute, so that one named ~ is not taken for the home folder."""
+
     def step(message: str) -> None:
         progress(f"[{place}] {job.title.say(job.options.lang or 'en')}: {message}")
 
     try:
         with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, job.part)) as run:
-            return Outcome(job, folder.name, Figures.read(run))
+            return Outcome(job, folder.name, Figures.read(run, job.positive))
     except Exception as error:
         # DuckDB turns Ctrl-C into an ordinary error.
         if "Query interrupted" in (str(error), str(error.__cause__)):

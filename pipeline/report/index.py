@@ -72,8 +72,10 @@ def _words(batch: Batch) -> dict[str, str]:
 
 
 def _trees(batch: Batch) -> str:
-    done = len(batch.done)
-    return Phrase(plural(done, "tree"), f"{done:,} 棵树").say(batch.lang)
+    trees = Phrase(plural(len(batch.done), "tree"), f"{len(batch.done):,} 棵树")
+    if batch.by is not None:
+        trees = Phrase(f"{trees.en}, by {batch.by}", f"按 {batch.by} 分组，{trees.zh}")
+    return trees.say(batch.lang)
 
 
 def _failures(batch: Batch) -> str:

@@ -6,7 +6,8 @@ comment on table facts is 'One row is a fact about the batch.';
 create table runs (
     run varchar, source varchar, group_value varchar, status varchar, error varchar,
     target varchar, positive varchar, positive_rate double, n bigint, leaves bigint, root_split varchar,
-    evaluated_on varchar, accuracy double, baseline double, top_node integer
+    evaluated_on varchar, accuracy double, baseline double,
+    finding varchar, finding_n double, finding_rate double, finding_lift double
 );
 comment on table runs is 'One row is a run of a file or a group, whether it is done or has failed.';
 
