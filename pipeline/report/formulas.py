@@ -4,7 +4,7 @@ A formula is its right-hand side, ending in the result: `6/17 = 0.3529`. The tex
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..text import Language, Phrase
 from ..tree import Tree
@@ -224,7 +224,7 @@ def candidate_remark(candidate: Candidate, method: str, lang: Language) -> str:
     return "" if candidate.eligible else ineligible_reason(candidate, method, lang)
 
 
-def class_tie_sentence(tree: Tree, node: int, settings: dict[str, str], lang: Language) -> str | None:
+def class_tie_sentence(tree: Tree, node: int, settings: Mapping[str, str], lang: Language) -> str | None:
     """How the prediction was settled, where classes tie for the most rows."""
     counts, prediction = tree.counts[node].tolist(), tree.label(node)
     most = max(counts)

@@ -77,7 +77,7 @@ def is_small(run: RunFile) -> bool:
 def size_words(run: RunFile, lang: Language) -> str:
     """`17 rows, 6 attributes (4 categorical, 2 numeric)`"""
     rows, number = int(run.settings["rows"]), len(run.tree.attributes)
-    kinds = Counter(attribute.kind for attribute in run.tree.attributes)
+    kinds = Counter[str](attribute.kind for attribute in run.tree.attributes)
     parts = listing(
         [words.say(lang).format(kinds[kind]) for kind, words in _KINDS.items() if kinds[kind]], lang
     )

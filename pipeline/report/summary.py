@@ -112,7 +112,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language) -> list[Line]
         label = tree.labels.index(names[0]) if len(tree.labels) == 2 else tree.prediction[node]
         return [percent(tree.distribution(node)[label])]
 
-    rows = [
+    rows: list[list[Cell]] = [
         [
             Span("" if entry.node is None else str(entry.node), DIM),
             count(entry.n),
@@ -145,7 +145,7 @@ def _findings(run: RunFile, lang: Language) -> list[Line]:
         Phrase(f"Where {event} is concentrated", f"{event} 集中的群体").say(lang),
         Phrase(f"{average} of all rows", f"总体为 {average}").say(lang),
     )
-    rows = [
+    rows: list[list[Cell]] = [
         [
             Span(str(each.node), DIM),
             count(each.n),
@@ -169,7 +169,7 @@ def _accuracy(run: RunFile, lang: Language) -> list[Line]:
         Phrase("baseline", "基线"),
         Phrase(f"recall of {positive}", f"“{positive}”的查全率"),
     ]
-    rows = [
+    rows: list[list[Cell]] = [
         [
             each.words,
             f"{each.right:,}/{each.rows:,}",
@@ -189,7 +189,9 @@ def _files(run: RunFile, lang: Language) -> list[Line]:
     files[run.path] = Phrase(
         "every step as a table, for gaintree sql", "每一步的数据表，可用 gaintree sql 查询"
     )
-    rows = [[str(path), Span(words.say(lang), DIM)] for path, words in files.items() if path.is_file()]
+    rows: list[list[Cell]] = [
+        [str(path), Span(words.say(lang), DIM)] for path, words in files.items() if path.is_file()
+    ]
     next_step = Phrase("Any node's arithmetic, by its number: ", "按编号查看任一结点的计算过程：")
     return [
         *heading(Phrase("Files", "文件").say(lang)),

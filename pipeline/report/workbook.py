@@ -1,18 +1,77 @@
-"""workings.xlsx: the hand calculation."""
+"""workings.xlsx: the hand calculation, in formulas that a spreadsheet keeps up to date."""
 
+import io
 from pathlib import Path
 
+import numpy as np
 import xlsxwriter
 
 from ..store.run_file import RunFile
-from ..text import Language
-from .formulas import CRITERION_NAMES
-from .steps import read_steps
+from ..text import Language, Phrase
+from ..tree import NO_SPLIT
+from .overview import SMALL_TABLE_ROWS, is_small
+from .steps import NodeSteps, read_steps
+from .workbook_cells import Sheet, node_sheet_name
+from .workbook_data import DATA_SHEET_NAME, DataSheet, Rows, fits_a_spreadsheet, read_rows
+from .workbook_guide import write_guide
+from .workbook_node import NodeSheet, cell_count, worked_candidates
+
+_MOST_SHEETS_OF_A_SMALL_TABLE, _MOST_SHEETS = 100, 7
+_MOST_CELLS = 100_000
 
 
 def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
-    with xlsxwriter.Workbook(path) as book:
-        sheet = book.add_worksheet(CRITERION_NAMES["gain"].say(lang))
-        for row, candidate in enumerate(read_steps(run, [0])[0].candidates):
-            sheet.write_string(row, 0, candidate.title)
-            sheet.write_number(row, 1, candidate.gain)
+    rows, why_no_rows = _rows(run)
+    nodes = _nodes(run)
+    # Built in memory, so that no row passes through a temporary folder, and a full disk is a plain OSError.
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        formats: dict[object, object] = {}
+        guide = Sheet(book, Phrase("Start here", "说明").say(lang), formats)
+        data = DataSheet(Sheet(book, DATA_SHEET_NAME.say(lang), formats), run, rows, lang) if rows else None
+        tree, sheets = run.tree, dict[int, NodeSheet]()
+        for steps in nodes:
+            node = steps.node
+            if data and node:
+                parent = int(tree.parent[node])
+                branch = tree.split_attribute(parent).name, int(tree.code[node])
+                data.add_node(node, *sheets[parent].tables.branch_cells[branch])
+            sheets[node] = NodeSheet(
+                Sheet(book, node_sheet_name(node, lang), formats), run, steps, data, lang
+            )
+        write_guide(guide, run, list(sheets), why_no_rows, lang)
+    path.write_bytes(content.getvalue())
+
+
+def _rows(run: RunFile) -> tuple[Rows | None, Phrase | None]:
+    """The training rows, or else why the workbook must do without them."""
+    if not is_small(run):
+        return None, Phrase(
+            f"the table has more than {SMALL_TABLE_ROWS} rows", f"样本超过 {SMALL_TABLE_ROWS} 个"
+        )
+    if "data" not in run.table_names:
+        return None, Phrase("they stayed in the server", "样本留在服务器上")
+    rows = read_rows(run)
+    for attribute in (*run.tree.attributes, run.tree.target):
+        if not fits_a_spreadsheet(attribute, rows[attribute.name]):
+            return None, Phrase(
+                f"a spreadsheet can't hold the values of {attribute.name} exactly",
+                f"电子表格无法精确保存 {attribute.name} 的取值",
+            )
+    return rows, None
+
+
+def _nodes(run: RunFile) -> list[NodeSteps]:
+    """The root and the largest splits, in order. A student also gets those that pruning removed."""
+    tree = run.tree
+    splits = np.flatnonzero(tree.attribute != NO_SPLIT if is_small(run) else tree.is_split)
+    most = _MOST_SHEETS_OF_A_SMALL_TABLE if is_small(run) else _MOST_SHEETS
+    largest = splits[np.argsort(-tree.n[splits], kind="stable")[:most]].tolist()
+    nodes: list[NodeSteps] = []
+    room = _MOST_CELLS
+    for steps in read_steps(run, sorted({0, *largest})).values():
+        room -= sum(cell_count(run, candidate) for candidate in worked_candidates(run, steps))
+        if room < 0 and nodes:
+            break
+        nodes.append(steps)
+    return nodes

@@ -1,0 +1,89 @@
+"""Writing cells: text is always text, and a formula always carries its value."""
+
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len
+from xlsxwriter.utility import xl_col_to_name
+
+from ..text import Language, Phrase, printable
+
+Style = dict[str, Any]
+
+TITLE: Style = {"bold": True, "font_size": 15}
+BOLD: Style = {"bold": True}
+NOTE: Style = {"font_color": "#5F6B7A"}
+CELL: Style = {"border": 1, "border_color": "#D0D7DE", "valign": "vcenter"}
+CENTRED: Style = CELL | {"align": "center"}
+HEADER: Style = CENTRED | {"bold": True, "bg_color": "#DDE7F3", "text_wrap": True}
+BANNER: Style = HEADER | {"bg_color": "#1F4E79", "font_color": "#FFFFFF"}
+TOTAL: Style = {"bold": True, "bg_color": "#F3F5F7"}
+FIGURE: Style = CELL | {"num_format": "0.0000", "align": "right", "indent": 1}
+CHECK: Style = CENTRED | {"font_color": "#1A7F37"}
+# As in financial models, a typed number is blue and a formula is black.
+TYPED: Style = {"font_color": "#0000FF"}
+_LINK: Style = {"font_color": "#0B57D0", "underline": 1, "align": "center", "valign": "vcenter"}
+_WINNER: Style = {"bg_color": "#DFF3E3", "bold": True}
+_FAILED: Style = {"bg_color": "#FFD7D5", "font_color": "#B00020"}
+_A4 = 9
+_LINE_HEIGHT = 16
+
+
+class Formula(NamedTuple):
+    text: str
+    value: float | str  # for previewers, which don't calculate
+
+
+def address(row: int, column: int, *, fixed: bool = False) -> str:
+    """`C9`, or `$C$9`, from positions that start at 0."""
+    mark = "$" if fixed else ""
+    return f"{mark}{xl_col_to_name(column)}{mark}{row + 1}"
+
+
+def node_sheet_name(node: int, lang: Language) -> str:
+    return Phrase(f"Node {node}", f"结点 {node}").say(lang)
+
+
+class Sheet:
+    def __init__(self, book: Any, name: str, formats: dict[Any, Any]) -> None:
+        """`formats` is shared by the sheets of a book."""
+        self.name, self._book, self._formats = name, book, formats
+        self.page = book.add_worksheet(name)
+        self.page.hide_gridlines(2)
+        self.page.set_paper(_A4)
+        self.page.fit_to_pages(1, 0)
+        self.page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+    def _format(self, style: Style) -> Any:
+        key = tuple(style.items())
+        if key not in self._formats:
+            self._formats[key] = self._book.add_format(style)
+        return self._formats[key]
+
+    def put(self, row: int, column: int, content: Formula | str | float | None, style: Style) -> None:
+        if isinstance(content, Formula):
+            self.page.write_formula(row, column, f"={content.text}", self._format(style), content.value)
+        elif content is None or content == "":
+            self.page.write_blank(row, column, None, self._format(style))
+        elif isinstance(content, str):
+            self.page.write_string(row, column, printable(content), self._format(style))
+        else:
+            self.page.write_number(row, column, content, self._format(style))
+
+    def merge(self, rows: range, columns: range, text: str, style: Style) -> None:
+        if len(rows) * len(columns) > 1:
+            self.page.merge_range(rows[0], columns[0], rows[-1], columns[-1], "", self._format(style))
+        self.put(rows[0], columns[0], text, style)
+
+    def paragraph(self, row: int, columns: int, text: str, width: int) -> None:
+        """Wrapped across the first columns, which are `width` wide. A merged cell's height must be given."""
+        self.merge(range(row, row + 1), range(columns), text, {"text_wrap": True, "valign": "top"})
+        self.page.set_row(row, _LINE_HEIGHT * (cell_len(text) // width + 1) + 4)
+
+    def link(self, row: int, column: int, text: str, sheet: str, cell: str = "A1") -> None:
+        self.page.write_url(row, column, f"internal:'{sheet}'!{cell}", self._format(_LINK), text)
+
+    def highlight(self, rows: range, columns: range, test: str, *, is_good: bool) -> None:
+        """Colour the cells for which `test`, a formula written for the first of them, holds."""
+        look = self._format(_WINNER if is_good else _FAILED)
+        rule = {"type": "formula", "criteria": f"={test}", "format": look}
+        self.page.conditional_format(rows[0], columns[0], rows[-1], columns[-1], rule)
