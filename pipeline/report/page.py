@@ -27,9 +27,12 @@ def report_html(run: RunFile, lang: Language) -> str:
         tree=run.tree,
         is_small=is_small,
         size=overview.size_words(run, lang),
+        tree_size=overview.tree_words(run.tree, lang),
         in_force=overview.settings_words(run, lang),
         positive_rate=overview.positive_rate(run),
-        findings=overview.findings(run, lang, _MOST_FINDINGS_IN_A_SMALL_TABLE if is_small else _MOST_FINDINGS),
+        findings=overview.findings(
+            run, lang, _MOST_FINDINGS_IN_A_SMALL_TABLE if is_small else _MOST_FINDINGS
+        ),
         accuracies=accuracies,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
         importance=run.records("select * from importance"),

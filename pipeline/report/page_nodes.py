@@ -18,7 +18,8 @@ from .picture_faces import BEND
 from .steps import NodeSteps, read_steps
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
-_MOST_STEP_LINES = 20_000
+_CARDS_OF_A_LARGER_TREE = 3_000  # one that can't be shown whole anyway
+_MOST_STEP_LINES = 15_000
 _MOST_PACKED_BYTES = 4_000_000
 _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT = 20, 1600
 
@@ -31,7 +32,8 @@ class PackedTree(NamedTuple):
 
 
 def packed_tree(run: RunFile, lang: Language) -> PackedTree:
-    most_cards, most_lines = _MOST_CARDS, _MOST_STEP_LINES
+    is_whole = int((~run.tree.pruned & (run.tree.n > 0)).sum()) < _MOST_CARDS
+    most_cards, most_lines = _MOST_CARDS if is_whole else _CARDS_OF_A_LARGER_TREE, _MOST_STEP_LINES
     while True:
         tree = _pack(run, lang, most_cards, most_lines)
         # Only very long names can outgrow the page.
@@ -68,14 +70,14 @@ def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> Pac
 
 
 def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
-    """The nodes' records, and which of them lack their steps. The first nodes are served first."""
+    """The nodes' records, and which of them lack their steps. Splits are served before leaves."""
 
     def read(name: str, wanted: Sequence[int]) -> list[dict[str, Any]]:
         return run.records(read_sql(f"report/{name}"), [str(list(wanted)), min(wanted), max(wanted)])
 
     lines = {row["node"]: row["lines"] for row in read("page_lines", nodes)}
     left_out = set()
-    for node in nodes:
+    for node in sorted(nodes, key=lambda node: (not run.tree.is_split[node], -run.tree.n[node])):
         if node and lines.get(node, 0) > max(most_lines, 0):
             left_out.add(node)
         else:
@@ -88,11 +90,6 @@ def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[in
     return {node: steps[node] for node in nodes}, left_out
 
 
-def _present_classes(counts: Sequence[float]) -> list[int]:
-    """The classes that have rows, the commonest first."""
-    return sorted((label for label, n in enumerate(counts) if n), key=counts.__getitem__, reverse=True)
-
-
 def _panels(
     run: RunFile, picture: Picture, steps: dict[int, NodeSteps], left_out: set[int]
 ) -> dict[int, str]:
@@ -103,7 +100,6 @@ def _panels(
         "tree": tree,
         "settings": run.settings,
         "colours": picture.painter.colours,
-        "present_classes": _present_classes,
     }
     macros: Any = environment().get_template("node.html").make_module(shared)
     words = lru_cache(maxsize=None)(lambda condition: brief(condition_words(tree, condition, lang)))

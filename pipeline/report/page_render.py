@@ -36,6 +36,7 @@ def environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # folding constants costs a small run more than it saves
     )
     made.globals.update(t=_translated, formulas=formulas)
     made.filters.update(brief=brief, figure=formulas.figure, percent=formulas.percent, rows=formulas.count)

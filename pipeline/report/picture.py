@@ -89,11 +89,11 @@ class Picture:
         """What the cards leave out, each with the command that shows it."""
         tree = self.tree
         leaves = int(self.painter.leaves[0])
-        drawn = sum(not len(card.branches) for card in self.cards)
+        drawn = sum(bool(tree.is_leaf[card.node] and tree.n[card.node]) for card in self.cards)
         if drawn < leaves:
             words = Phrase(
-                f"{leaves - drawn:,} of the {leaves:,} leaves lie beyond what is drawn. To list them all:",
-                f"{leaves:,} 个叶结点中有 {leaves - drawn:,} 个未画出。列出全部：",
+                f"{leaves - drawn:,} of the {leaves:,} leaves that have rows are not drawn. To list all:",
+                f"{leaves:,} 个有样本的叶结点中，{leaves - drawn:,} 个未画出。列出全部：",
             )
             yield words.say(self.lang), "gaintree export run.duckdb --format rules"
         if not shows_empty_branches(tree) and (empty := int(tree.is_leaf.sum()) - leaves):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..tree import Ints, Tree
+from .overview import SMALL_TABLE_ROWS
 
 _MOST_NODES_WITH_EMPTY_BRANCHES = 60
 _FIRST_BRANCHES, _FURTHER_BRANCHES = 12, 100
@@ -35,7 +36,9 @@ class Card:
 
 
 def shows_empty_branches(tree: Tree) -> bool:
-    return int((~tree.pruned).sum()) <= _MOST_NODES_WITH_EMPTY_BRANCHES
+    """A hand calculation has them, but anywhere else they are clutter."""
+    nodes = int((~tree.pruned).sum())
+    return round(tree.n[0]) <= SMALL_TABLE_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
 
 
 def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:
@@ -81,11 +84,3 @@ def fold_to_fit(cards: list[Card], most_ends: int, most_width: int) -> None:
         card.is_open = card.owner is None or (card.owner.is_open and fits)
         if card.is_open:
             ends += added
-
-
-def leaves_below(tree: Tree) -> Ints:
-    """How many of the leaves that a picture would show each node leads to."""
-    leaves = (tree.is_leaf & ((tree.n > 0) | shows_empty_branches(tree))).astype(np.int64)
-    for level in reversed(tree.levels[1:]):
-        np.add.at(leaves, tree.parent[level], leaves[level])
-    return leaves

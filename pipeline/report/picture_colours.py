@@ -1,12 +1,13 @@
-"""A colour for each class."""
+"""A colour for each class, and the order in which classes are listed."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..tree import Floats, Tree
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-POSITIVE = "#d55e00"
-_OTHERS = ("#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#000000")
+_PALETTE = ("#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#000000")
 REST = "#a3abb5"
 
 
@@ -15,7 +16,17 @@ class Colours:
 
     def __init__(self, tree: Tree, positive: int) -> None:
         others = [label for label in np.argsort(-tree.counts[0], kind="stable").tolist() if label != positive]
-        self.own = {positive: POSITIVE, **dict(zip(others, _OTHERS, strict=False))}
+        self._order = [positive, *others]
+        self.own = dict(zip(self._order, _PALETTE, strict=False))
+
+    def arranged(self, counts: Sequence[float]) -> list[float]:
+        """The counts that are not 0, in the order of the key."""
+        return [counts[label] for label in self._order if counts[label]]
+
+    def present(self, counts: Sequence[float]) -> list[int]:
+        """The classes that have rows: in the order of the key or, if there are many, the commonest first."""
+        labels = [label for label in self._order if counts[label]]
+        return labels if len(labels) < len(_PALETTE) else sorted(labels, key=lambda label: -counts[label])
 
     def of(self, label: int) -> str:
         return self.own.get(label, REST)

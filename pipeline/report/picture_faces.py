@@ -7,8 +7,9 @@ from ..store.run_file import RunFile
 from ..text import Language, Phrase
 from ..tree import MISSING
 from .formulas import count, percent
+from .outline import leaves_below
 from .overview import is_small, plural
-from .picture_cards import Card, leaves_below
+from .picture_cards import Card
 from .picture_colours import Colours
 from .picture_text import FAINT_INK, shortened, text_svg, text_width, tooltip_svg
 
@@ -129,7 +130,7 @@ class Painter:
                 x += share * room
         if face.tail:
             style = f'{_FAINT} class="tail"' + (' display="none"' if card.is_open else "")
-            parts.append(text_svg(face.tail, card.width + _PADDING + 4, 4, _SMALL_SIZE, style))
+            parts.append(text_svg(face.tail, card.width + _PADDING + 6, 4, _SMALL_SIZE, style))
         return "".join(parts)
 
     def _box_style(self, card: Card) -> str:

@@ -32,7 +32,7 @@ function shownChildren(card) {
 
 function createElement(card) {
   const element = document.createElementNS(viewport.svg.namespaceURI, "g");
-  const fold = `<g class="fold" transform="translate(${card.width} 0)"><circle r="13"/><circle r="7"/>
+  const fold = `<g class="fold" transform="translate(${card.width + 2} 0)"><circle r="13"/><circle r="7"/>
     <path d="M-4 0h8"/><path class="upright" d="M0-4v8"/></g>`;
   element.innerHTML = card.svg + (card.children.length ? fold : "");
   element.classList.add("card");
@@ -198,6 +198,9 @@ document.addEventListener("click", (event) => {
 });
 
 document.documentElement.classList.add("scripted");
+// On a narrow screen, branches that would begin out of sight begin folded.
+const widthInSight = viewport.element.offsetWidth / LEGIBLE_SCALE;
+for (const card of cards.slice(1)) card.open &&= card.children[0].x < widthInSight;
 draw();
 viewport.fit(LEGIBLE_SCALE);
 viewport.reveal(boxOf(root));

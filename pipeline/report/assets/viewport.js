@@ -3,6 +3,7 @@ class Viewport {
   static SMALLEST = 0.002;
   static LARGEST = 3;
   static LARGEST_FIT = 1.15;
+  #dragged = 0;
 
   constructor(element) {
     this.element = element;
@@ -19,8 +20,6 @@ class Viewport {
     // The end of a drag is no click on whatever lies under the pointer.
     element.addEventListener("click", (event) => this.#dragged > 5 && event.stopPropagation(), true);
   }
-
-  #dragged = 0;
 
   #onWheel(event) {
     if (!event.ctrlKey && !event.metaKey) return;
