@@ -8,7 +8,7 @@ from sqlglot import exp
 from ..conditions import double_sql
 from ..templates import fill, relation
 from .counter import LevelCounter
-from .layout import Layout
+from .layout import Layout, number_column
 
 
 def _starting_weight(spread: bool) -> list[exp.Expr]:
@@ -33,10 +33,14 @@ class Folds:
     def __init__(self, layout: Layout, count: int) -> None:
         self.count, self._layout, self._engine = count, layout, layout.table.engine
         # Held-out rows are scored by their values, which ride along under names that can't clash with ours.
-        self._scored = {
-            f"value_{i}": column for i, column in enumerate((*layout.features, layout.table.target))
-        }
-        values = [exp.alias_(column.value, name) for name, column in self._scored.items()]
+        # Numbers are there already, and PostgreSQL has room for only 1,664 columns.
+        self._scored, values = {}, []
+        for i, column in enumerate((*layout.features, layout.table.target)):
+            if column.kind == "numeric":
+                self._scored[number_column(i).name] = column
+            else:
+                self._scored[f"value_{i}"] = column
+                values.append(exp.alias_(column.value, f"value_{i}"))
         encoded = layout.encode([*layout.numbers([column.value for column in layout.features]), *values])
         ordered = [exp.Ordered(this=column, nulls_first=True) for column in layout.attribute_columns()]
         query = fill("count/folds", folds=exp.convert(count), attributes=ordered, encoded_rows=encoded)
