@@ -1,8 +1,4 @@
-"""PostgreSQL, with nothing but SELECT, in one read-only snapshot.
-
-Nothing can be stored there. So a relation that is kept is a name, and its query is put in the WITH clause
-of each statement that depends on it.
-"""
+"""PostgreSQL, with nothing but SELECT, in one read-only snapshot."""
 
 import json
 import os
@@ -20,6 +16,7 @@ from ..load.names import match_column
 from ..templates import fill
 from .address import BAD_POSTGRES_URL, Address
 from .base import Arrays, Result, Statement
+from .postgres_steps import Steps
 from .postgres_types import MOMENTS, source_column
 from .server import Server, SourceColumn, call, case_of, check_names
 
@@ -39,7 +36,6 @@ _SETTINGS = {
 _SECONDS_TO_CONNECT = 10
 _LONGEST_CASE = 24
 _DOUBLE = psycopg.postgres.types["float8"].oid
-_RELATION_NAME = re.compile(r"gaintree_[a-z]+_\d+")
 _PICKS_AT_RANDOM = re.compile(r"\b(random|random_normal|gen_random_uuid)\(|Sampling: (?!.*REPEATABLE)")
 _PICKS_BY_ORDER = re.compile(r"^\s*(->\s*)?(Limit|Unique|WindowAgg)$", re.MULTILINE)
 # What the planner supposes that a computed column has. See `lookup`.
@@ -52,8 +48,7 @@ class Postgres(Server):
     def __init__(self, address: Address, log: list[Statement] | None = None) -> None:
         super().__init__(log)
         self._address = address
-        self._definitions: dict[str, str] = {}
-        self._needs: dict[str, set[str]] = {}
+        self._steps = Steps()
         self._description: list[psycopg.Column] = []
         self.connection = _connect(address)
         self.connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
@@ -111,53 +106,39 @@ class Postgres(Server):
                 "In place of random(), draw a sample with TABLESAMPLE BERNOULLI (1) REPEATABLE (0)."
             )
         if not _PICKS_BY_ORDER.search(plan):
-            return self._define("source", query)
+            return self._steps.add("source", query)
         # LIMIT and its like pick the same rows only under the same plan, run by one process.
         self._set({"max_parallel_workers_per_gather": "0"})
-        return self._define("source", query, "MATERIALIZED")
+        return self._steps.add("source", query, is_stored=True)
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
-        if query.args.get("joins"):
-            return self._define("rows", self.sql(query))
-        # Without a fence, the planner would copy the encoding to each place that names a column. A function
-        # that returns rows is one; unlike OFFSET 0, it lets parallel workers through.
-        fence = call("generate_series", exp.convert(1), exp.convert(1)).as_("fence")
-        return self._define("rows", self.sql(query.select(fence)))
+        if not query.args.get("joins"):
+            # Without a fence, the planner would copy the encoding to each place that names a column. A
+            # function that returns rows is one; unlike OFFSET 0, it lets parallel workers through.
+            query = query.select(call("generate_series", exp.convert(1), exp.convert(1)).as_("fence"))
+        return self._steps.add("rows", self.sql(query))
 
     def lookup(self, columns: Arrays) -> exp.Expr:
-        """The planner is made to expect 200 rows, and so that a join to them keeps the size of a level.
+        """Arrays side by side, padded to 200 rows with NULLs, which join to nothing.
 
-        Told the truth, it would expect each level to be 200 times smaller, and would hash the large side.
+        With fewer rows the planner would expect each level to shrink to nothing, and would hash that side.
         """
         arrays = []
         for column in columns.values():
             text = "{" + ",".join(map(repr, column.tolist())).replace("nan", "NULL") + "}"
             item = "double" if column.dtype.kind == "f" else "int" if column.itemsize <= 4 else "bigint"
             array = exp.cast(exp.convert(text), exp.DataType.build(f"{item}[]", dialect="postgres"))
-            arrays.append(call("unnest", exp.select(array, copy=False).subquery(copy=False)))
+            arrays.append(call("unnest", array))
         padding = call("generate_series", exp.convert(1), exp.convert(_SUPPOSED_DISTINCT_VALUES))
         names = exp.TableAlias(this=exp.to_identifier("listed"), columns=[*map(exp.to_identifier, columns)])
         rows = exp.Table(rows_from=[exp.Table(this=item) for item in (*arrays, padding)], alias=names)
-        return self._define("lookup", self.sql(exp.select("*").from_(rows, copy=False)))
-
-    def _define(self, kind: str, query: str, how: str = "NOT MATERIALIZED") -> exp.Expr:
-        name = f"gaintree_{kind}_{len(self._definitions) + 1}"
-        self._needs[name] = self._needed_by(query) | {name}
-        self._definitions[name] = f"{name} AS {how} ({query})"
-        return exp.table_(name)
-
-    def _needed_by(self, sql: str) -> set[str]:
-        return set().union(*(self._needs.get(name, ()) for name in set(_RELATION_NAME.findall(sql))))
+        return self._steps.add("lookup", self.sql(exp.select("*").from_(rows, copy=False)))
 
     def release(self, relation: exp.Expr) -> None:
         """The server holds nothing, and the levels below still need the definition."""
 
     def _send(self, step: str, statement: exp.Expr, fetch: Callable[[str], Result]) -> Result:
-        sql = self.sql(statement)
-        if needed := self._needed_by(sql):
-            steps = ",\n".join(query for name, query in self._definitions.items() if name in needed)
-            sql = f"WITH {steps}" + (f",\n{sql[5:]}" if sql.startswith("WITH ") else f"\n{sql}")
-        return super()._send(step, exp.Var(this=sql), fetch)
+        return super()._send(step, exp.Var(this=self._steps.attach(self.sql(statement))), fetch)
 
     def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
         # Binary results also mean the extended protocol, in which a --query can't hold a second statement.
