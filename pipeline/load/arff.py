@@ -34,6 +34,7 @@ class _Declaration(NamedTuple):
     name: str
     kind: Kind | None
     zero: str  # what a sparse row leaves unsaid
+    day_first: bool | None = None
 
 
 def read_arff(path: Path, request: Request) -> Sheet:
@@ -49,7 +50,12 @@ def read_arff(path: Path, request: Request) -> Sheet:
     except UnicodeDecodeError as error:
         raise undecodable(request, encoding) from error
     sheet.fields = [
-        replace(field, declared=column.kind, written=column.kind in ("numeric", "date"))
+        replace(
+            field,
+            declared=column.kind,
+            written=column.kind in ("numeric", "date"),
+            reading={"day_first": column.day_first},
+        )
         for field, column in zip(sheet.fields, columns, strict=True)
     ]
     sheet.facts |= {"format": "arff", "encoding": encoding}
@@ -69,7 +75,11 @@ def _read_header(lines: Lines, request: Request) -> list[_Declaration]:
             columns.append(_Declaration(_unquote(match[1]), "categorical", values[0]))
         elif match and (type_name := re.split(r"\W", match[2].lower())[0]) in _KINDS:
             kind = _KINDS[type_name]
-            columns.append(_Declaration(_unquote(match[1]), kind, "0" if kind == "numeric" else ""))
+            order = re.search("dd?.M|MM?.d", match[2]) if kind == "date" else None
+            day_first = order[0].startswith("d") if order else None
+            columns.append(
+                _Declaration(_unquote(match[1]), kind, "0" if kind == "numeric" else "", day_first)
+            )
         else:
             raise InputError(
                 f"Line {number:,} of {request.label} is not a nominal, numeric, date or string "

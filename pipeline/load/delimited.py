@@ -136,10 +136,17 @@ def _find_delimiter(path: Path, request: Request) -> str:
 
     fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS if delimiter in text}
     best = max(fits, key=fits.__getitem__, default=",")
-    if fits.get(best, 0) < 0.5 and request.is_training and fit(" ") > 0.8:
-        return " "
-    if not fits.get(best) and not request.is_training and request.is_data:
-        # A lone column may hold spaces, so they separate cells only if that makes a known first row.
-        first = next((record for _, record in _records(path, " ", request) if record), [])
-        return " " if len(first) > 1 and request.is_data(first) is not None else ","
+    if fits.get(best, 0) >= 0.5:
+        return best
+    for space in (" ", "\u3000"):
+        if space in text and fit(space) > 0.7 and _may_split_at(space, path, request):
+            return space
     return best
+
+
+def _may_split_at(space: str, path: Path, request: Request) -> bool:
+    """A lone column to predict from may hold spaces, so there they must make a first row that is known."""
+    if request.is_data is None:
+        return True
+    first = next(record for _, record in _records(path, space, request) if len(record) > 1)
+    return request.is_data(first) is not None

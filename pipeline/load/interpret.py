@@ -16,6 +16,7 @@ from .fields import Field, Sheet
 from .names import quote
 from .roles import is_key_name
 from .shapes import Shapes, count_shapes, is_figure, is_missing_number, size
+from .units import without_unit
 
 # A column of numbers and words is categories if it has no more values than this, as 0, 1, 2 and 3+.
 _FEW_VALUES = 10
@@ -53,14 +54,14 @@ def interpret(sheet: Sheet, local: DuckDB, wishes: Mapping[str, Wish], all_rows:
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, local: DuckDB, shapes: Mapping[str, Shapes], all_rows: exp.Expr) -> None:
+    def __init__(self, sheet: Sheet, local: DuckDB, shapes: dict[str, Shapes], all_rows: exp.Expr) -> None:
         self.sheet, self.local, self.shapes, self.all_rows = sheet, local, shapes, all_rows
 
     def read(self, column: Field, wish: Wish) -> Field:
         """The column typed, or else as it was."""
         said = len(self.sheet.notices)
         try:
-            typed = self._read(column, wish)
+            typed = self._read_with_unit(column, wish) or self._read(column, wish)
         except InputError:
             if not wish.optional:
                 raise
@@ -68,6 +69,24 @@ class _Reader:
         if wish.optional:
             del self.sheet.notices[said:]
         return typed
+
+    def _read_with_unit(self, column: Field, wish: Wish) -> Field | None:
+        name, shapes = quote(column.name), self.shapes[column.name]
+        found = without_unit(self.local, self.sheet.rows, column, shapes, wish.kind == "numeric")
+        if found is None:
+            return None
+        bare, self.shapes[column.name] = found
+        unit, trained_unit = bare.reading["unit"], wish.reading.get("unit")
+        if trained_unit not in (None, unit):
+            raise InputError(f"{name} is in {quote(unit)}, and in training it was in {quote(trained_unit)}.")
+        typed = self._read(bare, wish)
+        if typed is bare:
+            self.shapes[column.name] = shapes
+            return column
+        self._notice(
+            f"{name} is read as numbers, in {quote(unit)}.", f"{name} 列按数字读取，单位为 {quote(unit)}。"
+        )
+        return replace(typed, reading={**typed.reading, "unit": unit})
 
     def _read(self, column: Field, wish: Wish) -> Field:
         shapes = self.shapes[column.name]

@@ -12,6 +12,7 @@ from .spellings import MISSING, MISSING_NUMBER, strip
 Record = Sequence[str]
 
 HEAD_RECORDS = 300
+_MOST_ROWS_OF_DETAILS = 10
 _FIGURE = re.compile(r"[-+−(]?[$€£¥￥]? ?[-.,]?\d[\d.,:/' +-]*([eT][-+\d:.]+Z?)? ?[%$€)]?|[-+]?inf", re.I)
 _RULE = re.compile(r":?[-=]{3,}:?|")
 
@@ -63,10 +64,13 @@ def _find_top(records: Sequence[Record], usual_width: int, request: Request) -> 
             break
     else:
         return 0
-    # Names of groups of columns, above the columns' own names.
-    has_gaps = not all(records[top][1:])
-    if has_gaps and filled[top + 1 : top + 2] > [filled[top]] and _is_data(records[top + 1 :]) is False:
-        return top + 1
+    # Details of an export, or names of groups of columns, above a fuller row of names.
+    fuller = next((row for row in range(top, len(records)) if filled[row] > filled[top]), None)
+    has_gaps = not all(record[1:]) or len(record) < usual_width
+    if has_gaps and fuller is not None and fuller - top <= _MOST_ROWS_OF_DETAILS:
+        has_figures = any(map(_FIGURE.fullmatch, records[fuller]))
+        if not has_figures and _is_data(records[fuller:]) is False:
+            return fuller
     # What looked like a title was a header with few names, or a row with few values.
     while top and filled[top - 1] > 1 and _is_data(records[top:]) is not False:
         if records[top - 1][0].startswith("#") and len(records[top - 1]) != usual_width:

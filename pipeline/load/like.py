@@ -14,12 +14,12 @@ from ..text import Phrase
 from ..tree import Attribute
 from . import spellings
 from .categories import as_text, coding, decoded, keep_labelled, trimmed
+from .extras import drop_empty_columns
 from .fields import Field, Request, Sheet, call, try_cast
 from .interpret import Wish, interpret
 from .matching import values_of_cells
 from .names import find_name, fold, listing, quote, suggestion
 from .profile import Profile, profile_categories, profile_numbers
-from .stage import drop_empty_columns
 from .table import Column, Table
 
 _SQL_TYPES = {

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from sqlglot import exp
@@ -11,7 +12,7 @@ from ..conditions import double_sql
 from ..engines.base import Engine
 from ..limits import MAX_VALUES_PER_ATTRIBUTE
 from ..templates import fill, relation
-from .fields import Field, batches, count_if, union_all
+from .fields import Field, batches, union_all
 from .spellings import number_text, settle
 
 _LARGEST_EXACT_WHOLE = 2.0**53
@@ -85,29 +86,30 @@ def profile_numbers(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> 
     """The range of each column of numbers or dates. Counting distinct values is dearer, and is left out."""
     profiles = []
     for batch in batches(fields):
-        doubles = [as_double(engine, column).as_(f"x{place}") for place, column in enumerate(batch)]
-        figures: list[exp.Expr] = []
-        for place in range(len(batch)):
-            number = exp.column(f"x{place}")
-            magnitude = exp.Abs(this=number.copy())
-            finite = exp.case().when(magnitude < double_sql(math.inf), number)
-            is_whole = exp.and_(
-                number.eq(exp.Floor(this=number.copy())), magnitude < double_sql(_LARGEST_EXACT_WHOLE)
-            )
-            figures += [
-                exp.Count(this=number),
-                exp.Min(this=finite),
-                exp.Max(this=finite.copy()),
-                count_if(is_whole),
-            ]
-        source = exp.select(*doubles, copy=False).from_(relation(rows), copy=False)
-        found = engine.rows("profile", exp.select(*figures, copy=False).from_(relation(source, "numbers")))[0]
-        for start in range(0, len(found), 4):
-            known, low, high, whole = found[start : start + 4]
-            profiles.append(
-                Profile(known, None, finite_range=(low or 0.0, high or 0.0), is_whole=whole == known)
-            )
+        doubles = [as_double(engine, column) for column in batch]
+        for number, (known, low, high, fraction) in zip(
+            doubles, _figures(engine, rows, doubles), strict=True
+        ):
+            is_whole = not fraction and max(-low, high) < _LARGEST_EXACT_WHOLE
+            if math.isinf(low) or math.isinf(high):
+                finite = exp.case().when(exp.Abs(this=number.copy()) < double_sql(math.inf), number)
+                [(_, low, high, _)] = _figures(engine, rows, [finite])
+            profiles.append(Profile(int(known), None, finite_range=(low, high), is_whole=is_whole))
     return profiles
+
+
+def _figures(engine: Engine, rows: exp.Expr, doubles: Sequence[exp.Expr]) -> list[list[float]]:
+    """In one scan, each number's count, least and greatest value, and greatest fractional part."""
+    figures: list[exp.Expr] = []
+    for place in range(len(doubles)):
+        number = partial(exp.column, f"x{place}")
+        fraction = exp.Sub(this=number(), expression=exp.Floor(this=number()))
+        figures += [exp.Count(this=number()), exp.Min(this=number()), exp.Max(this=number())]
+        figures.append(exp.Max(this=fraction))
+    named = [number.as_(f"x{place}") for place, number in enumerate(doubles)]
+    source = exp.select(*named, copy=False).from_(relation(rows), copy=False).subquery("numbers", copy=False)
+    [found] = engine.rows("profile", exp.select(*figures, copy=False).from_(source, copy=False))
+    return [[figure or 0.0 for figure in found[start : start + 4]] for start in range(0, len(found), 4)]
 
 
 def count_distinct(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[int]:

@@ -12,11 +12,11 @@ from ..options import Options, Source
 from ..store.run_file import StoredColumn
 from ..text import printable
 from .decide import Choices, decide, find_labels
+from .extras import drop_empty_columns
 from .fields import Field, Request
 from .interpret import Wish, interpret
 from .like import is_data, read_like
 from .sources import open_source, source_label
-from .stage import drop_empty_columns
 from .table import Table
 
 
@@ -51,7 +51,7 @@ def _wish(column: Field, choices: Choices) -> Wish | None:
         return Wish(column.declared, optional=True) if column.written else None
     if column.name in choices.numeric:
         return Wish("numeric", forgiving=True)
-    return Wish(column.declared) if column.written else None
+    return Wish(column.declared, reading=column.reading) if column.written else None
 
 
 @contextmanager

@@ -90,6 +90,7 @@ def why_not_a_class(column: Field, profile: Profile) -> str | None:
     if None in numbers and column.storage not in ("number", "float", "date", "timestamp"):
         return "an identifier" if is_unique else None
     is_whole = all(number is not None and number.is_integer() for number in numbers)
+    is_unique = is_unique or (not is_whole and distinct == profile.known > 3)
     if is_unique or distinct > (_MOST_NUMBERED_CLASSES if is_whole else _MOST_FRACTIONAL_CLASSES):
         return "an identifier" if is_key_name(column.name) else "a measurement"
     return None

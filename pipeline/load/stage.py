@@ -11,17 +11,16 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_CELL_BYTES
-from ..templates import fill, relation
-from ..text import Phrase, printable
+from ..templates import fill
+from ..text import Phrase
+from .extras import leave_out_extras
 from .fields import Field, Request, Sheet, call, count_if, is_known, literal_path, struct
 from .layout import Layout, Record
 from .names import listing, quote, rows_text, unique_names
-from .spellings import strip
 
 _LARGE_FILE_BYTES = 8_000_000
 _CELLS_TO_GUESS_FROM = 200_000
 _LARGEST_DICTIONARY = 40
-_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計")
 
 
 def stage_records(records: Iterable[Record], layout: Layout, request: Request) -> Sheet:
@@ -80,7 +79,7 @@ def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> 
         sheet = Sheet(request.local.keep("read", rows), fields)
     _record_layout(sheet, layout, request)
     if not request.keep_every_row:
-        _leave_out_extras(sheet, header, request.local)
+        leave_out_extras(sheet, header, request.local)
     return sheet
 
 
@@ -165,57 +164,3 @@ def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
                     f"列名 {quote(written)} 重复，后出现的一列已改名为 {quote(name)}。",
                 )
             )
-
-
-def _leave_out_extras(sheet: Sheet, header: Sequence[str], local: DuckDB) -> None:
-    """Leave out a last row of totals, and the header where joined files repeat it."""
-    named = [(column.value, name) for column, name in zip(sheet.fields, header, strict=True) if name][-10:]
-    is_name: list[exp.Expr] = [call("trim", cell).eq(exp.convert(name)) for cell, name in named]
-    is_name = is_name or [exp.false()]
-    is_header = exp.and_(*is_name)
-    first = sheet.fields[0].value
-    query = fill(
-        "load/extra_rows",
-        rows=sheet.rows,
-        first=first,
-        totals=[exp.convert(word) for word in _TOTALS],
-        is_header=is_header,
-        ends_like_header=is_name[-1],
-    )
-    last_row, totals, total_row, headers, header_endings = local.rows("read", query)[0]
-    kept = []
-    if headers and headers == header_endings:
-        kept.append(exp.not_(call("coalesce", is_header, False)))
-        sheet.facts["repeated_headers"] = str(headers)
-        sheet.notices.append(
-            Phrase(
-                f"Left out {rows_text(headers)} that only repeated the header.",
-                f"已略去与表头相同的 {headers:,} 行。",
-            )
-        )
-    if totals == 1 and total_row == last_row:
-        is_last = exp.column("rowid").eq(last_row)
-        cells = exp.select(*(column.value for column in sheet.fields)).from_(relation(sheet.rows))
-        word, *sums = (strip(cell or "") for cell in local.rows("read", cells.where(is_last))[0])
-        if not any(character.isalpha() for cell in sums for character in cell):
-            kept.append(exp.not_(is_last))
-            sheet.facts["total_row"] = "left out"
-            word = printable(word)
-            sheet.notices.append(
-                Phrase(f"Left out the last row, '{word}', which holds sums.", f"已略去最后的“{word}”行。")
-            )
-    if kept:
-        sheet.rows = exp.select("*").from_(relation(sheet.rows)).where(*kept)
-
-
-def drop_empty_columns(sheet: Sheet, local: DuckDB) -> None:
-    """Forget the columns with neither a name nor a cell, such as a delimiter at each line's end makes."""
-    unnamed = [column for column in sheet.fields if column.unnamed and column.written]
-    if not unnamed:
-        return
-    counts = [count_if(call("trim", column.value).neq(exp.convert(""))) for column in unnamed]
-    filled = local.rows("read", exp.select(*counts, copy=False).from_(relation(sheet.rows)))[0]
-    empty = {column.name for column, count in zip(unnamed, filled, strict=True) if not count}
-    if empty and len(empty) < len(sheet.fields):
-        sheet.fields = [column for column in sheet.fields if column.name not in empty]
-        sheet.facts["empty_columns"] = str(len(empty))

@@ -2,7 +2,7 @@
 with signs as (
     select
         rowid as row_id,
-        lower(trim(:first)) in (:totals) as is_total,
+        :is_total as is_total,
         :ends_like_header as ends_like_header,
         case when :ends_like_header then :is_header end as is_header
     from :rows

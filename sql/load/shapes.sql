@@ -4,7 +4,6 @@
 with cast_cells as (
     select place, cell, n, abs(try_cast(cell as double)) as size
     from :cells
-    where cell is not null
 ),
 
 shaped as (
@@ -13,6 +12,7 @@ shaped as (
         cell,
         n,
         case
+            when cell is null then 'missing'
             when size is not null and strpos(cell, '_') = 0 then
                 case
                     when isnan(size) then 'missing'
@@ -39,6 +39,6 @@ select
     sum(n) as n,
     min(left(cell, 80)) as least,
     max(left(cell, 80)) as greatest,
-    max(bit_length(cell)) / 8 as longest
+    coalesce(max(bit_length(cell)), 0) / 8 as longest
 from shaped
 group by place, shape

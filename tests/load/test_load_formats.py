@@ -180,10 +180,10 @@ def test_arff_keeps_its_declared_kinds(read, save):
 @attribute 'id no' {1, 2, 3}
 @attribute size REAL
 @attribute 颜色 {'青, 绿', "it's", Abc, abc}
-@attribute seen date "yyyy-MM-dd"
+@attribute seen date "dd/MM/yyyy"
 @attribute class{p,q}
 @data
-1, 007, '青, 绿', 2024-01-02, p % another
+1, 007, '青, 绿', 02/01/2024, p % another
 2,?,'it\\'s',?,q
 {0 3, 2 abc, 4 q}
 """

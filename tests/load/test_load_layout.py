@@ -92,6 +92,12 @@ def test_a_first_row_of_data_is_kept(read, table):
         ("a,b,c\na,b,yes\nb,a,no\na,a,yes\nb,b,no\n", ["a", "b", "c"]),
         ("#,size,y\n1,big,p\n2,big,q\n", ["#", "size", "y"]),
         ("x,,,y\n1,2,3,p\n4,5,6,p\n4,2,6,p\n", ["x", "column2", "column3", "y"]),
+        ("Exported:,today,\nBy:,me,\n,,\nx,z,y\n1,2,p\n2,3,q\n", ["x", "z", "y"]),
+        ("Exported:,today\n\nx,z,y\n1,2,p\n2,3,q\n", ["x", "z", "y"]),
+        (
+            "表1\n编号\u3000色泽\u3000好瓜\n1\u3000青绿\u3000是\n2\u3000乌黑\u3000否\n",
+            ["编号", "色泽", "好瓜"],
+        ),
         ("x   y  z\n1   2  p\n10  3  q\n", ["x", "y", "z"]),
     ],
 )
@@ -190,6 +196,7 @@ def test_a_large_file_is_judged_on_all_its_rows(read, monkeypatch):
     monkeypatch.setattr(stage, "_LARGE_FILE_BYTES", 0)
     monkeypatch.setattr(stage, "_CELLS_TO_GUESS_FROM", 50)
     text = "a,b,c,d,y\n" + "red,1,1,on,yes\nblue,2,2,,no\nred,2,2,ON ,?\n" * 20 + "RED,1.7,007,on,maybe\n"
+    text += "a,b,c,d,y\nTotal,1,2,,3\n"
     table = read(text)
     assert rows(table)[-3:] == [
         ("red", 1, "1", "on", "yes"),

@@ -78,6 +78,13 @@ def test_conventions_of_training_settle_doubt(read, read_like):
     assert rows(read_like("x\td\ty\n1,250\t01/02/2024\tp\n", trained)) == [(1.25, date(2024, 2, 1), "p")]
 
 
+def test_units_must_agree(read, read_like):
+    trained = read("x,y\n1.5 kg,p\n2 kg,q\n")
+    assert rows(read_like("x,y\n3kg,p\n", trained)) == [(3, "p")]
+    with pytest.raises(InputError, match="in training it was in 'kg'"):
+        read_like("x,y\n300 g,p\n", trained)
+
+
 def test_predicting_a_typed_table_takes_no_pass_over_its_cells(read, read_like, local):
     frame = pa.table({"a": ["u", "v"], "x": [1.5, 2.5], "y": ["p", "q"]})
     trained = read(frame)
