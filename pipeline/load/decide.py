@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from ..conditions import column_sql
 from ..engines.base import Engine
+from ..engines.server import Server
 from ..errors import InputError
 from ..limits import MAX_CELL_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
 from ..options import Options
@@ -20,6 +21,7 @@ from .names import listing, match_column, quote, unique_names
 from .profile import Profile, count_distinct, profile_categories, profile_numbers
 from .spellings import in_natural_order
 from .table import Column, Role, Table
+from .withheld import profile_withheld
 
 _MOST_ROWS_TO_COUNT_DISTINCT = 100_000
 _MOST_CLASSES_TO_SUGGEST = 20
@@ -103,7 +105,7 @@ def find_labels(engine: Engine, sheet: Sheet, choices: Choices, options: Options
 def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, options: Options) -> Table:
     sheet.fields = [_as_asked(column, choices) for column in sheet.fields]
     kinds = {column.name: _kind(column, choices) for column in sheet.fields}
-    profiles = _profile(engine, sheet, kinds, choices.target, labels, options)
+    profiles = _profile(engine, sheet, kinds, choices, labels, options)
     _check_target(sheet, profiles, choices)
     set_aside = _set_aside(sheet, profiles, choices)
     columns = []
@@ -160,12 +162,18 @@ def _kind(column: Field, choices: Choices) -> Kind:
 
 
 def _profile(
-    engine: Engine, sheet: Sheet, kinds: Mapping[str, Kind], target: str, labels: Profile, options: Options
+    engine: Engine, sheet: Sheet, kinds: Mapping[str, Kind], choices: Choices, labels: Profile, options: Options
 ) -> dict[str, Profile]:
+    target = choices.target
     profiles = {column.name: Profile(labels.known, None) for column in sheet.fields} | {target: labels}
     usable = [column for column in sheet.fields if column.storage and column.name != target]
     categories = [column for column in usable if kinds[column.name] == "categorical"]
     numbers = [column for column in usable if kinds[column.name] != "categorical"]
+    if isinstance(engine, Server):
+        ignored = [column for column in categories if column.name in choices.ignore]
+        undecided = [each for each in categories if each not in ignored and not choices.option_for(each.name)]
+        profiles |= (withheld := profile_withheld(engine, sheet.rows, ignored, undecided))
+        categories = [column for column in categories if column.name not in withheld]
     found = profile_categories(engine, sheet.rows, categories, options.keep_case)
     found += profile_numbers(engine, sheet.rows, numbers)
     profiles.update(zip((column.name for column in categories + numbers), found, strict=True))

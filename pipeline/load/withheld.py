@@ -1,0 +1,49 @@
+"""The columns of a server's table that will be set aside, found by counts so that their values stay there."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from ..engines.base import Engine
+from ..templates import fill, relation
+from . import roles
+from .fields import Field, batches
+from .profile import Profile
+
+# Counting a column's distinct values is dear, so it is done where many of the first rows differ.
+_FIRST_ROWS = 1000
+_SUSPECT_SHARE = 0.3
+
+
+def profile_withheld(
+    engine: Engine, rows: exp.Expr, ignored: Sequence[Field], undecided: Sequence[Field]
+) -> dict[str, Profile]:
+    """The sizes of the ignored columns, and of those undecided ones that are identifiers."""
+    profiles = {column.name: _size(engine, rows, column) for column in ignored}
+    for column in _suspects(engine, rows, [each for each in undecided if each.storage in ("text", "other")]):
+        profile = _size(engine, rows, column)
+        if roles.key_reason(column, profile, False) or roles.unique_text_reason(profile):
+            profiles[column.name] = profile
+    return profiles
+
+
+def _size(engine: Engine, rows: exp.Expr, column: Field) -> Profile:
+    [(total, known, distinct)] = engine.rows(
+        "profile", fill("load/distinct_cells", rows=rows, cell=column.value)
+    )
+    return Profile(known, distinct, is_complete=False, rows=total)
+
+
+def _suspects(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Field]:
+    first_rows = relation(exp.select("*").from_(relation(rows)).limit(_FIRST_ROWS), "first_rows")
+    suspects = []
+    for batch in batches(fields):
+        tests = [
+            exp.Count(this=exp.Distinct(expressions=[column.value.copy()]))
+            >= exp.Count(this=column.value.copy()) * _SUSPECT_SHARE
+            for column in batch
+        ]
+        named = [test.as_(f"is_suspect_{place}") for place, test in enumerate(tests)]
+        [answers] = engine.rows("profile", exp.select(*named).from_(first_rows))
+        suspects += [column for column, is_suspect in zip(batch, answers, strict=True) if is_suspect]
+    return suspects
