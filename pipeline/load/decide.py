@@ -162,7 +162,12 @@ def _kind(column: Field, choices: Choices) -> Kind:
 
 
 def _profile(
-    engine: Engine, sheet: Sheet, kinds: Mapping[str, Kind], choices: Choices, labels: Profile, options: Options
+    engine: Engine,
+    sheet: Sheet,
+    kinds: Mapping[str, Kind],
+    choices: Choices,
+    labels: Profile,
+    options: Options,
 ) -> dict[str, Profile]:
     target = choices.target
     profiles = {column.name: Profile(labels.known, None) for column in sheet.fields} | {target: labels}
