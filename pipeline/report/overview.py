@@ -18,6 +18,8 @@ from .formulas import CRITERION_NAMES, PRUNING_NAMES, count, listing
 SMALL_TABLE_ROWS = 100
 _MOST_CLASSES = 6
 _LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
+# A small table can prove little, so less is asked of its findings.
+_CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 _KINDS = {
     "categorical": Phrase("{} categorical", "{} 个离散"),
     "numeric": Phrase("{} numeric", "{} 个连续"),
@@ -190,7 +192,8 @@ def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
     tree, average = run.tree, positive_rate(run)
     positives = tree.counts[:, tree.labels.index(run.settings["positive"])]
     rate = ratio(positives, tree.n)
-    notable = np.flatnonzero(_is_notable(tree, rate, average) & (positives > _FEWEST_POSITIVES - 0.5))
+    chance = _CHANCE_IN_A_SMALL_TABLE if is_small(run) else _CHANCE
+    notable = np.flatnonzero(_is_notable(tree, rate, average, chance) & (positives > _FEWEST_POSITIVES - 0.5))
     merit = np.cbrt(tree.n[notable]) * (rate[notable] - average)
 
     found: list[Finding] = []
@@ -212,8 +215,8 @@ def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
     return found
 
 
-def _is_notable(tree: Tree, rate: Floats, average: float) -> Flags:
-    """Well above the average, and by more than chance would put one of so many nodes."""
+def _is_notable(tree: Tree, rate: Floats, average: float, chance: float) -> Flags:
+    """So far above the average that luck would take any of the nodes there with at most this `chance`."""
     if average == 1:
         return np.zeros(len(tree), bool)
     is_kept = ~tree.pruned & (tree.n > 0)
@@ -221,4 +224,4 @@ def _is_notable(tree: Tree, rate: Floats, average: float) -> Flags:
     bits = tree.n * (
         x_log_x(rate) - rate * np.log2(average) + x_log_x(1 - rate) - (1 - rate) * np.log2(1 - average)
     )
-    return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum()) + 1))
+    return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum() / chance)))

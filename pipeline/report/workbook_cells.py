@@ -17,7 +17,7 @@ CENTRED: Style = CELL | {"align": "center"}
 HEADER: Style = CENTRED | {"bold": True, "bg_color": "#DDE7F3", "text_wrap": True}
 BANNER: Style = HEADER | {"bg_color": "#1F4E79", "font_color": "#FFFFFF"}
 TOTAL: Style = {"bold": True, "bg_color": "#F3F5F7"}
-FIGURE: Style = CELL | {"num_format": "0.0000", "align": "right", "indent": 1}
+FIGURE: Style = CELL | {"num_format": "0.0000_)"}
 CHECK: Style = CENTRED | {"font_color": "#1A7F37"}
 # As in financial models, a typed number is blue and a formula is black.
 TYPED: Style = {"font_color": "#0000FF"}

@@ -49,7 +49,7 @@ class CountTables:
         self._sheet, self._tree, self._steps, self._data, self._lang = sheet, run.tree, steps, data, lang
         self._criterion = run.settings["criterion"]
         self.spreads = run.tree.missing == "spread" and any(each.has_missing for each in run.tree.attributes)
-        self._count_style = FIGURE | {"num_format": "#,##0.000" if self.spreads else "#,##0"}
+        self._count_style = CELL | {"num_format": "#,##0.000_)" if self.spreads else "#,##0_)"}
         self._classes = [label for label, n in enumerate(steps.counts) if n or data]
         self._class_check = _FIRST_CLASS + len(self._classes)
         self._entropy, self._weight, self._product, self._extra = range(
