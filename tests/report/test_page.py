@@ -122,7 +122,7 @@ def test_a_pruned_node_shows_the_split_it_lost_and_why(tmp_path):
     page = page_of(source, tmp_path, prune="post", validation=validation)
     assert "single leaf" in section(page, "findings")
     assert "a leaf gets 2 right (100.0%) and the split 1 (50.0%)" in panels(page)[0]
-    assert "x ✓ 0.9710" in panels(page)[0]
+    assert "x ✓ pruned 0.9710" in panels(page)[0]
 
 
 def test_very_many_classes_are_cut_to_the_commonest(tmp_path):

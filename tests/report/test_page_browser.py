@@ -151,6 +151,22 @@ def test_a_larger_tree_starts_folded_then_unfolds_and_fits(visit, penguins):
     assert is_inside(page.locator(".cards").bounding_box(), page.locator("#viewport").bounding_box())
 
 
+def test_dragging_pans_without_selecting_and_the_wheel_zooms(visit, watermelon):
+    page = visit(watermelon)
+    for _ in range(3):
+        page.click("[data-do=zoomIn]")
+    box = card(page, "稍蜷").locator(".box")
+    before = box.bounding_box()
+    page.mouse.move(before["x"] + 10, before["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(before["x"] - 70, before["y"] + 10, steps=4)
+    page.mouse.up()
+    assert box.bounding_box()["x"] == pytest.approx(before["x"] - 80, abs=2)
+    assert panel(page).startswith("结点 0 ")
+    page.dispatch_event("#viewport", "wheel", {"deltaY": 100, "ctrlKey": True})
+    assert box.bounding_box()["width"] < before["width"] * 0.9
+
+
 def test_a_finding_leads_to_its_node(visit, penguins):
     page = visit(penguins)
     page.click("[data-do=foldAll]")
