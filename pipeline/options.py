@@ -12,6 +12,7 @@ from .text import Language
 Method = Literal["auto", "id3", "c45"]
 Criterion = Literal["gain", "gain-ratio", "gini"]
 MissingRule = Literal["branch", "spread"]
+DateOrder = Literal["dmy", "mdy"]
 PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post"]
 
 # A path, a server's URL, "-" for standard input, a data frame, an Arrow table or a DuckDB relation.
@@ -22,6 +23,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "criterion": get_args(Criterion),
     "missing": get_args(MissingRule),
     "prune": get_args(PruneRule),
+    "date_order": get_args(DateOrder),
     "lang": get_args(Language),
 }
 _LEAST_WHOLE_NUMBER = {"max_depth": 0, "min_split": 0, "cv": 0, "threads": 1}
@@ -40,6 +42,7 @@ class Options:
     delimiter: str | None = None
     no_header: bool = False
     keep_case: bool = False
+    date_order: DateOrder | None = None
     # Columns
     target: str | None = None
     positive: str | None = None
@@ -73,7 +76,9 @@ class Options:
             object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(map(str, names)))
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
-                raise InputError(f"--{name} is one of {', '.join(choices)}; got {getattr(self, name)!r}.")
+                raise InputError(
+                    f"{_flag(name)} is one of {', '.join(choices)}; got {getattr(self, name)!r}."
+                )
         self._check_numbers()
         if self.prune in ("pre", "post") and self.validation is None:
             raise InputError(f"--prune {self.prune} is judged on held-out rows: add --validation FILE.")
@@ -82,9 +87,12 @@ class Options:
         for name, least in _LEAST_WHOLE_NUMBER.items():
             value = getattr(self, name)
             if value is not None and not (hasattr(value, "__index__") and value >= least):
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} is a whole number, {least} or more; got {value!r}.")
+                raise InputError(f"{_flag(name)} is a whole number, {least} or more; got {value!r}.")
         if self.cv == 1:
             raise InputError("--cv needs 2 folds or more; --cv 0 turns cross-validation off.")
         if self.min_gain is not None and not 0 <= self.min_gain < math.inf:
             raise InputError(f"--min-gain is a number of bits, 0 or more; got {self.min_gain!r}.")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -33,7 +33,18 @@ DEFAULT_OUT = Path("out")
 BATCH_FILE_NAME = "batch.duckdb"
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _STORED_OPTIONS = (
-    *("table", "query", "sheet", "no_header", "keep_case", "ignore", "use", "categorical", "numeric"),
+    *(
+        "table",
+        "query",
+        "sheet",
+        "no_header",
+        "keep_case",
+        "date_order",
+        "ignore",
+        "use",
+        "categorical",
+        "numeric",
+    ),
     *("memory_limit", "threads"),
 )
 

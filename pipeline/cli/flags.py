@@ -20,7 +20,7 @@ def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def _choice(name: str, text: str, **more: Any) -> Callable[[Any], Any]:
-    return click.option(f"--{name}", type=click.Choice(CHOICES[name]), help=text, **more)
+    return click.option(f"--{name}", type=click.Choice(CHOICES[name.replace("-", "_")]), help=text, **more)
 
 
 def _columns(name: str, text: str) -> Callable[[Any], Any]:
@@ -37,6 +37,7 @@ reading = _flags(
     click.option("--delimiter", metavar="CHAR", help="What separates the cells. Default: detected."),
     click.option("--no-header", is_flag=True, help="The first row is data."),
     click.option("--keep-case", is_flag=True, help="Keep spellings apart that differ only in letter case."),
+    _choice("date-order", "How to read dates such as 01/02/2024, where nothing in the file shows it."),
 )
 resources = _flags(
     click.option("--memory-limit", metavar="SIZE", help="DuckDB's memory, such as 2GB. More goes to disk."),

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..templates import fill, relation
 from ..text import Phrase
 from ..tree import Kind, Storage
 from . import dates, numbers
-from .fields import Field, Sheet
+from .fields import Field, Request, Sheet
 from .names import quote
 from .roles import is_key_name
 from .shapes import Shapes, count_shapes, is_figure, is_missing_number, size
@@ -42,20 +41,21 @@ class _Strays(NamedTuple):
     distinct_cells: int
 
 
-def interpret(sheet: Sheet, local: DuckDB, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
+def interpret(sheet: Sheet, request: Request, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
     """Give types to the columns named in `wishes`. `all_rows` is the rows as messages number them."""
     fields = [column for column in sheet.fields if column.name in wishes]
     shapes = dict(
-        zip((column.name for column in fields), count_shapes(local, sheet.rows, fields), strict=True)
+        zip((column.name for column in fields), count_shapes(request.local, sheet.rows, fields), strict=True)
     )
-    reader = _Reader(sheet, local, shapes, all_rows)
+    reader = _Reader(sheet, request, shapes, all_rows)
     typed = {column.name: reader.read(column, wishes[column.name]) for column in fields}
     sheet.fields = [typed.get(column.name, column) for column in sheet.fields]
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, local: DuckDB, shapes: dict[str, Shapes], all_rows: exp.Expr) -> None:
-        self.sheet, self.local, self.shapes, self.all_rows = sheet, local, shapes, all_rows
+    def __init__(self, sheet: Sheet, request: Request, shapes: dict[str, Shapes], all_rows: exp.Expr) -> None:
+        self.sheet, self.local, self.shapes, self.all_rows = sheet, request.local, shapes, all_rows
+        self.date_order = request.options.date_order
 
     def read(self, column: Field, wish: Wish) -> Field:
         """The column typed, or else as it was."""
@@ -199,7 +199,7 @@ class _Reader:
         shapes = self.shapes[column.name].dates
         day_first = None
         if dates.depends_on_order(shapes):
-            day_first = self._shown_order(column)
+            day_first = self.date_order == "dmy" if self.date_order else self._shown_order(column)
             if day_first is None:
                 day_first = self._guess_order(column, wish)
             order = Phrase("day first", "日在前") if day_first else Phrase("month first", "月在前")
@@ -233,10 +233,9 @@ class _Reader:
             return bool(elsewhere.pop())
         example = next(cells.greatest for shape, cells in shapes.items() if dates.depends_on_order([shape]))
         name = quote(column.name)
-        options = "" if wish.kind else f", or add --categorical {name} or --ignore {name}"
         raise InputError(
             f"No date in {name} shows whether the day or the month comes first, as in {quote(example)}. "
-            f"Write them year first, as 2024-01-31{options}."
+            "Add --date-order dmy or --date-order mdy."
         )
 
     def _find_strays(self, column: Field, value: exp.Expr) -> _Strays | None:

@@ -77,7 +77,7 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
         for (attribute, _, reading), column in zip(needed, sheet.fields, strict=True)
         if not attribute.is_categorical and column.storage == "text"
     }
-    interpret(sheet, local, wishes, all_rows)
+    interpret(sheet, request, wishes, all_rows)
     features = [place for place, column in enumerate(needed) if column.role == "feature"]
     for place in features:
         read[place] = _unprofiled(sheet.fields[place], needed[place])

@@ -30,7 +30,7 @@ def load(source: Source, options: Options, local: DuckDB) -> Table:
         all_rows = sheet.rows
         labels = find_labels(local, sheet, choices, options)
         wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
-        interpret(sheet, local, wishes, all_rows)
+        interpret(sheet, request, wishes, all_rows)
         return decide(local, sheet, choices, labels, options)
 
 

@@ -12,7 +12,7 @@ from typing import IO
 
 from ..errors import InputError
 from ..options import Options, Source
-from ..text import printable
+from ..text import folder_name, printable
 from .delimited import read_delimited
 from .fields import Request, Sheet
 from .typed import read_frame, read_json, read_parquet
@@ -65,8 +65,7 @@ def source_name(source: Source, options: Options) -> str:
     name = path.name if path.is_dir() else Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
     if (part := options.table or options.sheet) is not None:
         name += f"-{part}"
-    name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", name)[:80].strip(". ") or "data"
-    return f"{name}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name
+    return folder_name(name)
 
 
 def source_files(source: Source) -> list[Path]:

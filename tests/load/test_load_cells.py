@@ -156,7 +156,7 @@ def test_another_column_settles_day_and_month(read):
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        (["01/02/2024", "03/04/2024"], "day or the month"),
+        (["01/02/2024", "03/04/2024"], "day or the month.*--date-order"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "'01/15/2024'"),
         (["2023-02-28", "2023-02-30"], "'2023-02-30'"),
         (["1.5 kg", "2.5 kg", "500 g", "7.5 kg", "8 kg", "9 kg"], "'500 g'"),
@@ -173,3 +173,8 @@ def test_empty_and_constant_columns_are_harmless(read):
     table = read("empty,same,y\n,1,p\n,1,q\n")
     assert rows(table) == [(None, 1, "p"), (None, 1, "q")]
     assert (column(table, "empty").values, column(table, "empty").missing) == ((), 2)
+
+
+@pytest.mark.parametrize(("order", "first"), [("dmy", date(2024, 2, 1)), ("mdy", date(2024, 1, 2))])
+def test_date_order_settles_day_and_month(read, order, first):
+    assert rows(read("when,y\n01/02/2024,a\n03/04/2024,b\n", date_order=order))[0] == (first, "a")
