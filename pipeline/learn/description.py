@@ -33,6 +33,6 @@ def gains_by_chance(branches: Branches, branch_count: Ints, node_counts: Floats,
     if not is_many.any():
         return is_many
     many = branches.where(is_many[branches.node, branches.attribute])
-    as_split = np.full(branch_count.shape, math.log2(branch_count.shape[1]))
+    as_split = np.full(branch_count.shape, 1 + math.log2(branch_count.shape[1]))
     np.add.at(as_split, (many.node, many.attribute), description_length(many.counts, classes[many.node]))
     return is_many & (as_split >= description_length(node_counts, classes)[:, None])

@@ -54,9 +54,9 @@ def prune(
 
 
 def _by_description_length(tree: Tree, thresholds: Floats) -> Decisions:
-    """A split must also send its attribute and threshold, and stays only if the whole is shorter."""
+    """A split also sends a bit to say that it is one, its attribute and its threshold."""
     as_leaf = description_length(tree.counts.T, int(np.count_nonzero(tree.counts[0])))
-    naming = np.log2(max(len(tree.attributes), 1) * np.fmax(thresholds, 1))
+    naming = 1 + np.log2(len(tree.attributes) * np.fmax(thresholds, 1))
     return _bottom_up("mdl", tree, as_leaf, naming, _ROUNDING, tree.n)
 
 
