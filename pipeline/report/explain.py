@@ -50,7 +50,7 @@ def _introduction(run: RunFile, steps: NodeSteps, lang: Language) -> list[Line]:
 
 def _size(run: RunFile, steps: NodeSteps, lang: Language) -> str:
     n, name, classes = count(steps.n), run.tree.target.name, class_words(run.tree, steps.node, lang)
-    return Phrase(f"{n} ({name}: {classes})", f"{n}（{name}：{classes}）").say(lang)
+    return Phrase(f"{n}; {name}: {classes}", f"{n}；{name}：{classes}").say(lang)
 
 
 def _children(run: RunFile, steps: NodeSteps, lang: Language) -> list[Line]:

@@ -86,7 +86,7 @@ def listing(items: Sequence[str], lang: Language, most: int = 8) -> str:
     shown = Phrase(", ", "、").say(lang).join(items[:most])
     if len(items) <= most:
         return shown
-    return Phrase(f"{shown} and {len(items) - most:,} more", f"{shown} 等 {len(items):,} 个").say(lang)
+    return Phrase(f"{shown} and {len(items) - most:,} more", f"{shown} 等 {len(items):,} 项").say(lang)
 
 
 def _terms(terms: Sequence[str], sign: str = " + ") -> str:

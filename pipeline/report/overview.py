@@ -125,11 +125,11 @@ def set_aside_words(run: RunFile, lang: Language, most: int = 6) -> list[str]:
 
 
 def class_words(tree: Tree, node: int, lang: Language) -> str:
-    """`No 5,174, Yes 1,869`. Of many classes, the commonest."""
+    """`No (5,174), Yes (1,869)`. Of many classes, the commonest."""
     classes = [(label, n) for label, n in zip(tree.labels, tree.counts[node].tolist(), strict=True) if n]
     if len(classes) > _MOST_CLASSES:
         classes.sort(key=lambda each: -each[1])
-    form = Phrase("{} × {}", "{} {} 个").say(lang)
+    form = Phrase("{} ({})", "{}（{} 个）").say(lang)
     return listing([form.format(label, count(n)) for label, n in classes], lang, _MOST_CLASSES)
 
 
