@@ -1,6 +1,6 @@
 """A source's rows, read as the training rows were and scored in DuckDB."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,15 +20,14 @@ from .dialects import call
 from .questions import Questions, asked_about
 from .scoring import (
     Names,
-    add_columns,
     label_literals,
     named,
     node_probability,
-    node_sql,
     spread,
     working_stem,
     written,
 )
+from .walk import look_up, with_node
 
 _UNSEEN = Phrase(
     "{name} has a value that training never saw, such as {example!r}, in {n:,} of the rows. "
@@ -73,17 +72,15 @@ class ScoredRows:
         rows = exp.Select(expressions=cells).from_(relation(self.table.rows), copy=False)
 
         self.questions = questions = Questions(tree, local.dialect)
-        self.node = exp.column(f"{stem}node")
-        rows = add_columns(rows, {self.node.name: node_sql(questions)})
+        rows, self.node = with_node(questions, local, rows, stem)
         if tree.missing == "spread":
             scored = spread(questions, rows, asked)
             rows, self.label, self.probability = scored.rows, scored.label, scored.probability
             self._shares = scored.probabilities
         else:
-            # One walk and two look-ups are quicker than the three walks of exported SQL.
             nodes = range(int(tree.is_leaf.nonzero()[0][-1]) + 1)
-            self.label = _look_up(self.node, map(str, tree.prediction[nodes].tolist()), "integer")
-            self.probability = _look_up(self.node, (repr(node_probability(tree, n)) for n in nodes), "double")
+            self.label = look_up(self.node + 1, tree.prediction[nodes].tolist())
+            self.probability = look_up(self.node + 1, (node_probability(tree, n) for n in nodes), "double")
         self._rows = written(rows, local.dialect)
 
     def answers(self, prefix: str, *, as_text: bool = False) -> list[exp.Expr]:
@@ -124,9 +121,3 @@ class ScoredRows:
                     facts = {"name": printable(column.name), "n": int(n), "example": example[:40]}
                     notices.append(Phrase(*(text.format(**facts) for text in _UNSEEN)))
         return tuple(notices)
-
-
-def _look_up(position: exp.Expr, numbers: Iterable[str], type_name: str) -> exp.Expr:
-    """The list is one string, which DuckDB reads at once and bit for bit, however long it is."""
-    table = exp.cast(exp.Literal.string(f"[{', '.join(numbers)}]"), f"{type_name}[]", dialect="duckdb")
-    return call("list_extract", table, position + 1)

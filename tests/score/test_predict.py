@@ -51,7 +51,7 @@ def test_random_trees_on_awkward_rows(tmp_path, missing):
     rows = random_rows(3, 150)
     table = pa.table(dict(zip((a.name for a in ATTRIBUTES), map(list, zip(*rows, strict=True)), strict=True)))
     columns = [StoredColumn(attribute, "feature", {}) for attribute in ATTRIBUTES]
-    for seed, depth in enumerate((0, 2, 5, 14)):
+    for seed, depth in enumerate((0, 2, 3, 5, 14, 32)):
         tree = random_tree(seed, missing, depth)
         run = SimpleNamespace(tree=tree, columns=columns, path=tmp_path / "run.duckdb")
         assert predict(run, table, tmp_path / "out.parquet", Options()).rows == len(rows)

@@ -1,0 +1,84 @@
+"""Each row's node, found a level at a time by looking up the tree's arrays in DuckDB.
+
+It is the node that `route` finds. But a CASE costs time for each node that any row of a batch reaches,
+and this only for each level, which is what counts with a bushy tree and millions of rows.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from sqlglot import exp
+
+from ..conditions import Condition
+from ..engines.duckdb import DuckDB
+from ..tree import LEFT, MISSING, NO_SPLIT, RIGHT, Tree
+from .dialects import call
+from .questions import Questions, When, case, whole
+from .scoring import add_columns, node_sql
+
+# Each level is a subquery, and a deeper tree has few nodes to a level.
+_DEEPEST_WALK = 30
+
+
+def with_node(
+    questions: Questions, local: DuckDB, rows: exp.Select, stem: str
+) -> tuple[exp.Select, exp.Column]:
+    """The rows with working columns added, and the one of those that holds the node."""
+    tree = questions.tree
+    depth = int(tree.depth[tree.is_leaf].max())
+    if depth > _DEEPEST_WALK:
+        return add_columns(rows, {f"{stem}node": node_sql(questions)}), exp.column(f"{stem}node")
+    asked = np.unique(tree.attribute[tree.is_split]).tolist()
+    keys = {position: exp.column(f"{stem}key{position}") for position in asked}
+    node = exp.column(f"{stem}node0")
+    columns = {key.name: _key(questions, local, position) for position, key in keys.items()}
+    rows = add_columns(rows, columns | {node.name: whole(0)})
+    for level in range(depth):
+        step, node = _step(tree, level, node, keys), exp.column(f"{stem}node{level + 1}")
+        rows = add_columns(rows, {node.name: step})
+    return rows, node
+
+
+def look_up(position: exp.Expr, numbers: Iterable[float], type_name: str = "bigint") -> exp.Expr:
+    """The number at a position counted from 1, or NULL at 0. As one string, a long list is quick to read."""
+    listed = exp.Literal.string(f"[{','.join(map(repr, numbers))}]")
+    return call("list_extract", exp.cast(listed, f"{type_name}[]", dialect="duckdb"), position.copy())
+
+
+def _key(questions: Questions, local: DuckDB, position: int) -> exp.Expr:
+    """A number or date as a double. A category as its code, with one past the last for an unseen value."""
+    attribute, cell = questions.tree.attributes[position], questions.cells[position].copy()
+    if attribute.kind == "date":
+        return local.seconds_since_1970(cell)
+    if attribute.kind == "numeric":
+        return case([(questions.is_missing(position), exp.Null())], exp.cast(cell, "double"))
+    codes, unseen = {value: code for code, value in enumerate(attribute.values, 1)}, attribute.last_code + 1
+    if attribute.storage == "text":
+        return local.translate(cell, codes, unseen) * exp.cast(exp.not_(cell.is_(exp.Null())), "bigint")
+    known = [(questions.meets(Condition(position, value)), whole(code)) for value, code in codes.items()]
+    return case([(questions.is_missing(position), whole(MISSING)), *known], whole(unseen))
+
+
+def _step(tree: Tree, depth: int, node: exp.Expr, keys: dict[int, exp.Column]) -> exp.Expr:
+    """The child that a row goes on to from this level. A row that has stopped keeps its node."""
+    level, below = tree.levels[depth], tree.levels[depth + 1]
+    asked = np.where(tree.is_split[level], tree.attribute[level], NO_SPLIT)
+    place = call("greatest", node - (level.start - 1), whole(0))
+
+    # `onward` has a slot for each code at each split, holding the child or else the split itself.
+    widths = np.array([*(attribute.last_code + 2 for attribute in tree.attributes), 0])[asked]
+    first_slots = np.cumsum(widths) - widths
+    onward = np.repeat(np.arange(level.start, level.stop), widths)
+    children = below.start + np.flatnonzero(~tree.pruned[below])
+    onward[first_slots[tree.parent[children] - level.start] + tree.code[children]] = children
+
+    whens: list[When] = []
+    for position in np.unique(asked[asked != NO_SPLIT]).tolist():
+        code: exp.Expr = keys[position].copy()
+        if not tree.attributes[position].is_categorical:
+            thresholds = np.where(asked == position, tree.threshold[level], 0).tolist()
+            goes_left = code <= look_up(place, thresholds, "double")
+            code = case([(code.is_(exp.Null()), whole(MISSING)), (goes_left, whole(LEFT))], whole(RIGHT))
+        whens.append((whole(position), code))
+    slot = look_up(place, (first_slots + 1).tolist()) + case(whens, of=look_up(place, asked.tolist()))
+    return call("coalesce", look_up(slot, onward.tolist()), node.copy())
