@@ -31,6 +31,8 @@ _SETTINGS = {
     "enable_sort": "off",
     "work_mem": "65536",
     "jit": "off",
+    # The planner overlooks that a row is repeated for each part, and would leave all counting to one process.
+    "parallel_tuple_cost": "0.3",
     "synchronize_seqscans": "off",
 }
 _SECONDS_TO_CONNECT = 10
@@ -112,10 +114,15 @@ class Postgres(Server):
         return self._steps.add("source", query, is_stored=True)
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
-        if not query.args.get("joins"):
-            # Without a fence, the planner would copy the encoding to each place that names a column. A
-            # function that returns rows is one; unlike OFFSET 0, it lets parallel workers through.
-            query = query.select(call("generate_series", exp.convert(1), exp.convert(1)).as_("fence"))
+        """The planner is fenced out of the encoding, and out of the root's rows under the first join.
+
+        It would repeat the encoding wherever a column is named, and join the constant root in one process.
+        A function that returns rows is a fence that, unlike OFFSET 0, lets parallel workers through.
+        """
+        query = query.copy()
+        fenced = query.args["from_"].this.unnest() if query.args.get("joins") else query
+        if isinstance(fenced, exp.Select):
+            fenced.select(call("generate_series", exp.convert(1), exp.convert(1)).as_("fence"), copy=False)
         return self._steps.add("rows", self.sql(query))
 
     def lookup(self, columns: Arrays) -> exp.Expr:

@@ -55,6 +55,10 @@ def call(function: str, *arguments: exp.Expr) -> exp.Expr:
 
 def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
     """`translate` for a few values."""
-    ifs = [exp.If(this=exp.convert(key), true=exp.convert(number)) for key, number in numbers.items()]
+    ifs = [
+        exp.If(this=exp.convert(key), true=exp.convert(number))
+        for key, number in numbers.items()
+        if number != otherwise
+    ]
     fallback = exp.cast(exp.convert(otherwise), "bigint")
     return exp.Case(this=cell.copy(), ifs=ifs, default=fallback) if ifs else fallback

@@ -17,7 +17,7 @@ from ..errors import EngineError, InputError
 from ..load.names import quote
 from .base import Arrays, Statement
 from .server import Server, SourceColumn, call, case_of, check_names
-from .spark_session import Session, cause_of, is_connection_lost
+from .spark_session import Session, cause_of, checkpointed, discard, is_connection_lost
 from .spark_types import Generator, source_column
 
 # In force from when the source's own plan is fixed until the run ends.
@@ -98,11 +98,7 @@ class Spark(Server):
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
         """A checkpoint cuts the lineage, so that a deep level costs no more to plan than the first."""
-
-        def checkpoint(sql: str) -> exp.Expr:
-            return self._view("rows", self._spark.sql(sql).localCheckpoint(eager=True))
-
-        return self._send(step, query, checkpoint)
+        return self._send(step, query, lambda sql: self._view("rows", checkpointed(self._spark.sql(sql))))
 
     def lookup(self, columns: Arrays) -> exp.Expr:
         table = pyarrow.table(
@@ -122,9 +118,8 @@ class Spark(Server):
     def release(self, relation: exp.Expr) -> None:
         checkpoint = self._views.pop(relation.name)
         try:
-            # `unpersist` does not reach a checkpoint.
-            if hasattr(checkpoint, "_jdf"):
-                checkpoint._jdf.queryExecution().analyzed().rdd().unpersist(True)
+            if checkpoint is not None:
+                discard(checkpoint)
             # Dropping a view uncaches its plan, which may be that of a frame that the user has cached.
             self._spark.range(0).createOrReplaceTempView(relation.name)
             self._spark.catalog.dropTempView(relation.name)

@@ -56,6 +56,25 @@ def own_session(address: Address) -> Session:
     raise InputError(f"Can't connect to {address.shown}: {cause}. Check the URL.")
 
 
+def checkpointed(frame: Any) -> Any:
+    """The frame's rows, held by the executors, with no memory of how they were computed."""
+    active = getattr(type(frame.sparkSession), "_active_session", None)
+    if active is None:
+        return frame.localCheckpoint(eager=True)
+    # Spark Connect hands the result to the thread's active session, which may be another or none.
+    before, active.session = getattr(active, "session", None), frame.sparkSession
+    try:
+        return frame.localCheckpoint(eager=True)
+    finally:
+        active.session = before
+
+
+def discard(checkpoint: Any) -> None:
+    """`unpersist` does not reach a checkpoint. Through Spark Connect, letting go of it is all there is."""
+    if "_jdf" in vars(checkpoint):
+        checkpoint._jdf.queryExecution().analyzed().rdd().unpersist(True)
+
+
 def is_connection_lost(error: BaseException) -> bool:
     """Spark Connect's server, or the JVM of a classic session, does not answer or has forgotten us."""
     signs = ("StatusCode.UNAVAILABLE", "RETRIES_EXCEEDED", "INVALID_HANDLE", "SparkContext was shut down")

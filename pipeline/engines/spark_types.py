@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlglot import exp
-from sqlglot.dialects.spark import Spark
+from sqlglot.generators.spark import SparkGenerator
 
 from ..tree import Storage
 from .server import SourceColumn, call
@@ -36,10 +36,16 @@ def source_column(field: Any) -> SourceColumn:
     return SourceColumn(field.name, _BY_NAME.get(type_name), cell)
 
 
-class Generator(Spark.Generator):
+class Generator(SparkGenerator):
     def datatype_sql(self, expression: exp.DataType) -> str:
         is_timestamp = expression.this == exp.DType.TIMESTAMP
         return "TIMESTAMP_NTZ" if is_timestamp else super().datatype_sql(expression)
+
+    def floor_sql(self, expression: exp.Floor) -> str:
+        # Spark's floor is a bigint, which overflows. A double this large is whole already.
+        number = expression.this
+        whole = exp.case().when(exp.Abs(this=number.copy()) < 2**52, call("FLOOR", number.copy()))
+        return self.sql(whole.else_(number))
 
     def literal_sql(self, expression: exp.Literal) -> str:
         # Spark substitutes ${x} even between quotes.

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.dialects import Dialect
 from sqlglot.errors import TokenError
-from sqlglot.tokens import TokenType
 
 from ..engines.server import Server, SourceColumn
 from ..errors import InputError

@@ -1,0 +1,144 @@
+"""Each engine learns what DuckDB learns from a Parquet file of the same rows."""
+
+import pytest
+from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everything_in
+from support import DATA, records, shared
+
+from gaintree.count import counter
+
+pytestmark = pytest.mark.engines
+# Spark Connect differs from classic Spark in transport alone, so the longer tests take one of the two.
+classic = pytest.mark.parametrize("site", ["duckdb", "postgres", "spark"], indirect=True)
+by_url = pytest.mark.parametrize("site", ["duckdb", "postgres", "connect"], indirect=True)
+
+AWKWARD = r"""
+select
+    i as id,
+    'hidden-' || md5(i::text) as token,
+    case when i % 11 > 0 then hash(i, 1) % 2 = 0 end as flag,
+    (hash(i, 2) % 700 / 100)::decimal(8, 2) as price,
+    case i % 13 when 0 then 'nan' when 1 then 'inf' when 2 then '-0.0'
+        else (hash(i, 3) % 9 / 10)::text end::real as "weight",
+    date '2020-02-20' + (hash(i, 4) % 20)::int as "order date",
+    timestamp '2021-03-14 01:00:00' + to_microseconds((hash(i, 5) % 9 * 1200000001)::bigint) as node,
+    timestamptz '2021-11-07 05:00:00Z' + to_minutes((hash(i, 6) % 7 * 20)::int) as instant,
+    ['a', 'A', 'a ', '', 'it''s', '${spark.app.name}', 'b\n\', '%s ?', '西瓜🍉'][1 + (hash(i, 7) % 9)::int]
+        as "这是一个有二十一个汉字那么长的很长很长列名",
+    'v' || hash(i, 8) % 30 as "a.b`c""d",
+    [1e308, -1e308, 1e-300, 0][1 + (hash(i, 9) % 4)::int]::double as value,
+    case when i % 17 > 0 then hash(i, 10) % 3 = 0 end as label
+from range(240) as numbers(i)
+"""
+AWKWARD_FEATURES = ["flag", "price", "weight", "order date", "node", "instant", "value"]
+
+
+@pytest.fixture
+def compare(site, learn, tmp_path):
+    """Run on the site and on a local file. Returns the site's run, once the two agree."""
+
+    def run(query, **options):
+        parquet = as_parquet(query, tmp_path)
+        result = learn(**site.put(parquet), **options)
+        assert_same_run(result, learn(parquet, **options))
+        assert_sql_finds_the_rows(result, site, most=12)
+        return result
+
+    return run
+
+
+def csv(path):
+    return f"from read_csv('{path}', auto_type_candidates = [bigint, double, varchar])"
+
+
+def test_watermelon_has_the_gains_of_the_book(compare):
+    run = compare(csv(DATA / "watermelon.csv"))
+    gains = dict(run.sql("select attribute, gain from gains where node = 0").fetchall())
+    assert (gains["纹理"], gains["色泽"]) == pytest.approx((0.381, 0.109), abs=1e-3)
+
+
+@by_url
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("watermelon-3.0", {}), ("watermelon-2.0a", {"missing": "spread"}), ("lihang-loan", {})],
+)
+def test_textbook_files(compare, name, options):
+    compare(csv(shared(f"datasets/textbook/{name}.csv")), **options)
+
+
+@classic
+def test_telco_with_cross_validation(compare):
+    run = compare(csv(shared("datasets/clean/telco.csv")), cv=3, min_split=500)
+    assert records(run, "select split_attribute from nodes where node = 0") == [
+        {"split_attribute": "Contract"}
+    ]
+
+
+@classic
+def test_hypothyroid_under_c45(compare):
+    run = compare(csv(shared("datasets/clean/hypothyroid.csv")), method="c45")
+    assert run.sql("select count(*) from nodes where status = 'leaf'").fetchall() == [(15,)]
+
+
+@by_url
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "auto", "cv": 2},
+        {"method": "c45", "cv": 2},
+        {"method": "id3", "criterion": "gini", "missing": "spread", "prune": "post"},
+        {"method": "id3", "criterion": "gain-ratio", "missing": "branch", "prune": "pre"},
+    ],
+    ids=["auto", "c45", "gini-spread-post", "ratio-branch-pre"],
+)
+def test_methods_criteria_and_rules(compare, options, tmp_path):
+    held_out = as_parquet(csv(DATA / "penguins.csv") + " where hash(body_mass_g) % 3 = 0", tmp_path)
+    judging = {"validation": held_out, "test": held_out} if "prune" in options else {}
+    compare(csv(DATA / "penguins.csv"), target="species", max_depth=3, **options, **judging)
+
+
+@classic
+def test_numbers_counted_in_bins(compare, monkeypatch):
+    monkeypatch.setattr(counter, "ROWS_COUNTED_BY_VALUE", 100)
+    query = """
+        select
+            case when i % 9 > 0 then hash(i, 1) % 5000 / 7 end as x,
+            case i when 0 then 1e308 when 1 then 5e-324 when 2 then '-inf'
+                else hash(i, 2) % 900 - 450.5 end as y,
+            (coalesce(x, 0) + y + hash(i, 3) % 300 > 400)::text as label
+        from range(3000) as numbers(i)
+    """
+    run = compare(query, max_depth=3)
+    assert records(run, "select 1 from queries where step like '%inside bins'")
+
+
+def test_awkward_types_and_names(compare):
+    run = compare(AWKWARD, method="id3", max_depth=2, cv=2)
+    assert "hidden-" not in everything_in(run)
+
+
+@classic
+def test_each_awkward_column_splits_as_its_sql_says(compare, site):
+    """The class depends on one column after another, so that each is asked about."""
+    query = f"""
+        select * exclude (label, "a.b`c""d"), case
+            when flag then 'p' when isnan("weight") then 'q' when "order date" > '2020-03-07' then 'r'
+            when instant > '2021-11-07 06:50:00Z' then 's' when node > '2021-03-14 03:10:00' then 't'
+            when #9 like '$%' or #9 like 'b%' then 'u' else 'v' end as label
+        from ({AWKWARD})
+    """
+    run = compare(query, method="id3", criterion="gain-ratio", max_depth=6)
+    asked = {row["split_attribute"] for row in records(run, "select split_attribute from nodes")}
+    assert asked >= {
+        "flag",
+        "weight",
+        "order date",
+        "instant",
+        "node",
+        "这是一个有二十一个汉字那么长的很长很长列名",
+    }
+    assert_sql_finds_the_rows(run, site)
+
+
+@by_url
+def test_typed_columns_as_categories(compare):
+    compare(AWKWARD, categorical=AWKWARD_FEATURES, prefer=["weight"], method="id3", max_depth=1)
