@@ -54,8 +54,7 @@ class Run:
     @property
     def notices(self) -> list[str]:
         """What the command would have said about the data."""
-        column = "notice_zh" if self.file.lang == "zh" else "notice"
-        return [row[column] for row in self.file.records("select * from notices")]
+        return self.file.notices(self.file.lang)
 
     @property
     def tables(self) -> Mapping[str, duckdb.DuckDBPyRelation]:

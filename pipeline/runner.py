@@ -140,10 +140,12 @@ def _claim_folder(
             if not options.out and (folder.path / BATCH_FILE_NAME).exists():
                 continue
             other = _other_source(folder.path, identity)
+            # Notices go into a page that is meant to be sent, so they give no full paths.
+            name = folder.path.name
             if other is None:
                 moved = Phrase(
-                    f"{first} holds the run of another source, so this one is in {folder.path}.",
-                    f"{first} 中是另一个数据源的结果，本次结果写入 {folder.path}。",
+                    f"The folder {first.name} holds the run of another source, so this one is in {name}.",
+                    f"文件夹 {first.name} 中是另一个数据源的结果，本次结果写入 {name}。",
                 )
                 yield folder, [moved] if number > 1 else []
                 return
@@ -167,7 +169,7 @@ def _other_source(folder: Path, identity: str) -> str | None:
         return None
     try:
         with RunFile(folder) as run:
-            return None if run.settings["source_id"] == identity else run.settings["source"]
+            return None if run.settings["source_id"] == identity else Path(run.settings["source"]).name
     except InputError as error:
         raise InputError(f"{error} To leave it be, choose another folder with --out.") from error
 

@@ -14,6 +14,8 @@ _ENCODINGS = (
 )
 _BLOCK_BYTES = 1 << 20
 _SAMPLE_BYTES = 200_000
+# chardet takes a short text for binary if a cell holds an escape code. Binary files have others too.
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x07\x08\x1a\x1b", b" " * 5)
 
 
 def as_utf8(path: Path, request: Request) -> tuple[Path, str]:
@@ -65,4 +67,4 @@ def _sample(path: Path) -> bytes:
                 break
         file.seek(start)
         # One byte more than chardet reads tells it that a character cut short at the end is no fault.
-        return file.read(_SAMPLE_BYTES + 1)
+        return file.read(_SAMPLE_BYTES + 1).translate(_CONTROLS_AS_SPACES)

@@ -105,7 +105,7 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
         rows=sheet.rows,
         row_count=row_count,
         columns=tuple(read[place] for place in sorted(read)),
-        notices=tuple(Phrase(f"{request.label}: {en}", f"{request.label}：{zh}") for en, zh in sheet.notices),
+        notices=tuple(sheet.notices),
         facts=sheet.facts,
         originals=originals,
     )

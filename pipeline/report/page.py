@@ -1,9 +1,7 @@
 """report.html: one file that works offline. What it says is in assets/report.html and the files it names."""
 
-import re
-
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
+from ..text import Language
 from . import overview
 from .page_confusion import confusion_matrix
 from .page_nodes import packed_tree
@@ -11,10 +9,6 @@ from .page_render import render
 
 _MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
 _MOST_DATA_COLUMNS = 60
-# The folders of an absolute path. A folder's name may hold spaces, but neither begins nor ends with one.
-_FOLDERS = re.compile(
-    r"(?<![A-Za-z0-9_./\\])(?:[A-Za-z]:|~|\\)?[/\\](?:[^\s/\\](?:[^/\\]*[^\s/\\])?[/\\])+(?=\S)"
-)
 
 
 def report_html(run: RunFile, lang: Language) -> str:
@@ -40,15 +34,9 @@ def report_html(run: RunFile, lang: Language) -> str:
         reading=overview.reading_words(run, lang),
         set_aside=overview.set_aside(run, lang),
         columns=run.records("select * from attributes where role != 'ignored' order by position"),
-        notices=_notices(run, lang),
+        notices=run.notices(lang),
         data=_data(run) if is_small and "data" in run.table_names else None,
     )
-
-
-def _notices(run: RunFile, lang: Language) -> list[str]:
-    """The page is meant to be sent, so it doesn't say where the author keeps things."""
-    rows = run.records("select * from notices")
-    return [_FOLDERS.sub("…/", Phrase(row["notice"], row["notice_zh"]).say(lang)) for row in rows]
 
 
 def _data(run: RunFile) -> list[tuple[str | None, ...]]:

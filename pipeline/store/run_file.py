@@ -14,7 +14,7 @@ from sqlglot import exp
 from ..errors import InputError
 from ..options import MissingRule
 from ..templates import read_sql
-from ..text import Language
+from ..text import Language, Phrase
 from ..tree import Attribute, Tree
 from ..version import FORMAT_VERSION
 
@@ -91,6 +91,11 @@ class RunFile:
             if isinstance(error, duckdb.CatalogException) and "Table" in cause:
                 cause += f" The tables are {', '.join(self.table_names)}."
             raise InputError(f"The query failed: {cause}") from error
+
+    def notices(self, lang: Language) -> list[str]:
+        return [
+            Phrase(*row.values()).say(lang) for row in self.records("select notice, notice_zh from notices")
+        ]
 
     @cached_property
     def table_names(self) -> list[str]:

@@ -178,3 +178,7 @@ def test_empty_and_constant_columns_are_harmless(read):
 @pytest.mark.parametrize(("order", "first"), [("dmy", date(2024, 2, 1)), ("mdy", date(2024, 1, 2))])
 def test_date_order_settles_day_and_month(read, order, first):
     assert rows(read("when,y\n01/02/2024,a\n03/04/2024,b\n", date_order=order))[0] == (first, "a")
+
+
+def test_escape_codes_in_cells_are_text(read):
+    assert cells(read("x,y\n\x1b[31m\x01,p\nred,q\n"), "x") == ["\x1b[31m\x01", "red"]

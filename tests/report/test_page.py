@@ -84,20 +84,6 @@ def test_the_authors_folders_are_not_named(tmp_path):
         assert str(folder) not in page + str(cards(page))
 
 
-@pytest.mark.parametrize(
-    ("notice", "shown"),
-    [
-        (r"Replaces C:\Users\Li Lei\a.csv.", "Replaces …/a.csv."),
-        (r"Replaces \\server\share\a.csv.", "Replaces …/a.csv."),
-        ("/home/li/out/a is taken, so see /home/li/out/a-2.", "…/a is taken, so see …/a-2."),
-        ("N/A and 1/2/2020 are missing / blank / odd.", "N/A and 1/2/2020 are missing / blank / odd."),
-    ],
-)
-def test_notices_lose_their_folders_and_nothing_else(tmp_path, notice, shown):
-    page = altered_weather_page(tmp_path, "insert into notices values ($1, $1)", [notice])
-    assert f"Notices {shown}" in section(page, "data")
-
-
 def test_a_threshold_is_shown_among_those_tried(tmp_path):
     rows = [(1.5, "p"), (2.5, "p"), (4.5, "q"), (6.5, "q")]
     root = panels(page_of(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path))[0]
