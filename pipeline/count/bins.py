@@ -35,6 +35,8 @@ class Bins(NamedTuple):
         lowest, highest = (self.start + 1) * self.width, (self.start + self.size - 1) * self.width
         raised = exp.Greatest(this=number.copy(), expressions=[double_sql(lowest)], ignore_nulls=True)
         held = exp.Least(this=raised, expressions=[double_sql(highest)], ignore_nulls=True)
+        if self.width > 1:  # a tiny number would underflow to 0, or on PostgreSQL to an error
+            held = exp.Ceil(this=held)
         edge = exp.Ceil(this=exp.Mul(this=held, expression=double_sql(1 / self.width)))
         bin_number = exp.cast(exp.Sub(this=edge, expression=double_sql(self.start)), "int", copy=False)
         if may_be_missing:
@@ -49,6 +51,7 @@ class Bins(NamedTuple):
 
     def number_of(self, high: Floats) -> Ints:
         """The bin that holds a value, or that ends there."""
+        high = np.ceil(high) if self.width > 1 else high
         return np.asarray(np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1), np.int64)
 
 

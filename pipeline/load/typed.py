@@ -43,7 +43,8 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     if family in _WHOLE_TYPES:
         return Field(name, "number", cell, cell)
     if family in _FRACTION_TYPES:
-        return Field(name, "number", call("nullif", exp.cast(cell, "double"), double_sql(float("nan"))), cell)
+        number = exp.cast(cell, "double") + 0  # -0.0 is grouped with 0.0, so it must be spelled alike
+        return Field(name, "number", call("nullif", number, double_sql(float("nan"))), cell)
     if family == "DATE" or family.startswith("TIMESTAMP"):
         moment = cell if family == "DATE" else exp.cast(cell, "timestamp")
         finite = exp.case().when(call("isfinite", cell), moment)
