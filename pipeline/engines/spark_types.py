@@ -36,16 +36,19 @@ def source_column(field: Any) -> SourceColumn:
     return SourceColumn(field.name, _BY_NAME.get(type_name), cell)
 
 
+def _rounded(generator: SparkGenerator, rounding: exp.Floor | exp.Ceil) -> str:
+    """Spark rounds to a bigint, which overflows. A double this large is whole already."""
+    number = rounding.this
+    whole = exp.case().when(exp.Abs(this=number.copy()) < 2**52, call(rounding.key, number.copy()))
+    return generator.sql(whole.else_(number))
+
+
 class Generator(SparkGenerator):
+    TRANSFORMS = SparkGenerator.TRANSFORMS | {exp.Floor: _rounded, exp.Ceil: _rounded}
+
     def datatype_sql(self, expression: exp.DataType) -> str:
         is_timestamp = expression.this == exp.DType.TIMESTAMP
         return "TIMESTAMP_NTZ" if is_timestamp else super().datatype_sql(expression)
-
-    def floor_sql(self, expression: exp.Floor) -> str:
-        # Spark's floor is a bigint, which overflows. A double this large is whole already.
-        number = expression.this
-        whole = exp.case().when(exp.Abs(this=number.copy()) < 2**52, call("FLOOR", number.copy()))
-        return self.sql(whole.else_(number))
 
     def literal_sql(self, expression: exp.Literal) -> str:
         # Spark substitutes ${x} even between quotes.
