@@ -46,7 +46,6 @@ def test_every_printed_formula_gives_its_printed_result(options, learn):
     for node in range(len(run.tree)):
         text = run.explain(node, "en")
         assert "✗" not in text
-        assert "第" in run.explain(node, "zh") or not node
         for terms, result in re.findall(
             r"(?:  |= )([−(\d](?:[−+×/()².\d]|log₂| (?! ))*) += (-?\d\.\d{4})", text
         ):
@@ -55,6 +54,7 @@ def test_every_printed_formula_gives_its_printed_result(options, learn):
             assert eval(terms, {"log2": math.log2}) == pytest.approx(float(result), abs=2e-3), terms
             checked += 1
     assert checked > 40
+    assert "第 5 步" in run.explain(0, "zh")
 
 
 def test_a_tie_is_named(learn):

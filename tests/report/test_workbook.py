@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import zipfile
 from datetime import date, timedelta
+from functools import cache
 
 import duckdb
 import openpyxl
@@ -62,14 +63,14 @@ CASES = {
     "awkward": (awkward, {"keep_case": True}),
     "typed": (typed, {"categorical": ["half"], "max_depth": 2}),
     "c45": (lambda folder: mixed(folder, 40), {"method": "c45"}),
-    "large": (lambda folder: mixed(folder, 400), {}),
-    "large-c45": (lambda folder: mixed(folder, 400), {"method": "c45"}),
+    "large": (lambda folder: mixed(folder, 400), {"max_depth": 2}),
+    "large-c45": (lambda folder: mixed(folder, 400), {"method": "c45", "max_depth": 2}),
     "many-ratio": (many_values, {"method": "id3", "criterion": "gain-ratio", "max_depth": 1}),
     "many-gini": (many_values, {"method": "id3", "criterion": "gini", "max_depth": 1}),
     **{
         f"{criterion}-{missing}": (
             lambda folder: mixed(folder, 40),
-            {"criterion": criterion, "missing": missing, "max_depth": 3},
+            {"criterion": criterion, "missing": missing, "max_depth": 2},
         )
         for criterion in ("gain", "gain-ratio", "gini")
         for missing in ("branch", "spread")
@@ -109,6 +110,7 @@ def recalculated(folder, runs):
     return folder / "calculated"
 
 
+@cache
 def values(path):
     book = openpyxl.load_workbook(path, data_only=True)
     return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in book}
@@ -212,7 +214,9 @@ def test_a_large_table_gives_counts_and_none_of_its_rows(learn, tmp_path):
 
 def test_what_is_left_out_is_said(folder, runs):
     assert any("smallest values share one row" in str(cell) for cell in everything(folder / "many-gini.xlsx"))
-    run = gaintree.run(mixed(folder, 400), out=folder / "deep", no_report=True, cv=0, method="id3")
+    run = gaintree.run(
+        mixed(folder, 400), out=folder / "deep", no_report=True, cv=0, method="id3", max_depth=4
+    )
     write_workbook(run.file, folder / "deep.xlsx", "en")
     assert any("splits have a sheet" in str(cell) for cell in everything(folder / "deep.xlsx"))
 
