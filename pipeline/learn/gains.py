@@ -23,7 +23,11 @@ class Gains(NamedTuple):
     gain: Floats
     split_info: Floats
     gini: Floats
-    gini_gain: Floats
+    known_gini: Floats
+
+    @property
+    def gini_gain(self) -> Floats:
+        return self.known_share * (self.known_gini - self.gini)
 
     def score(self, criterion: Criterion) -> Floats:
         """The figure of which more is better."""
@@ -67,7 +71,7 @@ def measure(branches: Branches, nodes: int, attributes: int, *, spread: bool) ->
         known_share * np.maximum(known_entropy - conditional_entropy, 0),
         0.0 - total(x_log_x(n / node_n[candidate])),
         gini_index,
-        known_share * (gini(known) - gini_index),
+        gini(known),
     )
     for by_branch in (branch_entropy, weight, branch_gini):
         by_branch[~is_known] = np.nan

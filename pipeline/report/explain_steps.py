@@ -255,17 +255,11 @@ class Calculation:
                 lambda _, branch: _worked(formulas.gini_formula(branch.counts, branch.gini or 0)), "<<"
             ),
             *self._step(7, formulas.GINI_INDEX, Phrase("Gini index", "基尼指数")),
-            *self._compare(formulas.gini_index_formula, decides=True),
+            *self._compare(formulas.gini_index_formula, decides=not self._has_spread),
         ]
         if self._has_spread:
-            lines.append(
-                note(
-                    self._say(
-                        "With missing values, the greatest fall wins: ρ × (Gini(D̃) − Gini_index).",
-                        "有缺失值时，取降幅 ρ × (Gini(D̃) − Gini_index) 最大者。",
-                    )
-                )
-            )
+            lines += self._step(8, formulas.GINI_FALL, Phrase("Fall in the Gini index", "基尼指数降幅"))
+            lines += self._compare(formulas.gini_fall_formula, decides=True)
         return lines
 
 

@@ -22,6 +22,7 @@ SPREAD_GAIN = "Gain(D, a) = ρ × (Ent(D̃) − Σ |Dᵛ|/|D̃| × Ent(Dᵛ))"
 SPLIT_INFO = "IV(a) = −Σ |Dᵛ|/|D| × log₂(|Dᵛ|/|D|)"
 GAIN_RATIO = "Gain_ratio(D, a) = Gain(D, a) / IV(a)"
 GINI = "Gini(Dᵛ) = 1 − Σ pₖ²"
+GINI_FALL = "ρ × (Gini(D̃) − Gini_index)"
 GINI_INDEX = "Gini_index(D, a) = Σ |Dᵛ|/|D| × Gini(Dᵛ)"
 CRITERION_NAMES = {
     "gain": Phrase("information gain", "信息增益"),
@@ -158,6 +159,12 @@ def gain_ratio_formula(candidate: Candidate) -> str:
     return f"{gain} / {figure(candidate.split_info)} {result} {figure(candidate.gain_ratio)}"
 
 
+def gini_fall_formula(candidate: Candidate) -> str:
+    """ρ × (Gini(D̃) − Gini_index)"""
+    terms = f"{figure(candidate.known_share)} × ({figure(candidate.known_gini)} − {figure(candidate.gini)})"
+    return f"{terms} = {figure(candidate.gini_fall)}"
+
+
 def gini_index_formula(candidate: Candidate) -> str:
     """Gini_index(D, a) = Σ |Dᵛ| / |D| × Gini(Dᵛ)"""
     terms = _weighted(candidate, [branch.gini for branch in candidate.known])
@@ -204,7 +211,9 @@ def ineligible_reason(candidate: Candidate, method: str, lang: Language) -> str:
     """Why a candidate that is not `eligible` could not be chosen."""
     if len(candidate.known) < 2:
         reason = Phrase("does not separate the rows", "无法区分这些样本")
-    elif method == "c45" and sum(branch.n > 2 - 1e-6 for branch in candidate.known) < 2:
+    elif method != "c45":
+        reason = Phrase("many values, and no more gain than by chance", "取值很多，增益不超过偶然所得")
+    elif sum(branch.n > 2 - 1e-6 for branch in candidate.known) < 2:
         reason = Phrase("lacks two branches of 2 rows", "含 2 个样本的分支不足两个")
     elif candidate.threshold_cost is not None and candidate.gain <= candidate.threshold_cost + 1e-6:
         reason = Phrase("gains less than its threshold costs", "增益不抵划分点的代价")

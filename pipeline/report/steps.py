@@ -60,6 +60,7 @@ class Candidate(NamedTuple):
     eligible: bool
     known_share: float
     known_entropy: float
+    known_gini: float
     threshold_cost: float | None
     threshold_is_best: bool
 
@@ -68,6 +69,10 @@ class Candidate(NamedTuple):
         """`outlook`, or `密度 <= 0.3815`."""
         name = self.attribute.name
         return name if self.threshold_text is None else f"{name} <= {self.threshold_text}"
+
+    @property
+    def gini_fall(self) -> float:
+        return self.known_share * (self.known_gini - self.gini)
 
     @property
     def known(self) -> tuple[Branch, ...]:
@@ -111,7 +116,7 @@ class NodeSteps(NamedTuple):
         """The winner, then the others from best to worst, then those that could not be chosen."""
 
         def rank(candidate: Candidate) -> tuple[bool, bool, float]:
-            scores = {"gain": candidate.gain, "gain-ratio": candidate.gain_ratio, "gini": -candidate.gini}
+            scores = {"gain": candidate.gain, "gain-ratio": candidate.gain_ratio, "gini": candidate.gini_fall}
             return not candidate.chosen, not candidate.eligible, -round(scores[criterion], 12)
 
         return sorted(self.candidates, key=rank)

@@ -4,7 +4,6 @@ import math
 
 from ..text import Language, Phrase
 from ..tree import LEFT, MISSING, Tree
-from .formulas import known_counts
 from .steps import Branch, Candidate
 
 MOST_VALUES = 100
@@ -61,9 +60,3 @@ def split_info_terms(candidate: Candidate, branches: list[Branch], rows: float) 
         if branch.code != OTHERS
     }
     return {**terms, OTHERS: candidate.split_info - sum(terms.values())}
-
-
-def known_gini(candidate: Candidate) -> float:
-    """Gini(D̃)"""
-    counts = known_counts(candidate)
-    return 1 - sum((n / sum(counts)) ** 2 for n in counts) if counts else 0

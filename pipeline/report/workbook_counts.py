@@ -9,7 +9,7 @@ from ..text import Language, Phrase
 from ..tree import LEFT, MISSING
 from .formulas import STEP_TITLES, known_counts, known_rows
 from .steps import Branch, Candidate, NodeSteps
-from .workbook_branches import OTHERS, every_branch, known_gini, largest_branches, split_info_terms
+from .workbook_branches import OTHERS, every_branch, largest_branches, split_info_terms
 from .workbook_cells import (
     BANNER,
     CELL,
@@ -239,7 +239,7 @@ class CountTables:
         if self._criterion == "gini":
             put_sum(self._extra + 1, candidate.gini)
             if self.spreads:
-                put(row, self._extra, Formula(self._gini_formula(row), known_gini(candidate)), FIGURE | TOTAL)
+                put(row, self._extra, Formula(self._gini_formula(row), candidate.known_gini), FIGURE | TOTAL)
 
     def _class_range(self, row: int) -> str:
         return f"{address(row, _FIRST_CLASS)}:{address(row, self._class_check - 1)}"

@@ -11,7 +11,7 @@ from . import formulas
 from .overview import is_small
 from .steps import Candidate, NodeSteps
 from .verdict import verdict
-from .workbook_branches import MOST_VALUES, known_gini
+from .workbook_branches import MOST_VALUES
 from .workbook_cells import BANNER, BOLD, CENTRED, FIGURE, HEADER, NOTE, TITLE, TYPED, Formula, Sheet, address
 from .workbook_counts import CountTables, Totals
 from .workbook_data import DataSheet
@@ -117,13 +117,12 @@ class NodeSheet:
         elif criterion == "gini":
             columns.append(_Column("gini", say("Gini index", "基尼指数"), totals.gini_index, candidate.gini))
             if tables.spreads:
-                fall = candidate.known_share * (known_gini(candidate) - candidate.gini)
                 columns.append(
                     _Column(
                         "fall",
                         say("Fall in Gini", "基尼指数降幅"),
                         f"{{share}}*({totals.gini}-{{gini}})",
-                        fall,
+                        candidate.gini_fall,
                     )
                 )
         return columns

@@ -43,6 +43,14 @@ _PRUNED = {
 }
 
 
+def _why_won(rules: Rules) -> Phrase:
+    if rules.method == "c45" and rules.criterion == "gain-ratio":
+        return _AMONG_ABOVE_AVERAGE
+    if rules.spreads and rules.criterion == "gini":
+        return Phrase("greatest fall in the Gini index", "基尼指数降幅最大")
+    return _WON[rules.criterion]
+
+
 def _stops(rules: Rules) -> dict[int, Phrase]:
     least = 2 * MIN_BRANCH_ROWS
     return {
@@ -77,8 +85,7 @@ def _stops(rules: Rules) -> dict[int, Phrase]:
 def node_reasons(
     grown: Grown, rules: Rules, ties: Mapping[int, tuple[int, ...]], decisions: Sequence[Decisions]
 ) -> list[Phrase]:
-    is_filtered = rules.method == "c45" and rules.criterion == "gain-ratio"
-    won = _AMONG_ABOVE_AVERAGE if is_filtered else _WON[rules.criterion]
+    won = _why_won(rules)
     by_outcome = {**_stops(rules), Outcome.SPLIT: won}
     reasons = [by_outcome[outcome] for outcome in grown.outcome.tolist()]
 

@@ -76,6 +76,7 @@ class StepWriter:
             search.eligible[at],
             gains.known_share[at],
             gains.known_entropy[at],
+            gains.known_gini[at],
             cost,
             search.threshold_is_best[at],
             text,

@@ -57,8 +57,8 @@ comment on table stored_branches is 'One row is a row of value_counts, entropies
 create table stored_gains (
     node integer, position integer, threshold double, conditional_entropy double, gain double,
     split_info double, gain_ratio double, gini double, chosen boolean, tied boolean, eligible boolean,
-    known_share double, known_entropy double, threshold_cost double, threshold_is_best boolean,
-    threshold_text varchar
+    known_share double, known_entropy double, known_gini double, threshold_cost double,
+    threshold_is_best boolean, threshold_text varchar
 );
 comment on table stored_gains is 'One row is a row of gains, in codes.';
 
