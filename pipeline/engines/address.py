@@ -93,7 +93,9 @@ def _spark_address(text: str) -> Address:
     if not match or not match["place"].partition(":")[0]:
         raise InputError(BAD_SPARK_URL)
     shown = f"sc://{match['place']}"
-    # Any setting is sent as a header, so any may be a credential.
     settings = dict(setting.split("=", 1) for setting in match["settings"].split(";")[1:])
+    # Settings are sent as headers, so any but these may be a credential.
+    for name in ("use_ssl", "user_id", "user_agent"):
+        settings.pop(name, None)
     secrets = settings | {f"{name} decoded": unquote(value) for name, value in settings.items()}
     return Address("spark", shown, f"{shown}/{match['settings']}", secrets)

@@ -11,13 +11,16 @@ from uuid import uuid4
 import pyarrow
 import sqlglot
 from pyspark.errors import AnalysisException
+from pyspark.logger import PySparkLogger
 from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..load.names import quote
-from .base import Arrays, Statement
+from ..templates import fill
+from .base import Arrays, Result, Statement
 from .server import Server, SourceColumn, call, case_of, check_names
-from .spark_session import Session, cause_of, checkpointed, discard, is_connection_lost
+from .spark_session import Session, cause_of, is_connection_lost, quietly
+from .spark_storage import discard, store
 from .spark_types import Generator, source_column
 
 # In force from when the source's own plan is fixed until the run ends.
@@ -28,8 +31,7 @@ _SETTINGS = {
     "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.constraintPropagation.enabled": "false",
 }
-# Only counts are shuffled, and a statement returns a few million at most.
-_COUNTING_SETTINGS = {"spark.sql.shuffle.partitions": "8"}
+_MOST_SHUFFLE_PARTITIONS = 200
 _LONGEST_CASE = 24
 # A source with one of these in its plan is dear to read again, or may give other rows.
 _WORTH_KEEPING = re.compile(r"Exchange|Limit|TakeOrdered|Sample|Python|JDBC|\b(randn?|uniform|uuid)\(")
@@ -42,12 +44,17 @@ class Spark(Server):
         super().__init__(log)
         self._spark, self._address = session.spark, session.address
         self._tag, self._numbers = f"gaintree_{uuid4().hex[:8]}", count(1)
+        self._generations = count(1)
         self._views: dict[str, Any] = {}
         self._is_lost = False
         self._closing = ExitStack()
         self._on_close(session.end, even_if_lost=True)
         self._spark.addTag(self._tag)
         self._on_close(lambda: self._spark.removeTag(self._tag), even_if_lost=True)
+        # pyspark would print a failed statement's stack trace ahead of our message.
+        logger = PySparkLogger.getLogger("SQLQueryContextLogger")
+        self._closing.callback(setattr, logger, "disabled", logger.disabled)
+        logger.disabled = True
         self._frame = session.frame
         if session.frame is not None:
             self.frame = exp.table_("data")
@@ -66,8 +73,9 @@ class Spark(Server):
         """The source is planned here, under the user's own settings."""
 
         def plan(sql: str) -> Any:
-            self._frame = self._spark.sql(sql) if self.frame is None else self._frame
-            return self._frame.schema, self._view("source", self._frame)
+            frame = self._spark.sql(sql) if self._frame is None else self._frame
+            # Dropping a view uncaches its plan, so this one must differ from any that the user has cached.
+            return frame.schema, self._view("source", frame.where(f"'{self._tag}' IS NOT NULL"))
 
         schema, self._source = self._send("read", exp.select("*").from_(source), plan)
         check_names(schema.names)
@@ -81,7 +89,10 @@ class Spark(Server):
             rows = self.keep("read", query)
         else:
             rows = self._send("read", query, lambda sql: self._view("cells", self._spark.sql(sql)))
-        self._set(_COUNTING_SETTINGS)
+        # From here on little but counts is shuffled, and planning again at each shuffle would not pay.
+        [(pieces,)] = self.rows("read", fill("spark/partitions", rows=rows))
+        partitions = str(min(pieces, _MOST_SHUFFLE_PARTITIONS))
+        self._set({"spark.sql.adaptive.enabled": "false", "spark.sql.shuffle.partitions": partitions})
         return rows
 
     def _set(self, settings: Mapping[str, str]) -> None:
@@ -97,31 +108,34 @@ class Spark(Server):
         self._send("connect", exp.Var(this="; ".join(f"SET {k}={v}" for k, v in settings.items())), apply)
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
-        """A checkpoint cuts the lineage, so that a deep level costs no more to plan than the first."""
-        return self._send(step, query, lambda sql: self._view("rows", checkpointed(self._spark.sql(sql))))
+        name, generation = self._new_name("rows"), next(self._generations)
+        self._views[name] = self._send(step, query, lambda sql: store(self._spark.sql(sql), name, generation))
+        return exp.table_(name)
 
     def lookup(self, columns: Arrays) -> exp.Expr:
         table = pyarrow.table(
             {name: pyarrow.array(cells, from_pandas=True) for name, cells in columns.items()}
         )
         try:
-            return self._view("lookup", self._spark.createDataFrame(table).hint("broadcast"))
+            with quietly():
+                return self._view("lookup", self._spark.createDataFrame(table).hint("broadcast"))
         except Exception as error:
             raise self._explain(error, "send splits", "") from error
 
-    def _view(self, kind: str, frame: Any) -> exp.Expr:
+    def _new_name(self, kind: str) -> str:
         name = f"{self._tag}_{kind}_{next(self._numbers)}"
-        self._views[name] = frame if kind == "rows" else None
-        frame.createTempView(name)
+        self._views[name] = None
+        return name
+
+    def _view(self, kind: str, frame: Any) -> exp.Expr:
+        frame.createTempView(name := self._new_name(kind))
         return exp.table_(name)
 
     def release(self, relation: exp.Expr) -> None:
-        checkpoint = self._views.pop(relation.name)
+        stored = self._views.pop(relation.name)
         try:
-            if checkpoint is not None:
-                discard(checkpoint)
-            # Dropping a view uncaches its plan, which may be that of a frame that the user has cached.
-            self._spark.range(0).createOrReplaceTempView(relation.name)
+            if stored is not None:
+                discard(stored)
             self._spark.catalog.dropTempView(relation.name)
         except Exception as error:
             raise self._explain(error, "release rows", "") from error
@@ -129,7 +143,7 @@ class Spark(Server):
     def _on_close(self, action: Callable[[], object], *, even_if_lost: bool = False) -> None:
         def attempt() -> None:
             # The error that ended the run says more than one in tidying up would.
-            with suppress(Exception):
+            with suppress(Exception), quietly():
                 if even_if_lost or not self._is_lost:
                     action()
 
@@ -140,6 +154,10 @@ class Spark(Server):
             self._on_close(partial(self.release, exp.table_(name)))
         self._on_close(lambda: self._spark.interruptTag(self._tag))
         self._closing.close()
+
+    def _send(self, step: str, statement: exp.Expr, fetch: Callable[[str], Result]) -> Result:
+        with quietly():
+            return super()._send(step, statement, fetch)
 
     def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
         columns = self._spark.sql(sql).toArrow().columns

@@ -1,6 +1,8 @@
 """The Spark session of a run: one opened for a URL, or that of the user's DataFrame."""
 
+import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from ..errors import InputError
@@ -17,6 +19,11 @@ class Session(NamedTuple):
     end: Callable[[], None] = lambda: None
 
 
+def quietly() -> AbstractContextManager[None]:
+    """pyspark warns about pandas, which gaintree does not use, and about failures that it then raises."""
+    return warnings.catch_warnings(action="ignore")
+
+
 def borrowed_session(frame: Any) -> Session:
     if frame.isStreaming:
         raise InputError("A streaming DataFrame has no fixed rows to learn from. Read it with spark.read.")
@@ -25,8 +32,9 @@ def borrowed_session(frame: Any) -> Session:
 
 def own_session(address: Address) -> Session:
     """The builder and `stop` are avoided, since they touch the session that the user's own code may have."""
-    from pyspark.sql.connect.client.retries import DefaultPolicy
-    from pyspark.sql.connect.session import SparkSession
+    with quietly():
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+        from pyspark.sql.connect.session import SparkSession
 
     # The client's errors are not chained to ours, since they may quote the URL.
     try:
@@ -45,7 +53,8 @@ def own_session(address: Address) -> Session:
             client.close()
 
     try:
-        version = spark.version
+        with quietly():
+            version = spark.version
     except Exception as error:
         cause = address.without_secrets(cause_of(error))
     else:
@@ -54,25 +63,6 @@ def own_session(address: Address) -> Session:
         cause = f"it runs Spark {version}, and gaintree needs Spark 4"
     client.close()
     raise InputError(f"Can't connect to {address.shown}: {cause}. Check the URL.")
-
-
-def checkpointed(frame: Any) -> Any:
-    """The frame's rows, held by the executors, with no memory of how they were computed."""
-    active = getattr(type(frame.sparkSession), "_active_session", None)
-    if active is None:
-        return frame.localCheckpoint(eager=True)
-    # Spark Connect hands the result to the thread's active session, which may be another or none.
-    before, active.session = getattr(active, "session", None), frame.sparkSession
-    try:
-        return frame.localCheckpoint(eager=True)
-    finally:
-        active.session = before
-
-
-def discard(checkpoint: Any) -> None:
-    """`unpersist` does not reach a checkpoint. Through Spark Connect, letting go of it is all there is."""
-    if "_jdf" in vars(checkpoint):
-        checkpoint._jdf.queryExecution().analyzed().rdd().unpersist(True)
 
 
 def is_connection_lost(error: BaseException) -> bool:
@@ -87,12 +77,15 @@ def is_connection_lost(error: BaseException) -> bool:
 
 def cause_of(error: BaseException) -> str:
     """One line, from what may be a Java stack trace or the dump of a gRPC call."""
+    return _message_of(error).strip().split("\n")[0].partition(" SQLSTATE")[0].rstrip(".")
+
+
+def _message_of(error: BaseException) -> str:
     for each in (error, error.__cause__, error.__context__):
         if callable(details := getattr(each, "details", None)):
-            return str(details()).split("\n")[0].rpartition("last error: ")[2].rstrip(".")
+            return str(details()).rpartition("last error: ")[2].removeprefix("UNKNOWN: ")
     java = getattr(error, "java_exception", None)
     try:
-        text = str(java.getMessage() if java else error)
+        return str(java.getMessage() if java else error)
     except Exception:  # the JVM has gone
-        text = type(error).__name__
-    return text.strip().split("\n")[0].partition(" SQLSTATE")[0].rstrip(".")
+        return type(error).__name__

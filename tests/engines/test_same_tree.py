@@ -76,7 +76,7 @@ def test_telco_with_cross_validation(compare):
 @classic
 def test_hypothyroid_under_c45(compare):
     run = compare(csv(shared("datasets/clean/hypothyroid.csv")), method="c45")
-    assert run.sql("select count(*) from nodes where status = 'leaf'").fetchall() == [(15,)]
+    assert run.sql("select count(*) from nodes where status = 'leaf'").fetchall() == [(16,)]  # as Weka's J48
 
 
 @by_url

@@ -3,7 +3,7 @@
 import pytest
 from relay import Relay
 from sites import as_parquet
-from support import DATA
+from support import DATA, command
 
 from gaintree.errors import EngineError, InputError
 
@@ -41,6 +41,11 @@ def test_an_unreachable_server(site, fail):
 
 def test_an_unknown_table(site, table, fail):
     assert "nowhere" in fail(InputError, site.url, table="nowhere")
+
+
+def test_the_command_says_one_line(site, tmp_path):
+    done = command("run", site.url, "--table", "nowhere", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
 
 
 def test_a_query_that_does_not_parse(site, fail):

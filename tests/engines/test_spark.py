@@ -1,6 +1,5 @@
 """What is particular to Spark: frames, types, jobs, and leaving a session as it was."""
 
-import time
 from contextlib import suppress
 
 import pytest
@@ -30,16 +29,6 @@ def cached(spark):
     return set(spark.session.sparkContext._jsc.getPersistentRDDs())
 
 
-def assert_released(spark, before, *, at_once):
-    """Through Spark Connect a checkpoint can only be let go of. The driver's garbage collector frees it."""
-    for _ in range(0 if at_once else 20):
-        if cached(spark) <= before:
-            break
-        spark.session.sparkContext._jvm.System.gc()
-        time.sleep(0.5)
-    assert cached(spark) <= before
-
-
 @pytest.mark.parametrize("ending", [None, KeyboardInterrupt])
 def test_a_frames_session_is_left_as_it_was(session, spark, melons, learn, ending):
     def state():
@@ -59,7 +48,7 @@ def test_a_frames_session_is_left_as_it_was(session, spark, melons, learn, endin
         assert not ending
         assert_same_run(run, learn(DATA / "watermelon.csv", max_depth=2, lang="en"))
     assert state() == before
-    assert_released(spark, held, at_once=session is spark.session)
+    assert cached(spark) <= held
     frame.unpersist()
 
 
@@ -70,7 +59,14 @@ def test_a_query_that_samples_is_read_once(connect, spark, melons, learn):
     )
     sizes = dict(run.sql("select depth, sum(n) from nodes where depth < 2 group by depth").fetchall())
     assert sizes == {0: 12, 1: 12}
-    assert_released(spark, before, at_once=False)
+    assert cached(spark) <= before
+
+
+def test_a_tree_deeper_than_a_lineage_may_grow(connect, learn, tmp_path):
+    parquet = as_parquet("select i * 1.5 as x, i % 2 as label from range(20) as numbers(i)", tmp_path)
+    run = learn(**connect.put(parquet), method="id3")
+    assert run.tree.depth.max() == 19
+    assert_same_run(run, learn(parquet, method="id3"))
 
 
 def test_types_and_collations(spark, learn):
