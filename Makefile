@@ -45,4 +45,5 @@ $(BIN)/python:
 .venv/has-%: pyproject.toml | $(BIN)/python
 	@echo "Installing packages ($*)" >&2
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])' >&2
+	@$(BIN)/python -m compileall -q pipeline
 	@touch $@

@@ -1,8 +1,24 @@
 """Decision trees learned with SQL, with all the arithmetic on show."""
 
-from .api import Run, open, run
+from typing import TYPE_CHECKING
+
 from .errors import EngineError, GaintreeError, InputError
-from .tree import Tree
 from .version import VERSION as __version__  # noqa: N811
+
+if TYPE_CHECKING:
+    from .api import Run, open, run
+    from .tree import Tree
+else:
+    # Loaded on first use, so that the command is set up before the long imports begin.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = ["EngineError", "GaintreeError", "InputError", "Run", "Tree", "__version__", "open", "run"]

@@ -14,9 +14,9 @@ import duckdb
 
 from .errors import InputError
 from .options import Options, Source
-from .runner import Progress, run_to_folder, write_reports_again
+from .runner import run_to_folder, write_reports_again
 from .store.run_file import RunFile
-from .text import Language
+from .text import Language, Progress
 from .tree import Tree
 
 

@@ -24,10 +24,8 @@ from .report import REPORT_NAMES, write_reports
 from .store.facts import store_account
 from .store.folder import OutputFolder, claim
 from .store.run_file import RUN_FILE_NAME, RunFile
-from .text import Language, Phrase, folder_name
+from .text import Language, Phrase, Progress, folder_name
 from .training import Training
-
-Progress = Callable[[str], None]
 
 DEFAULT_OUT = Path("out")
 BATCH_FILE_NAME = "batch.duckdb"

@@ -23,6 +23,7 @@ from .load.table import Table
 from .options import Options, Source
 from .score.evaluate import count_predictions
 from .score.metrics import Confusion, cells, confusion_from_leaves, metrics
+from .score.questions import asked_about
 from .store.facts import store_columns
 from .store.insert import create_schema, insert_rows
 from .store.node_sql import NodeSql
@@ -86,8 +87,9 @@ class Training:
         grown = next(forest)
         self._steps.finish()
         tree, decisions = self._prune(grown)
+        is_divided = _blends(tree, table)
         confusions = {
-            "training": self._judge(tree, table, "training") if rules.spreads else confusion_from_leaves(tree)
+            "training": self._judge(tree, table, "training") if is_divided else confusion_from_leaves(tree)
         }
         if folds:
             confusions["cv"] = self._cross_validate(forest, folds)
@@ -159,13 +161,20 @@ class Training:
         confusion: Counter[tuple[str, str]] = Counter()
         for fold, grown in enumerate(forest):
             tree, _ = self._prune(grown)
-            confusion.update(
-                count_predictions(self._table.engine, f"score fold {fold}", tree, folds.held_out(fold))
-            )
+            confusion.update(self._judge(tree, self._table, f"fold {fold}", folds.held_out(fold)))
         return confusion
 
-    def _judge(self, tree: Tree, table: Table, name: str) -> Confusion:
-        return count_predictions(table.engine, f"score {name} rows", tree, table.select_values())
+    def _judge(self, tree: Tree, table: Table, name: str, rows: exp.Select | None = None) -> Confusion:
+        """On a table's rows, or some of them."""
+        if not _blends(tree, table):
+            tree = replace(tree, missing="branch")
+        return count_predictions(table.engine, f"score {name} rows", tree, rows or table.select_values())
+
+
+def _blends(tree: Tree, table: Table) -> bool:
+    """Whether a row of the table may be divided among branches, which takes much longer to score."""
+    incomplete = {column.name for column in table.features if column.missing}
+    return tree.missing == "spread" and not incomplete.isdisjoint(asked_about(tree))
 
 
 def _named_class(table: Table, wanted: str | None) -> int | None:

@@ -14,9 +14,9 @@ from ..errors import GaintreeError, InputError
 from ..load import source_files
 from ..options import Options
 from ..report.index import index_html
-from ..runner import BATCH_FILE_NAME, Progress, run_to_folder
+from ..runner import BATCH_FILE_NAME, run_to_folder
 from ..store.run_file import RUN_FILE_NAME, RunFile
-from ..text import Language
+from ..text import Language, Progress
 from .batch_file import write_batch_file
 from .folders import OWN_NAMES, batch_identity, batch_name, claim_batch_folder, run_folders
 from .groups import check_grouping, group_jobs

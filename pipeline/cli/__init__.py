@@ -1,5 +1,6 @@
 """The `gaintree` command: a thin face over the Python API."""
 
+import gc
 import io
 import os
 import signal
@@ -8,11 +9,10 @@ import sys
 import click
 
 from ..errors import GaintreeError, InputError
-from .batch import batch
-from .commands import gaintree
 from .screen import tell
 
-gaintree.add_command(batch)
+# Imports and large trees make many objects that all stay alive, and looking among them for garbage is slow.
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main() -> None:
@@ -22,7 +22,10 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     # Being asked to stop tidies up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
+        from .commands import gaintree
+
         sys.exit(gaintree.main(prog_name="gaintree", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -40,6 +43,8 @@ def main() -> None:
         _fail(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 1)
     except MemoryError:
         _fail("Out of memory. Limit the tree with --min-split or --max-depth.", 1)
+    finally:
+        gc.freeze()
 
 
 def _fail(message: str, exit_code: int) -> None:

@@ -12,6 +12,7 @@ from ..score.save import save_export
 from ..text import Language
 from ..version import VERSION
 from . import flags, results
+from .batch import batch
 from .screen import progress, tell, write_result
 
 _run_argument = click.argument("run_path", metavar="RUN")
@@ -24,6 +25,9 @@ def gaintree() -> None:
 
     RUN is an output folder, or the run.duckdb in it.
     """
+
+
+gaintree.add_command(batch)
 
 
 @gaintree.command()

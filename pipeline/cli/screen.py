@@ -5,8 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..runner import Progress
-from ..text import printable
+from ..text import Progress, printable
 
 
 def tell(notice: str) -> None:

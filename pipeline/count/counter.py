@@ -139,7 +139,7 @@ class LevelCounter:
         splits = self._engine.lookup(
             {"node": node.astype(np.int32), "attribute": attribute[node].astype(np.int32)}
         )
-        value = split_number_sql(np.unique(attribute[node]).tolist())
+        value = split_number_sql(sorted(set(attribute[node].tolist())))
         query = fill("count/distinct_values", value=value, level_rows=self._rows, splits=splits)
         result = self._engine.arrays(self._step("count thresholds"), query)
         self._engine.release(splits)
@@ -170,6 +170,7 @@ class LevelCounter:
 
     def _count(self, step: str, parts: Sequence[_Part]) -> Iterator[Groups]:
         """The groups of each part, from as few statements as keep their results small."""
+        self._engine.expect_rows(self._row_count)
         batch: list[_Part] = []
         groups = 0.0
         for place, part in enumerate(parts, 1):

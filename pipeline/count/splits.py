@@ -26,8 +26,7 @@ def splits_and_routes(layout: Layout, routes: Routes, *, spread: bool) -> tuple[
     parent, code, child, share = routes.parent, routes.code, np.arange(len(routes.parent)), routes.share
     if spread:
         parent, code, child, share = routes.with_missing_spread()
-    node = np.unique(parent)
-    node = node[routes.attribute[node] != NO_SPLIT]
+    node = np.flatnonzero(routes.attribute != NO_SPLIT)
     splits_table = {
         "node": node.astype(np.int32),
         "attribute": routes.attribute[node].astype(np.int32),
@@ -48,7 +47,7 @@ def splits_and_routes(layout: Layout, routes: Routes, *, spread: bool) -> tuple[
 
 def answer_sql(layout: Layout, asked: Ints) -> exp.Expr:
     """What a row answers to its node's split, for a level whose splits ask about these attributes."""
-    attributes = np.unique(asked[asked != NO_SPLIT]).tolist()
+    attributes = sorted(set(asked.tolist()) - {NO_SPLIT})
     numeric = [attribute for attribute in attributes if attribute not in layout.fields]
     words = sorted({layout.fields[attribute].word for attribute in attributes if attribute in layout.fields})
     answer = exp.case()

@@ -81,6 +81,9 @@ class Engine(ABC):
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         """A date or timestamp as a double."""
 
+    def expect_rows(self, rows: float) -> None:  # noqa: B027
+        """Be told about how many rows the next GROUP BYs will read."""
+
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
         return key

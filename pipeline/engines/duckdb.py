@@ -18,13 +18,13 @@ _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
     "storage_compatibility_version": "v1.4.0",
-    "perfect_ht_threshold": 20,
     # Each source is read once or twice; a cache of it would only cost memory.
     "enable_external_file_cache": False,
 }
 # Ctrl-C inside a query, or inside Python code that DuckDB has called.
 _INTERRUPTED = re.compile(r"^Query interrupted$|KeyboardInterrupt: *$", re.MULTILINE)
 _LONGEST_LIST_TO_SEARCH = 16
+_LONGEST_STATEMENT_TO_SEARCH = 50_000
 
 
 class DuckDB(Engine):
@@ -43,13 +43,14 @@ class DuckDB(Engine):
         super().__init__(log)
         self.scratch = scratch
         self._names = count(1)
+        self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
         with self._explaining("start"):
             self.connection = duckdb.connect(str(database or ":memory:"), config=settings)
-            self.connection.execute("set TimeZone = 'UTC'")
+            self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         if memory_limit is not None:
             try:
                 self.connection.execute("set memory_limit = ?", [memory_limit])
@@ -62,10 +63,20 @@ class DuckDB(Engine):
         self._send(step, exp.Var(this=sql), self._fetch_rows)
 
     def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.connection.execute(sql).fetchall()
+        return self._execute(sql).fetchall()
+
+    def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
+        # The search for repeated expressions takes time quadratic in their number: too long for a large tree.
+        self._set("disabled_optimizers", "common_subexpressions" * (len(sql) > _LONGEST_STATEMENT_TO_SEARCH))
+        return self.connection.execute(sql)
+
+    def _set(self, name: str, value: str | int) -> None:
+        if self._tuning.get(name, "") != value:
+            self.connection.execute(f"set {name} = ?", [value])
+            self._tuning[name] = value
 
     def _fetch_arrays(self, sql: str) -> Arrays:
-        columns: dict[str, Any] = self.connection.execute(sql).fetchnumpy()
+        columns: dict[str, Any] = self._execute(sql).fetchnumpy()
         return {
             name: column.filled(np.nan) if hasattr(column, "mask") else column
             for name, column in columns.items()
@@ -136,13 +147,17 @@ class DuckDB(Engine):
         microseconds = exp.cast(_call("epoch_us", exp.cast(moment, "timestamp")), "double")
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
+    def expect_rows(self, rows: float) -> None:
+        # Counting into an array is quick, but an array far longer than the rows is slow to set up.
+        with self._explaining("tune"):
+            self._set("perfect_ht_threshold", min(max(int(rows).bit_length(), 12), 21))
+
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         # A range that the planner can see lets it count into an array instead of a hash table.
-        if size <= 1 << 8:
-            return exp.cast(key, exp.DType.UTINYINT, copy=False)
-        if size <= 1 << 16:
-            return exp.Mod(this=exp.cast(key, exp.DType.USMALLINT, copy=False), expression=exp.convert(size))
-        return key
+        if size > 1 << 16:
+            return key
+        narrow = exp.cast(key, exp.DType.UTINYINT if size <= 1 << 8 else exp.DType.USMALLINT, copy=False)
+        return narrow if size in (1 << 8, 1 << 16) else exp.Mod(this=narrow, expression=exp.convert(size))
 
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
         return _call("kahan_sum", weight.copy())

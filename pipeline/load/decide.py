@@ -280,4 +280,8 @@ def _with_values(engine: Engine, decided: Column, column: Field, profile: Profil
     value = column.value
     if column.storage == "text" and any(value_of.get(text) != text for text in profile.cells):
         value = decoded(engine, cell, codes, values)
-    return replace(decided, values=values, cell=cell, codes=codes, value=value)
+    # For exported SQL, which meets the cells as they were written. No SQL literal can hold a NUL.
+    spellings = {text: value_of.get(text) for text in sorted(profile.cells) if "\0" not in text}
+    variants = {text: read for text, read in spellings.items() if read != text and column.written}
+    reading = {**decided.reading, "spellings": variants}
+    return replace(decided, values=values, cell=cell, codes=codes, value=value, reading=reading)

@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,8 @@ from .steps import NodeSteps, read_steps
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
 _CARDS_OF_A_LARGER_TREE = 3_000  # one that can't be shown whole anyway
-_MOST_STEP_LINES = 15_000
+_MOST_STEP_LINES = 20_000
+_MOST_STEP_LINES_WITH_LOSERS = 3_000  # beyond these, only a node's winner is worked out
 _MOST_PACKED_BYTES = 4_000_000
 _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT = 20, 1600
 
@@ -105,10 +106,21 @@ def _panels(
     words = lru_cache(maxsize=None)(lambda condition: brief(condition_words(tree, condition, lang)))
     paths: dict[int, Path] = {}
     panels = {}
+    with_losers = _with_losers(steps.values())
     for node, record in steps.items():
         paths[node] = extend(paths[int(tree.parent[node])], branch_condition(tree, node)) if node else ()
         # The page spells out control characters, but the copy has to run.
         exact_sql = None if printable(record.query) == record.query else json.dumps(record.query)
         path = join_words(map(words, paths[node]), lang)
-        panels[node] = str(macros.panel(record, path, exact_sql, node in left_out))
+        panels[node] = str(macros.panel(record, path, exact_sql, node in left_out, node in with_losers))
     return panels
+
+
+def _with_losers(records: Iterable[NodeSteps]) -> set[int]:
+    """The root and the largest other nodes, which have room for the steps of every candidate."""
+    nodes, lines = {0}, 0
+    for record in sorted(records, key=lambda record: -record.n):
+        lines += sum(len(candidate.branches) + len(candidate.thresholds) for candidate in record.candidates)
+        if lines <= _MOST_STEP_LINES_WITH_LOSERS:
+            nodes.add(record.node)
+    return nodes

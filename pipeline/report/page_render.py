@@ -3,10 +3,11 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from ..text import Phrase, printable
+from ..version import VERSION
 from . import formulas
 
 _LONGEST_NAME = 120
@@ -36,7 +37,8 @@ def environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        optimized=False,  # folding constants costs a small run more than it saves
+        # Compiling the templates would take a small run longer than learning its tree.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
     made.globals.update(t=_translated, formulas=formulas)
     made.filters.update(brief=brief, figure=formulas.figure, percent=formulas.percent, rows=formulas.count)

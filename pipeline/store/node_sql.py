@@ -22,15 +22,19 @@ class NodeSql:
         self._labelled = [self._sql(is_missing_sql(tree.target).not_())] if has_unlabelled else []
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
         self._test = lru_cache(maxsize=1 << 16)(lambda condition: self._sql(condition_sql(tree, condition)))
-        self._factor = lru_cache(maxsize=1 << 16)(self._weight_factor)
+        self._double = lru_cache(maxsize=1 << 16)(lambda number: self._sql(double_sql(number)))
+        self._is_missing = [self._sql(is_missing_sql(attribute)) for attribute in tree.attributes]
 
     def condition(self, path: Path) -> str:
+        if self._tree.missing == "spread":
+            # A test doesn't depend on how much weight comes along, so more of them are found written.
+            path = tuple(step._replace(missing_weight=step.missing_weight > 0) for step in path)
         return " AND ".join([*self._labelled, *map(self._test, path)]) or "TRUE"
 
     def query(self, path: Path, condition: str) -> str:
         columns = "*"
         if self._tree.missing == "spread":
-            factors = [self._factor(step) for step in path if step.missing_weight]
+            factors = [self._weight_factor(step) for step in path if step.missing_weight]
             columns = f"*, {' * '.join(factors) or 1} AS {self.weight_column}"
         return f"SELECT {columns} FROM {self._source}" + (
             "" if condition == "TRUE" else f" WHERE {condition}"
@@ -42,5 +46,5 @@ class NodeSql:
         return self._engine.sql(test)
 
     def _weight_factor(self, step: Condition) -> str:
-        is_missing = is_missing_sql(self._tree.attributes[step.attribute])
-        return self._sql(exp.case().when(is_missing, double_sql(step.missing_weight)).else_(exp.convert(1)))
+        is_missing, weight = self._is_missing[step.attribute], self._double(step.missing_weight)
+        return f"CASE WHEN {is_missing} THEN {weight} ELSE 1 END"

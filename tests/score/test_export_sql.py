@@ -12,6 +12,7 @@ import pytest
 import sqlglot
 from postgres_server import postgres_server
 from random_trees import ATTRIBUTES, TYPES, create_table, random_rows, random_tree, range_tree, reference
+from support import write_csv
 
 from gaintree.errors import InputError
 from gaintree.score.export import DIALECTS
@@ -182,3 +183,19 @@ def test_table_names(table, written):
 def test_malformed_table_names_are_refused(table):
     with pytest.raises(InputError, match="--table"):
         exported(random_tree(0, "branch", 0), table=table)
+
+
+def test_exported_sql_reads_the_spellings_that_training_merged(learn, tmp_path):
+    rows = [
+        ["sunny", "no"],
+        ["sunny", "no"],
+        ["SUNNY ", "no"],
+        ["rainy", "yes"],
+        ["rainy", "yes"],
+        ["?", "maybe"],
+    ]
+    source = write_csv(tmp_path / "t.csv", ["outlook", "play"], rows)
+    with duckdb.connect() as client:
+        client.execute("create table data as from read_csv(?, all_varchar = true)", [str(source)])
+        scored = client.sql(learn(source).export("sql")).project("prediction").fetchall()
+    assert scored == [(label,) for _, label in rows]
