@@ -28,14 +28,10 @@ class DuckDBSite:
     def put(self, parquet):
         """Copy a Parquet file in, and return the arguments that make a run read it there."""
         name = next(_names)
-        self._path = self._folder / f"{name}.duckdb"
-        with closing(duckdb.connect(self._path)) as connection:
+        path = self._folder / f"{name}.duckdb"
+        with closing(duckdb.connect(path)) as connection:
             connection.read_parquet(str(parquet)).to_table("data")
-        return {"source": self._path, "table": "data"}
-
-    def rows(self, sql):
-        with closing(duckdb.connect(self._path, read_only=True)) as connection:
-            return connection.execute(sql).fetchall()
+        return {"source": path, "table": "data"}
 
 
 class PostgresSite:
@@ -122,7 +118,7 @@ def assert_same_run(run, expected):
 
 
 def assert_sql_finds_the_rows(run, site, most=40):
-    """`nodes.query` and `rules.condition`, run where the table is."""
+    """`nodes.query` and `rules.condition`, run where the rows are: in the server, or in the run file."""
     nodes = records(run, f"select node, n, query from nodes order by hash(node) limit {most}")
     weight = run.settings["weight_column"]
     amount = f"coalesce(sum({weight}), 0)" if weight else "count(*)"
@@ -137,7 +133,11 @@ def assert_sql_finds_the_rows(run, site, most=40):
                 f"select -1 - {rule['node']}, count(*) from ({source}) as q where {rule['condition']}"
             )
             expected[-1 - rule["node"]] = rule["n"]
-    found = {node: float(n) for node, n in site.rows(" union all ".join(asked))}
+    query = " union all ".join(asked)
+    found = {
+        node: float(n)
+        for node, n in (run.sql(query).fetchall() if "data" in run.tables else site.rows(query))
+    }
     assert found == pytest.approx(expected)
 
 
