@@ -113,7 +113,8 @@ def test_numbers_counted_in_bins(compare, monkeypatch):
 
 def test_awkward_types_and_names(compare):
     run = compare(AWKWARD, method="id3", max_depth=2, cv=2)
-    assert "hidden-" not in everything_in(run)
+    # Only a local run holds its rows.
+    assert ("hidden-" in everything_in(run)) == (run.settings["dialect"] == "duckdb")
 
 
 @classic
