@@ -34,7 +34,7 @@ class Bins(NamedTuple):
     def sql(self, number: exp.Expr, *, may_be_missing: bool) -> exp.Expr:
         lowest, highest = (self.start + 1) * self.width, (self.start + self.size - 1) * self.width
         raised = exp.Greatest(this=number.copy(), expressions=[double_sql(lowest)], ignore_nulls=True)
-        held = exp.Least(this=raised, expressions=[double_sql(highest)], ignore_nulls=True)
+        held: exp.Expr = exp.Least(this=raised, expressions=[double_sql(highest)], ignore_nulls=True)
         if self.width > 1:  # a tiny number would underflow to 0, or on PostgreSQL to an error
             held = exp.Ceil(this=held)
         edge = exp.Ceil(this=exp.Mul(this=held, expression=double_sql(1 / self.width)))
