@@ -34,8 +34,11 @@ def with_node(
     columns = {key.name: _key(questions, local, position) for position, key in keys.items()}
     rows = add_columns(rows, columns | {node.name: whole(0)})
     for level in range(depth):
-        step, node = _step(tree, level, node, keys), exp.column(f"{stem}node{level + 1}")
-        rows = add_columns(rows, {node.name: step})
+        # A column of its own, or the CASE that reads it would look it up again for each WHEN.
+        question = exp.column(f"{stem}asks{level}")
+        asks, step = _step(tree, level, node, keys, question)
+        node = exp.column(f"{stem}node{level + 1}")
+        rows = add_columns(add_columns(rows, {question.name: asks}), {node.name: step})
     return rows, node
 
 
@@ -59,8 +62,13 @@ def _key(questions: Questions, local: DuckDB, position: int) -> exp.Expr:
     return case([(questions.is_missing(position), whole(MISSING)), *known], whole(unseen))
 
 
-def _step(tree: Tree, depth: int, node: exp.Expr, keys: dict[int, exp.Column]) -> exp.Expr:
-    """The child that a row goes on to from this level. A row that has stopped keeps its node."""
+def _step(
+    tree: Tree, depth: int, node: exp.Expr, keys: dict[int, exp.Column], question: exp.Column
+) -> tuple[exp.Expr, exp.Expr]:
+    """The attribute that a row's node asks about, to be held in `question`, and the child that it leads to.
+
+    A row that has stopped keeps its node.
+    """
     level, below = tree.levels[depth], tree.levels[depth + 1]
     asked = np.where(tree.is_split[level], tree.attribute[level], NO_SPLIT)
     place = call("greatest", node - (level.start - 1), whole(0))
@@ -80,5 +88,5 @@ def _step(tree: Tree, depth: int, node: exp.Expr, keys: dict[int, exp.Column]) -
             goes_left = code <= look_up(place, thresholds, "double")
             code = case([(code.is_(exp.Null()), whole(MISSING)), (goes_left, whole(LEFT))], whole(RIGHT))
         whens.append((whole(position), code))
-    slot = look_up(place, (first_slots + 1).tolist()) + case(whens, of=look_up(place, asked.tolist()))
-    return call("coalesce", look_up(slot, onward.tolist()), node.copy())
+    slot = look_up(place, (first_slots + 1).tolist()) + case(whens, of=question.copy())
+    return look_up(place, asked.tolist()), call("coalesce", look_up(slot, onward.tolist()), node.copy())
