@@ -33,7 +33,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/has-bench
+bench: .venv/has-bench $(if $(filter postgres spark,$(value ARGS)),.venv/has-test .venv/has-spark)
 	$(BIN)/python bench/run.py $(value ARGS)
 
 $(BIN)/python:
