@@ -1,15 +1,14 @@
 """What is true of the rows at a node, in words and as sqlglot expressions."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from sqlglot import exp
 
 from .text import Language, Phrase
 from .tree import LEFT, MISSING, Attribute, Tree
 
-_EPOCH = datetime(1970, 1, 1)
 _DIGITS_THAT_SURVIVE_A_DECIMAL = 15
 _MISSING = Phrase("(missing)", "（缺失）")
 _IS_MISSING = Phrase("{} is missing", "{} 缺失")
@@ -88,8 +87,9 @@ def threshold_text(attribute: Attribute, threshold: float) -> str:
     microseconds = round(threshold * 1e6)
     if microseconds / 1e6 > threshold:
         microseconds -= 1
-    moment = _EPOCH + timedelta(microseconds=microseconds)
-    return moment.date().isoformat() if attribute.storage == "date" else moment.isoformat(" ")
+    # Python's own dates end with the year 9999.
+    unit: Any = "D" if attribute.storage == "date" else "us" if microseconds % 1_000_000 else "s"
+    return str(np.datetime_as_string(np.datetime64(microseconds, "us"), unit)).replace("T", " ")
 
 
 def branch_words(tree: Tree, node: int, lang: Language = "en") -> str:

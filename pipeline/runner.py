@@ -23,27 +23,26 @@ from .options import Options, Source
 from .report import REPORT_NAMES, write_reports
 from .store.facts import store_account
 from .store.folder import OutputFolder, claim
-from .store.run_file import RUN_FILE_NAME, RunFile
+from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from .text import Language, Phrase, Progress, folder_name
 from .training import Training
 
 DEFAULT_OUT = Path("out")
-BATCH_FILE_NAME = "batch.duckdb"
 _CHINESE = re.compile("[\u3400-\u9fff]")
+# The others are stored as they were settled.
 _STORED_OPTIONS = (
-    *(
-        "table",
-        "query",
-        "sheet",
-        "no_header",
-        "keep_case",
-        "date_order",
-        "ignore",
-        "use",
-        "categorical",
-        "numeric",
-    ),
-    *("memory_limit", "threads"),
+    "table",
+    "query",
+    "sheet",
+    "no_header",
+    "keep_case",
+    "date_order",
+    "ignore",
+    "use",
+    "categorical",
+    "numeric",
+    "memory_limit",
+    "threads",
 )
 
 
@@ -77,6 +76,10 @@ def run_to_folder(source: Source, options: Options, progress: Progress, part: Pa
 
 def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> None:
     with claim(run.path.parent, progress) as folder:
+        if (folder.path / RUN_FILE_NAME).exists():
+            with RunFile(folder.path) as current:
+                if current.settings != run.settings:
+                    raise InputError(f"{folder.path} now holds another run, whose reports would be replaced.")
         folder.check(REPORT_NAMES)
         progress("Writing the reports")
         write_reports(run, folder.scratch, lang)
@@ -121,8 +124,7 @@ def _write_run_file(
             "seconds": round(time.perf_counter() - started, 3),
         }
         store_account(local, settings, [*training.notices, *notices])
-        # Closing would do this too, but would keep quiet if the disk were full.
-        local.script("finish", "checkpoint")
+        local.finish()
 
 
 @contextmanager

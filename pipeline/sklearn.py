@@ -26,7 +26,9 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("gaintree.sklearn needs scikit-learn: pip install 'gaintree[sklearn]'") from error
+    raise ImportError(
+        "gaintree.sklearn needs the extra gaintree[sklearn]: pip install scikit-learn"
+    ) from error
 
 
 class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

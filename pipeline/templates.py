@@ -1,8 +1,9 @@
-"""The fixed shapes in sql/, with sqlglot nodes put in place of their `:name` placeholders."""
+"""Building SQL: the fixed shapes in sql/, with sqlglot nodes in place of their `:name` placeholders."""
 
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import sqlglot
 from sqlglot import exp
@@ -48,3 +49,10 @@ def relation(rows: exp.Expr, alias: str = "") -> exp.Expr:
     if alias:
         rows.set("alias", exp.TableAlias(this=exp.to_identifier(alias)))
     return rows
+
+
+def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:
+    """A call of one of an engine's own functions, written as it stands. Plain values become literals."""
+    named = [exp.EQ(this=exp.var(name), expression=exp.convert(value)) for name, value in settings.items()]
+    given = [exp.convert(argument, copy=True) for argument in arguments]
+    return exp.Anonymous(this=function, expressions=[*given, *named])

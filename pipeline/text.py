@@ -42,3 +42,8 @@ def folder_name(text: str) -> str:
     """A name that is one ordinary, visible folder on every system, whatever the text holds."""
     name = re.sub(r'[<>:"/\\|?*]', "_", _CONTROL.sub("_", text))[:_LONGEST_FOLDER_NAME].strip(". ") or "_"
     return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name
+
+
+def count(n: float) -> str:
+    """A number of rows, which is a fraction only where rows are spread."""
+    return f"{n:.1e}" if 1e-12 < n < 5e-4 else f"{n:z,.3f}".rstrip("0").removesuffix(".")

@@ -19,9 +19,10 @@ from .learn.prune import Decisions, prune
 from .learn.rules import TEXTBOOK_ROWS, rules_for
 from .learn.search import Search
 from .load import load_like, match_column
-from .load.table import Table
+from .load.table import StoredColumn, Table
 from .options import Options, Source
 from .score.evaluate import count_predictions
+from .score.findings import findings
 from .score.metrics import Confusion, cells, confusion_from_leaves, metrics
 from .score.questions import asked_about
 from .store.facts import store_columns
@@ -30,7 +31,6 @@ from .store.node_sql import NodeSql
 from .store.nodes import store_nodes, store_pruning
 from .store.reasons import node_reasons
 from .store.rows import store_rows
-from .store.run_file import StoredColumn
 from .store.steps import StepWriter
 from .text import Phrase
 from .tree import Floats, Ints, Tree
@@ -83,16 +83,16 @@ class Training:
         stored_rows = store_rows(local, self._layout) if table.server_rows is None else None
         folds = Folds(self._layout, self._fold_count) if self._fold_count else None
 
-        forest = self._grow_forest(stored_rows, folds)
-        grown = next(forest)
+        grown, *fold_trees = self._grow_forest(stored_rows, folds)
         self._steps.finish()
         tree, decisions = self._prune(grown)
+        self._progress(Phrase("Measuring accuracy", "正在评估精度"))
         is_divided = _blends(tree, table)
         confusions = {
             "training": self._judge(tree, table, "training") if is_divided else confusion_from_leaves(tree)
         }
         if folds:
-            confusions["cv"] = self._cross_validate(forest, folds)
+            confusions["cv"] = self._cross_validate(fold_trees, folds)
         confusions |= {name: self._judge(tree, held_out, name) for name, held_out in self._held_out.items()}
 
         self._progress(Phrase(f"Writing {len(tree):,} nodes", f"正在写入 {len(tree):,} 个结点"))
@@ -100,6 +100,7 @@ class Training:
         node_sql = NodeSql(tree, table)
         store_nodes(local, tree, node_reasons(grown, rules, self._steps.ties, decisions), node_sql, positive)
         store_pruning(local, decisions)
+        insert_rows(local, "findings", findings(tree, positive))
         for name, rows_of in (("confusion", cells), ("metrics", metrics)):
             insert_rows(
                 local,
@@ -156,10 +157,9 @@ class Training:
         ) as counter:
             return counts_at_nodes(tree, counter)
 
-    def _cross_validate(self, forest: Iterator[Grown], folds: Folds) -> Confusion:
-        self._progress(Phrase("Cross-validating", "正在交叉验证"))
+    def _cross_validate(self, fold_trees: list[Grown], folds: Folds) -> Confusion:
         confusion: Counter[tuple[str, str]] = Counter()
-        for fold, grown in enumerate(forest):
+        for fold, grown in enumerate(fold_trees):
             tree, _ = self._prune(grown)
             confusion.update(self._judge(tree, self._table, f"fold {fold}", folds.held_out(fold)))
         return confusion

@@ -1,3 +1,4 @@
+import shutil
 from itertools import count
 
 import pytest
@@ -21,3 +22,14 @@ def learn(tmp_path):
         return gaintree.run(source, **defaults | options)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium")
+    if program is None:
+        pytest.skip("chromium is not on PATH, so the pages are not tested in a browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)

@@ -1,22 +1,10 @@
 """index.html, in a real browser."""
 
-import shutil
 import sys
 
 import pytest
 from support import DATA, write_csv
 from test_batch import batch
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def open_index(browser, result):

@@ -8,6 +8,10 @@ import sys
 import pytest
 from support import DATA, ROOT, command
 
+import gaintree
+from gaintree.score.export import FORMATS
+from gaintree.score.save import save_export
+
 WEATHER = DATA / "weather.csv"
 
 
@@ -80,10 +84,17 @@ def test_each_example_query_returns_rows(learn, example):
     assert example.stem != "self_checks" or rows[0]["counts_add_up"] is rows[0]["weights_add_up"] is True
 
 
-def test_export_replaces_no_file_of_the_run(out, tmp_path):
-    assert command("export", out, "--out", out / "run.duckdb").returncode == 2
-    assert command("export", out, "--out", tmp_path / "tree.sql").returncode == 0
-    assert (tmp_path / "tree.sql").read_text() == command("export", out).stdout
+@pytest.mark.parametrize("format_", FORMATS)
+def test_export_replaces_only_an_earlier_export(out, tmp_path, format_):
+    (tmp_path / "mine.txt").write_text("if I had\tmore time\n")
+    with gaintree.open(out) as run:
+        text = run.export(format_)
+    for kept in (out / "run.duckdb", tmp_path / "mine.txt", tmp_path):
+        with pytest.raises(gaintree.InputError, match="no earlier export"):
+            save_export(text, kept)
+    save_export(text, tmp_path / "tree")
+    assert command("export", out, "--out", tmp_path / "tree").returncode == 0
+    assert (tmp_path / "tree").read_text().startswith("SELECT")
 
 
 def test_chinese_survives_a_pipe_in_any_locale(tmp_path):

@@ -4,8 +4,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -13,6 +15,7 @@ from support import DATA, command, write_csv
 
 import gaintree
 from gaintree import InputError
+from gaintree.store.folder import claim
 
 WEATHER, WATERMELON = DATA / "weather.csv", DATA / "watermelon.csv"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -134,3 +137,37 @@ def test_sources_of_one_name_get_a_folder_each(tmp_path, monkeypatch):
 def test_replacing_the_run_of_another_source_is_said(out):
     with gaintree.run(DATA / "penguins.csv", out=out, no_report=True) as run:
         assert "weather.csv" in run.notices[-1]
+
+
+def test_a_run_that_waited_for_a_failing_one_still_holds_the_folder(tmp_path):
+    with ThreadPoolExecutor(1) as pool:
+        is_waiting = threading.Event()
+        with claim(tmp_path / "out", print):
+            waiter = pool.submit(
+                gaintree.run, WEATHER, out=tmp_path / "out", progress=lambda _: is_waiting.set()
+            )
+            assert is_waiting.wait(60)
+        waiter.result().close()
+    assert (tmp_path / "out" / ".gaintree").exists()
+    gaintree.run(WEATHER, out=tmp_path / "out").close()
+
+
+def test_a_report_in_use_stops_the_run_before_anything_is_replaced(out, monkeypatch):
+    before, really_open = contents(out), Path.open
+
+    def as_on_windows(path, mode="r", **more):
+        if path == out / "workings.xlsx" and "+" in mode:
+            raise PermissionError
+        return really_open(path, mode, **more)
+
+    monkeypatch.setattr(Path, "open", as_on_windows)
+    with pytest.raises(InputError, match="open in another program"):
+        gaintree.run(WATERMELON, out=out)
+    assert contents(out) == before
+
+
+def test_an_earlier_run_does_not_put_its_reports_beside_a_later_one(out):
+    with gaintree.open(out) as earlier:
+        gaintree.run(WATERMELON, out=out).close()
+        with pytest.raises(InputError, match="another run"):
+            earlier.report()

@@ -5,14 +5,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import duckdb
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
+from ..engines.duckdb import DuckDB, attach_read_only, is_locked
 from ..errors import EngineError, InputError
-from ..runner import BATCH_FILE_NAME
 from ..store.insert import insert_rows
-from ..store.run_file import RUN_FILE_NAME
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..templates import fill, read_sql
 from ..version import VERSION
 from .outcome import Batch, Outcome
@@ -29,8 +27,7 @@ def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Pat
                 for table in ("rules", "metrics"):
                     rows = fill(f"batch/{table}", run=exp.convert(_storable(outcome.folder)))
                     local.rows(f"store {table}", exp.insert(rows, exp.table_(table)))
-        # Closing would do this too, but would keep quiet if the disk were full.
-        local.script("finish", "checkpoint")
+        local.finish()
 
 
 def read_facts(path: Path) -> dict[str, str]:
@@ -42,16 +39,14 @@ def read_facts(path: Path) -> dict[str, str]:
             with _attached(local, path):
                 return dict(local.rows("read", exp.select("key", "value").from_("attached.facts")))
         except EngineError as error:
-            if isinstance(error.__cause__, duckdb.IOException) and " lock" in str(error):
+            if is_locked(error.__cause__):
                 raise InputError(f"{path} is open for writing in another program; close it.") from error
             return {}
 
 
 @contextmanager
 def _attached(local: DuckDB, path: Path) -> Iterator[None]:
-    file = exp.alias_(exp.Literal.string(str(path.resolve())), "attached")
-    settings = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", "read_only")]
-    local.rows("attach", exp.Attach(this=file, expressions=settings))
+    local.rows("attach", attach_read_only(path, "attached"))
     yield
     local.script("detach", "detach attached")
 

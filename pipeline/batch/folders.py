@@ -10,9 +10,9 @@ from ..errors import InputError
 from ..load import source_name
 from ..load.names import fold
 from ..options import Options
-from ..runner import BATCH_FILE_NAME, DEFAULT_OUT, source_identity
+from ..runner import DEFAULT_OUT, source_identity
 from ..store.folder import OutputFolder, claim
-from ..store.run_file import RUN_FILE_NAME, RunFile
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Phrase, Progress, folder_name
 from .batch_file import read_facts
 from .jobs import INDEX_NAME, Job

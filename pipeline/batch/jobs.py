@@ -11,8 +11,8 @@ from ..load import READABLE_SUFFIXES, source_files, source_name
 from ..load.spellings import in_natural_order
 from ..options import Options
 from ..report import REPORT_NAMES
-from ..runner import BATCH_FILE_NAME, Part, source_identity
-from ..store.run_file import RUN_FILE_NAME
+from ..runner import Part, source_identity
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import Phrase
 
 INDEX_NAME = "index.html"

@@ -13,13 +13,13 @@ from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError, InputError
 from ..load import source_files
 from ..options import Options
-from ..report.index import index_html
-from ..runner import BATCH_FILE_NAME, run_to_folder
-from ..store.run_file import RUN_FILE_NAME, RunFile
+from ..runner import run_to_folder
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Language, Progress
 from .batch_file import write_batch_file
 from .folders import OWN_NAMES, batch_identity, batch_name, claim_batch_folder, run_folders
 from .groups import check_grouping, group_jobs
+from .index import index_html
 from .jobs import INDEX_NAME, Job, file_jobs
 from .outcome import Batch, Figures, Outcome
 

@@ -18,8 +18,8 @@ def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
 
     A SOURCE is a local file, or a folder of files.
     """
+    from ..batch.index import index_lines
     from ..batch.run import run_batch
-    from ..report.index import index_lines
     from ..report.terminal import show
 
     with progress() as step:

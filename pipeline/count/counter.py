@@ -33,7 +33,7 @@ class _Part(NamedTuple):
 
 
 class LevelCounter:
-    """The learner's `Counter`. It starts at the given rows, which say which root each is at."""
+    """The learner's `RowCounter`. It starts at the given rows, which say which root each is at."""
 
     def __init__(
         self, layout: Layout, root_rows: exp.Expr, roots: int, *, spread: bool, purpose: str = ""

@@ -22,6 +22,7 @@ class Statement(NamedTuple):
 
 class Engine(ABC):
     dialect: str
+    is_remote = False  # whether whatever it returns leaves the place where the rows are kept
 
     def __init__(self, log: list[Statement] | None = None) -> None:
         self.log = [] if log is None else log

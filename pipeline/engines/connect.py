@@ -40,4 +40,6 @@ def _needing(extra: str, title: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise InputError(f'{title} needs an extra package: pip install "gaintree[{extra}]"') from error
+        raise InputError(
+            f'{title} needs the extra gaintree[{extra}]. In its clone: pip install ".[{extra}]"'
+        ) from error

@@ -12,6 +12,7 @@ import numpy as np
 from sqlglot import exp
 
 from ..errors import EngineError, InputError
+from ..templates import call
 from .base import Arrays, Engine, Statement
 
 _SETTINGS: dict[str, Any] = {
@@ -23,6 +24,7 @@ _SETTINGS: dict[str, Any] = {
 }
 # Ctrl-C inside a query, or inside Python code that DuckDB has called.
 _INTERRUPTED = re.compile(r"^Query interrupted$|KeyboardInterrupt: *$", re.MULTILINE)
+_LOCKED = re.compile("Could not set lock|already open in|used by another process")
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
 
@@ -59,7 +61,7 @@ class DuckDB(Engine):
                 raise InputError(f"--memory-limit is a size such as 2GB; got {memory_limit!r}.") from error
 
     def script(self, step: str, sql: str) -> None:
-        """Run one of our own .sql files, which holds no user's text."""
+        """Run fixed SQL of our own, which holds no user's text."""
         self._send(step, exp.Var(this=sql), self._fetch_rows)
 
     def _fetch_rows(self, sql: str) -> list[tuple[Any, ...]]:
@@ -120,6 +122,10 @@ class DuckDB(Engine):
             else:
                 self.connection.execute(f"drop table {self.sql(relation)}")
 
+    def finish(self) -> None:
+        """Write the database out. Closing would do so too, but would keep quiet if the disk were full."""
+        self.script("finish", "checkpoint")
+
     def close(self) -> None:
         self.connection.close()
 
@@ -134,17 +140,17 @@ class DuckDB(Engine):
             position: exp.Expr = exp.Add(this=exp.cast(cell, "bigint"), expression=exp.convert(1))
         elif len(keys) <= _LONGEST_LIST_TO_SEARCH:
             results = list(numbers.values())
-            position = _call("list_position", exp.convert(keys), cell.copy())
+            position = call("list_position", exp.convert(keys), cell)
         else:
             results = list(numbers.values())
             enum = exp.DataType(this=exp.DType.ENUM, expressions=[exp.convert(key) for key in keys])
-            code = _call("enum_code", exp.TryCast(this=cell.copy(), to=enum))
+            code = call("enum_code", exp.TryCast(this=cell.copy(), to=enum))
             position = exp.Add(this=exp.cast(code, "bigint"), expression=exp.convert(1))
         table = exp.cast(exp.convert(results), exp.DataType.build("bigint[]", dialect="duckdb"), copy=False)
-        return exp.Coalesce(this=_call("list_extract", table, position), expressions=[fallback])
+        return exp.Coalesce(this=call("list_extract", table, position), expressions=[fallback])
 
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
-        microseconds = exp.cast(_call("epoch_us", exp.cast(moment, "timestamp")), "double")
+        microseconds = exp.cast(call("epoch_us", exp.cast(moment, "timestamp")), "double")
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
     def expect_rows(self, rows: float) -> None:
@@ -160,8 +166,15 @@ class DuckDB(Engine):
         return narrow if size in (1 << 8, 1 << 16) else exp.Mod(this=narrow, expression=exp.convert(size))
 
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
-        return _call("kahan_sum", weight.copy())
+        return call("kahan_sum", weight)
 
 
-def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
-    return exp.Anonymous(this=function, expressions=list(arguments))
+def attach_read_only(path: Path, name: str) -> exp.Attach:
+    file = exp.alias_(exp.Literal.string(str(path.resolve())), name)
+    settings = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", "read_only")]
+    return exp.Attach(this=file, expressions=settings)
+
+
+def is_locked(error: BaseException | None) -> bool:
+    """Whether a database file could not be opened because another program is writing to it."""
+    return isinstance(error, duckdb.IOException) and _LOCKED.search(str(error)) is not None

@@ -13,12 +13,12 @@ from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..load.names import match_column
-from ..templates import fill
+from ..templates import call, fill
 from .address import BAD_POSTGRES_URL, Address
 from .base import Arrays, Result, Statement
 from .postgres_steps import Steps
 from .postgres_types import MOMENTS, source_column
-from .server import Server, SourceColumn, call, case_of, check_names
+from .server import Server, SourceColumn, case_of, check_names
 
 _SETTINGS = {
     # So that values are read and written as gaintree spells them.

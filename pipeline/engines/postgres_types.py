@@ -2,8 +2,9 @@
 
 from sqlglot import exp
 
+from ..templates import call
 from ..tree import Storage
-from .server import SourceColumn, call
+from .server import SourceColumn
 
 MOMENTS = ("date", "timestamp", "timestamptz")
 _BY_NAME: dict[str, Storage] = {

@@ -22,6 +22,7 @@ class SourceColumn(NamedTuple):
 class Server(Engine):
     """One is opened for a run. Closing it frees all that it holds, however the run ended."""
 
+    is_remote = True
     title: str
     # The rows, where the source is a data frame and so needs no --table.
     frame: exp.Expr | None = None
@@ -46,11 +47,6 @@ def check_names(names: Sequence[str]) -> None:
             raise InputError(
                 f"The source has {count} columns named {name!r}. Rename them with AS in --query."
             )
-
-
-def call(function: str, *arguments: exp.Expr) -> exp.Expr:
-    """A call that sqlglot writes as it stands."""
-    return exp.Anonymous(this=function, expressions=list(arguments))
 
 
 def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:

@@ -16,9 +16,9 @@ from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..load.names import quote
-from ..templates import fill
+from ..templates import call, fill
 from .base import Arrays, Result, Statement
-from .server import Server, SourceColumn, call, case_of, check_names
+from .server import Server, SourceColumn, case_of, check_names
 from .spark_session import Session, cause_of, is_connection_lost, quietly
 from .spark_storage import discard, store
 from .spark_types import Generator, source_column

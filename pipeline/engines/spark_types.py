@@ -5,8 +5,9 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.generators.spark import SparkGenerator
 
+from ..templates import call
 from ..tree import Storage
-from .server import SourceColumn, call
+from .server import SourceColumn
 
 _BY_NAME: dict[str, Storage] = {
     **dict.fromkeys(("tinyint", "smallint", "int", "bigint", "decimal"), "number"),

@@ -67,7 +67,7 @@ class Routes(NamedTuple):
         )
 
 
-class Counter(Protocol):
+class RowCounter(Protocol):
     """The rows of the current level, as the learner may question them."""
 
     def classes(self) -> Floats:

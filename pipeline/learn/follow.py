@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..tree import NO_SPLIT, Floats, Tree
-from .counts import Counter, Routes
+from .counts import Routes, RowCounter
 
 
-def counts_at_nodes(tree: Tree, counter: Counter) -> Floats:
+def counts_at_nodes(tree: Tree, counter: RowCounter) -> Floats:
     """The classes of the counter's rows that reach each node, as nodes × classes."""
     levels = [counter.classes()]
     for above, level in zip(tree.levels, tree.levels[1:], strict=False):

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..limits import MAX_NODES, MAX_NODES_TIMES_CLASSES
 from ..tree import MISSING, NO_SPLIT, Attribute, Flags, Floats, Ints, Tree
 from . import c45
-from .counts import Counter, Routes
+from .counts import Routes, RowCounter
 from .impurity import ratio
 from .rules import TIE, Rules
 from .search import OpenNodes, Search
@@ -38,7 +38,7 @@ class Grown(NamedTuple):
 
     tree: Tree
     outcome: Ints
-    thresholds: Floats  # that the node's split had to choose from
+    threshold_count: Floats  # how many the node's split had to choose from
 
 
 # Called after each level's search, with the numbers that its shown nodes have in the first tree.
@@ -58,7 +58,7 @@ class _Level:
     outcome: Ints
     attribute: Ints
     threshold: Floats
-    thresholds: Floats
+    threshold_count: Floats
 
 
 class Grower:
@@ -71,7 +71,7 @@ class Grower:
             np.array([attribute.last_code + 1 for attribute in attributes]) - self._first_code
         )
 
-    def grow(self, counter: Counter, observe: Observer) -> list[Grown]:
+    def grow(self, counter: RowCounter, observe: Observer) -> list[Grown]:
         """Grow a tree from each node of the counter's level."""
         counts = counter.classes()
         trees, classes = counts.shape[1], np.count_nonzero(counts, axis=0)
@@ -83,6 +83,7 @@ class Grower:
         level = self._new_level(np.arange(trees), no_parent, 0, np.zeros(trees, int), counts, no_parent)
         self._stop(level, is_exhausted=np.full(trees, not self._attributes))
         levels, earlier_nodes, earlier_shown = [level], 0, 0
+        sizes = np.ones(trees, int)
 
         # Every root is searched if one is, so that the counter's nodes keep their numbers.
         is_open = np.full(trees, (level.outcome == Outcome.SPLIT).any())
@@ -95,7 +96,8 @@ class Grower:
             self._decide(level, place, search)
             observe(search, earlier_shown + shown)
 
-            self._check_size(earlier_nodes + len(level.tree), search.chosen, trees)
+            sizes += np.bincount(tree, self._children_of(search.chosen), trees).astype(int)
+            self._check_size(sizes.max())
             parent, children = self._children(level, place, search, earlier_nodes)
             used = used | (self._is_categorical & (np.arange(used.shape[1]) == search.chosen[:, None]))
             self._stop(children, is_exhausted=used.all(axis=1)[parent])
@@ -125,7 +127,7 @@ class Grower:
             outcome=np.full(size, Outcome.SPLIT),
             attribute=np.full(size, NO_SPLIT),
             threshold=np.full(size, np.nan),
-            thresholds=np.ones(size),
+            threshold_count=np.ones(size),
         )
 
     def _predict(self, counts: Floats, parent_prediction: Ints) -> Ints:
@@ -172,11 +174,14 @@ class Grower:
         level.attribute[place] = search.chosen
         level.threshold[place] = search.of_chosen(search.threshold)
         if rules.prune == "mdl":
-            level.thresholds[place] = search.thresholds_of_chosen()
+            level.threshold_count[place] = search.thresholds_of_chosen()
 
-    def _check_size(self, nodes: int, chosen: Ints, trees: int) -> None:
+    def _children_of(self, chosen: Ints) -> Ints:
+        return np.where(chosen == NO_SPLIT, 0, self._branch_count[chosen])
+
+    def _check_size(self, nodes: int) -> None:
         limit = min(MAX_NODES, MAX_NODES_TIMES_CLASSES // len(self._target.values))
-        if nodes + self._branch_count[chosen[chosen != NO_SPLIT]].sum() > limit * trees:
+        if nodes > limit:
             raise InputError(
                 f"The tree would have more than {limit:,} nodes. Limit it with --max-depth or --min-split, "
                 "or --ignore a column that has many values."
@@ -187,7 +192,7 @@ class Grower:
     ) -> tuple[Ints, _Level]:
         """A child for each value of each winner, with its parent's place among the open nodes."""
         chosen = search.chosen
-        number = np.where(chosen == NO_SPLIT, 0, self._branch_count[chosen])
+        number = self._children_of(chosen)
         parent = np.repeat(np.arange(len(chosen)), number)
         child_of_code_0 = np.cumsum(number) - number - self._first_code[chosen]
         code = np.arange(len(parent)) - child_of_code_0[parent]
@@ -233,5 +238,5 @@ class Grower:
                 prediction=forest.prediction[own],
                 cut=np.zeros(len(parent), bool),
             )
-            grown.append(Grown(tree, forest.outcome[own], forest.thresholds[own]))
+            grown.append(Grown(tree, forest.outcome[own], forest.threshold_count[own]))
         return grown

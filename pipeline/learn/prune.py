@@ -45,7 +45,7 @@ def prune(
     if rules.method == "c45":
         tree = apply(_collapse(tree))
     if rules.prune == "mdl":
-        tree = apply(_by_description_length(tree, grown.thresholds))
+        tree = apply(_by_description_length(tree, grown.threshold_count))
     elif rules.prune == "pessimistic":
         tree = apply(_by_pessimistic_errors(tree))
     elif rules.prune in ("pre", "post"):

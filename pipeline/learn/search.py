@@ -7,7 +7,7 @@ import numpy as np
 
 from ..tree import NO_SPLIT, Attribute, Flags, Floats, Ints
 from . import c45
-from .counts import Branches, Cells, Counter
+from .counts import Branches, Cells, RowCounter
 from .cuts import NO_CUT, Cuts
 from .description import gains_by_chance
 from .gains import Gains, measure
@@ -44,7 +44,7 @@ class Search:
 
     def __init__(
         self,
-        counter: Counter,
+        counter: RowCounter,
         nodes: OpenNodes,
         attributes: Sequence[Attribute],
         rules: Rules,

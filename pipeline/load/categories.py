@@ -6,9 +6,9 @@ from typing import Any
 from sqlglot import exp
 
 from ..engines.base import Engine
-from ..templates import relation
+from ..templates import call, relation
 from ..text import Phrase
-from .fields import Field, Sheet, call, is_known
+from .fields import Field, Sheet, is_known
 from .names import quote, rows_text
 from .profile import Profile
 from .spellings import MISSING, strip

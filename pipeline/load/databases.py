@@ -12,8 +12,8 @@ import duckdb
 from sqlglot import exp
 
 from ..errors import InputError
-from ..templates import fill
-from .fields import Field, Request, Sheet, call, literal_path, struct
+from ..templates import call, fill
+from .fields import Field, Request, Sheet, literal_path, struct
 from .names import listing, match_column, unique_names
 from .typed import read_relation, typed_sheet
 

@@ -8,7 +8,6 @@ from sqlglot import exp
 
 from ..conditions import column_sql
 from ..engines.base import Engine
-from ..engines.server import Server
 from ..errors import InputError
 from ..limits import MAX_CELL_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
 from ..options import Options
@@ -174,7 +173,7 @@ def _profile(
     usable = [column for column in sheet.fields if column.storage and column.name != target]
     categories = [column for column in usable if kinds[column.name] == "categorical"]
     numbers = [column for column in usable if kinds[column.name] != "categorical"]
-    if isinstance(engine, Server):
+    if engine.is_remote:
         ignored = [column for column in categories if column.name in choices.ignore]
         undecided = [each for each in categories if each not in ignored and not choices.option_for(each.name)]
         profiles |= (withheld := profile_withheld(engine, sheet.rows, ignored, undecided))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..templates import fill, relation
+from ..templates import call, fill, relation
 from ..text import Phrase, printable
-from .fields import Field, Sheet, call, count_if
+from .fields import Field, Sheet, count_if
 from .names import rows_text
 from .spellings import strip
 

@@ -81,13 +81,6 @@ class Request:
             raise InputError(f"{self.label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
-def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:
-    """A call of one of DuckDB's own functions. Arguments that are not expressions become literals."""
-    named = [exp.EQ(this=exp.var(name), expression=exp.convert(value)) for name, value in settings.items()]
-    given = [exp.convert(argument, copy=True) for argument in arguments]
-    return exp.Anonymous(this=function, expressions=[*given, *named])
-
-
 def literal_path(path: Path) -> str:
     """A path that DuckDB takes neither for a pattern nor for a URL."""
     return glob.escape(str(path.absolute()))

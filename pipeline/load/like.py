@@ -8,19 +8,18 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_VALUES_PER_ATTRIBUTE
-from ..store.run_file import StoredColumn
-from ..templates import relation
+from ..templates import call, relation
 from ..text import Phrase
 from ..tree import Attribute
 from . import spellings
 from .categories import as_text, coding, decoded, keep_labelled, trimmed
 from .extras import drop_empty_columns
-from .fields import Field, Request, Sheet, call, try_cast
+from .fields import Field, Request, Sheet, try_cast
 from .interpret import Wish, interpret
 from .matching import values_of_cells
 from .names import find_name, fold, listing, quote, suggestion
 from .profile import Profile, profile_categories, profile_numbers
-from .table import Column, Table
+from .table import Column, StoredColumn, Table
 
 _SQL_TYPES = {
     "boolean": "boolean",

@@ -7,7 +7,8 @@ from functools import cache
 from sqlglot import exp
 
 from ..conditions import double_sql
-from .fields import call, try_cast
+from ..templates import call
+from .fields import try_cast
 
 DECIMAL_MARKS = (".", ",")
 # The shapes that sql/load/shapes.sql gives to cells that a cast can read.

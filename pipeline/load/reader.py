@@ -9,7 +9,6 @@ import duckdb
 from ..engines.duckdb import DuckDB
 from ..errors import EngineError, InputError
 from ..options import Options, Source
-from ..store.run_file import StoredColumn
 from ..text import printable
 from .decide import Choices, decide, find_labels
 from .extras import drop_empty_columns
@@ -17,7 +16,7 @@ from .fields import Field, Request
 from .interpret import Wish, interpret
 from .like import is_data, read_like
 from .sources import open_source, source_label
-from .table import Table
+from .table import StoredColumn, Table
 
 
 def load(source: Source, options: Options, local: DuckDB) -> Table:

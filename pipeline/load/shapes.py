@@ -10,9 +10,9 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_CELL_BYTES
-from ..templates import fill, relation
+from ..templates import call, fill, relation
 from .dates import DATE_PATTERN, is_date
-from .fields import Field, batches, call, union_all
+from .fields import Field, batches, union_all
 from .names import quote
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER

@@ -11,10 +11,10 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_CELL_BYTES
-from ..templates import fill
+from ..templates import call, fill
 from ..text import Phrase
 from .extras import leave_out_extras
-from .fields import Field, Request, Sheet, call, count_if, is_known, literal_path, struct
+from .fields import Field, Request, Sheet, count_if, is_known, literal_path, struct
 from .layout import Layout, Record
 from .names import listing, quote, rows_text, unique_names
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlglot import exp
 
@@ -72,3 +72,11 @@ class Table:
         used = (*self.features, self.target)
         named = [exp.alias_(column.value, column.name, quoted=True) for column in used]
         return exp.select(*named, copy=False).from_(relation(self.rows), copy=False)
+
+
+class StoredColumn(NamedTuple):
+    """What the run file remembers of a source column, so that other files can be read like it."""
+
+    attribute: Attribute
+    role: str
+    reading: dict[str, Any]

@@ -12,9 +12,9 @@ from sqlglot import exp
 
 from ..conditions import double_sql
 from ..errors import InputError
-from ..templates import relation
+from ..templates import call, relation
 from .decoding import as_utf8
-from .fields import Field, Request, Sheet, call, literal_path
+from .fields import Field, Request, Sheet, literal_path
 from .names import unique_names
 
 _WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from .fields import Field, call
+from ..templates import call
+from .fields import Field
 from .numbers import depends_on_mark
 from .profile import count_distinct
 from .shapes import Shapes, count_shapes

@@ -3,9 +3,9 @@
 from ..conditions import path_words
 from ..errors import InputError
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
+from ..text import Language, Phrase, count
 from .explain_steps import Calculation
-from .formulas import count, entropy_formula
+from .formulas import entropy_formula
 from .outline import Entry, edge_words
 from .overview import class_words
 from .steps import NodeSteps, read_steps

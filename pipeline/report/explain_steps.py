@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
+from ..text import Language, Phrase, count
 from . import formulas
-from .formulas import STEP_TITLES, count, figure
+from .formulas import STEP_TITLES, figure
 from .overview import is_small
 from .steps import Branch, Candidate, NodeSteps
 from .terminal import BOLD, DIM, GOOD, PLAIN, Cell, Line, Span, command, heading, line, note, table

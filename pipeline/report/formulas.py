@@ -6,7 +6,7 @@ A formula is its right-hand side, ending in the result: `6/17 = 0.3529`. The tex
 import math
 from collections.abc import Mapping, Sequence
 
-from ..text import Language, Phrase
+from ..text import Language, Phrase, count
 from ..tree import Tree
 from .steps import Branch, Candidate, Decision, NodeSteps
 
@@ -68,11 +68,6 @@ _MOST_TERMS = 8
 def figure(number: float) -> str:
     """Four places, or two digits of a figure that is too small for that."""
     return f"{number:.1e}" if 1e-12 < abs(number) < 5e-5 else f"{number:z.4f}"
-
-
-def count(n: float) -> str:
-    """A number of rows, which is a fraction only where rows are spread."""
-    return f"{n:.1e}" if 1e-12 < n < 5e-4 else f"{n:z,.3f}".rstrip("0").removesuffix(".")
 
 
 def percent(share: float) -> str:

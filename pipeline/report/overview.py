@@ -4,22 +4,16 @@ import json
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-import numpy as np
-
 from ..conditions import condition_words, join_words, path_to
-from ..learn.impurity import ratio, x_log_x
 from ..store.run_file import RunFile
 from ..templates import read_sql
-from ..text import Language, Phrase
-from ..tree import NO_SPLIT, Flags, Floats, Tree
-from .formulas import CRITERION_NAMES, PRUNING_NAMES, count, listing
+from ..text import Language, Phrase, count
+from ..tree import NO_SPLIT, Tree
+from .formulas import CRITERION_NAMES, PRUNING_NAMES, listing
 
 # Up to here a report may hold the rows themselves, and its reader is taken to be checking them by hand.
 SMALL_TABLE_ROWS = 100
 _MOST_CLASSES = 6
-_LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
-# A small table can prove little, so less is asked of its findings.
-_CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 _KINDS = {
     "categorical": Phrase("{} categorical", "{} 个离散"),
     "numeric": Phrase("{} numeric", "{} 个连续"),
@@ -185,43 +179,8 @@ def positive_rate(run: RunFile) -> float:
 
 
 def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
-    """Nodes that share no rows, best first by Klösgen's measure ∛n × (rate − average).
-
-    A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
-    """
-    tree, average = run.tree, positive_rate(run)
-    positives = tree.counts[:, tree.labels.index(run.settings["positive"])]
-    rate = ratio(positives, tree.n)
-    chance = _CHANCE_IN_A_SMALL_TABLE if is_small(run) else _CHANCE
-    notable = np.flatnonzero(_is_notable(tree, rate, average, chance) & (positives > _FEWEST_POSITIVES - 0.5))
-    merit = np.cbrt(tree.n[notable]) * (rate[notable] - average)
-
-    found: list[Finding] = []
-    above_found: set[int] = set()
-    for node in notable[np.argsort(-merit, kind="stable")].tolist():
-        if len(found) == most:
-            break
-        lineage = [node]
-        while lineage[-1]:
-            lineage.append(int(tree.parent[lineage[-1]]))
-        if node in above_found or any(each.node in lineage for each in found):
-            continue
-        above_found.update(lineage)
-        conditions = tuple(condition_words(tree, step, lang) for step in path_to(tree, node))
-        figures = tree.n[node], tree.n[node] / tree.n[0], rate[node], rate[node] / average, positives[node]
-        found.append(
-            Finding(node, conditions, join_words(conditions, lang), tree.label(node), *map(float, figures))
-        )
+    found = []
+    for row in run.records("select * exclude (rank, segment) from findings order by rank limit ?", [most]):
+        conditions = tuple(condition_words(run.tree, step, lang) for step in path_to(run.tree, row["node"]))
+        found.append(Finding(conditions=conditions, words=join_words(conditions, lang), **row))
     return found
-
-
-def _is_notable(tree: Tree, rate: Floats, average: float, chance: float) -> Flags:
-    """So far above the average that luck would take any of the nodes there with at most this `chance`."""
-    if average == 1:
-        return np.zeros(len(tree), bool)
-    is_kept = ~tree.pruned & (tree.n > 0)
-    # 2^−bits bounds the chance that as many random rows would reach the rate.
-    bits = tree.n * (
-        x_log_x(rate) - rate * np.log2(average) + x_log_x(1 - rate) - (1 - rate) * np.log2(1 - average)
-    )
-    return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum() / chance)))

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from ..text import Phrase, printable
+from ..text import Phrase, count, printable
 from ..version import VERSION
 from . import formulas
 
@@ -41,7 +41,7 @@ def environment() -> Environment:
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
     made.globals.update(t=_translated, formulas=formulas)
-    made.filters.update(brief=brief, figure=formulas.figure, percent=formulas.percent, rows=formulas.count)
+    made.filters.update(brief=brief, figure=formulas.figure, percent=formulas.percent, rows=count)
     return made
 
 

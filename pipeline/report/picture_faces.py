@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ..conditions import branch_words
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
+from ..text import Language, Phrase, count
 from ..tree import MISSING
-from .formulas import count, percent
+from .formulas import percent
 from .outline import leaves_below
 from .overview import is_small, plural
 from .picture_cards import Card

@@ -1,10 +1,10 @@
 """The screenful that ends a run."""
 
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
+from ..text import Language, Phrase, count
 from ..tree import Tree
 from . import REPORT_NAMES, overview
-from .formulas import CRITERION_NAMES, candidate_remark, count, figure, percent
+from .formulas import CRITERION_NAMES, candidate_remark, figure, percent
 from .outline import Entry, folded_words, outline
 from .steps import read_steps
 from .terminal import BOLD, DIM, GOOD, Cell, Line, Span, command, heading, line, note, table

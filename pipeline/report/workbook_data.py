@@ -9,7 +9,8 @@ from rich.cells import cell_len
 from sqlglot import exp
 
 from ..conditions import branch_condition, column_sql, value_sql
-from ..store.run_file import RunFile, StoredColumn
+from ..load.table import StoredColumn
+from ..store.run_file import RunFile
 from ..text import Language, Phrase, printable
 from ..tree import LEFT, MISSING, Attribute
 from .workbook_cells import CENTRED, HEADER, NOTE, Formula, Sheet, Style, address

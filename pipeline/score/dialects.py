@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from ..conditions import Condition, double_sql, threshold_sql, value_sql
+from ..templates import call
 from ..tree import Attribute
 
 Rewrite = Callable[[exp.Expr], exp.Expr]
 
 _WHOLE_NUMBERS_IN_A_FLOAT = 2**24
-
-
-def call(function: str, *arguments: exp.Expr) -> exp.Expr:
-    return exp.Anonymous(this=function, expressions=list(arguments))
 
 
 def _unchanged(node: exp.Expr) -> exp.Expr:

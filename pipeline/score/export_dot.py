@@ -1,9 +1,8 @@
 """The whole tree in Graphviz's DOT language."""
 
 from ..conditions import branch_words
-from ..text import Language, printable
+from ..text import Language, count, printable
 from ..tree import Tree
-from .export_rules import rows_text
 from .scoring import node_probability
 
 # Graphviz reads backslash escapes and HTML entities in a label.
@@ -14,7 +13,7 @@ _LONGEST_LINE = 1000  # it can't read a string of more than 16 kB
 def tree_dot(tree: Tree, lang: Language) -> str:
     lines = ["digraph tree {", "  ordering=out", "  node [shape=box]"]
     for node in tree.walk():
-        size = f"#{node}, n = {rows_text(tree.n[node])}"
+        size = f"#{node}, n = {count(tree.n[node])}"
         if tree.is_split[node]:
             lines.append(f"  {node} [label={_label(tree.split_attribute(node).name, size)}]")
         else:

@@ -1,7 +1,7 @@
 """The tree as if-then rules, one line for each leaf that has rows."""
 
 from ..conditions import Path, branch_condition, condition_words, extend, join_words
-from ..text import Language, Phrase, printable
+from ..text import Language, Phrase, count, printable
 from ..tree import Tree
 from .scoring import node_probability
 
@@ -18,11 +18,6 @@ def tree_rules(tree: Tree, lang: Language) -> str:
         if tree.is_leaf[node] and tree.n[node] > 0:
             words = join_words((condition_words(tree, step, lang) for step in path), lang)
             rule = _RULE.say(lang).format(words, tree.target.name, tree.label(node))
-            support = _SUPPORT.say(lang).format(node, rows_text(tree.n[node]), node_probability(tree, node))
+            support = _SUPPORT.say(lang).format(node, count(tree.n[node]), node_probability(tree, node))
             lines.append(printable(rule + support))
     return "\n".join(lines)
-
-
-def rows_text(n: float) -> str:
-    """A count, which has a fraction where rows were spread."""
-    return f"{n:.2f}".rstrip("0").rstrip(".")

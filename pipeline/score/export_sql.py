@@ -7,7 +7,7 @@ from sqlglot import Dialect, exp
 
 from ..conditions import Condition
 from ..errors import InputError
-from ..store.run_file import StoredColumn
+from ..load.table import StoredColumn
 from ..tree import Tree
 from .dialects import DIALECTS
 from .questions import Questions, case

@@ -2,21 +2,20 @@
 
 import csv
 import glob
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..errors import GaintreeError, InputError
+from ..errors import InputError
 from ..load import source_files
 from ..options import Options, Source
 from ..store.run_file import RunFile
 from ..text import Phrase
 from .rows import ScoredRows, scratch_engine
+from .save import check_replaceable, drafting
 from .scoring import Names
 from .spreadsheet import disarm_formulas, marked_as_utf8
 
@@ -33,28 +32,21 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
     format_ = _FORMATS.get(out.suffix.lower())
     if format_ is None:
         raise InputError(f"--out is a file that ends in .csv or .parquet; got {str(out)!r}.")
-    try:
-        with scratch_engine(options) as local:
-            _check_replaceable(out, format_, [run.path, *source_files(source)], local)
-            scored = ScoredRows(run.tree, run.columns, source, options, local)
-            query = scored.with_answers(prefix, as_text=format_ == "csv")
-            notices = scored.notices()
-            if format_ == "csv":
-                notices += disarm_formulas(local, query)
-            return Predicted(_write(local, query, out.resolve(), format_), notices)
-    except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
-        raise InputError(
-            f"Can't write {out}: {error.strerror}. Close it in other programs, or choose another --out."
-        ) from error
-    except OSError as error:
-        raise GaintreeError(f"Can't write {out}: {error.strerror}.") from error
+    with scratch_engine(options) as local:
+        inputs = [path for path in (run.path, *source_files(source)) if path.exists()]
+        if out.exists() and any(map(out.samefile, inputs)):
+            raise InputError(f"{out} is being read, so it can't be written too. Choose another --out.")
+        check_replaceable(out, "predictions", lambda file: _ends_in_answers(_header(file, format_, local)))
+        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        query = scored.with_answers(prefix, as_text=format_ == "csv")
+        notices = scored.notices()
+        if format_ == "csv":
+            notices += disarm_formulas(local, query)
+        return Predicted(_write(local, query, out, format_), notices)
 
 
 def _write(local: DuckDB, query: exp.Select, out: Path, format_: str) -> int:
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".gaintree-", dir=out.parent) as folder:
-        # No suffix, so that a folder of Parquet files never holds an unfinished one.
-        draft = Path(folder, "rows")
+    with drafting(out) as draft:
         copy = exp.Copy(
             this=query.subquery(copy=False),
             kind=False,
@@ -63,27 +55,12 @@ def _write(local: DuckDB, query: exp.Select, out: Path, format_: str) -> int:
         )
         [(rows,)] = local.rows("predict", copy)
         if format_ == "csv":
-            draft = marked_as_utf8(draft)
-        if out.exists():
-            shutil.copymode(out, draft)
-        draft.replace(out)
+            marked_as_utf8(draft).replace(draft)
     return int(rows)
 
 
-def _check_replaceable(out: Path, format_: str, inputs: list[Path], local: DuckDB) -> None:
-    if not out.exists():
-        return
-    if any(out.samefile(path) for path in inputs if path.exists()):
-        raise InputError(f"{out} is being read, so it can't be written too. Choose another --out.")
-    if not out.is_file():
-        raise InputError(f"{out} is not a file. Choose another --out.")
-    if out.stat().st_size and not _are_answers(_header(out, format_, local)[-len(Names._fields) :]):
-        raise InputError(
-            f"{out} exists, and holds no earlier predictions. Remove it, or choose another --out."
-        )
-
-
-def _are_answers(names: list[str]) -> bool:
+def _ends_in_answers(header: list[str]) -> bool:
+    names = header[-len(Names._fields) :]
     prefix = names[-1].removesuffix(Names._fields[-1]) if names else ""
     return names == [prefix + name for name in Names._fields]
 

@@ -11,12 +11,11 @@ from sqlglot import exp
 from ..conditions import value_sql
 from ..engines.duckdb import DuckDB
 from ..load import load_like
+from ..load.table import StoredColumn
 from ..options import Options, Source
-from ..store.run_file import StoredColumn
-from ..templates import fill, relation
+from ..templates import call, fill, relation
 from ..text import Phrase, printable
 from ..tree import Floats, Tree
-from .dialects import call
 from .questions import Questions, asked_about
 from .scoring import (
     Names,

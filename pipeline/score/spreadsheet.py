@@ -8,8 +8,8 @@ from pathlib import Path
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
+from ..templates import call
 from ..text import Phrase
-from .dialects import call
 from .questions import case
 
 # Only what a spreadsheet would run: not -5, +86 138 0013 8000, @name or a lone =.

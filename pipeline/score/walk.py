@@ -11,8 +11,8 @@ from sqlglot import exp
 
 from ..conditions import Condition
 from ..engines.duckdb import DuckDB
+from ..templates import call
 from ..tree import LEFT, MISSING, NO_SPLIT, RIGHT, Tree
-from .dialects import call
 from .questions import Questions, When, case, whole
 from .scoring import add_columns, node_sql
 

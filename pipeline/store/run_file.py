@@ -5,13 +5,14 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, Self, cast
 
 import duckdb
 import numpy as np
-from sqlglot import exp
 
+from ..engines.duckdb import attach_read_only, is_locked
 from ..errors import InputError
+from ..load.table import StoredColumn
 from ..options import MissingRule
 from ..templates import read_sql
 from ..text import Language, Phrase
@@ -19,14 +20,7 @@ from ..tree import Attribute, Tree
 from ..version import FORMAT_VERSION
 
 RUN_FILE_NAME = "run.duckdb"
-
-
-class StoredColumn(NamedTuple):
-    """What the run file remembers of a source column, so that other files can be read like it."""
-
-    attribute: Attribute
-    role: str
-    reading: dict[str, Any]
+BATCH_FILE_NAME = "batch.duckdb"
 
 
 class RunFile:
@@ -53,14 +47,13 @@ class RunFile:
             raise
 
     def _attach(self) -> dict[str, str]:
-        literal = exp.Literal.string(str(self.path.resolve())).sql("duckdb")
         not_ours = InputError(f"{self.path} is not a gaintree run file.")
         try:
-            self.connection.execute(f"attach {literal} as run_file (type duckdb, read_only)")
+            self.connection.execute(attach_read_only(self.path, "run_file").sql("duckdb"))
             self.connection.execute("use run_file; set enable_external_access = false")
             settings = dict(self.connection.execute("select key, value from run").fetchall())
         except duckdb.Error as error:
-            if "lock" in str(error).lower().replace("block", ""):
+            if is_locked(error):
                 raise InputError(f"{self.path} is open for writing in another program; close it.") from error
             raise not_ours from error
         version = str(settings.get("format_version"))

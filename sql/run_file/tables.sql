@@ -29,6 +29,12 @@ create table rules (
 );
 comment on table rules is 'One row is a leaf that has rows: in words, and as a SQL condition on the data.';
 
+create table findings (
+    rank integer, node integer, segment varchar, prediction varchar, n row_count, positives row_count,
+    share double, positive_rate double, lift double
+);
+comment on table findings is 'One row is a large segment with a high rate of the positive class.';
+
 create table pruning (
     node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count
 );

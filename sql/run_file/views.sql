@@ -57,7 +57,7 @@ select node, attribute, threshold, n_left, gain
 from stored_thresholds
 join attributes using (position)
 order by node, position, threshold;
-comment on view thresholds is 'One row is a candidate threshold of a numeric attribute at a small node.';
+comment on view thresholds is 'One row is a candidate threshold of a numeric attribute at a small node. Under the Gini criterion, its gain is the fall in the Gini index.';
 
 create view importance as
 with splits as (

@@ -91,5 +91,5 @@ def test_a_missing_extra_is_named(scheme, package, extra, learn, monkeypatch):
         if name.startswith((f"{package}.", f"gaintree.engines.{extra}")):
             monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(InputError, match=rf'pip install "gaintree\[{extra}\]"'):
+    with pytest.raises(InputError, match=rf'pip install "\.\[{extra}\]"'):
         learn(f"{scheme}://127.0.0.1:{free_port()}", table="t")

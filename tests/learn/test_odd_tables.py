@@ -98,6 +98,13 @@ def test_dates_split_like_numbers_and_read_like_dates(learn, method, start, step
     assert rules_select_their_rows(run)
 
 
+def test_a_mistyped_year_is_a_date_too(learn):
+    days = pa.array([18_000, 18_000, 6_658_000, 6_658_000], pa.int32()).cast(pa.date32())
+    run = learn(pa.table({"when": days, "y": list("aabb")}))
+    assert records(run, "from rules order by node")[0]["rule"].startswith("when <= 11109-")
+    assert rules_select_their_rows(run)
+
+
 def test_conditions_on_one_attribute_are_merged(learn):
     run = learn(pa.table({"tenure": [0, 0, 10, 10, 20, 20, 20], "y": list("aabbaaa")}))
     assert {rule["rule"] for rule in records(run, "from rules")} == {
@@ -147,7 +154,8 @@ def test_many_attributes_fill_several_words(learn):
     assert [row[0] for row in run.sql("select c69 from data").fetchall()] == columns["c69"]
 
 
-def test_a_tree_past_the_limit_is_refused(learn, monkeypatch):
-    monkeypatch.setattr(grow, "MAX_NODES", 10)
-    with pytest.raises(InputError, match=r"more than 10 nodes.*--max-depth"):
-        learn(DATA / "watermelon.csv")
+@pytest.mark.parametrize("cv", [0, 5])
+def test_a_tree_past_the_limit_is_refused(learn, monkeypatch, cv):
+    monkeypatch.setattr(grow, "MAX_NODES", 13)
+    with pytest.raises(InputError, match=r"more than 13 nodes.*--max-depth"):
+        learn(DATA / "watermelon.csv", cv=cv)

@@ -4,7 +4,7 @@ import json
 
 from sqlglot import exp
 
-from gaintree.store.run_file import StoredColumn
+from gaintree.load.table import StoredColumn
 from gaintree.templates import relation
 
 

@@ -1,7 +1,6 @@
 """report.html in Chromium. Every test also fails on a console error or a request."""
 
 import re
-import shutil
 
 import pytest
 from support import DATA, write_csv
@@ -11,15 +10,6 @@ from gaintree.report.page import report_html
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 PHONE = {"width": 375, "height": 740}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    if program is None:
-        pytest.skip("chromium is not on PATH, so the page is not tested in a browser")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

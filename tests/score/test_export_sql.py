@@ -15,9 +15,9 @@ from random_trees import ATTRIBUTES, TYPES, create_table, random_rows, random_tr
 from support import write_csv
 
 from gaintree.errors import InputError
+from gaintree.load.table import StoredColumn
 from gaintree.score.export import DIALECTS
 from gaintree.score.export_sql import tree_sql
-from gaintree.store.run_file import StoredColumn
 from gaintree.tree import Attribute
 
 both_rules = pytest.mark.parametrize("missing", ["branch", "spread"])

@@ -15,11 +15,11 @@ from support import DATA
 
 import gaintree
 from gaintree.errors import GaintreeError, InputError
+from gaintree.load.table import StoredColumn
 from gaintree.options import Options
 from gaintree.score.export import export
 from gaintree.score.frames import predict_frame
 from gaintree.score.predict import predict
-from gaintree.store.run_file import StoredColumn
 
 ADDED = ["prediction", "probability", "node"]
 

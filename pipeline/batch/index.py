@@ -3,15 +3,14 @@
 import os
 from urllib.parse import quote
 
-from ..batch.jobs import INDEX_NAME
-from ..batch.outcome import Batch, Figures, Outcome
-from ..runner import BATCH_FILE_NAME
-from ..store.run_file import RUN_FILE_NAME
-from ..text import Phrase
-from .formulas import count, listing, percent
-from .overview import plural
-from .page_render import render
-from .terminal import BOLD, DIM, Cell, Line, Span, line, table
+from ..report.formulas import listing, percent
+from ..report.overview import plural
+from ..report.page_render import render
+from ..report.terminal import BOLD, DIM, Cell, Line, Span, line, table
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
+from ..text import Phrase, count
+from .jobs import INDEX_NAME
+from .outcome import Batch, Figures, Outcome
 
 _MOST_LINES = 40
 _WORDS = {
