@@ -201,6 +201,9 @@ def _shown(source: Source, options: Options) -> str | None:
 
 
 def _language_of(table: Table) -> Language:
-    """Chinese where most of the column names are."""
+    """Chinese where the target's name or half of all names are; with no header, where the labels are."""
+    target = table.target
+    if _CHINESE.search("".join(target.values) if table.facts.get("header") == "no" else target.name):
+        return "zh"
     chinese = sum(bool(_CHINESE.search(column.name)) for column in table.columns)
     return "zh" if 2 * chinese >= len(table.columns) else "en"

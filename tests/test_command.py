@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import DATA, ROOT, command
+from support import DATA, ROOT, command, write_csv
 
 import gaintree
 from gaintree.score.export import FORMATS
@@ -125,3 +125,15 @@ def test_progress_shows_on_a_terminal_only(tmp_path):
             shown += os.read(screen, 4096)
     os.close(screen)
     assert b"0:00:0" in shown
+
+
+def test_a_method_may_be_spelled_as_in_books(tmp_path):
+    done = command(
+        "run", WEATHER, "--method", "C4.5", "--criterion", "gain_ratio", "--no-report", cwd=tmp_path
+    )
+    assert "C4.5, gain ratio" in done.stdout
+
+
+@pytest.mark.parametrize(("header", "lang"), [(["x1", "x2", "类别"], "zh"), (["x1", "城市", "y"], "en")])
+def test_the_language_follows_the_names(learn, tmp_path, header, lang):
+    assert learn(write_csv(tmp_path / "t.csv", header, ["apq", "bpr"])).settings["lang"] == lang

@@ -18,7 +18,7 @@ _WORDS = {
     "rows": Phrase("Rows", "样本数"),
     "leaves": Phrase("Leaves", "叶结点"),
     "root": Phrase("Root split", "根结点划分"),
-    "accuracy": Phrase("Accuracy", "准确率"),
+    "accuracy": Phrase("Accuracy", "精度"),
     "baseline": Phrase("Baseline", "基线"),
     "measured": Phrase("Measured on", "评估方式"),
     "no_split": Phrase("no split", "未划分"),

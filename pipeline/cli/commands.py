@@ -104,7 +104,7 @@ def predict(run_path: str, source: str, out: str, prefix: str, **options: Any) -
             predicted = opened.predict(source, out, prefix=prefix, **options)
         for notice in predicted.notices:
             tell(notice.say(opened.file.lang))
-        write_result(f"{predicted.rows:,} rows → {out}\n")
+        write_result(f"Wrote {predicted.rows:,} row{'s' * (predicted.rows != 1)} to {out}\n")
 
 
 @gaintree.command()

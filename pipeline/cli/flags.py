@@ -10,6 +10,13 @@ from ..options import CHOICES
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+class _Choice(click.Choice[str]):
+    """Also takes ID3 and C4.5, as books and our own output spell them."""
+
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return choice.lower().replace(".", "").replace("_", "-")
+
+
 def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -20,7 +27,7 @@ def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def _choice(name: str, text: str, **more: Any) -> Callable[[Any], Any]:
-    return click.option(f"--{name}", type=click.Choice(CHOICES[name.replace("-", "_")]), help=text, **more)
+    return click.option(f"--{name}", type=_Choice(CHOICES[name.replace("-", "_")]), help=text, **more)
 
 
 def _columns(name: str, text: str) -> Callable[[Any], Any]:

@@ -16,7 +16,7 @@ from .picture_text import FAINT_INK, shortened, text_svg, text_width, tooltip_sv
 CARD_HEIGHT = 42
 BEND = 28  # the width of an edge's curve; its label sits on the straight part after that
 _PADDING, _NARROWEST, _TITLE_ROOM, _LABEL_ROOM = 8, 68, 160, 190
-_TITLE_SIZE, _LABEL_SIZE, _SMALL_SIZE = 13, 12, 11
+_TITLE_SIZE, _LABEL_SIZE, _SMALL_SIZE, _NUMBER_SIZE = 13, 12, 11, 9
 _THINNEST_EDGE, _THICKEST_EDGE = 1.2, 13
 _MOST_LISTED_CLASSES = 3
 _FAINT = f' fill="{FAINT_INK}"'
@@ -31,6 +31,7 @@ class Face(NamedTuple):
     rate: str
     tail: str  # to its right, while it is folded
     description: str  # uncut, for a tooltip or a screen reader
+    number: str = ""  # by which `explain` and the workbook know the node
 
     @property
     def label_width(self) -> int:
@@ -39,7 +40,8 @@ class Face(NamedTuple):
     @property
     def width(self) -> int:
         figures = text_width(f"{self.counts}   {self.rate}".rstrip(), _SMALL_SIZE)
-        return max(_NARROWEST, max(text_width(self.title, _TITLE_SIZE), figures) + 2 * _PADDING)
+        title = text_width(self.title, _TITLE_SIZE) + text_width(f"  {self.number}", _NUMBER_SIZE)
+        return max(_NARROWEST, max(title, figures) + 2 * _PADDING)
 
     @property
     def tail_width(self) -> int:
@@ -89,7 +91,7 @@ class Painter:
                 tail = Phrase("pruned", "已剪枝").say(self.lang)
         description = f"{label} → {title}, {rows}" if node else f"{title}, {rows}"
         label, title = shortened(label, _LABEL_SIZE, _LABEL_ROOM), shortened(title, _TITLE_SIZE, _TITLE_ROOM)
-        return Face(label, title, counts, rate, tail, description)
+        return Face(label, title, counts, rate, tail, description, f"#{node}")
 
     def _label(self, node: int) -> str:
         if not node:
@@ -121,6 +123,9 @@ class Painter:
             text_svg(face.title, _PADDING, -6, _TITLE_SIZE, ' font-weight="bold"'),
             text_svg(face.counts, _PADDING, 8, _SMALL_SIZE, _FAINT),
         ]
+        if face.number:
+            style = f'{_FAINT} text-anchor="end"'
+            parts.append(text_svg(face.number, card.width - _PADDING + 2, -8, _NUMBER_SIZE, style))
         if face.rate:
             parts.append(text_svg(face.rate, card.width - _PADDING, 8, _SMALL_SIZE, ' text-anchor="end"'))
         if not card.is_stand_in:

@@ -42,7 +42,8 @@ def watermelon(tmp_path_factory):
 
 
 def test_watermelon_is_the_books_figure(watermelon):
-    assert [" ".join(texts(card)) for card in cards(watermelon)] == [
+    assert [texts(card)[-1] for card in cards(watermelon)][:5] == ["#0", "#1", "#2", "#4", "#5"]
+    assert [" ".join(texts(card)[:-1]) for card in cards(watermelon)] == [
         "纹理? 8 : 9",
         "模糊 否 0 : 3",
         "清晰 根蒂? 7 : 2",
