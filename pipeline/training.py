@@ -70,7 +70,9 @@ class Training:
             for column in self._table.columns
         ]
         options = replace(options, table=None, query=None, sheet=None)
-        table = load_like(source, columns, options, self._local, need_target=True)
+        table = load_like(
+            source, columns, options, self._local, need_target=True, training_facts=self._table.facts
+        )
         self.notices += [Phrase(f"--{name}: {en}", f"--{name}：{zh}") for en, zh in table.notices]
         return table
 

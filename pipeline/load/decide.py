@@ -14,9 +14,11 @@ from ..options import Options
 from ..text import Phrase
 from ..tree import Attribute, Kind, Storage
 from . import roles
-from .categories import coding, decoded, keep_labelled, spelling_notices, trimmed
+from .categories import coding, decoded, trimmed
 from .fields import Field, Sheet
+from .labels import keep_labelled, last_filled_column, without_blank_labels
 from .names import listing, match_column, quote, unique_names
+from .notices import code_notices, dash_notices, number_notices, spelling_notices
 from .profile import Profile, count_distinct, profile_categories, profile_numbers
 from .spellings import in_natural_order
 from .table import Column, Role, Table
@@ -91,14 +93,22 @@ def find_labels(engine: Engine, sheet: Sheet, choices: Choices, options: Options
     if target.storage is None:
         raise InputError(f"The type of {quote(target.name)} can't be a class. Choose another with --target.")
     [profile] = profile_categories(engine, sheet.rows, [target], options.keep_case)
+    profile = without_blank_labels(profile)
     if not profile.rows:
         raise InputError("The table has a header but no rows.")
+    if options.target is None and profile.known * 2 < profile.rows:
+        others = [column for column in sheet.fields if column.name not in {target.name, *choices.ignore}]
+        likely = last_filled_column(engine, sheet, others, profile.rows)
+        raise InputError(
+            f"The last column, {quote(target.name)}, is empty in {profile.rows - profile.known:,} of "
+            f"{profile.rows:,} rows, so it may not be the class. Name the column to predict with --target"
+            + (f"; it could be {quote(likely)}." if likely else ".")
+        )
     if not profile.known:
         raise InputError(
             f"The target, {quote(target.name)}, is empty in every row. Choose one with --target."
         )
-    keep_labelled(sheet, target, profile)
-    return profile
+    return keep_labelled(sheet, target, profile)
 
 
 def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, options: Options) -> Table:
@@ -107,7 +117,7 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
     profiles = _profile(engine, sheet, kinds, choices, labels, options)
     _check_target(sheet, profiles, choices)
     set_aside = _set_aside(sheet, profiles, choices)
-    columns = []
+    columns, unasked_numbers = [], {}
     for column in sheet.fields:
         name, kind, profile = column.name, kinds[column.name], profiles[column.name]
         role: Role = "target" if name == choices.target else "ignored" if name in set_aside else "feature"
@@ -129,6 +139,13 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
         elif kind == "numeric" and "decimal" in column.reading and profile.is_whole:
             decided = replace(decided, value=exp.cast(column.value, "bigint"))
         columns.append(decided)
+        is_asked_for = name in {choices.target, *choices.ignore, *choices.categorical, *choices.numeric}
+        if not is_asked_for and not column.declared:
+            if kind == "numeric" and role == "feature":
+                unasked_numbers[name] = profile
+            elif not engine.is_remote and not roles.is_key_name(name):
+                sheet.notices += number_notices(column, profile)
+    sheet.notices += [*dash_notices(columns), *code_notices(unasked_numbers, labels.known)]
     return Table(
         engine=engine,
         rows=sheet.rows,
@@ -232,9 +249,7 @@ def _set_aside(sheet: Sheet, profiles: Mapping[str, Profile], choices: Choices) 
             column.storage in ("text", "other") and roles.unique_text_reason(profile)
         ):
             reasons[name] = reason
-        elif column.storage in ("number", "float") and (
-            reason := roles.numbering_reason(profile, not position)
-        ):
+        elif reason := roles.numbering_reason(column, profile, not position):
             numberings[name] = reason
     others = len(sheet.fields) - 1
     if len(reasons) == others:

@@ -138,15 +138,16 @@ def _find_delimiter(path: Path, request: Request) -> str:
     best = max(fits, key=fits.__getitem__, default=",")
     if fits.get(best, 0) >= 0.5:
         return best
-    for space in (" ", "\u3000"):
-        if space in text and fit(space) > 0.7 and _may_split_at(space, path, request):
-            return space
+    # These stand inside cells more often than between them.
+    for mark in (" ", "\u3000", "、"):
+        if mark in text and fit(mark) > 0.7 and _may_split_at(mark, path, request):
+            return mark
     return best
 
 
-def _may_split_at(space: str, path: Path, request: Request) -> bool:
+def _may_split_at(mark: str, path: Path, request: Request) -> bool:
     """A lone column to predict from may hold spaces, so there they must make a first row that is known."""
     if request.is_data is None:
         return True
-    first = next(record for _, record in _records(path, space, request) if len(record) > 1)
+    first = next(record for _, record in _records(path, mark, request) if len(record) > 1)
     return request.is_data(first) is not None

@@ -14,7 +14,7 @@ Record = Sequence[str]
 HEAD_RECORDS = 300
 _MOST_ROWS_OF_DETAILS = 10
 _FIGURE = re.compile(r"[-+−(]?[$€£¥￥]? ?[-.,]?\d[\d.,:/' +-]*([eT][-+\d:.]+Z?)? ?[%$€)]?|[-+]?inf", re.I)
-_RULE = re.compile(r":?[-=]{3,}:?|")
+_RULE = re.compile(r":?[-=]+:?|")
 
 
 class Layout(NamedTuple):
@@ -42,14 +42,20 @@ def find_layout(head: Sequence[Record], request: Request) -> Layout:
     request.check_width(width)
     titles = [" ".join(filter(None, record)) for record in records[:top]]
 
+    is_underlined = top + 1 < len(records) and _is_rule(records[top + 1], first)
     is_data = request.is_data(first) if request.is_data else None
     if is_data is None:
-        is_data = request.options.no_header or _is_data(records[top:])
+        is_data = request.options.no_header or (not is_underlined and _is_data(records[top:]))
     if is_data:
         return Layout(None, width, places[top], titles)
-    is_underlined = top + 1 < len(records) and all(map(_RULE.fullmatch, records[top + 1]))
     header = [" ".join(name.splitlines()).replace("\0", "") for name in first[:width]]
     return Layout(header, width, places[top + is_underlined] + 1, titles)
+
+
+def _is_rule(record: Record, header: Record) -> bool:
+    """Lone dashes are missing cells, except between the outer bars of a Markdown table."""
+    has_outer_bars = not header[0] and not header[-1]
+    return all(map(_RULE.fullmatch, record)) and (has_outer_bars or max(map(len, record)) > 1)
 
 
 def _find_top(records: Sequence[Record], usual_width: int, request: Request) -> int:

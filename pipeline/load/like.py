@@ -12,10 +12,11 @@ from ..templates import call, relation
 from ..text import Phrase
 from ..tree import Attribute
 from . import spellings
-from .categories import as_text, coding, decoded, keep_labelled, trimmed
+from .categories import as_text, coding, decoded, trimmed
 from .extras import drop_empty_columns
 from .fields import Field, Request, Sheet, try_cast
 from .interpret import Wish, interpret
+from .labels import keep_labelled
 from .matching import values_of_cells
 from .names import find_name, fold, listing, quote, suggestion
 from .profile import Profile, profile_categories, profile_numbers
@@ -131,7 +132,7 @@ def _find(sheet: Sheet, attribute: Attribute, columns: Sequence[StoredColumn], r
     names = [name for name in sheet.names if name not in others]
     found = find_name(attribute.name, names)
     if found is None:
-        hint = suggestion(attribute.name, names or sheet.names)
+        hint = suggestion(attribute.name, sheet.names, taken=others)
         raise InputError(f"{request.label} has no column {quote(attribute.name)}, which the tree needs{hint}")
     column = sheet.fields[sheet.names.index(found)]
     if column.storage is None:
@@ -141,7 +142,7 @@ def _find(sheet: Sheet, attribute: Attribute, columns: Sequence[StoredColumn], r
 
 def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Request) -> tuple[Column, int]:
     [profile] = profile_categories(request.local, sheet.rows, [target], True)
-    labels = values_of_cells(target, trained, profile)
+    labels = {cell: text for cell, text in values_of_cells(target, trained, profile).items() if text.strip()}
     profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
     name, classes = quote(target.name), trained.attribute.values
     if not profile.known:
@@ -151,7 +152,7 @@ def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Re
             f"No label in {request.label} is a class of the training rows: {name} has "
             f"{listing(sorted(set(labels.values())), 4)} there, and {listing(classes, 4)} in training."
         )
-    keep_labelled(sheet, target, profile)
+    profile = keep_labelled(sheet, target, profile)
     return replace(_categories(request.local, target, trained, profile, True), missing=0), profile.known
 
 

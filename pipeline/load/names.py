@@ -1,7 +1,7 @@
 """Column names: making a header's names usable, and finding the column that the user means."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..errors import InputError
 from ..text import printable, unused_name
@@ -30,11 +30,11 @@ def match_column(name: str, names: Sequence[str], what: str = "column") -> str:
     raise InputError(f"There is no {what} {quote(name)}{suggestion(name, names, what)}")
 
 
-def suggestion(name: str, names: Sequence[str], what: str = "column") -> str:
-    """The end of a sentence that says a name was not found."""
+def suggestion(name: str, names: Sequence[str], what: str = "column", taken: Collection[str] = ()) -> str:
+    """The end of a sentence that says a name was not found. Names that are `taken` can't be meant."""
     from difflib import get_close_matches
 
-    by_folded = {fold(other): other for other in names}
+    by_folded = {fold(other): other for other in names if other not in taken}
     if close := get_close_matches(fold(name), by_folded, n=1):
         return f"; did you mean {quote(by_folded[close[0]])}?"
     return f". The {what}s are {listing(names)}."

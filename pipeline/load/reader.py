@@ -1,7 +1,9 @@
 """The steps of reading, in order: open, leave out unlabelled rows, type the text, decide the roles."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import duckdb
@@ -15,7 +17,7 @@ from .extras import drop_empty_columns
 from .fields import Field, Request
 from .interpret import Wish, interpret
 from .like import is_data, read_like
-from .sources import open_source, source_label
+from .sources import open_source, source_files, source_label
 from .table import StoredColumn, Table
 
 
@@ -34,10 +36,23 @@ def load(source: Source, options: Options, local: DuckDB) -> Table:
 
 
 def load_like(
-    source: Source, columns: Sequence[StoredColumn], options: Options, local: DuckDB, *, need_target: bool
+    source: Source,
+    columns: Sequence[StoredColumn],
+    options: Options,
+    local: DuckDB,
+    *,
+    need_target: bool,
+    training_facts: Mapping[str, str] | None = None,
 ) -> Table:
     """Rows to judge a tree on, or without `need_target` rows to predict, all of which are kept."""
     request = Request(source_label(source), options, local, partial(is_data, columns), not need_target)
+    files = source_files(source) if training_facts and "sheet" in training_facts else []
+    if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
+        from .workbook import held_out_sheet
+
+        needed = [column.attribute.name for column in columns if column.role != "ignored"]
+        sheet = held_out_sheet(files[0], training_facts, needed, request)
+        request = replace(request, options=replace(options, sheet=sheet))
     with _blaming_the_source(request):
         return read_like(open_source(source, request), columns, request)
 

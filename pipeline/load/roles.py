@@ -8,22 +8,31 @@ from .fields import Field
 from .profile import Profile
 from .spellings import as_number
 
-_KEY_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|key|no|nr)|id .*|#|№|index|idx|row|row ?(names?|num|number)|serial( number)?"
-    r"|unnamed \d+|index level \d+|(customer|user|client|order|patient|student|record|case)(id| number)"
+_PLAIN_KEY_NAME = re.compile(
+    r"(.* )?(id|uuid|guid)|(customer|user|client|order|patient|student|record|case)(id| (number|no|key))"
     r"|.*(编号|序号|学号|工号|账号|卡号|单号|行号|证号|号码|編號|序號|學號)"
 )
+_KEY_NAME = re.compile(
+    r"(.* )?(key|no|nr)|id .*|#|№|index|idx|row|row ?(names?|num|number)|serial( number)?"
+    rf"|unnamed \d+|index level \d+|{_PLAIN_KEY_NAME.pattern}"
+)
+_ROW_NAME = re.compile(
+    r"(day|sample|instance|example|case|record|item|observation)s?|(样本|样例|实例|示例|记录|樣本|實例)[号號]?"
+)
+_PREFIXED_NUMBER = re.compile(r"([^\W\d]\D*)(\d{1,9})(\D*)")
+_MOST_VALUES_OF_A_GROUPING = 50
 _PERSON_NAME = re.compile(r"(.* )?name|.*(姓名|名称|名字|名稱)")
 _MOST_NUMBERED_CLASSES = 30
 _MOST_FRACTIONAL_CLASSES = 10
 
 
 def _words(name: str) -> str:
-    """`PassengerId` and `passenger_id` as `passenger id`."""
+    """`PassengerId` and `passenger_id` as `passenger id`, and `编 号` as `编号`."""
     spaced = re.sub(
         r"(?<=[^A-Z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[a-z])", " ", unicodedata.normalize("NFKC", name)
     )
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower())) or name
+    words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+    return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", words) or name
 
 
 def is_key_name(name: str) -> bool:
@@ -49,6 +58,14 @@ def key_reason(column: Field, profile: Profile, is_index: bool) -> Phrase | None
     is_counted = column.storage in ("number", "float") and (profile.is_whole or not is_index)
     if is_named and is_unique and (is_text or is_counted):
         return _identifier(profile)
+    # A customer's key repeats with each order. That of a few dozen stores is a grouping to learn from.
+    is_plain_key = _PLAIN_KEY_NAME.fullmatch(_words(column.name))
+    if (
+        is_plain_key
+        and distinct > _MOST_VALUES_OF_A_GROUPING
+        and (is_text or (is_counted and profile.is_whole))
+    ):
+        return _identifier(profile)
     return None
 
 
@@ -60,17 +77,37 @@ def unique_text_reason(profile: Profile) -> Phrase | None:
     return None
 
 
-def numbering_reason(profile: Profile, is_first: bool) -> Phrase | None:
-    """Why whole numbers are row numbers by their values alone: each occurs once, and they leave few gaps."""
+def numbering_reason(column: Field, profile: Profile, is_first: bool) -> Phrase | None:
+    is_number = column.storage in ("number", "float")
+    if (is_number and _counts_rows(profile, is_first)) or (is_first and _names_rows(column, profile)):
+        return Phrase("identifier: it numbers the rows", "标识列：只是各行的编号")
+    return None
+
+
+def _names_rows(column: Field, profile: Profile) -> bool:
+    """Whether even a few cells count up as rows' names do: D1, D2, D3, or 101, 102, 103 under `Sample`."""
+    if not profile.distinct == profile.known >= 3:
+        return False
+    if column.storage in ("number", "float"):
+        low, high = profile.finite_range
+        is_run = profile.is_whole and high - low + 1 == profile.known
+        return is_run and bool(_ROW_NAME.fullmatch(_words(column.name)))
+    parts = [match for value in profile.values.values() if (match := _PREFIXED_NUMBER.fullmatch(value))]
+    if len(parts) != profile.known or len({(part[1], part[3]) for part in parts}) > 1:
+        return False
+    numbers = [int(part[2]) for part in parts]
+    return max(numbers) - min(numbers) + 1 == profile.known
+
+
+def _counts_rows(profile: Profile, is_first: bool) -> bool:
+    """Whether whole numbers are row numbers by their values alone: each occurs once, with few gaps."""
     low, high = profile.finite_range
     known = profile.known
     if not profile.is_whole or profile.distinct != known or known < (5 if is_first else 10):
-        return None
+        return False
     # A long run is a numbering wherever it starts. A short one that starts elsewhere may be ages or years.
     span = high - low + 1 if known >= 200 else high - min(low, 1) + 1
-    if low < 0 or span > known + known // 10:
-        return None
-    return Phrase("identifier: it numbers the rows", "标识列：只是各行的编号")
+    return low >= 0 and span <= known + known // 10
 
 
 def _identifier(profile: Profile) -> Phrase:

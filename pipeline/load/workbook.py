@@ -1,6 +1,8 @@
 """Spreadsheets: xlsx, xls and ods. Their cells become the text that a CSV of the sheet would hold."""
 
+import hashlib
 import zipfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
@@ -12,8 +14,11 @@ from ..limits import MAX_UNPACKED_WORKBOOK_BYTES
 from ..text import Phrase
 from .fields import Request, Sheet
 from .layout import HEAD_RECORDS, find_layout
-from .names import find_name, listing, match_column, quote
+from .names import find_name, listing, match_column, quote, unique_names
+from .spellings import strip
 from .stage import stage_records
+
+_MOST_ROWS_OF_COVER = 10
 
 
 def read_workbook(path: Path, request: Request) -> Sheet:
@@ -31,15 +36,54 @@ def read_workbook(path: Path, request: Request) -> Sheet:
         raise InputError(f"{request.label} can't be read as a workbook: {error}.{hint}") from error
     layout = find_layout(records[:HEAD_RECORDS], request)
     sheet = stage_records(records[layout.start :], layout, request)
-    sheet.facts |= {"format": "workbook", "sheet": page.name}
-    if others:
+    sheet.facts |= {"format": "workbook", "sheet": page.name, "workbook_sha256": _digest(path)}
+    name = quote(page.name)
+    if not request.is_training and not request.keep_every_row:  # --sheet is not for held-out rows
+        if others or request.options.sheet:
+            sheet.notices.append(Phrase(f"Read the sheet {name}.", f"读取的是工作表 {name}。"))
+    elif others:
         sheet.notices.append(
             Phrase(
-                f"Read the sheet {quote(page.name)}; --sheet chooses another: {listing(others)}.",
-                f"读取的是工作表 {quote(page.name)}；可用 --sheet 改选：{listing(others)}。",
+                f"Read the sheet {name}; --sheet chooses another: {listing(others)}.",
+                f"读取的是工作表 {name}；可用 --sheet 改选：{listing(others)}。",
             )
         )
     return sheet
+
+
+def held_out_sheet(
+    path: Path, training_facts: Mapping[str, str], needed: Sequence[str], request: Request
+) -> str | None:
+    """If this is the workbook of the training rows, the one other sheet that has the needed columns."""
+    if _digest(path) != training_facts["workbook_sha256"]:
+        return None
+    trained_on = training_facts["sheet"]
+    with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+        others = [page for page in _filled_sheets(book) if page.name != trained_on]
+        fitting = [page.name for page in others if _has_columns(page, needed, request)]
+    if len(fitting) == 1:
+        return fitting[0]
+    found = f"several others have its columns: {listing(fitting)}" if fitting else "no other has its columns"
+    raise InputError(
+        f"In {request.label}, the sheet {quote(trained_on)} holds the training rows, and {found}. "
+        "Save the held-out rows in a file of their own."
+    )
+
+
+def _has_columns(page: calamine.CalamineSheet, needed: Sequence[str], request: Request) -> bool:
+    head = [[_text(cell) for cell in row] for row in page.to_python(nrows=HEAD_RECORDS)]
+    if not any(strip(cell) for record in head for cell in record):
+        return False
+    layout = find_layout(head, request)
+    if layout.header is None:
+        return bool(request.is_data and request.is_data(head[layout.start]))
+    names = unique_names(layout.header)
+    return all(find_name(name, names) for name in needed)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check_unpacked_size(path: Path, request: Request) -> None:
@@ -64,18 +108,28 @@ def _choose_sheet(
         if find_name(wanted, names) is None and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
             wanted = names[int(wanted) - 1]
         return _open_sheet(book, match_column(wanted, names, "sheet")), []
+    pages = _filled_sheets(book)
+    if not pages:
+        raise InputError(f"{request.label} is empty.")
+    chosen = next((page for page in pages if not _is_cover(page, pages)), pages[0])
+    return chosen, [page.name for page in pages if page is not chosen]
+
+
+def _filled_sheets(book: calamine.CalamineWorkbook) -> list[calamine.CalamineSheet]:
     pages = [
         _open_sheet(book, entry.name)
         for entry in book.sheets_metadata
         if entry.typ == calamine.SheetTypeEnum.WorkSheet
         and entry.visible == calamine.SheetVisibleEnum.Visible
     ]
-    pages = [page for page in pages if page.height]
-    if not pages:
-        raise InputError(f"{request.label} is empty.")
-    # A cover sheet has a single row or column.
-    chosen = next((page for page in pages if min(page.height, page.width) > 1), pages[0])
-    return chosen, [page.name for page in pages if page is not chosen]
+    return [page for page in pages if page.height]
+
+
+def _is_cover(page: calamine.CalamineSheet, pages: Sequence[calamine.CalamineSheet]) -> bool:
+    """A single row or column, or a few pairs such as a name and a date beside a larger table."""
+    if page.width == 2 and 1 < page.height <= _MOST_ROWS_OF_COVER:
+        return any(other.width > 2 and other.height > page.height for other in pages)
+    return min(page.height, page.width) == 1
 
 
 def _open_sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:

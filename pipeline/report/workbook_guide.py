@@ -17,9 +17,11 @@ _STEPS = Phrase(
 )
 _LIVE = Phrase(
     "The figures are formulas that lead back to the Data sheet. Change a label there, or a blue threshold "
-    "on a node's sheet, and the gains follow. The tree keeps its shape: run gaintree again for a new one.",
+    "on a node's sheet, and the gains follow. Rows added below the data are not counted, and the tree "
+    "keeps its shape. For a new tree, change your own table and run gaintree on that, not on this workbook.",
     "各表中的数字都是公式，最终来自“数据”表。改动其中的类别，增益会随之变化；蓝色的划分点也可以改。"
-    "树的形状不会变：要得到新的树，请重新运行 gaintree。",
+    "在下方新增的行不会计入，树的形状也不会变。要得到新的树，请修改原来的数据文件，"
+    "再对它（而不是本工作簿）运行 gaintree。",
 )
 _TYPED = Phrase(
     "The rows themselves are not here, because {}. The counts, in blue, are values; the rest are formulas "
@@ -27,8 +29,10 @@ _TYPED = Phrase(
     "由于{}，这里不含原始样本。蓝色的计数是数值，其余都是由它们算出的公式。",
 )
 _SAVE_A_COPY = Phrase(
-    "Save any changes under another name: gaintree won't write over a file that was edited.",
-    "如需保留改动，请另存为其他文件：gaintree 不会覆盖被改动过的文件。",
+    "Save any changes in another folder. If you saved them here, move this file away or give another --out "
+    "before the next run: gaintree won't write over a file that was edited.",
+    "如需保留改动，请另存到别的文件夹。如果已在原处保存，再次运行前请把本文件移走，或用 --out 换一个文件夹："
+    "gaintree 不会覆盖被改动过的文件。",
 )
 _LEFT_OUT = Phrase(
     "{sheets:,} of the {splits:,} splits have a sheet. For any other node: gaintree explain run.duckdb NODE",

@@ -52,8 +52,9 @@ class ScoredRows:
     ) -> None:
         self.tree, self.local = tree, local
         asked = asked_about(tree)
+        # A feature that no node asks about may be absent, but keeps its place in a file with no header.
         columns = [
-            column._replace(role="ignored")
+            column._replace(role="unasked")
             if column.role == "feature" and column.attribute.name not in asked
             else column
             for column in columns

@@ -219,3 +219,17 @@ def test_what_a_csv_writer_wrote_comes_back(read, texts, delimiter, line_end):
     writer.writerows([("text", "label"), *((text, "yes") for text in texts)])
     table = read(file.getvalue(), use=["text"], keep_case=True)
     assert rows(table) == [(text, "yes") for text in texts]
+
+
+@pytest.mark.parametrize("rule", [":-:", "--", "-", " :- ", "---:"])
+def test_any_markdown_rule_is_no_row(read, rule):
+    assert rows(read(f"| a | y |\n|{rule}|{rule}|\n| u | p |\n| v | q |\n")) == [("u", "p"), ("v", "q")]
+
+
+def test_a_first_row_of_lone_dashes_is_data(read):
+    assert rows(read("a,y\n-,-\n+,+\n")) == [("-", "-"), ("+", "+")]
+
+
+def test_enumeration_commas_separate_cells_only_if_nothing_else_does(read):
+    assert rows(read("色泽、好瓜\n青绿、是\n乌黑、否\n")) == [("青绿", "是"), ("乌黑", "否")]
+    assert rows(read("色、泽 好瓜\n青、绿 是\n乌、黑 否\n")) == [("青、绿", "是"), ("乌、黑", "否")]

@@ -2,11 +2,16 @@
 
 from datetime import date
 
+import openpyxl
 import pyarrow as pa
 import pytest
-from load_support import cells, coded, column, names, rows, said, select
+from load_support import cells, coded, column, names, rows, said, select, stored
+from support import DATA
 
+import gaintree
 from gaintree.errors import InputError
+from gaintree.load import load_like
+from gaintree.options import Options
 
 TRAINING = "id,Smoker,size,code,y\n1,Yes,1.5,07,0\n2,No,2.5,AA,1\n3,Yes,4,Aa,1\n"
 
@@ -49,6 +54,7 @@ def test_a_single_column_to_predict(read, read_like):
     [
         ("Smoker,sizes,code,y\nNo,1,AA,1\n", "no column 'size'.*did you mean 'sizes'"),
         ("Smoker,size,code\nNo,1,AA\n", "no column 'y'"),
+        ("Smoker,tall,code,y\nNo,1,AA,1\n", "The columns are 'Smoker', 'tall', 'code', 'y'"),
         ("a,b,c,d,e\n9,No,3,AA,1\n", "no column 'Smoker'"),
         ("Smoker,size,code,y\nNo,1,AA,one\n", "No label .* 'one' there, and '0', '1' in training"),
         ("Smoker,size,code,y\nNo,big,AA,1\n", "'big'"),
@@ -98,3 +104,46 @@ def test_predicting_has_no_limit_on_values(read, read_like):
     trained = read("a,b,y\nred,1,p\nblue,2,q\n")
     text = "a,b\n" + "".join(f"v{number},1\n" for number in range(45_000)) + "RED,1\nblue,1\n"
     assert cells(read_like(text, trained, need_target=False), "a")[-3:] == ["v44999", "red", "blue"]
+
+
+def test_features_that_the_tree_never_asks_about_keep_their_place(save, tmp_path):
+    result = gaintree.run(DATA / "watermelon.csv", out=tmp_path / "out", no_report=True)
+    new = save("青绿,蜷缩,浊响,清晰,凹陷,硬滑\n青绿,蜷缩,浊响,模糊,凹陷,硬滑\n")
+    assert result.predict(new, no_header=True).project("prediction").fetchall() == [("是",), ("否",)]
+
+
+SHEETS = {
+    "cover": [["name", "Li"], ["class", 3]],
+    "train": [["a", "b", "y"], ["u", "s", "p"], ["v", "t", "q"]],
+    "valid": [["Table 2"], ["a", "b", "y"], ["v", "s", "p"]],
+    "test": [["a", "b", "y"], ["u", "t", "q"]],
+}
+
+
+def workbook_of(path, *titles):
+    book = openpyxl.Workbook()
+    for title in titles:
+        sheet = book.create_sheet(title)
+        for record in SHEETS[title]:
+            sheet.append(record)
+    book.save(path)
+    return path
+
+
+def test_held_out_rows_never_come_from_the_training_sheet(read, local, tmp_path):
+    def held_out(path, source=None):
+        trained = read(source or path)
+        assert trained.facts["sheet"] == "train"
+        return load_like(
+            path, stored(trained), Options(), local, need_target=True, training_facts=trained.facts
+        )
+
+    both = workbook_of(tmp_path / "both.xlsx", "cover", "train", "valid")
+    table = held_out(both)
+    assert (rows(table), "Read the sheet 'valid'." in said(table)) == ([("v", "s", "p")], True)
+    with pytest.raises(InputError, match="no other has its columns"):
+        held_out(workbook_of(tmp_path / "one.xlsx", "cover", "train"))
+    three = workbook_of(tmp_path / "three.xlsx", "train", "valid", "test")
+    with pytest.raises(InputError, match="'valid', 'test'"):
+        held_out(three)
+    assert said(held_out(three, both)) == "Read the sheet 'train'."

@@ -2,9 +2,10 @@
 
 import random
 
+import pyarrow as pa
 import pytest
 import sqlglot
-from load_support import coded, column, names
+from load_support import coded, column, names, rows, said
 from sqlglot import exp
 from support import SHARED, shared
 
@@ -30,6 +31,13 @@ def table_with(name, values):
         ("n", random.Random(0).sample(range(1, 31), 30)),
         ("n", range(5000, 5300)),
         ("Day", [f"D{day}" for day in range(1, 15)]),
+        ("Day", ["D1", "D2", "D3", "D4", "D5"]),
+        ("anything", ["x8", "x9", "x10"]),
+        ("样本", [1, 2, 3, 4]),
+        ("Sample", range(101, 109)),
+        ("编 号", [1, 2, 3, 4]),
+        ("customer_id", [f"C{number % 60}" for number in range(600)]),
+        ("customer_id", [number % 60 for number in range(600)]),
         ("ticket", [f"T{number % 70}" for number in range(100)]),
     ],
 )
@@ -49,6 +57,10 @@ def test_identifiers_are_set_aside_until_asked_for(read, name, values):
         ("amount_paid", random.Random(0).sample(range(10**6), 300)),
         ("x", [1, 2, 3, 4]),
         ("colour", ["red", "green", "blue"]),
+        ("store_id", [f"S{number % 40}" for number in range(400)]),
+        ("index", [number % 60 for number in range(600)]),
+        ("grade", ["a1", "a2", "a3", "a1"]),
+        ("model", ["A1", "B2", "C3"]),
         ("store_id", [1, 2, 3] * 9),
         ("day", [f"2024-01-{day:02}" for day in range(1, 29)]),
     ],
@@ -150,3 +162,45 @@ def test_files_as_published(read, name, target, row_count, ignored, numeric):
     if target == "Churn":
         assert table.target.values == ("No", "Yes")
         assert (column(table, "TotalCharges").kind, column(table, "TotalCharges").missing) == ("numeric", 11)
+
+
+def test_a_mostly_empty_last_column_is_the_target_only_if_named(read):
+    text = "a,y,other,note\nu,p,,\nv,q,x,odd\nu,p,,\n"
+    with pytest.raises(InputError, match=r"'note', is empty in 2 of 3 rows.*--target; it could be 'y'"):
+        read(text)
+    assert read(text, target="note").row_count == 1
+
+
+def test_an_empty_label_in_a_typed_source_is_no_label(read, read_like):
+    frame = pa.table({"a": list("uvuvu"), "y": ["p", "", "q", None, "p"]})
+    trained = read(frame)
+    for table in (trained, read_like(frame, trained)):
+        assert rows(table) == [("u", "p"), ("u", "q"), ("u", "p")]
+        assert table.target.values == ("p", "q")
+        assert "Left out 2 rows" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("values", "notice"),
+    [
+        (["red", "-", "red", "blue"], "lone dash counts as a value in 'x'"),
+        (["red", "—", "red", "blue"], "lone dash"),
+        (["清晰", "清 晰", "清晰", "模糊"], "'清 晰' and '清晰' differ only in spaces"),
+        ([0, 1, 2, 1], "--categorical 'x'"),
+        (["+", "-", "+", "-"], None),
+        ([0, 1, 0, 1], None),
+        ([20, 30, 40, 30], None),
+        ([0, 1, 2] * 40, None),
+    ],
+)
+def test_doubtful_values_get_a_notice(read, values, notice):
+    table = read(table_with("x", values))
+    assert notice in said(table) if notice else not table.notices
+
+
+def test_typed_text_that_holds_numbers_gets_a_notice(read):
+    frame = pa.table(
+        {"x": [" ", *(f"{n}.5" for n in range(29))], "a": list("uv") * 15, "y": list("pqq") * 10}
+    )
+    assert "--numeric 'x'" in said(read(frame))
+    assert "stored as text" not in said(read(frame, numeric=["x"]))

@@ -1,0 +1,92 @@
+"""What to tell the user about columns that may not have been read as they were meant."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..text import Phrase
+from .fields import Field
+from .names import listing, quote
+from .profile import Profile
+from .spellings import as_number, strip
+from .table import Column
+
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
+_DASHES = {"-", "–", "—", "－"}
+_MOST_NUMBERED_CATEGORIES = 10
+_LARGEST_CODE = 9
+_MOST_ROWS_WORKED_BY_HAND = 100
+
+
+def spelling_notices(column: Field, profile: Profile) -> Iterator[Phrase]:
+    """The spellings that were merged, and values that were not although they look like slips."""
+    if not column.written:
+        return
+    name, values = quote(column.name), set(profile.values.values())
+    merged = sorted({(strip(cell), value) for cell, value in profile.values.items() if strip(cell) != value})
+    if merged:
+        pairs = ", ".join(f"{quote(spelling)} → {quote(value)}" for spelling, value in merged[:3])
+        pairs += ", …" if len(merged) > 3 else ""
+        yield Phrase(
+            f"In {name}, spellings of one value were merged: {pairs}. --keep-case keeps them apart.",
+            f"{name} 列中同一取值的不同写法已合并：{pairs}。如需区分，请加 --keep-case。",
+        )
+    for what, plain in (
+        (Phrase("punctuation", "标点"), lambda value: value.rstrip(".。").translate(_PLAIN_PUNCTUATION)),
+        (Phrase("spaces", "空格"), lambda value: "".join(value.split())),
+    ):
+        if slips := sorted(value for value in values if value != plain(value) in values):
+            slip, twin = quote(slips[0]), quote(plain(slips[0]))
+            yield Phrase(
+                f"In {name}, {slip} and {twin} differ only in {what.en}, and count as two values. "
+                "If they are one, spell them alike.",
+                f"{name} 列中 {slip} 与 {twin} 只有{what.zh}不同，仍按两个取值处理。"
+                "如是同一取值，请统一写法。",
+            )
+
+
+def dash_notices(columns: Sequence[Column]) -> Iterator[Phrase]:
+    """Textbooks print a missing cell as a dash. Beside a plus, it is a minus."""
+    dashed = [
+        column.name
+        for column in columns
+        if column.reading["written"]
+        and _DASHES.intersection(column.values)
+        and not {"+", "＋"} & {*column.values}
+    ]
+    if dashed:
+        yield Phrase(
+            f"A lone dash counts as a value in {listing(dashed)}. If it means missing, leave those cells "
+            "empty or write ?.",
+            f"{listing(dashed)} 列中单独的横线按一个取值处理。如果它表示缺失，请把这些单元格留空或写成 ?。",
+        )
+
+
+def code_notices(profiles: Mapping[str, Profile], rows: int) -> Iterator[Phrase]:
+    """Of these numeric features, those that may be an exercise's categories, written as 0, 1 and 2."""
+    coded = [
+        name
+        for name, profile in profiles.items()
+        if profile.is_whole
+        and 3 <= (profile.distinct or 0) <= 5
+        and max(map(abs, profile.finite_range)) <= _LARGEST_CODE
+    ]
+    if coded and rows <= _MOST_ROWS_WORKED_BY_HAND:
+        option = f"--categorical {quote(coded[0])}"
+        yield Phrase(
+            f"Read as numbers, and split at thresholds: {listing(coded)}. For a branch per value, as in a "
+            f"textbook, add {option}{', and so on' * (len(coded) > 1)}.",
+            f"{listing(coded)} 列按连续值处理，用划分点二分。如需像教材那样每个取值一个分支，"
+            f"请加 {option}{'，其余各列同理' * (len(coded) > 1)}。",
+        )
+
+
+def number_notices(column: Field, profile: Profile) -> Iterator[Phrase]:
+    """Typed text is taken as it is, even where one blank cell kept a program from typing it as numbers."""
+    if column.written or column.storage != "text" or (profile.distinct or 0) <= _MOST_NUMBERED_CATEGORIES:
+        return
+    numbers = sum(count for cell, count in profile.cells.items() if as_number(cell.strip()) is not None)
+    if numbers > 0.9 * sum(profile.cells.values()):
+        name = quote(column.name)
+        yield Phrase(
+            f"{name} is stored as text, but its cells look like numbers. --numeric {name} reads them so.",
+            f"{name} 列以文本存储，但内容像是数字。如需按数字处理，请加 --numeric {name}。",
+        )
