@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -48,15 +49,17 @@ def test_the_examples_run(page, tmp_path, learn):
         assert done.returncode == 0, f"{line[-1]}\n{done.stderr}"
 
     python = ""
-    for language, code in EXAMPLE.findall(text_of(page)):
+    for language, examples in groupby(EXAMPLE.findall(text_of(page)), key=lambda example: example[0]):
+        codes = [code for _, code in examples]
         if language == "sh":
-            run("bash", "-e", "-o", "pipefail", "-c", NOT_RUN_HERE.sub("", code))
+            run("bash", "-e", "-o", "pipefail", "-c", NOT_RUN_HERE.sub("", "".join(codes)))
         elif language == "sql":
-            assert learn(DATA / "watermelon.csv").sql(code).fetchall(), code
+            watermelon = learn(DATA / "watermelon.csv")
+            assert [code for code in codes if not watermelon.sql(code).fetchall()] == []
         else:
-            python += code
-    if python:
-        run(sys.executable, "-c", python)
+            # Each builds on the page's earlier ones.
+            python += "".join(codes)
+            run(sys.executable, "-c", python)
 
 
 def test_every_command_and_option_is_documented():

@@ -15,6 +15,8 @@ from ..templates import fill, relation
 from .fields import Field, batches, union_all
 from .spellings import number_text, settle
 
+# Room for missing cells and other spellings, beside the values.
+_MOST_CELLS = 2 * MAX_VALUES_PER_ATTRIBUTE
 _LARGEST_EXACT_WHOLE = 2.0**53
 
 
@@ -39,27 +41,31 @@ def profile_categories(
     profiles = []
     for batch in batches(fields):
         counts: list[dict[Any, int]] = [{} for _ in batch]
-        queries = [
-            fill(
-                "load/cell_counts",
-                rows=rows,
-                place=exp.convert(place),
-                cell=column.value if column.code is None else column.code,
-                # Room for missing cells and other spellings, beside the values.
-                most=exp.convert(2 * MAX_VALUES_PER_ATTRIBUTE),
-            )
-            for place, column in enumerate(batch)
-        ]
-        for place, cell, count in engine.rows("profile", union_all(queries)):
+        for place, cell, count in engine.rows("profile", _cell_counts_sql(engine, rows, batch)):
             counts[place][cell] = count
         for column, cells in zip(batch, counts, strict=True):
             profile = _from_counts(column, cells, keep_case)
-            if len(cells) == 2 * MAX_VALUES_PER_ATTRIBUTE:
+            if len(cells) == _MOST_CELLS:
                 query = fill("load/distinct_cells", rows=rows, cell=column.value)
                 total, known, distinct = engine.rows("profile", query)[0]
                 profile = replace(profile, rows=total, known=known, distinct=distinct, is_complete=False)
             profiles.append(profile)
     return profiles
+
+
+def _cell_counts_sql(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> exp.Query:
+    cells, most = (
+        [column.value if column.code is None else column.code for column in fields],
+        exp.convert(_MOST_CELLS),
+    )
+    if len(cells) > 1 and (in_turn := engine.each_in_turn([exp.cast(cell, "text") for cell in cells])):
+        return fill("load/cell_counts_at_once", rows=rows, parts_and_values=in_turn, most=most)
+    return union_all(
+        [
+            fill("load/cell_counts", rows=rows, place=exp.convert(place), cell=cell, most=most)
+            for place, cell in enumerate(cells)
+        ]
+    )
 
 
 def _from_counts(column: Field, counts: dict[Any, int], keep_case: bool) -> Profile:

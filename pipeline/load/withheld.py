@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from ..engines.base import Engine
-from ..templates import fill, relation
+from ..templates import fill
 from . import roles
 from .fields import Field, batches
 from .profile import Profile
@@ -35,15 +35,12 @@ def _size(engine: Engine, rows: exp.Expr, column: Field) -> Profile:
 
 
 def _suspects(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Field]:
-    first_rows = relation(exp.select("*").from_(relation(rows)).limit(_FIRST_ROWS), "first_rows")
-    suspects = []
-    for batch in batches(fields):
-        tests = [
-            exp.Count(this=exp.Distinct(expressions=[column.value.copy()]))
-            >= exp.Count(this=column.value.copy()) * _SUSPECT_SHARE
-            for column in batch
-        ]
-        named = [test.as_(f"is_suspect_{place}") for place, test in enumerate(tests)]
-        [answers] = engine.rows("profile", exp.select(*named).from_(first_rows))
-        suspects += [column for column, is_suspect in zip(batch, answers, strict=True) if is_suspect]
+    suspects = [column for column in fields if roles.is_key_name(column.name)]
+    for batch in batches([column for column in fields if column not in suspects]):
+        in_turn = engine.each_in_turn([exp.cast(column.value, "text") for column in batch])
+        query = fill(
+            "load/distinct_shares", rows=rows, parts_and_values=in_turn, first_rows=exp.convert(_FIRST_ROWS)
+        )
+        shares = sorted(engine.rows("profile", query))
+        suspects += [batch[place] for place, distinct, known in shares if distinct >= known * _SUSPECT_SHARE]
     return suspects

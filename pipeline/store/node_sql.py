@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from ..conditions import Condition, Path, condition_sql, double_sql, is_missing_sql
+from ..conditions import Condition, Path, column_sql, condition_sql, double_sql, is_missing_sql, value_sql
 from ..load.table import Table
 from ..templates import relation
 from ..text import unused_name
@@ -19,7 +19,8 @@ class NodeSql:
         self._source = table.engine.sql(relation(table.server_rows or exp.table_("data")))
         # A server's table still holds the rows that were left out for having no label.
         has_unlabelled = table.server_rows is not None and int(table.facts.get("unlabelled_rows", 0)) > 0
-        self._labelled = [self._sql(is_missing_sql(tree.target).not_())] if has_unlabelled else []
+        labels = [value_sql(tree.target, label) for label in tree.labels]
+        self._labelled = [self._sql(column_sql(tree.target).isin(*labels))] if has_unlabelled else []
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
         self._test = lru_cache(maxsize=1 << 16)(lambda condition: self._sql(condition_sql(tree, condition)))
         self._double = lru_cache(maxsize=1 << 16)(lambda number: self._sql(double_sql(number)))
