@@ -45,6 +45,15 @@ def has_time(shapes: Collection[str]) -> bool:
     return any(":" in shape for shape in shapes)
 
 
+def has_zone(shapes: Collection[str]) -> bool:
+    return any(re.search(rf"(?i){_CLOCK}{_ZONE}$", shape) for shape in shapes)
+
+
+def without_infinity(cell: exp.Expr) -> exp.Expr:
+    """The cell, or NULL for the `infinity` with which a database writes an open end."""
+    return exp.case().when(exp.not_(call("regexp_full_match", cell, r"(?i)\s*[-+]?inf(inity)?\s*")), cell)
+
+
 def depends_on_order(shapes: Collection[str]) -> bool:
     return any(_format(shape, True) != _format(shape, False) for shape in shapes)
 

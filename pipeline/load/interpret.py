@@ -10,12 +10,11 @@ from ..errors import InputError
 from ..templates import fill, relation
 from ..text import Phrase
 from ..tree import Kind, Storage
-from . import dates, numbers
+from . import dates, numbers, units
 from .fields import Field, Request, Sheet
 from .names import quote
 from .roles import is_key_name
 from .shapes import Shapes, count_shapes, is_figure, is_missing_number, size
-from .units import without_unit
 
 # A column of numbers and words is categories if it has no more values than this, as 0, 1, 2 and 3+.
 _FEW_VALUES = 10
@@ -31,6 +30,11 @@ class Wish(NamedTuple):
     reading: Mapping[str, Any] = {}
     # An ignored column is typed only where that raises no question.
     optional: bool = False
+
+    @property
+    def trained(self) -> Mapping[str, Any] | None:
+        """How training read the column, if this is a test or prediction file."""
+        return self.reading if self.forgiving and self.reading else None
 
 
 class _Strays(NamedTuple):
@@ -72,13 +76,25 @@ class _Reader:
 
     def _read_with_unit(self, column: Field, wish: Wish) -> Field | None:
         name, shapes = quote(column.name), self.shapes[column.name]
-        found = without_unit(self.local, self.sheet.rows, column, shapes, wish.kind == "numeric")
+        unit = units.shared_unit(shapes)
+        if wish.trained:
+            shown, unit = unit, wish.trained.get("unit")
+            if unit and shown not in (None, unit) and not shapes.numbers:
+                raise InputError(f"{name} is in {quote(shown)}, and in training it was in {quote(unit)}.")
+        elif shapes.numbers and (wish.forgiving or is_key_name(column.name)):
+            return None
+        if unit is None or shapes.words is None:
+            return None
+        found = units.without_unit(self.local, self.sheet.rows, column, shapes, unit, wish.kind == "numeric")
         if found is None:
             return None
+        if shapes.numbers and not wish.trained:  # 9k beside 520 is not 9
+            strays = self._find_strays(column, exp.case().when(is_figure(column.value), exp.true()))
+            assert strays is not None
+            plain = quote(next(iter(shapes.numbers.values())).greatest)
+            fault = _fault(column, strays, "numeric")
+            raise InputError(f"{fault.en}, beside {plain} with no unit. {_ways_out(name)}")
         bare, self.shapes[column.name] = found
-        unit, trained_unit = bare.reading["unit"], wish.reading.get("unit")
-        if trained_unit not in (None, unit):
-            raise InputError(f"{name} is in {quote(unit)}, and in training it was in {quote(trained_unit)}.")
         typed = self._read(bare, wish)
         if typed is bare:
             self.shapes[column.name] = shapes
@@ -95,12 +111,14 @@ class _Reader:
             return column
         if (
             wish.forgiving
-            and not wish.reading
+            and not wish.trained
             and size(shapes.dates.values()) > size(shapes.numbers.values())
         ):
             kind = "date"  # --numeric asks for thresholds, which dates have too
         if wish.kind is None and shapes.words and self._is_text(column, kind):
             return column
+        if kind == "date":
+            column = replace(column, value=dates.without_infinity(column.value))
         typed, is_all_read = (self._as_numbers if kind == "numeric" else self._as_dates)(column, wish)
         strays = None if is_all_read else self._find_strays(column, typed.value)
         if strays is None:
@@ -113,11 +131,7 @@ class _Reader:
             raise InputError(
                 f"{fault.en}. The column has to hold {'dates' if kind == 'date' else 'numbers'}."
             )
-        name = quote(column.name)
-        raise InputError(
-            f"{fault.en}. Correct it, or add --numeric {name} to count such cells as missing, "
-            f"--categorical {name} or --ignore {name}."
-        )
+        raise InputError(f"{fault.en}. {_ways_out(quote(column.name))}")
 
     def _is_text(self, column: Field, kind: Kind) -> bool:
         """Whether words among numbers or dates are values in their own right, rather than slips."""
@@ -147,9 +161,16 @@ class _Reader:
             value = numbers.plain_number(column.value)
         else:
             value = numbers.written_number(column.value, mark)
-        if any("%" in shape for shape in readable):
-            self._check_percentages(column)
-        reading = {"decimal": mark if numbers.depends_on_mark(readable) else None}
+        reading = {
+            "decimal": mark if numbers.depends_on_mark(readable) else None,
+            "scale": units.read_scale(column.name, shapes, wish.trained),
+            "currency": units.read_currency(column.name, shapes, wish.trained),
+        }
+        if reading["scale"] == "percent":
+            self._notice(
+                f"The percentages in {quote(column.name)} are read as fractions: 50% is 0.5.",
+                f"{quote(column.name)} 列的百分数按小数处理：50% 即 0.5。",
+            )
         return _typed(column, "number", value, reading), is_all_read
 
     def _guess_mark(self, column: Field, wish: Wish) -> str:
@@ -182,19 +203,6 @@ class _Reader:
                 )
         return mark
 
-    def _check_percentages(self, column: Field) -> None:
-        name = quote(column.name)
-        for shape, cells in self.shapes[column.name].numbers.items():
-            if "%" not in shape and not cells.greatest.strip().lstrip("-").startswith(("0", ".")):
-                raise InputError(
-                    f"{name} has percentages, and also {quote(cells.greatest)} with no % sign. "
-                    f"Write them all in one way, or add --ignore {name}."
-                )
-        self._notice(
-            f"The percentages in {name} are read as fractions: 50% is 0.5.",
-            f"{name} 列的百分数按小数处理：50% 即 0.5。",
-        )
-
     def _as_dates(self, column: Field, wish: Wish) -> tuple[Field, bool]:
         shapes = self.shapes[column.name].dates
         day_first = None
@@ -208,7 +216,9 @@ class _Reader:
         value = dates.written_date(column.value, shapes, bool(day_first))
         storage: Storage = "timestamp" if dates.has_time(shapes) else "date"
         # A cell of the right shape may still name no day, such as 2023-02-30.
-        return _typed(column, storage, value, {"day_first": day_first}), False
+        return _typed(
+            column, storage, value, {"day_first": day_first, "zoned": dates.has_zone(shapes)}
+        ), False
 
     def _shown_order(self, column: Field) -> bool | None:
         """Whether the day comes first, if a number above 12 shows it."""
@@ -260,6 +270,13 @@ def _fault(column: Field, strays: _Strays, kind: Kind) -> Phrase:
     return Phrase(
         f"Data row {strays.row:,} has {cell} in {name}, which is not {what.en}{others}",
         f"{name} 列有 {strays.n:,} 个单元格不是{what.zh}（如第 {strays.row:,} 条数据的 {cell}）",
+    )
+
+
+def _ways_out(name: str) -> str:
+    return (
+        f"Correct it, or add --numeric {name} to count such cells as missing, "
+        f"--categorical {name} or --ignore {name}."
     )
 
 

@@ -17,6 +17,13 @@ PLAIN_SHAPES = frozenset(("9", "09", "9" * 16, "9.9", "9.999", "inf"))
 _WIDE = "０１２３４５６７８９．，－＋％￥＄／：−\xa0\u202f\u3000\u200b’"
 _NARROW = "0123456789.,-+%¥$/:-    '"
 _MONEY = r"(?:[$€£¥₹₩₽元]|US\$|R\$|USD|EUR|RMB|CNY)"
+_SAME_MONEY = {"US$": "$", "USD": "$", "EUR": "€", "元": "¥", "RMB": "¥", "CNY": "¥"}
+
+
+def currency(shape: str) -> str | None:
+    """The sign of the money that a cell is in."""
+    found = re.search(_MONEY, shape)
+    return _SAME_MONEY.get(found[0], found[0]) if found else None
 
 
 def narrowed(cell: exp.Expr) -> exp.Expr:

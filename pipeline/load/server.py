@@ -25,8 +25,13 @@ def load_from_server(server: Server, options: Options) -> Table:
         source, [exp.alias_(_cell(column), name, quoted=True) for name, column in named.items()]
     )
     table = describe(server, rows, [(name, column.storage) for name, column in named.items()], options)
+    zoned = {name for name, column in named.items() if _has_zone(column)}
     return replace(
         table,
+        columns=tuple(
+            replace(column, reading={**column.reading, "zoned": True}) if column.name in zoned else column
+            for column in table.columns
+        ),
         facts={"format": server.dialect, **table.facts},
         server_rows=users_name,
         server_cells={name: column.cell for name, column in named.items()},
@@ -64,6 +69,11 @@ def _subquery(query: str, dialect: str) -> exp.Expr:
         raise InputError("--query takes one SELECT statement.")
     alias = exp.TableAlias(this=exp.to_identifier("source_rows"))
     return exp.Subquery(this=exp.Var(this=query[: tokens[-1].end + 1]), alias=alias)
+
+
+def _has_zone(column: SourceColumn) -> bool:
+    """Whether the server had to convert the column to UTC."""
+    return any(call.name in ("timezone", "unix_micros") for call in column.cell.find_all(exp.Anonymous))
 
 
 def _cell(column: SourceColumn) -> exp.Expr:

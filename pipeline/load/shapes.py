@@ -89,6 +89,9 @@ def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list
             elif shape != "missing":
                 (shapes[place].dates if is_date(shape) else shapes[place].numbers)[shape] = cells
         found += shapes
+    for column in found:
+        if column.dates:  # among dates, infinity is missing
+            column.numbers.pop("inf", None)
     return found
 
 

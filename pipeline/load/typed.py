@@ -1,6 +1,7 @@
 """Sources whose columns have types of their own: Parquet, JSON Lines and data frames."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +16,10 @@ from ..errors import InputError
 from ..templates import call, relation
 from .decoding import as_utf8
 from .fields import Field, Request, Sheet, literal_path
-from .names import unique_names
+from .names import listing, unique_names
 
-_WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT")
-_FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "HUGEINT", "UHUGEINT", "BIGNUM")
+_WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
+_FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "BIGNUM")
 _TEXT_TYPES = ("ENUM", "UUID", "TIME", "INTERVAL", '"NULL"')
 
 
@@ -40,7 +41,7 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
         return Field(name, "text", cell, cell)
     if family == "BOOLEAN":
         return Field(name, "boolean", cell, cell)
-    if family in _WHOLE_TYPES:
+    if _WHOLE_TYPE.fullmatch(type_name):
         return Field(name, "number", cell, cell)
     if family in _FRACTION_TYPES:
         number = exp.cast(cell, "double") + 0  # -0.0 is grouped with 0.0, so it must be spelled alike
@@ -48,7 +49,8 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     if family == "DATE" or family.startswith("TIMESTAMP"):
         moment = cell if family == "DATE" else exp.cast(cell, "timestamp")
         finite = exp.case().when(call("isfinite", cell), moment)
-        return Field(name, "date" if family == "DATE" else "timestamp", finite, cell)
+        reading = {"zoned": True} if "TIME ZONE" in type_name else {}
+        return Field(name, "date" if family == "DATE" else "timestamp", finite, cell, reading=reading)
     if family == "JSON":  # a key whose values are of several types, such as 12 and "NA"
         return Field(name, "text", call("json_extract_string", cell, "$"), cell, written=True)
     return Field(name, "text" if family.startswith(_TEXT_TYPES) else None, exp.cast(cell, "text"), cell)
@@ -99,8 +101,13 @@ def read_json(path: Path, request: Request) -> Sheet:
 def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Sheet:
     """A relation of another connection, which runs it once."""
     path = request.scratch_file("rows.parquet")
+    # DuckDB would write a HUGEINT as a double.
+    cells = [
+        f"#{place}{'::decimal(38,0)' if str(type_) == 'HUGEINT' else ''} as cell_{place}"
+        for place, type_ in enumerate(rows.types, 1)
+    ]
     try:
-        rows.to_parquet(str(path))
+        rows.project(", ".join(cells)).to_parquet(str(path))
     except duckdb.Error as error:
         raise InputError(f"{request.label} can't be read: {str(error).splitlines()[0]}") from error
     return read_parquet([path], request, rows.columns)
@@ -123,7 +130,7 @@ def read_frame(frame: Any, request: Request) -> Sheet:
         frame = frame.rename_columns([f"cell_{place}" for place in range(len(names))])
     elif hasattr(frame, "columns"):
         names = list(frame.columns)
-        frame = _plain_pandas(frame) if hasattr(frame, "iloc") else frame
+        frame = _plain_pandas(frame) if hasattr(frame, "iloc") else _plain_polars(frame)
     else:
         raise InputError(
             "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
@@ -137,17 +144,34 @@ def read_frame(frame: Any, request: Request) -> Sheet:
     return typed_sheet(exp.table_(view), request, "frame", [str(name) for name in names])
 
 
+def _plain_polars(frame: Any) -> Any:
+    """The frame, with decimals in place of the 128-bit integers that Arrow lacks."""
+    wide = [name for name, dtype in getattr(frame, "schema", {}).items() if str(dtype).endswith("Int128")]
+    if not wide:
+        return frame
+    import polars as pl
+
+    try:
+        return frame.cast(dict.fromkeys(wide, pl.Decimal(38, 0)))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"A number in {listing(wide)} has more than 38 digits. Cast it to text.") from error
+
+
 def _plain_pandas(frame: Any) -> Any:
     """The frame, with text in place of the cells that DuckDB would refuse or judge by a sample."""
     from pandas.api.types import infer_dtype
 
     frame = frame.set_axis([f"cell_{place}" for place in range(frame.shape[1])], axis=1)
     for name in frame.columns:
+        if hasattr(frame[name], "sparse"):
+            frame[name] = frame[name].sparse.to_dense()
         column = frame[name]
         is_category = column.dtype.name == "category"
         if column.dtype.kind not in "Oc":
             continue
         found = infer_dtype(column.cat.categories if is_category else column, skipna=True)
+        if found == "decimal" and all(cell.as_tuple().exponent == 0 for cell in column.dropna()):
+            continue  # whole numbers, perhaps keys too long for a double
         if found in ("mixed-integer-float", "floating", "decimal"):
             frame[name] = column.astype("Float64")
         elif found in ("mixed", "mixed-integer", "interval", "period", "complex"):

@@ -1,40 +1,100 @@
-"""Measurements with their unit in each cell: 39.1 mm, 25岁."""
+"""What a column's numbers are in: a unit, as in 39.1 mm and 25岁, a currency or percent."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
+from ..errors import InputError
 from ..templates import call
 from .fields import Field
-from .numbers import depends_on_mark
+from .names import listing, quote
+from .numbers import currency, depends_on_mark
 from .profile import count_distinct
 from .shapes import Shapes, count_shapes
 
 _WITH_UNIT = re.compile(r"\s*[-+]?[0-9][0-9.,]*\s*((?:[^\W\d_]|[°℃㎡])[^\s0-9]{0,7})\s*")
-# Fewer whole numbers than this, as in 36 months and 60 months, read well as categories.
+_FRACTION = re.compile(r"\s*[-+]?(0*([.,][0-9]+)?|1([.,]0*)?|[0-9]([.,][0-9]+)?[eE]-[0-9]+)\s*")
+# Fewer whole numbers than this, as in 36 months and 60 months, read well as categories,
 _FEWEST_MEASUREMENTS = 11
+# unless they hardly repeat.
+_FEWEST_UNREPEATED = 5
 
 
-def without_unit(
-    local: DuckDB, rows: exp.Expr, column: Field, shapes: Shapes, is_numeric: bool
-) -> tuple[Field, Shapes] | None:
-    """The column with the unit cut from its cells, if that leaves measurements."""
+def shared_unit(shapes: Shapes) -> str | None:
+    """The unit that the first and the last of a column's words end with."""
     if shapes.words is None:
         return None
     first, last = map(_WITH_UNIT.fullmatch, (shapes.words.least, shapes.words.greatest))
-    if first is None or last is None or first[1] != last[1]:
-        return None
-    value = call("regexp_replace", column.value, rf"([0-9])[\s\xa0]*\Q{first[1]}\E\s*$", r"\1")
-    bare = replace(column, value=value, reading={"unit": first[1]})
+    return first[1] if first and last and first[1] == last[1] else None
+
+
+def without_unit(
+    local: DuckDB, rows: exp.Expr, column: Field, shapes: Shapes, unit: str, is_numeric: bool
+) -> tuple[Field, Shapes] | None:
+    """The column with the unit cut from its cells, if that leaves measurements."""
+    value = call("regexp_replace", column.value, rf"([0-9])[\s\xa0]*\Q{unit}\E\s*$", r"\1")
+    bare = replace(column, value=value)
     [found] = count_shapes(local, rows, [bare])
-    if not is_numeric:
-        if found.words and found.words.n * 2 > found.total:
-            return None
-        if (
-            not depends_on_mark(found.numbers)
-            and count_distinct(local, rows, [bare])[0] < _FEWEST_MEASUREMENTS
-        ):
-            return None
-    return bare, found
+    if is_numeric:
+        return bare, found
+    if found.words and found.words.n * 2 > found.total:
+        return None
+    if depends_on_mark(found.numbers):
+        return bare, found
+    [distinct] = count_distinct(local, rows, [bare])
+    is_unrepeated = distinct >= max(_FEWEST_UNREPEATED, 0.8 * found.total)
+    if distinct >= _FEWEST_MEASUREMENTS or (is_unrepeated and not shapes.numbers and not found.words):
+        return bare, found
+    return None
+
+
+def read_scale(name: str, shapes: Shapes, trained: Mapping[str, Any] | None) -> str | None:
+    """`percent`, `fraction` or None. It is an error if the cells disagree, or differ from training."""
+    name = quote(name)
+    plain = [
+        cell
+        for shape, cells in shapes.numbers.items()
+        if "%" not in shape
+        for cell in (cells.greatest, cells.least)
+    ]
+    large = next((cell for cell in plain if not _FRACTION.fullmatch(cell)), None)
+    percentage = next((cells.greatest for shape, cells in shapes.numbers.items() if "%" in shape), None)
+    if percentage is None:
+        if large and trained and trained.get("scale") == "percent":
+            raise InputError(
+                f"{name} has {quote(large)} with no % sign, and in training it had percentages. "
+                "Write them as 50% or 0.5."
+            )
+        return None if large else "fraction"
+    if unsigned := next((cell for cell in plain if not cell.strip(" -").startswith(("0", "."))), None):
+        raise InputError(
+            f"{name} has percentages, and also {quote(unsigned)} with no % sign. "
+            f"Write them all in one way, or add --ignore {name}."
+        )
+    if trained and not trained.get("scale"):
+        raise InputError(
+            f"{name} has percentages, such as {quote(percentage)}, and in training it had none. "
+            "Write them as they were in training."
+        )
+    return "percent"
+
+
+def read_currency(name: str, shapes: Shapes, trained: Mapping[str, Any] | None) -> str | None:
+    """The column's one currency, if it shows any."""
+    name = quote(name)
+    examples = {sign: cells.greatest for shape, cells in shapes.numbers.items() if (sign := currency(shape))}
+    if len(examples) > 1:
+        raise InputError(
+            f"{name} has more than one currency: {listing(list(examples.values()))}. "
+            f"Convert them to one, or add --ignore {name}."
+        )
+    sign = next(iter(examples), None)
+    if sign and trained and trained.get("currency") not in (None, sign):
+        raise InputError(
+            f"{name} is in {quote(sign)}, and in training it was in {quote(trained['currency'])}."
+        )
+    return sign

@@ -25,8 +25,10 @@ MANY = [f"{number}.5" for number in range(12)]
         (["0,697", "1,250"], [0.697, 1.25]),
         (["1,250", "999"], [1250, 999]),
         (["1.250", "999"], [1.25, 999.0]),
-        (["$1,200.50", "-$3", "($4.00)", "5 €", "￥6", "7元"], [1200.5, -3.0, -4.0, 5.0, 6.0, 7.0]),
-        (["39.1 mm", "40mm", "NA", "7"], [39.1, 40.0, None, 7.0]),
+        (["$1,200.50", "-$3", "($4.00)", "5 USD", "6"], [1200.5, -3.0, -4.0, 5.0, 6.0]),
+        (["￥6", "7元"], [6, 7]),
+        (["39.1 mm", "40mm", "NA"], [39.1, 40.0, None]),
+        (["125K", "100K", "70K", "120K", "95K", "70K"], [125, 100, 70, 120, 95, 70]),
         ([f"{age}岁" for age in range(20, 40)], list(range(20, 40))),
         (["12%", "0.7 %", "0"], [0.12, 0.007, 0.0]),
         (["１２．５", "−3", "4\xa0"], [12.5, -3.0, 4.0]),
@@ -87,7 +89,7 @@ def test_values_are_ordered_whatever_the_rows_order(read):
 
 
 def test_rows_without_a_label_are_counted(read):
-    table = read("x,y\n1,0\n2,\nword,NA\n4, ?\n5,1\n")
+    table = read("x,y\n1,0\n2,\nword,NA\n4, ?\n5,1\n", target="y")
     assert rows(table) == [(1, "0"), (5, "1")]
     assert table.facts["unlabelled_rows"] == "3"
     assert "Left out 3 rows" in said(table)
@@ -121,6 +123,7 @@ def test_a_rare_word_among_few_numbers_gets_a_notice(read):
         (["2024-01-31", "2024/2/1", "2024年2月3日", "NA"], [(2024, 1, 31), (2024, 2, 1), (2024, 2, 3), None]),
         (["01/02/2024", "13/2/24"], [(2024, 2, 1), (2024, 2, 13)]),
         (["01/02/2024", " 1/13/2024 "], [(2024, 1, 2), (2024, 1, 13)]),
+        (["2024-01-31", "infinity", "-infinity", "Inf"], [(2024, 1, 31), None, None, None]),
         (["01.02.2024"], [(2024, 2, 1)]),
         (
             ["5 May 2024", "Jan 3, 2024", "02-FEB-24", "June 1 2024"],
@@ -161,6 +164,9 @@ def test_another_column_settles_day_and_month(read):
         (["2023-02-28", "2023-02-30"], "'2023-02-30'"),
         (["1.5 kg", "2.5 kg", "500 g", "7.5 kg", "8 kg", "9 kg"], "'500 g'"),
         (["12%", "15"], "no % sign"),
+        (["$12", "¥52", "7"], r"currency: '\$12'.*'¥52'"),
+        ([*MANY, "8O"], "row 13 has '8O'.*--numeric"),
+        ([*MANY, *(f"{number}k" for number in range(20))], "'0k'.*'9.5' with no unit"),
         (["1.5", "2.5", "3,5"], "'3,5'"),
     ],
 )
@@ -182,3 +188,42 @@ def test_date_order_settles_day_and_month(read, order, first):
 
 def test_escape_codes_in_cells_are_text(read):
     assert cells(read("x,y\n\x1b[31m\x01,p\nred,q\n"), "x") == ["\x1b[31m\x01", "red"]
+
+
+def test_a_unit_that_some_cells_lack_is_a_stray(read):
+    assert cells(read(one_column([*MANY, "9k"]), numeric=["x"]), "x")[-2:] == [11.5, None]
+
+
+@pytest.mark.parametrize(
+    ("trained", "texts", "expected"),
+    [
+        (MANY, ["9k", "520"], [None, 520]),
+        (["1.5 kg", "2 kg"], ["3 kg", "4", "unknown"], [3, 4, None]),
+        (["1.5 kg", "2 kg"], ["4", "8O"], [4, None]),
+        (["12%", "50%"], ["0.5", "1", "1e-05"], [0.5, 1, 1e-5]),
+        (["0.12", "1"], ["50%"], [0.5]),
+        (["$1", "$2"], ["3", "4 USD"], [3, 4]),
+    ],
+)
+def test_cells_in_the_scale_of_training(read, read_like, trained, texts, expected):
+    assert cells(read_like(one_column(texts), read(one_column(trained))), "x") == expected
+
+
+@pytest.mark.parametrize(
+    ("trained", "texts", "message"),
+    [
+        (MANY, ["9k"], "'9k'"),
+        (["1.5 kg", "2 kg"], ["3 g"], "in training it was in 'kg'"),
+        (["12%", "50%"], ["0", "50"], "'50' with no % sign"),
+        (["12", "50"], ["50%"], "'50%', and in training it had none"),
+        (["$1", "$2"], ["3 €"], "is in '€'"),
+    ],
+)
+def test_cells_in_another_scale_are_refused(read, read_like, trained, texts, message):
+    with pytest.raises(InputError, match=message):
+        read_like(one_column(texts), read(one_column(trained)))
+
+
+@pytest.mark.parametrize(("ending", "is_zoned"), [("", False), ("Z", True), ("-05", True), (" UTC", True)])
+def test_a_zone_is_remembered(read, ending, is_zoned):
+    assert column(read(one_column([f"2024-01-02 08:30{ending}"])), "x").reading["zoned"] == is_zoned

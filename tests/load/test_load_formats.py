@@ -239,3 +239,28 @@ def test_sqlite_dates_and_mixed_cells(read, tmp_path):
 def test_a_damaged_file_is_named(read, save, content, name):
     with pytest.raises(InputError, match=f"{name} can't be read"):
         read(save(content, name))
+
+
+@pytest.mark.parametrize("holder", ["decimal(20,0)", "hugeint", "relation", "polars", "pandas"])
+def test_long_whole_numbers_keep_their_digits(read, tmp_path, holder):
+    keys = [12345678901234567000 + last for last in (1, 2, 1)]
+    if holder == "polars":
+        source = pl.DataFrame({"x": keys, "y": keys}, schema=dict.fromkeys("xy", pl.Int128))
+    elif holder == "pandas":
+        source = pd.DataFrame({name: map(Decimal, keys) for name in "xy"})
+    elif holder == "relation":
+        source = duckdb.sql(f"select x, x as y from (select unnest({keys})::hugeint as x)")
+    else:
+        source = tmp_path / "keys.duckdb"
+        with duckdb.connect(source) as database:
+            database.execute(
+                f"create table t as select x, x as y from (select unnest({keys})::{holder} as x)"
+            )
+    table = read(source, categorical=["x"])
+    assert rows(table) == [(key, key) for key in keys]
+    assert table.target.values == tuple(map(str, keys[:2]))
+
+
+def test_a_sparse_column_is_read(read):
+    frame = pd.DataFrame({"x": pd.arrays.SparseArray([0.5, None, 2]), "y": list("pqp")})
+    assert cells(read(frame), "x") == [0.5, None, 2]
