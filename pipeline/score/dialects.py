@@ -45,6 +45,14 @@ def _is_nan(column: exp.Expr) -> exp.Expr:
     return exp.IsNan(this=column)
 
 
+def _is_infinite(column: exp.Expr) -> exp.Expr:
+    return exp.Not(this=call("ISFINITE", column))
+
+
+def _with_zone(text: exp.Expr) -> exp.Expr:
+    return exp.Cast(this=text, to=exp.DType.TIMESTAMPTZ.into_expr())
+
+
 def _as_bytes(column: exp.Expr) -> exp.Expr:
     return exp.cast(exp.cast(column, exp.DType.TEXT, copy=False), exp.DType.BINARY, copy=False)
 
@@ -65,6 +73,8 @@ class Dialect:
     double: Callable[[float], exp.Expr] = _with_exponent
     text: Callable[[str], exp.Expr] = exp.Literal.string
     is_nan: Rewrite | None = _is_nan  # None where a column cannot hold NaN
+    is_infinite: Rewrite | None = None  # given where a date can be infinite
+    instant: Rewrite = _with_zone  # from text that ends with its offset
     exact_text: Rewrite = _unchanged  # a text column, in a form whose comparison heeds case
     number: Rewrite = _unchanged
     moment: Rewrite | None = None  # given where dates are compared without a cast
@@ -81,21 +91,30 @@ class Dialect:
             else is_null
         )
 
-    def meets(self, attribute: Attribute, cell: exp.Expr, condition: Condition) -> exp.Expr:
+    def meets(
+        self, attribute: Attribute, cell: exp.Expr, condition: Condition, is_zoned: bool = False
+    ) -> exp.Expr:
         """Whether a cell that is not missing meets a condition. NaN may pass a lower bound."""
         if condition.value is not None:
-            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value))
+            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value), is_zoned)
         bounds = [
-            self._compare(operator, attribute, cell, threshold_sql(attribute, bound))
+            self._compare(operator, attribute, cell, threshold_sql(attribute, bound), is_zoned)
             for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
             if bound is not None
         ]
         return bounds[0] if len(bounds) == 1 else exp.And(this=bounds[0], expression=bounds[1])
 
     def _compare(
-        self, operator: type[exp.Binary], attribute: Attribute, cell: exp.Expr, literal: exp.Expr
+        self,
+        operator: type[exp.Binary],
+        attribute: Attribute,
+        cell: exp.Expr,
+        literal: exp.Expr,
+        is_zoned: bool,
     ) -> exp.Expr:
         cell = cell.copy()
+        if is_zoned:  # a bare timestamp would be taken in the session's time zone
+            literal = self.instant(exp.Literal.string(f"{literal.name}+00:00"))
         if attribute.storage in ("text", "other"):
             cell = exp.cast(cell, exp.DType.TEXT, copy=False) if attribute.storage == "other" else cell
             cell, literal = self.exact_text(cell), self.text(literal.name)
@@ -116,9 +135,13 @@ class Dialect:
 
 
 DIALECTS = {
-    "duckdb": Dialect(),
+    "duckdb": Dialect(is_infinite=_is_infinite),
     "postgres": Dialect(
-        double=double_sql, is_nan=_equals_nan, has_star_except=False, inlines_subqueries=True
+        double=double_sql,
+        is_nan=_equals_nan,
+        is_infinite=_is_infinite,
+        has_star_except=False,
+        inlines_subqueries=True,
     ),
     "sqlite": Dialect(
         double=_sqlite_double,
@@ -133,5 +156,5 @@ DIALECTS = {
     "spark": Dialect(text=_without_variables),
     "bigquery": Dialect(moment=_unchanged),
     "snowflake": Dialect(double=double_sql, is_nan=_equals_nan),
-    "clickhouse": Dialect(),
+    "clickhouse": Dialect(instant=lambda text: call("parseDateTime64BestEffort", text, 6)),
 }

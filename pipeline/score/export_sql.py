@@ -29,31 +29,38 @@ _TABLE_NAME = re.compile(rf"(?:{_NAME_PART.pattern})(?:\.(?:{_NAME_PART.pattern}
 
 
 class _RawQuestions(Questions):
-    """Asked of a user's own table, which may hold NaN and the spellings that training merged."""
+    """Asked of a user's own table, which may hold NaN, infinite dates and the spellings that were merged."""
 
     def __init__(self, tree: Tree, dialect: str, columns: Sequence[StoredColumn], table: exp.Table) -> None:
         super().__init__(tree, dialect)
         if self.dialect.needs_qualified_names:
             self.cells = [exp.column(cell.this, table.this) for cell in self.cells]
         asked = set(tree.attribute[tree.is_split].tolist())
-        self._may_be_nan = {place for place in asked if tree.attributes[place].storage in ("number", "float")}
+        storages = ("number", "float", *(("date", "timestamp") if self.dialect.is_infinite else ()))
+        # The columns in which more than NULL is missing.
+        self._unclean = {place for place in asked if tree.attributes[place].storage in storages}
+        self.zoned = {attribute.name for attribute, _, reading in columns if reading.get("zoned")}
         self._spellings: dict[tuple[str, str | None], list[str]] = {}
         for attribute, _, reading in columns:
             for spelling, value in reading.get("spellings", {}).items():
                 self._spellings.setdefault((attribute.name, value), []).append(spelling)
 
     def clean_numbers(self, stem: str) -> dict[str, exp.Expr]:
-        """Working columns with NULL for NaN. The questions are shorter from now on, as they ask those."""
+        """Working columns with NULL for all that is missing. The questions ask those from now on."""
         columns = {}
-        for position in sorted(self._may_be_nan):
+        for position in sorted(self._unclean):
             name = f"{stem}{position}_{self.tree.attributes[position].name}"
             columns[name] = case([(self.is_missing(position), exp.Null())], self.cells[position])
             self.cells[position] = exp.column(name)
-        self._may_be_nan = set()
+        self._unclean = set()
         return columns
 
     def is_missing(self, position: int) -> exp.Expr:
-        test = self.dialect.is_missing(self.cells[position], position in self._may_be_nan)
+        cell, is_unclean = self.cells[position], position in self._unclean
+        is_date = self.tree.attributes[position].storage in ("date", "timestamp")
+        test = self.dialect.is_missing(cell, is_unclean and not is_date)
+        if is_unclean and is_date and self.dialect.is_infinite:
+            test = exp.Or(this=test, expression=self.dialect.is_infinite(cell.copy()))
         return self._or_spelled(test, position, None)
 
     def meets(self, condition: Condition) -> exp.Expr:

@@ -20,6 +20,7 @@ class Questions:
         self.tree = tree
         self.dialect = DIALECTS[dialect]
         self.cells = [exp.column(attribute.name, quoted=True) for attribute in tree.attributes]
+        self.zoned: set[str] = set()  # the columns that hold instants, where clean ones hold UTC
 
     def is_missing(self, position: int) -> exp.Expr:
         return self.dialect.is_missing(
@@ -27,8 +28,8 @@ class Questions:
         )
 
     def meets(self, condition: Condition) -> exp.Expr:
-        position = condition.attribute
-        return self.dialect.meets(self.tree.attributes[position], self.cells[position], condition)
+        attribute, cell = self.tree.attributes[condition.attribute], self.cells[condition.attribute]
+        return self.dialect.meets(attribute, cell, condition, attribute.name in self.zoned)
 
 
 def asked_about(tree: Tree) -> set[str]:

@@ -5,7 +5,7 @@ import random
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import duckdb
 import pytest
@@ -14,6 +14,7 @@ from postgres_server import postgres_server
 from random_trees import ATTRIBUTES, TYPES, create_table, random_rows, random_tree, range_tree, reference
 from support import write_csv
 
+import gaintree
 from gaintree.errors import InputError
 from gaintree.load.table import StoredColumn
 from gaintree.score.export import DIALECTS
@@ -29,8 +30,8 @@ def exported(tree, dialect="duckdb", table="data", reading=None):
 
 
 class Database:
-    def __init__(self, dialect, connection):
-        self.dialect, self.connection = dialect, connection
+    def __init__(self, dialect, connection, url=None):
+        self.dialect, self.connection, self.url = dialect, connection, url
 
     def fill(self, names, types, rows):
         self.connection.execute("drop table if exists data")
@@ -58,7 +59,7 @@ def database(request):
         psycopg = pytest.importorskip("psycopg")
         with postgres_server() as url, psycopg.connect(url, autocommit=True) as connection:
             connection.execute("set jit = off")
-            yield Database("postgres", connection)
+            yield Database("postgres", connection, url)
     else:
         with closing((duckdb if request.param == "duckdb" else sqlite3).connect(":memory:")) as connection:
             yield Database(request.param, connection)
@@ -199,3 +200,27 @@ def test_exported_sql_reads_the_spellings_that_training_merged(learn, tmp_path):
         client.execute("create table data as from read_csv(?, all_varchar = true)", [str(source)])
         scored = client.sql(learn(source).export("sql")).project("prediction").fetchall()
     assert scored == [(label,) for _, label in rows]
+
+
+@both_rules
+def test_instants_and_infinite_dates_in_another_time_zone(database, missing):
+    start = datetime(2024, 3, 10, tzinfo=UTC)
+    rows = [(str(start + timedelta(hours=hour)), "early" if hour < 8 else "late") for hour in range(12)]
+    rows += [(None if database.dialect == "sqlite" else end, "early") for end in ("infinity", "-infinity")]
+    database.fill(["x", "y"], ["timestamptz", "text"], rows)
+    frame = duckdb.sql(
+        "select unnest($1)::timestamptz as x, unnest($2) as y",
+        params=list(map(list, zip(*rows, strict=True))),
+    )
+    source = (
+        {"source": database.url, "table": "data", "ignore": ["id"]} if database.url else {"source": frame}
+    )
+    with gaintree.run(**source, missing=missing, prune="none", cv=0) as run:
+        query = run.export("sql", dialect=database.dialect)
+        assert all("+00:00'" in run.export("sql", dialect=dialect) for dialect in DIALECTS)
+    if database.dialect != "sqlite":
+        database.connection.execute("set timezone = 'America/New_York'")
+    answers = database.connection.execute(
+        f"select prediction from ({query}) as scored order by id"
+    ).fetchall()
+    assert answers == [(label,) for _, label in rows]
