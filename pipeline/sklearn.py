@@ -78,6 +78,8 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = _checked(X)
         validate_data(self, table, skip_check_array=True)
         target = str(getattr(y, "name", None) or "y")
+        if hasattr(y, "isna"):  # scikit-learn would turn pandas' nullable types into floats
+            y = np.column_stack([np.asarray(y[name]) for name in y]) if y.ndim > 1 else np.asarray(y)
         y = column_or_1d(y, warn=True)
         check_consistent_length(table, y)
         if any(map(_is_missing, set(y.tolist()))):

@@ -86,3 +86,13 @@ print(*GainTreeClassifier().fit(rows, ["w", "x", "y", "z"]).predict(rows))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.split() == ["w", "x", "y", "z"], done.stderr
+
+
+@pytest.mark.parametrize(("dtype", "labels"), [("boolean", ["False", "True"]), ("Int64", ["0", "1"])])
+def test_nullable_labels_keep_their_type(dtype, labels):
+    y = pd.Series([0, 0, 1, 1], dtype=dtype)
+    fitted = GainTreeClassifier().fit([[0.5], [1.5], [2.5], [3.5]], y)
+    assert list(map(str, fitted.classes_)) == labels
+    assert f"y = {labels[1]} " in fitted.to_rules()
+    with pytest.raises(InputError, match="missing labels"):
+        GainTreeClassifier().fit([[0.5], [1.5]], pd.Series([1, None], dtype=dtype))
