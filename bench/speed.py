@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from files import as_csv, copy_with_duckdb, train_and_test, workload
@@ -31,7 +32,7 @@ def large(rounds: int) -> None:
     for name, as_text, peers in (
         ("cat1m", False, PEER_NAMES),
         ("mix1m", False, PEER_NAMES),
-        ("cat10m", False, PEER_NAMES),
+        ("cat10m", False, ["lightgbm", "xgboost"]),  # scikit-learn would take minutes a turn
         ("cat10m", True, ["lightgbm"]),
     ):
         source = as_csv(name) if as_text else workload(name)
@@ -40,7 +41,7 @@ def large(rounds: int) -> None:
         times = in_turns(
             {"gaintree": ours(source)} | {each: peer(each, source, leaves) for each in peers}, rounds
         )
-        accuracy = {} if as_text else _held_out_accuracy(name, leaves)
+        accuracy = {} if as_text else _held_out_accuracy(name, leaves, peers)
         own = times["gaintree"]
         for learner, (seconds, gigabytes, _) in times.items():
             ratios = (
@@ -65,15 +66,13 @@ def large(rounds: int) -> None:
     print_table("Large tables", header, rows)
 
 
-def _held_out_accuracy(name: str, leaves: float) -> dict[str, float]:
+def _held_out_accuracy(name: str, leaves: float, peers: Iterable[str]) -> dict[str, float]:
     train, test = train_and_test(name)
     measure(ours(train, "--test", test))
     accuracy = {
         "gaintree": figure("select value from metrics where evaluated_on = 'test' and metric = 'accuracy'")
     }
-    return accuracy | {
-        each: json.loads(measure(peer(each, train, leaves, test)).output) for each in PEER_NAMES
-    }
+    return accuracy | {each: json.loads(measure(peer(each, train, leaves, test)).output) for each in peers}
 
 
 def _pair(work: str, own: list[str], beside: str, other: list[str], rounds: int) -> list[object]:

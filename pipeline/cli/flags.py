@@ -13,8 +13,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class _Choice(click.Choice[str]):
     """Also takes ID3 and C4.5, as books and our own output spell them."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace(".", "").replace("_", "-")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace(".", "").replace("_", "-")
 
 
 def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

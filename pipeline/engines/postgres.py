@@ -81,6 +81,7 @@ class Postgres(Server):
     def columns(self, source: exp.Expr) -> list[SourceColumn]:
         self.rows("read", exp.select("*").from_(source).limit(0))
         found = [(column.name, column.type_code) for column in self._description]
+        whole = {column.name for column in self._description if column.scale == 0}
         check_names([name for name, _ in found])
         query = fill("postgres/types", types=[exp.convert(oid) for oid in {0, *dict(found).values()}])
         types = {oid: (name, family) for oid, name, family in self.rows("read", query)}
@@ -90,7 +91,10 @@ class Postgres(Server):
         infinite = {name: call("bool_or", call("isfinite", cell).not_()) for name, cell in moments.items()}
         odd = self._which_hold("postgres/of_no_rows", collated, source)
         odd |= self._which_hold("postgres/of_all_rows", infinite, source)
-        return [source_column(name, *types[oid], is_odd=name in odd) for name, oid in found]
+        return [
+            source_column(name, *types[oid], is_odd=name in odd, is_whole=name in whole)
+            for name, oid in found
+        ]
 
     def _which_hold(self, shape: str, tests: Mapping[str, exp.Expr], source: exp.Expr) -> set[str]:
         if not tests:

@@ -21,12 +21,14 @@ _BY_NAME: dict[str, Storage] = {
 _FAMILIES_READ_AS_TEXT = "SEITV"
 
 
-def source_column(name: str, type_name: str, family: str, *, is_odd: bool) -> SourceColumn:
+def source_column(name: str, type_name: str, family: str, *, is_odd: bool, is_whole: bool) -> SourceColumn:
     """Odd text has a collation of its own, under which 'a' may equal 'A'. Odd dates include infinity."""
     storage = _BY_NAME.get(type_name, "other" if family in _FAMILIES_READ_AS_TEXT else None)
     cell: exp.Expr = exp.column(name, quoted=True)
     if type_name == "money":
         cell = exp.cast(cell, "decimal")
+    elif type_name == "numeric" and is_whole:  # it may be a key, with more digits than a double has
+        storage, cell = "number", call("nullif", cell, "NaN")
     elif type_name == "timestamptz":
         cell = call("timezone", exp.convert("UTC"), cell)
     if is_odd and type_name in MOMENTS:

@@ -138,6 +138,9 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
             sheet.notices += spelling_notices(column, profile)
         elif kind == "numeric" and "decimal" in column.reading and profile.is_whole:
             decided = replace(decided, value=exp.cast(column.value, "bigint"))
+        elif kind == "numeric" and "scale" not in column.reading and _are_fractions(profile):
+            # A later file may then write them as percentages.
+            decided = replace(decided, reading={**decided.reading, "scale": "fraction"})
         columns.append(decided)
         is_asked_for = name in {choices.target, *choices.ignore, *choices.categorical, *choices.numeric}
         if not is_asked_for and not column.declared:
@@ -154,6 +157,10 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
         notices=tuple(sheet.notices),
         facts=sheet.facts,
     )
+
+
+def _are_fractions(profile: Profile) -> bool:
+    return max(map(abs, profile.finite_range)) <= 1
 
 
 def _as_asked(column: Field, choices: Choices) -> Field:

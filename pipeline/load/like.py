@@ -29,6 +29,7 @@ _SQL_TYPES = {
     "date": "date",
     "timestamp": "timestamp",
 }
+_LARGEST_LIKELY_RATE = 5  # 500%
 _AS_IN_TRAINING = Phrase("as in training", "与训练时相同")
 
 
@@ -77,6 +78,7 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
         for (attribute, _, reading), column in zip(needed, sheet.fields, strict=True)
         if not attribute.is_categorical and column.storage == "text"
     }
+    _check_typed_percentages(sheet, needed, local)
     interpret(sheet, request, wishes, all_rows)
     features = [place for place, column in enumerate(needed) if column.role == "feature"]
     for place in features:
@@ -109,6 +111,21 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
         facts=sheet.facts,
         originals=originals,
     )
+
+
+def _check_typed_percentages(sheet: Sheet, needed: Sequence[StoredColumn], local: DuckDB) -> None:
+    """A typed 50 is more likely 50% than the 5000% that it would be taken for."""
+    rates = [
+        column
+        for column, trained in zip(sheet.fields, needed, strict=True)
+        if trained.reading.get("scale") == "percent" and column.storage == "number" and not column.written
+    ]
+    for column, profile in zip(rates, profile_numbers(local, sheet.rows, rates), strict=True):
+        if abs(largest := max(profile.finite_range, key=abs)) > _LARGEST_LIKELY_RATE:
+            raise InputError(
+                f"{quote(column.name)} held percentages in training, where 50% is 0.5, and here it has "
+                f"{largest:g}. Give it as fractions."
+            )
 
 
 def _name_by_position(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -> None:

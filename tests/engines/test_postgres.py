@@ -219,3 +219,14 @@ def test_ctrl_c_cancels_the_query_on_the_server(postgres, tmp_path):
 def heed_ctrl_c():
     """A shell starts its background jobs with the signal ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def test_long_numeric_keys_stay_apart(postgres, melons, learn):
+    keys = "(12345678901234567890 + i % 2)::numeric(20, 0)"
+    query = f"select {keys} as account, (i % 2)::text as y from generate_series(1, 8) as i"
+    run = learn(melons["source"], query=query, categorical="account")
+    assert {row["branch"] for row in records(run, "from nodes where depth = 1")} == {
+        "12345678901234567890",
+        "12345678901234567891",
+    }
+    assert_sql_finds_the_rows(run, postgres)

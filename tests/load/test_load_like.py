@@ -147,3 +147,10 @@ def test_held_out_rows_never_come_from_the_training_sheet(read, local, tmp_path)
     with pytest.raises(InputError, match="'valid', 'test'"):
         held_out(three)
     assert said(held_out(three, both)) == "Read the sheet 'train'."
+
+
+def test_percentages_and_typed_fractions_are_one_scale(read, read_like):
+    percentages, fractions = "rate,y\n50%,a\n10%,b\n", pa.table({"rate": [0.5, 0.1], "y": ["a", "b"]})
+    assert rows(read_like(fractions, read(percentages))) == rows(read_like(percentages, read(fractions)))
+    with pytest.raises(InputError, match="percentages in training"):
+        read_like(pa.table({"rate": [50, 10], "y": ["a", "b"]}), read(percentages))
