@@ -6,18 +6,18 @@ GAINTREE := $(BIN)/gaintree
 # Users' values reach the shell as variables, untouched by make, so spaces, quotes and $ stay text.
 $(foreach name,DATA TARGET METHOD OUT Q,$(eval override $(name) := $$(value $(name))))
 export DATA TARGET METHOD OUT Q
-export GAINTREE_LATEST := .venv/latest-run
+LATEST := .venv/latest-run
 OPTIONS = $${TARGET:+--target "$$TARGET"} $${METHOD:+--method "$$METHOD"} $${OUT:+--out "$$OUT"} $(value ARGS)
 
 .PHONY: run sql batch test test-engines lint bench
 
 run: .venv/has-base
-	@$(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
+	@GAINTREE_LATEST=$(LATEST) $(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
 
 sql: .venv/has-base
 	@test -n "$$Q" || { echo "Give a query: make sql Q='select * from gains'" >&2; exit 2; }
-	@test -n "$$OUT" -o -f $(GAINTREE_LATEST) || { echo "There is no run yet: make run" >&2; exit 2; }
-	@$(GAINTREE) sql $(value ARGS) -- "$${OUT:-$$(cat $(GAINTREE_LATEST))}" "$$Q"
+	@test -n "$$OUT" -o -f $(LATEST) || { echo "There is no run yet: make run" >&2; exit 2; }
+	@$(GAINTREE) sql $(value ARGS) -- "$${OUT:-$$(cat $(LATEST))}" "$$Q"
 
 batch: .venv/has-base
 	@$(GAINTREE) batch $(OPTIONS) -- "$${DATA:-data}"
