@@ -99,8 +99,9 @@ def main(peer, path, leaves=None, test_path=None):
     fit = {"lightgbm": lightgbm, "xgboost": xgboost, "sklearn": sklearn}[peer]
     table = read(path)
     rows = table.num_rows
-    # Encoded together, so that a value has one code in both.
-    features, coded, labels = encode(pa.concat_tables([table, read(test_path)]) if test_path else table)
+    if test_path:  # encoded together, so that a value has one code in both
+        table = pa.concat_tables([table, read(test_path)], promote_options="default")
+    features, coded, labels = encode(table)
     del table
     predict = fit(features[:rows], coded, labels[:rows], int(leaves))
     if test_path:
