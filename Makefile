@@ -25,7 +25,7 @@ batch: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest -n auto $(value ARGS)
 
-test-engines: .venv/has-test .venv/has-spark
+test-engines: .venv/has-engines
 	$(BIN)/pytest -m engines $(value ARGS)
 
 lint: .venv/has-lint
@@ -33,7 +33,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/has-bench $(if $(filter postgres spark,$(value ARGS)),.venv/has-test .venv/has-spark)
+bench: .venv/has-bench $(if $(filter postgres spark,$(value ARGS)),.venv/has-engines)
 	$(BIN)/python bench/run.py $(value ARGS)
 
 $(BIN)/python:

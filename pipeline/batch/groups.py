@@ -12,9 +12,9 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_GROUPS
 from ..load import describe, load, match_column, source_files, source_name
+from ..load.cells.spellings import in_natural_order, number_text, settle
 from ..load.fields import literal_path
 from ..load.names import find_name, fold, quote
-from ..load.spellings import in_natural_order, number_text, settle
 from ..load.table import Column, Table
 from ..options import Options
 from ..runner import Part

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..load import READABLE_SUFFIXES, source_files, source_name
-from ..load.spellings import in_natural_order
+from ..load.cells.spellings import in_natural_order
 from ..options import Options
 from ..report import REPORT_NAMES
 from ..runner import Part, source_identity

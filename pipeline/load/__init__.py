@@ -1,9 +1,9 @@
 """From a source to a typed table, with a role for each column."""
 
-from .decide import describe
+from .formats.sources import READABLE_SUFFIXES, source_files, source_name
 from .names import match_column
 from .reader import load, load_like
-from .sources import READABLE_SUFFIXES, source_files, source_name
+from .roles.decide import describe
 
 __all__ = [
     "READABLE_SUFFIXES",

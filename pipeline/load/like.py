@@ -11,15 +11,15 @@ from ..limits import MAX_VALUES_PER_ATTRIBUTE
 from ..templates import call, relation
 from ..text import Phrase
 from ..tree import Attribute
-from . import spellings
-from .categories import as_text, coding, decoded, trimmed
-from .extras import drop_empty_columns
+from .cells import spellings
+from .cells.categories import as_text, coding, decoded, trimmed
+from .cells.interpret import Wish, interpret
+from .cells.matching import values_of_cells
 from .fields import Field, Request, Sheet, try_cast
-from .interpret import Wish, interpret
-from .labels import keep_labelled
-from .matching import values_of_cells
+from .formats.extras import drop_empty_columns
 from .names import find_name, fold, listing, quote, suggestion
-from .profile import Profile, profile_categories, profile_numbers
+from .roles.labels import keep_labelled
+from .roles.profile import Profile, profile_categories, profile_numbers
 from .table import Column, StoredColumn, Table
 
 _SQL_TYPES = {

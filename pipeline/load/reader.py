@@ -12,12 +12,12 @@ from ..engines.duckdb import DuckDB
 from ..errors import EngineError, InputError
 from ..options import Options, Source
 from ..text import printable
-from .decide import Choices, decide, find_labels
-from .extras import drop_empty_columns
+from .cells.interpret import Wish, interpret
 from .fields import Field, Request
-from .interpret import Wish, interpret
+from .formats.extras import drop_empty_columns
+from .formats.sources import open_source, source_files, source_label
 from .like import is_data, read_like
-from .sources import open_source, source_files, source_label
+from .roles.decide import Choices, decide, find_labels
 from .table import StoredColumn, Table
 
 
@@ -48,7 +48,7 @@ def load_like(
     request = Request(source_label(source), options, local, partial(is_data, columns), not need_target)
     files = source_files(source) if training_facts and "sheet" in training_facts else []
     if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
-        from .workbook import held_out_sheet
+        from .formats.workbook import held_out_sheet
 
         needed = [column.attribute.name for column in columns if column.role != "ignored"]
         sheet = held_out_sheet(files[0], training_facts, needed, request)

@@ -9,8 +9,8 @@ from sqlglot.errors import TokenError
 from ..engines.server import Server, SourceColumn
 from ..errors import InputError
 from ..options import Options
-from .decide import describe
 from .names import unique_names
+from .roles.decide import describe
 from .table import Table
 
 

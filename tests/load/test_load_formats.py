@@ -19,7 +19,7 @@ from load_support import cells, coded, column, names, rows, said
 from support import DATA
 
 from gaintree.errors import InputError
-from gaintree.load import workbook
+from gaintree.load.formats import workbook
 
 PENGUINS = DATA / "penguins.csv"
 

@@ -12,7 +12,8 @@ from load_support import cells, coded, column, names, rows, said
 from support import DATA
 
 from gaintree.errors import InputError
-from gaintree.load import source_files, source_name, stage
+from gaintree.load import source_files, source_name
+from gaintree.load.formats import stage
 from gaintree.options import Options
 
 

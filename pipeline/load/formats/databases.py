@@ -11,10 +11,10 @@ from typing import Any
 import duckdb
 from sqlglot import exp
 
-from ..errors import InputError
-from ..templates import call, fill
-from .fields import Field, Request, Sheet, literal_path, struct
-from .names import listing, match_column, unique_names
+from ...errors import InputError
+from ...templates import call, fill
+from ..fields import Field, Request, Sheet, literal_path, struct
+from ..names import listing, match_column, unique_names
 from .typed import read_relation, typed_sheet
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")

@@ -5,8 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-from ..errors import InputError
-from .fields import Request
+from ...errors import InputError
+from ..fields import Request
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),

@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from ..conditions import double_sql
-from ..engines.base import Engine
-from ..limits import MAX_VALUES_PER_ATTRIBUTE
-from ..templates import fill, relation
-from .fields import Field, batches, union_all
-from .spellings import number_text, settle
+from ...conditions import double_sql
+from ...engines.base import Engine
+from ...limits import MAX_VALUES_PER_ATTRIBUTE
+from ...templates import fill, relation
+from ..cells.spellings import number_text, settle
+from ..fields import Field, batches, union_all
 
 # Room for missing cells and other spellings, beside the values.
 _MOST_CELLS = 2 * MAX_VALUES_PER_ATTRIBUTE

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
-from ..errors import InputError
-from ..limits import MAX_CELL_BYTES
-from ..templates import call, fill
-from ..text import Phrase
+from ...engines.duckdb import DuckDB
+from ...errors import InputError
+from ...limits import MAX_CELL_BYTES
+from ...templates import call, fill
+from ...text import Phrase
+from ..fields import Field, Request, Sheet, count_if, is_known, literal_path, struct
+from ..names import listing, quote, rows_text, unique_names
 from .extras import leave_out_extras
-from .fields import Field, Request, Sheet, count_if, is_known, literal_path, struct
 from .layout import Layout, Record
-from .names import listing, quote, rows_text, unique_names
 
 _LARGE_FILE_BYTES = 8_000_000
 _CELLS_TO_GUESS_FROM = 200_000

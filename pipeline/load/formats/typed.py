@@ -11,12 +11,12 @@ from uuid import uuid4
 import duckdb
 from sqlglot import exp
 
-from ..conditions import double_sql
-from ..errors import InputError
-from ..templates import call, relation
+from ...conditions import double_sql
+from ...errors import InputError
+from ...templates import call, relation
+from ..fields import Field, Request, Sheet, literal_path
+from ..names import listing, unique_names
 from .decoding import as_utf8
-from .fields import Field, Request, Sheet, literal_path
-from .names import listing, unique_names
 
 _WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
 _FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "BIGNUM")

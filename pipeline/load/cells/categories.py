@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlglot import exp
 
-from ..engines.base import Engine
-from ..templates import call
-from .fields import Field
+from ...engines.base import Engine
+from ...templates import call
+from ..fields import Field
 from .spellings import MISSING
 
 

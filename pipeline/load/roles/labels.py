@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from ..engines.base import Engine
-from ..templates import relation
-from ..text import Phrase
-from .categories import trimmed
-from .fields import Field, Sheet, batches, count_if, is_known
-from .names import quote, rows_text
+from ...engines.base import Engine
+from ...templates import relation
+from ...text import Phrase
+from ..cells.categories import trimmed
+from ..fields import Field, Sheet, batches, count_if, is_known
+from ..names import quote, rows_text
 from .profile import Profile
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
-from ..templates import call, fill, relation
-from ..text import Phrase, printable
-from .fields import Field, Sheet, count_if
-from .names import rows_text
-from .spellings import strip
+from ...engines.duckdb import DuckDB
+from ...templates import call, fill, relation
+from ...text import Phrase, printable
+from ..cells.spellings import strip
+from ..fields import Field, Sheet, count_if
+from ..names import rows_text
 
 _TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計")
 _NAMES_TO_COMPARE = 10

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from ..fields import Field
+from ..roles.profile import Profile
+from ..table import StoredColumn
 from . import spellings
-from .fields import Field
-from .profile import Profile
-from .table import StoredColumn
 
 _TRUTH = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "是"), "true"),

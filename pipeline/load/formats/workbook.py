@@ -9,13 +9,13 @@ from pathlib import Path
 
 import python_calamine as calamine
 
-from ..errors import InputError
-from ..limits import MAX_UNPACKED_WORKBOOK_BYTES
-from ..text import Phrase
-from .fields import Request, Sheet
+from ...errors import InputError
+from ...limits import MAX_UNPACKED_WORKBOOK_BYTES
+from ...text import Phrase
+from ..cells.spellings import strip
+from ..fields import Request, Sheet
+from ..names import find_name, listing, match_column, quote, unique_names
 from .layout import HEAD_RECORDS, find_layout
-from .names import find_name, listing, match_column, quote, unique_names
-from .spellings import strip
 from .stage import stage_records
 
 _MOST_ROWS_OF_COVER = 10

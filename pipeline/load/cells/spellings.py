@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from .names import fold
+from ..names import fold
 
 MISSING = ("", "?", "？")
 # Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.

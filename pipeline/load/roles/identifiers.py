@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from ..text import Phrase
-from .fields import Field
+from ...text import Phrase
+from ..cells.spellings import as_number
+from ..fields import Field
 from .profile import Profile
-from .spellings import as_number
 
 _PLAIN_KEY_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|(customer|user|client|order|patient|student|record|case)(id| (number|no|key))"

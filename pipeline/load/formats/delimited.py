@@ -10,13 +10,13 @@ from pathlib import Path
 
 import duckdb
 
-from ..errors import EngineError, InputError
-from ..limits import MAX_CELL_BYTES
+from ...errors import EngineError, InputError
+from ...limits import MAX_CELL_BYTES
+from ..cells.spellings import strip
+from ..fields import Request, Sheet
+from ..names import quote
 from .decoding import as_utf8, undecodable
-from .fields import Request, Sheet
 from .layout import HEAD_RECORDS, Layout, Record, find_layout
-from .names import quote
-from .spellings import strip
 from .stage import stage_file, stage_records
 
 # Where two fit equally well the earlier wins, since commas also stand inside numbers.

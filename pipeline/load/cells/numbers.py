@@ -6,9 +6,9 @@ from functools import cache
 
 from sqlglot import exp
 
-from ..conditions import double_sql
-from ..templates import call
-from .fields import try_cast
+from ...conditions import double_sql
+from ...templates import call
+from ..fields import try_cast
 
 DECIMAL_MARKS = (".", ",")
 # The shapes that sql/load/shapes.sql gives to cells that a cast can read.

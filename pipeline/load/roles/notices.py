@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..text import Phrase
-from .fields import Field
-from .names import listing, quote
+from ...text import Phrase
+from ..cells.spellings import as_number, strip
+from ..fields import Field
+from ..names import listing, quote
+from ..table import Column
 from .profile import Profile
-from .spellings import as_number, strip
-from .table import Column
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 _DASHES = {"-", "–", "—", "－"}

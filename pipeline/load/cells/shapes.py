@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
-from ..errors import InputError
-from ..limits import MAX_CELL_BYTES
-from ..templates import call, fill, relation
+from ...engines.duckdb import DuckDB
+from ...errors import InputError
+from ...limits import MAX_CELL_BYTES
+from ...templates import call, fill, relation
+from ..fields import Field, batches, union_all
+from ..names import quote
 from .dates import DATE_PATTERN, is_date
-from .fields import Field, batches, union_all
-from .names import quote
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER
 

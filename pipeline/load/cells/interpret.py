@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from ..errors import InputError
-from ..templates import fill, relation
-from ..text import Phrase
-from ..tree import Kind, Storage
+from ...errors import InputError
+from ...templates import fill, relation
+from ...text import Phrase
+from ...tree import Kind, Storage
+from ..fields import Field, Request, Sheet
+from ..names import quote
+from ..roles.identifiers import is_key_name
 from . import dates, numbers, units
-from .fields import Field, Request, Sheet
-from .names import quote
-from .roles import is_key_name
 from .shapes import Shapes, count_shapes, is_figure, is_missing_number, size
 
 # A column of numbers and words is categories if it has no more values than this, as 0, 1, 2 and 3+.

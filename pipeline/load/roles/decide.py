@@ -6,22 +6,22 @@ from typing import Self
 
 from sqlglot import exp
 
-from ..conditions import column_sql
-from ..engines.base import Engine
-from ..errors import InputError
-from ..limits import MAX_CELL_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
-from ..options import Options
-from ..text import Phrase
-from ..tree import Attribute, Kind, Storage
-from . import roles
-from .categories import coding, decoded, trimmed
-from .fields import Field, Sheet
+from ...conditions import column_sql
+from ...engines.base import Engine
+from ...errors import InputError
+from ...limits import MAX_CELL_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
+from ...options import Options
+from ...text import Phrase
+from ...tree import Attribute, Kind, Storage
+from ..cells.categories import coding, decoded, trimmed
+from ..cells.spellings import in_natural_order
+from ..fields import Field, Sheet
+from ..names import listing, match_column, quote, unique_names
+from ..table import Column, Role, Table
+from . import identifiers
 from .labels import keep_labelled, last_filled_column, without_blank_labels
-from .names import listing, match_column, quote, unique_names
 from .notices import code_notices, dash_notices, number_notices, spelling_notices
 from .profile import Profile, count_distinct, profile_categories, profile_numbers
-from .spellings import in_natural_order
-from .table import Column, Role, Table
 from .withheld import profile_withheld
 
 _MOST_ROWS_TO_COUNT_DISTINCT = 100_000
@@ -146,7 +146,7 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
         if not is_asked_for and not column.declared:
             if kind == "numeric" and role == "feature":
                 unasked_numbers[name] = profile
-            elif not engine.is_remote and not roles.is_key_name(name):
+            elif not engine.is_remote and not identifiers.is_key_name(name):
                 sheet.notices += number_notices(column, profile)
     sheet.notices += [*dash_notices(columns), *code_notices(unasked_numbers, labels.known)]
     return Table(
@@ -206,7 +206,9 @@ def _profile(
     found += profile_numbers(engine, sheet.rows, numbers)
     profiles.update(zip((column.name for column in categories + numbers), found, strict=True))
     if labels.known > _MOST_ROWS_TO_COUNT_DISTINCT:
-        numbers = [column for column in numbers if roles.may_be_numbering(column, profiles[column.name])]
+        numbers = [
+            column for column in numbers if identifiers.may_be_numbering(column, profiles[column.name])
+        ]
     for column, distinct in zip(numbers, count_distinct(engine, sheet.rows, numbers), strict=True):
         profiles[column.name] = replace(profiles[column.name], distinct=distinct)
     return profiles
@@ -216,7 +218,7 @@ def _check_target(sheet: Sheet, profiles: Mapping[str, Profile], choices: Choice
     target, labels = sheet.fields[sheet.names.index(choices.target)], profiles[choices.target]
     classes = labels.distinct or 0
     is_vouched_for = target.name in choices.categorical or target.declared == "categorical"
-    looks_like = None if is_vouched_for else roles.why_not_a_class(target, labels)
+    looks_like = None if is_vouched_for else identifiers.why_not_a_class(target, labels)
     if looks_like is None and classes <= MAX_CLASSES:
         return
     name = quote(target.name)
@@ -252,11 +254,11 @@ def _set_aside(sheet: Sheet, profiles: Mapping[str, Profile], choices: Choices) 
             reasons[name] = _UNUSABLE
         elif name == choices.target or choices.option_for(name) or column.declared == "categorical":
             continue
-        elif reason := roles.key_reason(column, profile, is_index) or (
-            column.storage in ("text", "other") and roles.unique_text_reason(profile)
+        elif reason := identifiers.key_reason(column, profile, is_index) or (
+            column.storage in ("text", "other") and identifiers.unique_text_reason(profile)
         ):
             reasons[name] = reason
-        elif reason := roles.numbering_reason(column, profile, not position):
+        elif reason := identifiers.numbering_reason(column, profile, not position):
             numberings[name] = reason
     others = len(sheet.fields) - 1
     if len(reasons) == others:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..tree import Kind
+from ...errors import InputError
+from ...tree import Kind
+from ..fields import Request, Sheet
+from ..names import quote
 from .decoding import as_utf8, undecodable
-from .fields import Request, Sheet
 from .layout import Layout
-from .names import quote
 from .stage import stage_records
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

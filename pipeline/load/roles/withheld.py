@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from ..engines.base import Engine
-from ..templates import fill
-from . import roles
-from .fields import Field, batches
+from ...engines.base import Engine
+from ...templates import fill
+from ..fields import Field, batches
+from . import identifiers
 from .profile import Profile
 
 # Counting a column's distinct values is dear, so it is done where many of the first rows differ.
@@ -22,7 +22,7 @@ def profile_withheld(
     profiles = {column.name: _size(engine, rows, column) for column in ignored}
     for column in _suspects(engine, rows, [each for each in undecided if each.storage in ("text", "other")]):
         profile = _size(engine, rows, column)
-        if roles.key_reason(column, profile, False) or roles.unique_text_reason(profile):
+        if identifiers.key_reason(column, profile, False) or identifiers.unique_text_reason(profile):
             profiles[column.name] = profile
     return profiles
 
@@ -35,7 +35,7 @@ def _size(engine: Engine, rows: exp.Expr, column: Field) -> Profile:
 
 
 def _suspects(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Field]:
-    suspects = [column for column in fields if roles.is_key_name(column.name)]
+    suspects = [column for column in fields if identifiers.is_key_name(column.name)]
     for batch in batches([column for column in fields if column not in suspects]):
         in_turn = engine.each_in_turn([exp.cast(column.value, "text") for column in batch])
         query = fill(

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import InputError
-from .fields import Request
-from .spellings import MISSING, MISSING_NUMBER, strip
+from ...errors import InputError
+from ..cells.spellings import MISSING, MISSING_NUMBER, strip
+from ..fields import Request
 
 Record = Sequence[str]
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlglot import exp
 
-from ..templates import call
+from ...templates import call
 from .numbers import narrowed
 
 _MONTH_NAME = (

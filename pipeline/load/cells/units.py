@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
-from ..errors import InputError
-from ..templates import call
-from .fields import Field
-from .names import listing, quote
+from ...engines.duckdb import DuckDB
+from ...errors import InputError
+from ...templates import call
+from ..fields import Field
+from ..names import listing, quote
+from ..roles.profile import count_distinct
 from .numbers import currency, depends_on_mark
-from .profile import count_distinct
 from .shapes import Shapes, count_shapes
 
 _WITH_UNIT = re.compile(r"\s*[-+]?[0-9][0-9.,]*\s*((?:[^\W\d_]|[°℃㎡])[^\s0-9]{0,7})\s*")

@@ -10,11 +10,11 @@ import zlib
 from pathlib import Path
 from typing import IO
 
-from ..errors import InputError
-from ..options import Options, Source
-from ..text import folder_name, printable
+from ...errors import InputError
+from ...options import Options, Source
+from ...text import folder_name, printable
+from ..fields import Request, Sheet
 from .delimited import read_delimited
-from .fields import Request, Sheet
 from .typed import read_frame, read_json, read_parquet
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")

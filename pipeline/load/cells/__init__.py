@@ -1,0 +1,1 @@
+"""Cells to values: numbers, dates and categories, as people write them."""
