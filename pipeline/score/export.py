@@ -13,9 +13,17 @@ DIALECTS = tuple(dialects.DIALECTS)
 
 
 def export(
-    run: RunFile, format: str, *, dialect: str = "duckdb", table: str = "data", prefix: str = ""
+    run: RunFile,
+    format: str,
+    *,
+    dialect: str = "duckdb",
+    table: str = "data",
+    prefix: str = "",
+    raw: bool = False,
 ) -> str:
-    """The text ends with a line break. `dialect`, `table` and `prefix` are for SQL."""
+    """The text ends with a line break. `dialect`, `table`, `prefix` and `raw` are for SQL."""
+    if raw:
+        raise InputError("--raw can't be exported yet.")
     match format:
         case "sql":
             text = tree_sql(run.tree, run.columns, dialect, table, prefix)
