@@ -1,11 +1,10 @@
 """The Python API: `run` learns a tree, `open` reopens one, and both give a `Run`."""
 
+import json
 import os
-import shutil
-import tempfile
 import warnings
-import weakref
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,11 +12,15 @@ from typing import Any, Self
 import duckdb
 
 from .errors import InputError
+from .load import match_column
 from .options import Options, Source
 from .runner import run_to_folder, write_reports_again
+from .scratch import remove_with, scratch_folder
 from .store.run_file import RunFile
-from .text import Language, Progress
+from .text import Language, Phrase, Progress, printable
 from .tree import Tree
+
+_SET_ASIDE = Phrase("The column '{}' is set aside: {}.", "未使用 '{}' 列：{}。")
 
 
 def _silent(_: str) -> None:
@@ -90,11 +93,17 @@ class Run:
         return frame
 
     def export(
-        self, format: str = "sql", *, dialect: str = "duckdb", table: str = "data", prefix: str = ""
+        self,
+        format: str = "sql",
+        *,
+        dialect: str = "duckdb",
+        table: str = "data",
+        prefix: str = "",
+        raw: bool = False,
     ) -> str:
         from .score.export import export
 
-        return export(self.file, format, dialect=dialect, table=table, prefix=prefix)
+        return export(self.file, format, dialect=dialect, table=table, prefix=prefix, raw=raw)
 
     def report(self, lang: Language | None = None, progress: Progress = _silent) -> None:
         """Write the reports into the output folder again."""
@@ -123,21 +132,39 @@ def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:
 
     The options are those of `gaintree run`, with underscores. As there, a file's run goes to out/NAME.
     A frame's run goes, without reports, to a temporary folder that lasts as long as the result.
+    A column that is set aside unasked is a warning.
     """
-    chosen = _options(options)
-    if chosen.out is not None or isinstance(source, (str, os.PathLike)):
-        return Run(run_to_folder(source, chosen, progress))
-    folder = tempfile.mkdtemp(prefix="gaintree-")
-    try:
-        result = Run(run_to_folder(source, replace(chosen, out=folder, no_report=True), progress))
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    # Tied to the connection, which the results of queries hold on to after the Run has gone.
-    result._remove_folder = weakref.finalize(
-        result.file.connection, shutil.rmtree, folder, ignore_errors=True
-    )
+    result = run_quietly(source, _options(options), progress)
+    for notice in set_aside_notices(result):
+        warnings.warn(notice, stacklevel=2)
     return result
+
+
+def run_quietly(source: Source, options: Options, progress: Progress = _silent) -> Run:
+    """`run` without its warnings, for a face that tells its user in its own way."""
+    if options.out is not None or isinstance(source, (str, os.PathLike)):
+        return Run(run_to_folder(source, options, progress))
+    with ExitStack() as folders:
+        folder = folders.enter_context(scratch_folder())
+        result = Run(run_to_folder(source, replace(options, out=folder, no_report=True), progress))
+        # Tied to the connection, which the results of queries hold on to after the Run has gone.
+        result._remove_folder = remove_with(result.file.connection, folders)
+    return result
+
+
+def set_aside_notices(result: Run) -> list[str]:
+    """One for each column that the tree was not given, unless the caller asked for that."""
+    file = result.file
+    rows = file.records("select attribute, role, reason, reason_zh from attributes order by position")
+    names = [row["attribute"] for row in rows]
+    unwanted = {match_column(name, names) for name in json.loads(file.settings["ignore"])}
+    return [
+        _SET_ASIDE.say(file.lang).format(
+            printable(row["attribute"]), Phrase(row["reason"], row["reason_zh"]).say(file.lang)
+        )
+        for row in rows
+        if row["role"] == "ignored" and row["attribute"] not in unwanted
+    ]
 
 
 def open(path: str | os.PathLike[str]) -> Run:

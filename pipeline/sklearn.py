@@ -1,5 +1,6 @@
 """A scikit-learn classifier that learns with `gaintree.run` and predicts with the scoring SQL."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .api import run
+from .api import run_quietly, set_aside_notices
 from .errors import InputError
 from .options import Criterion, Method, MissingRule, Options, PruneRule, Source
 from .score.export_rules import tree_rules
@@ -100,16 +101,18 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self._source(table), {target: np.char.zfill(positions.astype(str), 3).astype(object)}
         )
         options = replace(options, target=target, categorical=(*options.categorical, target), cv=0)
-        with run(rows, **vars(options)) as learned:
+        with run_quietly(rows, options) as learned:
             labels = tuple(str(self.classes_[int(position)]) for position in learned.tree.labels)
             self.tree_ = replace(learned.tree, target=replace(learned.tree.target, values=labels))
             self.notices_ = learned.notices
             self._columns = learned.file.columns
+            for notice in set_aside_notices(learned):
+                warnings.warn(notice, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
         with self._scored(X) as scored:
-            [positions] = scored.local.arrays("predict", scored.select([scored.label])).values()
+            [positions] = scored.arrays([scored.label]).values()
         return np.asarray(self.classes_[positions])
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
@@ -147,7 +150,10 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, table, skip_check_array=True, reset=False)
         options = Options(threads=self.threads, memory_limit=self.memory_limit)
         with scratch_engine(options) as local:
-            yield ScoredRows(self.tree_, self._columns, self._source(table), options, local)
+            scored = ScoredRows(self.tree_, self._columns, self._source(table), options, local)
+            yield scored
+            for notice in scored.notices():
+                warnings.warn(notice.en, stacklevel=4)  # past contextlib and the method, to its caller
 
     def _source(self, table: Any) -> Source:
         """The features as something that gaintree reads, under the names that they had in `fit`."""

@@ -70,3 +70,11 @@ def test_errors_have_one_base_class(learn, options):
 
 def test_the_package_is_typed():
     assert files("gaintree").joinpath("py.typed").is_file()
+
+
+def test_what_is_set_aside_is_a_warning_with_its_cause(learn):
+    frame = pd.read_csv(DATA / "weather.csv").assign(id=range(1, 15), note="a")
+    with pytest.warns(UserWarning) as said:
+        run = learn(frame, target="play", ignore=["NOTE"])
+    [(cause,)] = run.sql("select reason from attributes where attribute = 'id'").fetchall()
+    assert [str(each.message) for each in said] == [f"The column 'id' is set aside: {cause}."]

@@ -8,6 +8,7 @@ import click
 
 from .. import api
 from ..errors import InputError
+from ..options import Options
 from ..score.save import save_export
 from ..text import Language
 from ..version import VERSION
@@ -39,7 +40,7 @@ def run(source: str, **options: Any) -> None:
     from ..report.terminal import show
 
     with progress() as step:
-        result = api.run(source, progress=step, **options)
+        result = api.run_quietly(source, Options(**options), step)
     with result:
         # `make sql` finds the latest run through this file.
         if note := os.environ.get("GAINTREE_LATEST"):
@@ -118,6 +119,7 @@ def predict(run_path: str, source: str, out: str, prefix: str, **options: Any) -
 )
 @click.option("--table", default="data", show_default=True, help="The table that the SQL reads.")
 @flags.prefix
+@click.option("--raw", is_flag=True, help="The table has cells as the training file did, such as $1,200.")
 @click.option("--out", metavar="FILE", help="The file to write. Default: standard output.")
 def export(run_path: str, format: str, out: str | None, **options: Any) -> None:
     """Write the tree as SQL, rules, a picture or JSON."""

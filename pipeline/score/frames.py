@@ -1,17 +1,15 @@
 """Add a tree's answers to a data frame, and hand back the same kind of frame."""
 
 import os
-import shutil
-import weakref
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import mkdtemp
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import duckdb
 
 from ..engines.duckdb import DuckDB
 from ..options import Options, Source
+from ..scratch import remove_with, scratch_folder
 from ..store.run_file import RunFile
 from ..text import Phrase
 from .rows import ScoredRows, scratch_engine
@@ -34,7 +32,7 @@ def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str
 
     with scratch_engine(options) as local:
         scored = ScoredRows(run.tree, run.columns, source, options, local)
-        arrays = local.arrays("predict", scored.select(scored.answers(prefix)))
+        arrays = scored.arrays(scored.answers(prefix))
         return PredictedFrame(with_columns(source, arrays), scored.notices())
 
 
@@ -59,14 +57,12 @@ def with_columns(frame: Any, arrays: dict[str, Any]) -> Any:
 
 def _predict_relation(run: RunFile, source: Source, options: Options, prefix: str) -> PredictedFrame:
     """The rows are kept in a database of their own, so that they outlast the source and the run."""
-    folder = mkdtemp(prefix="gaintree-")
-    try:
-        local = DuckDB(Path(folder), memory_limit=options.memory_limit, threads=options.threads)
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    # A relation holds its connection, as does each relation made from it.
-    weakref.finalize(local.connection, shutil.rmtree, folder, ignore_errors=True)
-    scored = ScoredRows(run.tree, run.columns, source, options, local)
-    kept = local.keep("predict", scored.with_answers(prefix))
-    return PredictedFrame(local.connection.table(local.sql(kept)), scored.notices())
+    with ExitStack() as folders:
+        folder = folders.enter_context(scratch_folder())
+        local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
+        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        kept = local.connection.table(local.sql(local.keep("predict", scored.with_answers(prefix))))
+        scored.check_row_count(len(kept))
+        # A relation holds its connection, as does each relation made from it.
+        remove_with(local.connection, folders)
+    return PredictedFrame(kept, scored.notices())

@@ -42,10 +42,10 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
         notices = scored.notices()
         if format_ == "csv":
             notices += disarm_formulas(local, query)
-        return Predicted(_write(local, query, out, format_), notices)
+        return Predicted(_write(scored, query, out, format_), notices)
 
 
-def _write(local: DuckDB, query: exp.Select, out: Path, format_: str) -> int:
+def _write(scored: ScoredRows, query: exp.Select, out: Path, format_: str) -> int:
     with drafting(out) as draft:
         copy = exp.Copy(
             this=query.subquery(copy=False),
@@ -53,7 +53,8 @@ def _write(local: DuckDB, query: exp.Select, out: Path, format_: str) -> int:
             files=[exp.Literal.string(str(draft))],
             params=[exp.CopyParameter(this=exp.var("FORMAT"), expression=exp.var(format_))],
         )
-        [(rows,)] = local.rows("predict", copy)
+        [(rows,)] = scored.local.rows("predict", copy)
+        scored.check_row_count(rows)
         if format_ == "csv":
             marked_as_utf8(draft).replace(draft)
     return int(rows)

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from sqlglot import exp
 
 from ..conditions import value_sql
+from ..engines.base import Arrays
 from ..engines.duckdb import DuckDB
+from ..errors import GaintreeError
 from ..load import load_like
 from ..load.table import StoredColumn
 from ..options import Options, Source
+from ..scratch import scratch_folder
 from ..templates import call, fill, relation
 from ..text import Phrase, printable
 from ..tree import Floats, Tree
@@ -34,12 +35,16 @@ _UNSEEN = Phrase(
     "{name} 列有 {n:,} 行的取值未在训练集中出现（如 {example!r}）。"
     "这些样本停在询问该属性的结点，采用该结点的预测。",
 )
+_BLANK = Phrase(
+    "{name}, which the tree asks about, has no value in {n:,} of the rows. They are predicted without it.",
+    "决策树要用到 {name} 列，但有 {n:,} 行没有取值。这些样本按缺失值预测。",
+)
 
 
 @contextmanager
 def scratch_engine(options: Options) -> Iterator[DuckDB]:
-    with TemporaryDirectory(prefix="gaintree-", ignore_cleanup_errors=True) as folder:
-        local = DuckDB(Path(folder), memory_limit=options.memory_limit, threads=options.threads)
+    with scratch_folder() as folder:
+        local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
         with closing(local):
             yield local
 
@@ -98,18 +103,44 @@ class ScoredRows:
     def distributions(self) -> Floats:
         """Each row's probability of each label."""
         if self.tree.missing == "spread":
-            query = self.select([named(share.copy(), share.name) for share in self._shares])
-            return np.column_stack(list(self.local.arrays("predict", query).values()))
-        [nodes] = self.local.arrays("predict", self.select([self.node.copy()])).values()
+            shares = self.arrays([named(share.copy(), share.name) for share in self._shares])
+            return np.column_stack(list(shares.values()))
+        [nodes] = self.arrays([self.node.copy()]).values()
         reached, places = np.unique(nodes, return_inverse=True)
         return np.array([self.tree.distribution(node) for node in reached])[places]
+
+    def arrays(self, columns: Sequence[exp.Expr]) -> Arrays:
+        arrays = self.local.arrays("predict", self.select(columns))
+        self.check_row_count(len(next(iter(arrays.values()))))
+        return arrays
 
     def select(self, columns: Sequence[exp.Expr]) -> exp.Select:
         return exp.Select(expressions=list(columns)).from_(self._rows.copy(), copy=False)
 
+    def check_row_count(self, answered: int) -> None:
+        if answered != self.table.row_count:
+            raise GaintreeError(
+                f"A self-check failed: {self.table.row_count:,} rows were read and {answered:,} were "
+                "predicted, so the result is not kept. If the source was changing, try again."
+            )
+
     def notices(self) -> tuple[Phrase, ...]:
-        """What reading had to say, and the values that the tree has no branch for."""
-        notices = list(self.table.notices)
+        """What reading had to say, and the cells that the tree has no branch for."""
+        return (*self.table.notices, *self._blank_notices(), *self._unseen_notices())
+
+    def _blank_notices(self) -> Iterator[Phrase]:
+        """Where training had gaps too they are ordinary, unless they are most of the column."""
+        if not self.table.features:
+            return
+        counts = [call("count", column.value.copy()) for column in self.table.features]
+        [filled] = self.local.rows("predict", exp.select(*counts).from_(relation(self.table.rows)))
+        had_gaps = {attribute.name for attribute in self.tree.attributes if attribute.has_missing}
+        for column, known in zip(self.table.features, filled, strict=True):
+            blank = self.table.row_count - known
+            if blank > (known if column.name in had_gaps else 0):
+                yield Phrase(*(text.format(name=printable(column.name), n=blank) for text in _BLANK))
+
+    def _unseen_notices(self) -> Iterator[Phrase]:
         attributes = {attribute.name: attribute for attribute in self.tree.attributes}
         for column in self.table.features:
             attribute = attributes[column.name]
@@ -119,5 +150,4 @@ class ScoredRows:
                 [(n, example)] = self.local.rows("predict", query)
                 if n:
                     facts = {"name": printable(column.name), "n": int(n), "example": example[:40]}
-                    notices.append(Phrase(*(text.format(**facts) for text in _UNSEEN)))
-        return tuple(notices)
+                    yield Phrase(*(text.format(**facts) for text in _UNSEEN))

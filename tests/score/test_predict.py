@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from random_trees import ATTRIBUTES, random_rows, random_tree, reference
-from support import DATA
+from support import DATA, write_csv
 
 import gaintree
 from gaintree.errors import GaintreeError, InputError
@@ -20,6 +20,7 @@ from gaintree.options import Options
 from gaintree.score.export import export
 from gaintree.score.frames import predict_frame
 from gaintree.score.predict import predict
+from gaintree.score.rows import ScoredRows
 
 ADDED = ["prediction", "probability", "node"]
 
@@ -185,3 +186,33 @@ def test_a_prediction_compares_with_a_typed_target(tmp_path, labels):
     with learn(frame, tmp_path) as run:
         assert predict_frame(run.file, frame, Options()).frame["prediction"].tolist() == labels * 2
         assert run.sql(export(run.file, "sql")).select("prediction = y").fetchall() == [(True,)] * 4
+
+
+@pytest.mark.parametrize(
+    ("trained_with_gaps", "cells", "blank"),
+    [(False, "1 2 3", 0), (False, "1 2 ?", 1), (False, "? ? ?", 3), (True, "1 2 ?", 0), (True, "1 ? ?", 2)],
+)
+@pytest.mark.parametrize("kind", ["numeric", "categorical"])
+def test_blanks_that_the_tree_asks_about_are_said(tmp_path, kind, trained_with_gaps, cells, blank):
+    rows = [[x, "u", "ab"[x > 1]] for x in (1, 2, 3) * 2] + [["", "u", "a"]] * trained_with_gaps
+    train = write_csv(tmp_path / "t.csv", ["x", "unasked", "y"], rows)
+    new = [[cell.strip("?"), "", "k"] for cell in cells.split()]
+    source = write_csv(tmp_path / "new.csv", ["x", "unasked", "kept"], new)
+    with learn(train, tmp_path / "run", **{kind: "x"}) as run:
+        said = [notice.en for notice in run.predict(source, tmp_path / "out.csv").notices]
+    expected = f"x, which the tree asks about, has no value in {blank} of the rows."
+    assert [text[: len(expected)] for text in said if "no value" in text] == [expected] * bool(blank)
+
+
+def test_a_lost_row_stops_every_way_of_predicting(weather, days, tmp_path, monkeypatch):
+    select = ScoredRows.select
+    monkeypatch.setattr(ScoredRows, "select", lambda self, columns: select(self, columns).limit(1))
+    for attempt in (
+        lambda: predict(weather, days, tmp_path / "out.csv", Options()),
+        lambda: predict(weather, days, tmp_path / "out.parquet", Options()),
+        lambda: predict_frame(weather, days, Options()),
+        lambda: predict_frame(weather, pd.read_csv(days), Options()),
+    ):
+        with pytest.raises(GaintreeError, match="2 rows were read and 1 were predicted"):
+            attempt()
+    assert list(tmp_path.iterdir()) == [days]

@@ -96,3 +96,12 @@ def test_nullable_labels_keep_their_type(dtype, labels):
     assert f"y = {labels[1]} " in fitted.to_rules()
     with pytest.raises(InputError, match="missing labels"):
         GainTreeClassifier().fit([[0.5], [1.5]], pd.Series([1, None], dtype=dtype))
+
+
+def test_what_is_set_aside_or_left_blank_is_a_warning():
+    frame = pd.DataFrame({"id": range(1, 21), "size": [1.5, 2.5] * 10})
+    with pytest.warns(UserWarning, match="'id' is set aside: .") as fitting:
+        model = GainTreeClassifier().fit(frame, ["a", "b"] * 10)
+    with pytest.warns(UserWarning, match="size, .* has no value in 20") as predicting:
+        model.predict(frame.assign(size=np.nan))
+    assert {each.filename for each in (*fitting, *predicting)} == {__file__}
