@@ -13,6 +13,7 @@ Method = Literal["auto", "id3", "c45"]
 Criterion = Literal["gain", "gain-ratio", "gini"]
 MissingRule = Literal["branch", "spread"]
 DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
 PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post"]
 
 # A path, a server's URL, "-" for standard input, a data frame, an Arrow table or a DuckDB relation.
@@ -24,6 +25,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "missing": get_args(MissingRule),
     "prune": get_args(PruneRule),
     "date_order": get_args(DateOrder),
+    "decimal": get_args(DecimalMark),
     "lang": get_args(Language),
 }
 _LEAST_WHOLE_NUMBER = {"max_depth": 0, "min_split": 0, "cv": 0, "threads": 1}
@@ -43,6 +45,7 @@ class Options:
     no_header: bool = False
     keep_case: bool = False
     date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
     # Columns
     target: str | None = None
     positive: str | None = None

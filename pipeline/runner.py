@@ -37,6 +37,7 @@ _STORED_OPTIONS = (
     "no_header",
     "keep_case",
     "date_order",
+    "decimal",
     "ignore",
     "use",
     "categorical",

@@ -1,6 +1,9 @@
 """Text for people: phrases in both languages, and users' text made safe to show."""
 
+import locale
+import os
 import re
+import sys
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
@@ -21,6 +24,18 @@ class Phrase(NamedTuple):
 
     def say(self, lang: Language) -> str:
         return self.zh if lang == "zh" else self.en
+
+
+def system_locale() -> str:
+    """The user's language and region, such as zh_CN, whether or not that locale is installed."""
+    for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        if name := os.environ.get(variable):
+            return name
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        return locale.windows_locale.get(windll.kernel32.GetUserDefaultUILanguage(), "")
+    return ""
 
 
 def printable(text: str) -> str:

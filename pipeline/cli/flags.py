@@ -45,6 +45,7 @@ reading = _flags(
     click.option("--no-header", is_flag=True, help="The first row is data."),
     click.option("--keep-case", is_flag=True, help="Keep spellings apart that differ only in letter case."),
     _choice("date-order", "How to read dates such as 01/02/2024, where nothing in the file shows it."),
+    _choice("decimal", "The decimal mark of numbers such as 1.250, where nothing in their column shows it."),
 )
 resources = _flags(
     click.option("--memory-limit", metavar="SIZE", help="DuckDB's memory, such as 2GB. More goes to disk."),

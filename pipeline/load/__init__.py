@@ -1,5 +1,6 @@
 """From a source to a typed table, with a role for each column."""
 
+from .formats.decoding import read_text
 from .formats.sources import READABLE_SUFFIXES, source_files, source_name
 from .names import match_column
 from .reader import load, load_like
@@ -11,6 +12,7 @@ __all__ = [
     "load",
     "load_like",
     "match_column",
+    "read_text",
     "source_files",
     "source_name",
 ]

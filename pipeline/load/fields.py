@@ -1,11 +1,11 @@
 """What passes between the readers and the steps that decide about their columns."""
 
 import glob
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from sqlglot import exp
 
@@ -39,8 +39,14 @@ class Field:
     # Where a large text file's column is held as small numbers, `value` is `dictionary[code - 1]`.
     code: exp.Expr | None = None
     dictionary: tuple[str, ...] = ()
-    # How text was turned into numbers or dates.
+    # How text was turned into numbers or dates, starting with what the format states.
     reading: Mapping[str, Any] = field(default_factory=dict)
+    # These two are told only if the column is used, since they may quote its cells.
+    notices: tuple[Phrase, ...] = ()
+    fault: str | None = None
+
+    def noting(self, *notices: Phrase) -> Self:
+        return replace(self, notices=(*self.notices, *notices))
 
 
 @dataclass
@@ -56,6 +62,14 @@ class Sheet:
     def names(self) -> list[str]:
         return [column.name for column in self.fields]
 
+    def tell_about(self, used: Collection[str]) -> None:
+        """Raise the fault of a column that is used, or else pass on the notices of all such."""
+        for column in self.fields:
+            if column.name in used:
+                if column.fault:
+                    raise InputError(column.fault)
+                self.notices += column.notices
+
 
 @dataclass(frozen=True)
 class Request:
@@ -64,9 +78,10 @@ class Request:
     label: str  # the source, as messages name it
     options: Options
     local: DuckDB
-    # These two are set for a file that is read like the training rows.
+    # These are set for a file that is read like the training rows.
     is_data: RowJudge | None = None
     keep_every_row: bool = False
+    training_facts: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_training(self) -> bool:

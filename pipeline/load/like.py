@@ -80,6 +80,7 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
     }
     _check_typed_percentages(sheet, needed, local)
     interpret(sheet, request, wishes, all_rows)
+    sheet.tell_about(sheet.names)
     features = [place for place, column in enumerate(needed) if column.role == "feature"]
     for place in features:
         read[place] = _unprofiled(sheet.fields[place], needed[place])

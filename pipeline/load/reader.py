@@ -45,8 +45,9 @@ def load_like(
     training_facts: Mapping[str, str] | None = None,
 ) -> Table:
     """Rows to judge a tree on, or without `need_target` rows to predict, all of which are kept."""
-    request = Request(source_label(source), options, local, partial(is_data, columns), not need_target)
-    files = source_files(source) if training_facts and "sheet" in training_facts else []
+    judge = partial(is_data, columns)
+    request = Request(source_label(source), options, local, judge, not need_target, training_facts or {})
+    files = source_files(source) if need_target and "sheet" in request.training_facts else []
     if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
         from .formats.workbook import held_out_sheet
 
@@ -65,7 +66,7 @@ def _wish(column: Field, choices: Choices) -> Wish | None:
         return Wish(column.declared, optional=True) if column.written else None
     if column.name in choices.numeric:
         return Wish("numeric", forgiving=True)
-    return Wish(column.declared, reading=column.reading) if column.written else None
+    return Wish(column.declared) if column.written else None
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str
         source = source.read_all()
 
     with scratch_engine(options) as local:
-        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         arrays = scored.arrays(scored.answers(prefix))
         return PredictedFrame(with_columns(source, arrays), scored.notices())
 
@@ -60,7 +60,7 @@ def _predict_relation(run: RunFile, source: Source, options: Options, prefix: st
     with ExitStack() as folders:
         folder = folders.enter_context(scratch_folder())
         local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
-        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         kept = local.connection.table(local.sql(local.keep("predict", scored.with_answers(prefix))))
         scored.check_row_count(len(kept))
         # A relation holds its connection, as does each relation made from it.

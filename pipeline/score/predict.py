@@ -37,7 +37,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
         if out.exists() and any(map(out.samefile, inputs)):
             raise InputError(f"{out} is being read, so it can't be written too. Choose another --out.")
         check_replaceable(out, "predictions", lambda file: _ends_in_answers(_header(file, format_, local)))
-        scored = ScoredRows(run.tree, run.columns, source, options, local)
+        scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         query = scored.with_answers(prefix, as_text=format_ == "csv")
         notices = scored.notices()
         if format_ == "csv":

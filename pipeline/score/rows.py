@@ -1,6 +1,6 @@
 """A source's rows, read as the training rows were and scored in DuckDB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
 import numpy as np
@@ -53,7 +53,13 @@ class ScoredRows:
     """Expressions for a source's own cells and for the tree's answers, and the query that selects them."""
 
     def __init__(
-        self, tree: Tree, columns: Sequence[StoredColumn], source: Source, options: Options, local: DuckDB
+        self,
+        tree: Tree,
+        columns: Sequence[StoredColumn],
+        source: Source,
+        options: Options,
+        local: DuckDB,
+        training_facts: Mapping[str, str] | None = None,
     ) -> None:
         self.tree, self.local = tree, local
         asked = asked_about(tree)
@@ -64,7 +70,9 @@ class ScoredRows:
             else column
             for column in columns
         ]
-        self.table = load_like(source, columns, options, local, need_target=False)
+        self.table = load_like(
+            source, columns, options, local, need_target=False, training_facts=training_facts
+        )
 
         # A column's clean cells go by its name, so the cells as they came travel under working names.
         stem = working_stem(asked)

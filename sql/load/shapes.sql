@@ -21,10 +21,14 @@ shaped as (
                         case
                             -- 1.234 may be a thousand and more
                             when size >= 1 and size < 1000 and rtrim(cell) like '%.___' then '9.999'
+                            -- 3.10 may be the version after 3.9
+                            when rtrim(cell) like '%.10' then '9.10'
                             else '9.9'
                         end
                     when ltrim(cell) >= '00' and ltrim(cell) < '0:' then '09'
-                    when size >= 1e15 and strpos(lower(cell), 'e') = 0 then '9999999999999999'
+                    when strpos(cell, 'e') > 0 or strpos(cell, 'E') > 0 then '9e9'
+                    when size >= 1e38 then '999999999999999999999999999999999999999'
+                    when size >= 1e15 then '9999999999999999'
                     else '9'
                 end
             when regexp_full_match(:narrowed, :missing) then 'missing'

@@ -140,7 +140,7 @@ def test_describe_sends_standard_sql_without_identifiers(local):
     "name", sorted(path.name for path in SHARED.glob("datasets/clean/*")) or ["iris.csv"]
 )
 def test_no_column_of_a_clean_dataset_is_set_aside(read, name):
-    table = read(shared(f"datasets/clean/{name}"))
+    table = read(shared(f"datasets/clean/{name}"), target="Admit" if name == "admissions.csv" else None)
     assert (names(table, "ignored"), table.notices) == ([], ())
 
 

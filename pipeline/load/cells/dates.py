@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Collection
+from itertools import groupby
 
 from sqlglot import exp
 
 from ...templates import call
 from .numbers import narrowed
+
+# Where strptime starts the hundred years that a two-digit year may stand for.
+FIRST_YEAR = 1969
+_SECONDS_A_YEAR = 365.2425 * 86_400
 
 _MONTH_NAME = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?"
@@ -41,8 +46,12 @@ def is_date(shape: str) -> bool:
     return _split(shape) is not None
 
 
-def has_time(shapes: Collection[str]) -> bool:
-    return any(":" in shape for shape in shapes)
+def has_time(shapes: Collection[str], stated: str | None = None) -> bool:
+    return any(":" in shape for shape in shapes) or bool(re.search("%[HI]", stated or ""))
+
+
+def has_short_year(shape: str) -> bool:
+    return "%y" in _format(shape, True)
 
 
 def has_zone(shapes: Collection[str]) -> bool:
@@ -76,16 +85,38 @@ def _format(shape: str, day_first: bool) -> str:
     return re.sub("9+|[A-Za-z]+", directive, day) + time
 
 
-def written_date(cell: exp.Expr, shapes: Collection[str], day_first: bool) -> exp.Expr:
-    """The cell as a date or, if any has a time, as a timestamp in UTC. NULL where there is no such day."""
-    formats = {_format(shape, day_first) for shape in shapes}
-    zoned = {text for text in formats if "%z" in text}
-    # DuckDB carries an offset over to the following cells that have none, so each sort gets its own call.
-    attempts = [
-        # %Y would also take a year of two digits, so it is tried last.
-        call("try_strptime", narrowed(cell), sorted(group, key=lambda text: ("%y" not in text, text)))
-        for group in (formats - zoned, zoned)
-        if group
-    ]
-    moment = call("coalesce", *(exp.cast(attempt, "timestamp") for attempt in attempts), None)
-    return exp.cast(moment, "timestamp" if has_time(shapes) else "date")
+def written_date(
+    cell: exp.Expr,
+    shapes: Collection[str],
+    day_first: bool,
+    first_year: int = FIRST_YEAR,
+    stated: str | None = None,
+) -> exp.Expr:
+    """The cell as a date or, if any has a time, as a timestamp in UTC. NULL where there is no such day.
+
+    `stated` is a strptime format that the file declares.
+    """
+    formats = {_format(shape, day_first) for shape in shapes} | ({stated} if stated else set())
+    # Formats are tried in groups. %Y would also take a year of two digits, so %y goes first.
+    # And DuckDB carries an offset over to the following cells that have none.
+    attempts = []
+    for (is_long, _), group in groupby(sorted(sorted(formats), key=_group), key=_group):
+        moment = exp.cast(call("try_strptime", narrowed(cell), list(group)), "timestamp")
+        attempts.append(moment if is_long or first_year == FIRST_YEAR else _from_year(moment, first_year))
+    return exp.cast(call("coalesce", *attempts, None), "timestamp" if has_time(shapes, stated) else "date")
+
+
+def _group(format_: str) -> tuple[bool, bool]:
+    return "%y" not in format_, "%z" in format_
+
+
+def _from_year(moment: exp.Expr, first_year: int) -> exp.Expr:
+    """The moment, moved by whole centuries into the hundred years from `first_year`."""
+    centuries = call("ceil", call("divide", exp.cast(first_year - call("year", moment), "double"), 100))
+    return moment + call("to_centuries", exp.cast(centuries, "int"))
+
+
+def years_around(first_second: float, last_second: float) -> int:
+    """The first of the hundred years that have a column's dates in their middle."""
+    start, end = (1970 + second / _SECONDS_A_YEAR for second in (first_second, last_second))
+    return int(max((start + end) / 2 - 49.5, end - 99))

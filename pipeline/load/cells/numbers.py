@@ -12,7 +12,8 @@ from ..fields import try_cast
 
 DECIMAL_MARKS = (".", ",")
 # The shapes that sql/load/shapes.sql gives to cells that a cast can read.
-PLAIN_SHAPES = frozenset(("9", "09", "9" * 16, "9.9", "9.999", "inf"))
+LONG_SHAPE = "9" * 16
+PLAIN_SHAPES = frozenset(("9", "09", LONG_SHAPE, "9e9", "9.9", "9.10", "9.999", "inf"))
 
 _WIDE = "０１２３４５６７８９．，－＋％￥＄／：−\xa0\u202f\u3000\u200b’"
 _NARROW = "0123456789.,-+%¥$/:-    '"
@@ -36,7 +37,8 @@ def narrowed(cell: exp.Expr) -> exp.Expr:
 def number_pattern(decimal: str) -> str:
     """A regular expression that both Python and DuckDB understand."""
     group = "[,' ]" if decimal == "." else "[.' ]"
-    whole = rf"(?:[0-9]+|[0-9]{{1,3}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}})"
+    inner_digits = "2,3" if decimal == "." else "3"  # India writes 12,34,567
+    whole = rf"(?:[0-9]+|[0-9]{{1,3}}(?:{group}[0-9]{{{inner_digits}}})*{group}[0-9]{{3}})"
     fraction = rf"[{decimal}][0-9]+"
     digits = rf"(?:{whole}(?:{fraction})?|{fraction})(?:[eE][-+]?[0-9]+)?"
     signed = rf"(?:[-+]?(?:{_MONEY} ?)?|{_MONEY} ?-){digits}(?: ?%| ?{_MONEY})?"
@@ -49,6 +51,17 @@ def marks_that_fit(shape: str) -> set[str]:
     return {mark for mark in DECIMAL_MARKS if shape == "inf" or re.fullmatch(number_pattern(mark), shape)}
 
 
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def exact_type(shapes: Collection[str], mark: str) -> str:
+    """The type that keeps a column's digits. A double holds only 15 of a whole number's."""
+    digits = max((shape.count("9") for shape in shapes), default=0)
+    is_whole = not any(re.search(rf"[{mark}%]|9[eE][-+9]|inf", shape) for shape in shapes)
+    return "hugeint" if is_whole and len(LONG_SHAPE) <= digits <= 38 else "double"
+
+
 def depends_on_mark(shapes: Collection[str]) -> bool:
     return any("." in shape or "," in shape for shape in shapes)
 
@@ -57,14 +70,15 @@ def plain_number(cell: exp.Expr) -> exp.Expr:
     return call("nullif", try_cast(cell, "double"), double_sql(float("nan")))
 
 
-def written_number(cell: exp.Expr, decimal: str) -> exp.Expr:
-    """The cell as a double, or NULL."""
+def written_number(cell: exp.Expr, decimal: str, type_: str = "double") -> exp.Expr:
+    """The cell as a number, or NULL."""
     text = narrowed(cell)
-    digits = call("regexp_replace", text, rf"{_MONEY}|[\s')]|[{',' if decimal == '.' else '.'}]", "", "g")
+    digits = call("regexp_replace", text, rf"{_MONEY}|[\s')]|[{other_mark(decimal)}]", "", "g")
     # Moving the point by an exponent is exact where dividing by 100 is not.
     digits = call("replace", call("translate", digits, ",(", ".-"), "%", "e-2")
-    is_number = call("regexp_full_match", text, number_pattern(decimal))
-    if decimal == ".":  # 5. and INF are numbers too
-        is_plain = exp.not_(call("contains", cell, "_"))
-        return exp.case().when(is_number, try_cast(digits, "double")).when(is_plain, plain_number(cell))
-    return exp.case().when(is_number, try_cast(digits, "double"))
+    number = exp.case().when(
+        call("regexp_full_match", text, number_pattern(decimal)), try_cast(digits, type_)
+    )
+    if decimal == "." and type_ == "double":  # 5. and INF are numbers too
+        return number.when(exp.not_(call("contains", cell, "_")), plain_number(cell))
+    return number

@@ -32,12 +32,15 @@ def shared_unit(shapes: Shapes) -> str | None:
     return first[1] if first and last and first[1] == last[1] else None
 
 
+def cut_unit(cell: exp.Expr, unit: str) -> exp.Expr:
+    return call("regexp_replace", cell, rf"([0-9])[\s\xa0]*\Q{unit}\E\s*$", r"\1")
+
+
 def without_unit(
     local: DuckDB, rows: exp.Expr, column: Field, shapes: Shapes, unit: str, is_numeric: bool
 ) -> tuple[Field, Shapes] | None:
     """The column with the unit cut from its cells, if that leaves measurements."""
-    value = call("regexp_replace", column.value, rf"([0-9])[\s\xa0]*\Q{unit}\E\s*$", r"\1")
-    bare = replace(column, value=value)
+    bare = replace(column, value=cut_unit(column.value, unit))
     [found] = count_shapes(local, rows, [bare])
     if is_numeric:
         return bare, found

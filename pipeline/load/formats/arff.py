@@ -48,7 +48,7 @@ def read_arff(path: Path, request: Request) -> Sheet:
             layout = Layout([column.name for column in columns], len(columns), 0, [])
             sheet = stage_records(_read_data(lines, columns, request), layout, request)
     except UnicodeDecodeError as error:
-        raise undecodable(request, encoding) from error
+        raise undecodable(request.label, encoding) from error
     sheet.fields = [
         replace(
             field,

@@ -1,60 +1,101 @@
 """Bytes to text."""
 
 import codecs
+import locale
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ...errors import InputError
+from ...text import printable, system_locale
 from ..fields import Request
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# The code page in which Excel saves, by a locale or by Windows' name for the page.
+_EAST_ASIAN_PAGES = {
+    r"zh_(TW|HK|MO).*|cp950": "big5hkscs",
+    r"zh.*|cp936": "gb18030",
+    r"ja.*|cp932": "cp932",
+    r"ko.*|cp949": "cp949",
+}
 _BLOCK_BYTES = 1 << 20
 _SAMPLE_BYTES = 200_000
-# chardet takes a short text for binary if a cell holds an escape code. Binary files have others too.
-_CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x07\x08\x1a\x1b", b" " * 5)
+
+
+def is_code_page(encoding: str) -> bool:
+    return not encoding.startswith(_UNICODE)
+
+
+def read_text(path: Path, lang: str | None = None, encoding: str | None = None) -> str:
+    """A small file, such as one of SQL."""
+    label = printable(str(path))
+    encoding = _encoding(path, encoding, lang, {})
+    try:
+        return path.read_text(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise undecodable(label, encoding) from error
 
 
 def as_utf8(path: Path, request: Request) -> tuple[Path, str]:
     """The file or a copy of it in UTF-8, and the encoding that it came in."""
-    encoding = request.options.encoding or _detect(path, request)
+    encoding = _encoding(path, request.options.encoding, request.options.lang, request.training_facts)
+    if encoding in ("utf-8", "utf-8-sig"):
+        return path, encoding
+    copy = request.scratch_file("utf-8.txt")
     try:
-        encoding = codecs.lookup(encoding).name
-        if encoding in ("ascii", "utf-8", "utf-8-sig"):
-            return path, encoding.replace("ascii", "utf-8")
-        copy = request.scratch_file("utf-8.txt")
         with (
             path.open(encoding=encoding, newline="") as source,
             copy.open("w", encoding="utf-8", newline="") as target,
         ):
             shutil.copyfileobj(source, target)
-    except LookupError:
-        raise InputError(f"--encoding is a name such as utf-8, gbk or cp1252; got {encoding!r}.") from None
     except UnicodeError as error:
-        raise undecodable(request, encoding) from error
+        raise undecodable(request.label, encoding) from error
     return copy, encoding
 
 
-def undecodable(request: Request, encoding: str) -> InputError:
+def undecodable(label: str, encoding: str) -> InputError:
     return InputError(
-        f"{request.label} is not {encoding} text throughout. Name its encoding with --encoding, "
-        "such as --encoding gbk, or save it again as UTF-8."
+        f"{label} is not text in {encoding} throughout, nor in another format that gaintree reads. "
+        "Name its encoding with --encoding, such as --encoding gbk, or save it again as UTF-8."
     )
 
 
-def _detect(path: Path, request: Request) -> str:
+def _encoding(path: Path, given: str | None, lang: str | None, training_facts: Mapping[str, str]) -> str:
     import chardet
 
-    found = chardet.detect(_sample(path), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if found is None:
-        raise InputError(
-            f"{request.label} is not text, nor any format that gaintree reads. "
-            "If it is text, name its encoding with --encoding."
-        )
-    return found
+    if given is None:
+        found = chardet.detect(_sample(path), compat_names=False, **_candidates(lang, training_facts))
+        # chardet names no encoding for a short text with a control character in a cell.
+        return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
+    try:
+        "".encode(given)  # refuses codecs that are not for text, such as zip
+    except LookupError:
+        raise InputError(f"--encoding is a name such as utf-8, gbk or cp1252; got {given!r}.") from None
+    return codecs.lookup(given).name
+
+
+def _candidates(lang: str | None, training_facts: Mapping[str, str]) -> dict[str, Any]:
+    """Bytes alone can't tell the code page of a short file, so chardet is told which are likely."""
+    from chardet import EncodingEra
+    from chardet.registry import lookup_encoding
+
+    trained = lookup_encoding(training_facts.get("encoding", "utf-8")) or "utf-8"
+    system = [system_locale(), locale.getencoding()]
+    if is_code_page(trained):
+        pages: list[str] = [trained]
+    elif lang == "zh":
+        pages = ["big5hkscs" if "big5hkscs" in _pages_of(system) else "gb18030"]
+    elif not (pages := _pages_of(system)[:1]) and training_facts.get("lang") == "zh":
+        pages = ["gb18030", "big5hkscs", "cp932"]
+    if not pages:
+        return {"encoding_era": EncodingEra.MODERN_WEB}
+    return {"include_encodings": [*_UNICODE, *pages], "no_match_encoding": pages[0]}
+
+
+def _pages_of(names: list[str]) -> list[str]:
+    return [page for name in names for known, page in _EAST_ASIAN_PAGES.items() if re.fullmatch(known, name)]
 
 
 def _sample(path: Path) -> bytes:
@@ -67,4 +108,4 @@ def _sample(path: Path) -> bytes:
                 break
         file.seek(start)
         # One byte more than chardet reads tells it that a character cut short at the end is no fault.
-        return file.read(_SAMPLE_BYTES + 1).translate(_CONTROLS_AS_SPACES)
+        return file.read(_SAMPLE_BYTES + 1)

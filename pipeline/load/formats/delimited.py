@@ -35,7 +35,7 @@ def read_delimited(path: Path, request: Request) -> Sheet:
         head = [record for _, record in islice(_records(path, delimiter, request), HEAD_RECORDS)]
         sheet = _stage(path, delimiter, find_layout(head, request), request)
     except UnicodeDecodeError as error:
-        raise undecodable(request, encoding) from error
+        raise undecodable(request.label, encoding) from error
     finally:
         csv.field_size_limit(previous_limit)
     sheet.facts |= {"format": "delimited text", "encoding": encoding, "delimiter": delimiter}

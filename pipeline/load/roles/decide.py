@@ -14,6 +14,7 @@ from ...options import Options
 from ...text import Phrase
 from ...tree import Attribute, Kind, Storage
 from ..cells.categories import coding, decoded, trimmed
+from ..cells.dates import years_around
 from ..cells.spellings import in_natural_order
 from ..fields import Field, Sheet
 from ..names import listing, match_column, quote, unique_names
@@ -117,6 +118,7 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
     profiles = _profile(engine, sheet, kinds, choices, labels, options)
     _check_target(sheet, profiles, choices)
     set_aside = _set_aside(sheet, profiles, choices)
+    sheet.tell_about({*sheet.names} - {*set_aside})
     columns, unasked_numbers = [], {}
     for column in sheet.fields:
         name, kind, profile = column.name, kinds[column.name], profiles[column.name]
@@ -136,11 +138,8 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
         if kind == "categorical" and role != "ignored":
             decided = _with_values(engine, decided, column, profile)
             sheet.notices += spelling_notices(column, profile)
-        elif kind == "numeric" and "decimal" in column.reading and profile.is_whole:
-            decided = replace(decided, value=exp.cast(column.value, "bigint"))
-        elif kind == "numeric" and "scale" not in column.reading and _are_fractions(profile):
-            # A later file may then write them as percentages.
-            decided = replace(decided, reading={**decided.reading, "scale": "fraction"})
+        elif kind != "categorical":
+            decided = _with_range(decided, profile)
         columns.append(decided)
         is_asked_for = name in {choices.target, *choices.ignore, *choices.categorical, *choices.numeric}
         if not is_asked_for and not column.declared:
@@ -159,8 +158,16 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
     )
 
 
-def _are_fractions(profile: Profile) -> bool:
-    return max(map(abs, profile.finite_range)) <= 1
+def _with_range(decided: Column, profile: Profile) -> Column:
+    """What the range of a column's numbers or dates settles about its type, and about later files."""
+    reading = decided.reading
+    if decided.kind == "date":
+        return replace(decided, reading={**reading, "first_year": years_around(*profile.finite_range)})
+    if "decimal" in reading and profile.is_whole:
+        return replace(decided, value=exp.cast(decided.value, "bigint"))
+    if "scale" not in reading and max(map(abs, profile.finite_range)) <= 1:
+        return replace(decided, reading={**reading, "scale": "fraction"})  # 50% may then stand for 0.5
+    return decided
 
 
 def _as_asked(column: Field, choices: Choices) -> Field:

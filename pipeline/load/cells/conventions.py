@@ -1,0 +1,188 @@
+"""How a column writes what could be read in two ways: its decimal mark, date order and centuries.
+
+An option or the file's format may state it. Otherwise training's holds in a later file, and in the training
+file the cells show it: first the column's own, then those of the other columns.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+from ...errors import InputError
+from ...templates import call, relation
+from ...text import Phrase
+from ..fields import Field, Request, Sheet, count_if
+from ..names import quote
+from . import dates, numbers
+from .shapes import Shapes, size
+
+_MARKS = {"point": ".", "comma": ","}
+_ORDERS = {True: Phrase("day first", "日在前"), False: Phrase("month first", "月在前")}
+# A column of two-digit years starts no later than Excel would have it, and ends no later than strptime.
+_LATEST_START, _LATEST_END = 2029, 2068
+
+
+class Odd(NamedTuple):
+    """The cells that can be read only against a convention."""
+
+    n: int
+    example: str
+
+    def overrule(self, total: int) -> bool:
+        """Whether the file was saved in the other way, rather than holding a few slips."""
+        return self.n > 1 and self.n * 2 > total
+
+
+class Conventions:
+    def __init__(self, sheet: Sheet, request: Request, shapes: Mapping[str, Shapes]) -> None:
+        self._sheet, self._shapes = sheet, shapes
+        self._local, self._options = request.local, request.options
+
+    def decimal_mark(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[str, list[Phrase]]:
+        shapes = self._shapes[column.name]
+        known = column.reading.get("decimal") or (shapes.decimal_mark if trained is None else None)
+        if stated := known or _MARKS.get(self._options.decimal or ""):
+            return stated, []
+        trained_mark = trained and trained.get("decimal")
+        mark = trained_mark or self._mark_of_file(shapes)
+        odd = _odd_numbers(shapes, mark)
+        marked = size([cells for shape, cells in shapes.numbers.items() if numbers.depends_on_mark([shape])])
+        if odd.overrule(marked):
+            return numbers.other_mark(mark), []
+        notices = [_odd_notice(column, odd, "--decimal")] if odd.n else []
+        return mark, notices if trained_mark else [*notices, *self._guess_notices(column, mark)]
+
+    def _mark_of_file(self, shapes: Shapes) -> str:
+        delimiter = self._sheet.facts.get("delimiter")
+        has_commas = any("," in shape for shape in _doubtful(shapes))
+        if not has_commas and delimiter in (None, ","):
+            return "."
+        others = [other for other in self._shapes.values() if other is not shapes and not other.words]
+        if len(elsewhere := {other.decimal_mark for other in others} - {None}) == 1:
+            return str(elsewhere.pop())
+        # Semicolons go with decimal commas. But 1.250 is thousands only beside such numbers as 950.
+        has_whole = not all(numbers.depends_on_mark([shape]) for shape in shapes.numbers)
+        return "," if delimiter == ";" and (has_commas or has_whole) else "."
+
+    def _guess_notices(self, column: Field, mark: str) -> Iterator[Phrase]:
+        for shape, example in list(_doubtful(self._shapes[column.name]).items())[:1]:
+            name, cell = quote(column.name), quote(example)
+            option = "--decimal " + ("comma" if mark == "." else "point")
+            if mark not in shape:
+                yield Phrase(
+                    f"In {name}, {cell} is read as thousands. If it is a fraction, add {option}.",
+                    f"{name} 列中 {cell} 的分隔符按千位分隔符处理。如果它是小数点，请加 {option}。",
+                )
+            elif mark == ",":
+                yield Phrase(
+                    f"In {name}, {cell} is read with a decimal comma. If it is thousands, add {option}.",
+                    f"{name} 列中 {cell} 的逗号按小数点处理。如果它是千位分隔符，请加 {option}。",
+                )
+
+    def day_first(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[bool | None, list[Phrase]]:
+        """None where every date starts with its year or names its month."""
+        shapes = self._shapes[column.name].dates
+        if not dates.depends_on_order(shapes):
+            return None, []
+        stated = {"dmy": True, "mdy": False}.get(self._options.date_order or "")
+        day_first = column.reading.get("day_first") if stated is None else stated
+        if day_first is None and trained and trained.get("day_first") is not None:
+            day_first = trained["day_first"]
+            odd = self._odd_dates(column, day_first)
+            if not odd.overrule(size(shapes.values())):
+                return day_first, [_odd_notice(column, odd, "--date-order")] if odd.n else []
+            day_first = not day_first
+        if day_first is None and (day_first := self._shown_order(column)) is None:
+            day_first = self._order_of_file(column)
+        name, order = quote(column.name), _ORDERS[day_first]
+        return day_first, [
+            Phrase(f"The dates in {name} are read {order.en}.", f"{name} 列的日期按{order.zh}读取。")
+        ]
+
+    def _odd_dates(self, column: Field, day_first: bool) -> Odd:
+        shapes = self._shapes[column.name].dates
+        usual, other = (
+            dates.written_date(column.value, shapes, first) for first in (day_first, not day_first)
+        )
+        is_odd = exp.and_(usual.is_(exp.Null()), other.is_(exp.Null()).not_())
+        figures = count_if(is_odd), exp.Min(this=exp.case().when(is_odd, column.value))
+        return Odd(*self._local.rows("profile", exp.select(*figures).from_(relation(self._sheet.rows)))[0])
+
+    def _shown_order(self, column: Field) -> bool | None:
+        """Whether the day comes first, if a number above 12 shows it."""
+        shapes = self._shapes[column.name].dates
+        counts = [exp.Count(this=dates.written_date(column.value, shapes, first)) for first in (True, False)]
+        query = exp.select(*counts).from_(relation(self._sheet.rows))
+        day_first, month_first = self._local.rows("profile", query)[0]
+        return None if day_first == month_first else bool(day_first > month_first)
+
+    def _order_of_file(self, column: Field) -> bool:
+        shapes = self._shapes[column.name].dates
+        if all("9.9" in shape[:4] for shape in shapes):  # nobody writes month.day.year
+            return True
+        elsewhere = {
+            self._shown_order(other)
+            for other in self._sheet.fields
+            if other.name in self._shapes and dates.depends_on_order(self._shapes[other.name].dates)
+        } - {None}
+        if len(elsewhere) == 1:
+            return bool(elsewhere.pop())
+        example = next(cells.greatest for shape, cells in shapes.items() if dates.depends_on_order([shape]))
+        raise InputError(
+            f"No date in {quote(column.name)} shows whether the day or the month comes first, as in "
+            f"{quote(example)}. Add --date-order dmy or --date-order mdy."
+        )
+
+    def first_year(self, column: Field, day_first: bool) -> tuple[int, list[Phrase]]:
+        """The start of the hundred years that keep a column with two-digit years shortest."""
+        shapes = self._shapes[column.name].dates
+        short = [shape for shape in shapes if dates.has_short_year(shape)]
+        if not short:
+            return dates.FIRST_YEAR, []
+        year = call("year", dates.written_date(column.value, shapes, day_first))
+        is_short = dates.written_date(column.value, short, day_first).is_(exp.Null()).not_()
+        query = exp.select(year, is_short).from_(relation(self._sheet.rows)).distinct()
+        years = [row for row in self._local.rows("profile", query) if row[0] is not None]
+        if not years:
+            return dates.FIRST_YEAR, []
+
+        def ends(first: int) -> tuple[int, int]:
+            placed = [first + (year - first) % 100 if is_short else year for year, is_short in years]
+            return min(placed), max(placed)
+
+        latest_first = range(_LATEST_END - 99, _LATEST_END - 199, -1)
+        first = min(latest_first, key=lambda f: (ends(f)[1] - ends(f)[0], ends(f)[0] > _LATEST_START))
+        name, (start, end) = quote(column.name), ends(first)
+        return first, [
+            Phrase(
+                f"The two-digit years in {name} are read as from {start} to {end}.",
+                f"{name} 列的两位数年份按 {start} 年至 {end} 年读取。",
+            )
+        ]
+
+
+def _doubtful(shapes: Shapes) -> dict[str, str]:
+    """An example of each shape, such as 9,999, that is another number under the other mark."""
+    return {
+        shape: cells.least
+        for shape, cells in shapes.numbers.items()
+        if numbers.depends_on_mark([shape]) and len(numbers.marks_that_fit(shape)) > 1
+    }
+
+
+def _odd_numbers(shapes: Shapes, mark: str) -> Odd:
+    usual = shapes.numbers_with(mark)
+    odd = [cells for shape, cells in shapes.numbers.items() if shape not in usual]
+    return Odd(size(odd), odd[0].least if odd else "")
+
+
+def _odd_notice(column: Field, odd: Odd, option: str) -> Phrase:
+    name, cell = quote(column.name), quote(odd.example)
+    others = f" (one of {odd.n:,} such cells)" if odd.n > 1 else ""
+    return Phrase(
+        f"In {name}, {cell} is not written as in training{others}. Cells that could be read either way "
+        f"are read as in training; {option} changes that.",
+        f"{name} 列有 {odd.n:,} 个单元格的写法与训练集不同（如 {cell}）。"
+        f"两种读法都讲得通的单元格仍按训练集的写法读取，可用 {option} 更改。",
+    )
