@@ -15,3 +15,13 @@ class EngineError(GaintreeError):
     def __init__(self, message: str, sql: str = "") -> None:
         super().__init__(message)
         self.sql = sql
+
+
+class SelfCheckError(GaintreeError):
+    """Counts that must add up do not, so any result would be wrong."""
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(
+            f"A self-check failed, so nothing was written: {fault}. If the source changed during the run, "
+            "run again on a copy. Otherwise this is a fault in gaintree; please report it."
+        )

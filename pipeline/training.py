@@ -13,6 +13,7 @@ from .count.layout import Layout
 from .count.roots import Folds, count_all, keep_encoded
 from .engines.duckdb import DuckDB
 from .errors import InputError
+from .learn.checks import check_roots
 from .learn.follow import counts_at_nodes
 from .learn.grow import Grower, Grown
 from .learn.prune import Decisions, prune
@@ -86,6 +87,7 @@ class Training:
         folds = Folds(self._layout, self._fold_count) if self._fold_count else None
 
         grown, *fold_trees = self._grow_forest(stored_rows, folds)
+        check_roots([each.tree.n[0] for each in (grown, *fold_trees)], table.row_count)
         self._steps.finish()
         tree, decisions = self._prune(grown)
         self._progress(Phrase("Measuring accuracy", "正在评估精度"))

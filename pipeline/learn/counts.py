@@ -43,6 +43,11 @@ class Cells(NamedTuple):
     def is_bin(self) -> Flags:
         return self.low < self.high
 
+    @property
+    def known(self) -> Floats:
+        """The rows that have a value, as classes × nodes."""
+        return sum_by(self.node, self.counts, self.missing.shape[1])
+
 
 class Routes(NamedTuple):
     """Where the rows of one level go. Rows with no route are finished."""
@@ -74,7 +79,7 @@ class RowCounter(Protocol):
         """Classes × nodes."""
 
     def categories(self) -> Iterator[Branches]:
-        """The counts of each categorical attribute."""
+        """The counts of each categorical attribute, in their order."""
 
     def numbers(self, *, may_bin: bool) -> Iterator[tuple[int, Cells]]:
         """The counts of each numeric attribute, by value or by bin."""

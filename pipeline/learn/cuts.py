@@ -23,7 +23,7 @@ class Cuts:
         self._is_first = first_of_each(cells.node)
         self.is_cut = ~np.roll(self._is_first, -1)
 
-        self.known = sum_by(cells.node, cells.counts, self.nodes)
+        self.known = cells.known
         whole = self.known + cells.missing
         if rules.spreads:
             before = self._impurity(self.known)

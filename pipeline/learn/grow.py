@@ -11,7 +11,8 @@ from ..errors import InputError
 from ..limits import MAX_NODES, MAX_NODES_TIMES_CLASSES
 from ..tree import MISSING, NO_SPLIT, Attribute, Flags, Floats, Ints, Tree
 from . import c45
-from .counts import Routes, RowCounter
+from .checks import check_sums
+from .counts import Routes, RowCounter, sum_by
 from .impurity import ratio
 from .rules import TIE, Rules
 from .search import OpenNodes, Search
@@ -65,6 +66,7 @@ class Grower:
     def __init__(self, attributes: Sequence[Attribute], target: Attribute, rules: Rules) -> None:
         self._attributes, self._target, self._rules = tuple(attributes), target, rules
         self._is_categorical = np.array([attribute.is_categorical for attribute in attributes], bool)
+        self._shares_rows = rules.spreads and any(attribute.has_missing for attribute in attributes)
         has_missing_branch = [attribute.has_missing and not rules.spreads for attribute in attributes]
         self._first_code = np.where(has_missing_branch, MISSING, MISSING + 1)
         self._branch_count = (
@@ -91,7 +93,10 @@ class Grower:
             place = np.flatnonzero(is_open)
             shown = place[(level.tree[place] == 0) & (level.outcome[place] == Outcome.SPLIT)]
             tree = level.tree[place]
-            nodes = OpenNodes(len(levels) - 1, tree, level.counts[:, place], classes[tree], used, len(shown))
+            depth, own = len(levels) - 1, level.counts[:, place]
+            nodes = OpenNodes(
+                depth, tree, own, self._shares_rows and depth > 0, classes[tree], used, len(shown)
+            )
             search = Search(counter, nodes, self._attributes, self._rules, training_sets)
             self._decide(level, place, search)
             observe(search, earlier_shown + shown)
@@ -208,6 +213,12 @@ class Grower:
             known = counts.sum(axis=0)
             counts += missing[:, parent] * ratio(known, np.bincount(parent, known).astype(float)[parent])
 
+        check_sums(
+            f"at depth {search.nodes.depth}, the branches of a split",
+            sum_by(parent, counts, len(chosen)),
+            search.nodes.counts * (chosen != NO_SPLIT),
+            are_fractional=self._shares_rows,
+        )
         above, depth = place[parent], search.nodes.depth + 1
         return parent, self._new_level(
             level.tree[above], earlier_nodes + above, depth, code, counts, level.prediction[above]

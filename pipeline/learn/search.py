@@ -7,7 +7,8 @@ import numpy as np
 
 from ..tree import NO_SPLIT, Attribute, Flags, Floats, Ints
 from . import c45
-from .counts import Branches, Cells, RowCounter
+from .checks import check_sums
+from .counts import Branches, Cells, RowCounter, sum_by
 from .cuts import NO_CUT, Cuts
 from .description import gains_by_chance
 from .gains import Gains, measure
@@ -24,6 +25,7 @@ class OpenNodes(NamedTuple):
     depth: int
     tree: Ints
     counts: Floats
+    are_fractional: bool  # whether rows may have been shared out among branches
     classes: Ints  # how many the node's tree has
     used: Flags  # nodes × attributes: the categorical attributes on the path
     shown: int
@@ -51,6 +53,7 @@ class Search:
         training_sets: c45.TrainingSets | None,
     ) -> None:
         self.nodes, self._counter, self._rules, self._training_sets = nodes, counter, rules, training_sets
+        self._attributes = attributes
         shape = (len(nodes.tree), len(attributes))
         self.n = nodes.counts.sum(axis=0)
         self.threshold = np.full(shape, np.nan)
@@ -60,7 +63,7 @@ class Search:
         self._threshold_count = np.ones(shape, int)
         self._is_binned = np.zeros(len(attributes), bool)
 
-        parts = [self._unused(branches) for branches in counter.categories()]
+        parts = [self._unused(branches) for branches in self._categories()]
         parts += [self._cut(attribute, cuts) for attribute, cuts in self._exact_cuts(parts[:])]
         self.branches = Branches.joined(parts)
         self.gains = self._measure(self.branches)
@@ -69,6 +72,20 @@ class Search:
     def _measure(self, branches: Branches) -> Gains:
         nodes, attributes = self.threshold.shape
         return measure(branches, nodes, attributes, spread=self._rules.spreads)
+
+    def _categories(self) -> Iterator[Branches]:
+        categorical = [attribute for attribute in self._attributes if attribute.is_categorical]
+        for attribute, branches in zip(categorical, self._counter.categories(), strict=True):
+            self._check(attribute, sum_by(branches.node, branches.counts, len(self.n)))
+            yield branches
+
+    def _cuts(self, attribute: int, cells: Cells) -> Cuts:
+        self._check(self._attributes[attribute], cells.known + cells.missing)
+        return Cuts(cells, self._rules)
+
+    def _check(self, attribute: Attribute, totals: Floats) -> None:
+        what = f"at depth {self.nodes.depth}, the counts of {attribute.name!r}"
+        check_sums(what, totals, self.nodes.counts, are_fractional=self.nodes.are_fractional)
 
     def _unused(self, branches: Branches) -> Branches:
         if self._training_sets and self.nodes.depth == 0:
@@ -81,7 +98,7 @@ class Search:
         best = np.full(len(self.n), -np.inf)
         # C4.5 needs every cut, since it charges an attribute for their number.
         for attribute, cells in self._counter.numbers(may_bin=not self._training_sets):
-            cuts = Cuts(cells, self._rules)
+            cuts = self._cuts(attribute, cells)
             own_best = cuts.best_score()
             best = np.maximum(best, own_best)
             if cells.is_bin.any():
@@ -102,7 +119,7 @@ class Search:
             bars[attribute] = np.where(needs_own, own_best, best) - _CEILING_SLACK
             promising[attribute] = cells, ceiling >= bars[attribute][cells.node]
         for attribute, cells in self._counter.open_bins(promising):
-            cuts = Cuts(cells, self._rules)
+            cuts = self._cuts(attribute, cells)
             self._is_binned[attribute] = True
             self.threshold_is_best[:, attribute] = cuts.best_score() >= bars[attribute] + _CEILING_SLACK / 2
             yield attribute, cuts
