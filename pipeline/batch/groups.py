@@ -18,6 +18,7 @@ from ..load.names import find_name, fold, quote
 from ..load.table import Column, Table
 from ..options import Options
 from ..runner import Part
+from ..store.privacy import DIVIDES
 from ..templates import call, fill
 from ..text import Phrase
 from ..training import Training
@@ -26,7 +27,6 @@ from .jobs import Job
 _MISSING_GROUP = 0
 # Room for several spellings of each group's value.
 _MOST_CELLS = 20 * MAX_GROUPS
-_DIVIDES = Phrase("--by names it", "由 --by 指定")
 
 
 def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
@@ -42,7 +42,7 @@ def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
 def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Job]:
     """A job for each value of the column, then one for the rows that lack it."""
     whole = _load_whole(source, by, options, local)
-    divider = next(column for column in whole.columns if column.reason == _DIVIDES)
+    divider = next(column for column in whole.columns if column.reason == DIVIDES)
     values, group_number = _number_groups(whole, divider, options.keep_case)
     clean_rows = _write_clean_rows(whole, group_number, local)
     classes: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -71,7 +71,7 @@ def _load_whole(source: str, by: str, options: Options, local: DuckDB) -> Table:
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
     Training(whole, options, local, lambda _: None)
-    columns = (replace(column, reason=_DIVIDES) if column.name == by else column for column in whole.columns)
+    columns = (replace(column, reason=DIVIDES) if column.name == by else column for column in whole.columns)
     return replace(whole, columns=tuple(columns))
 
 
@@ -144,5 +144,5 @@ def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB)
             for column, first in zip(group.columns, columns, strict=True)
         ),
         notices=tuple(Phrase(f"Whole table: {en}", f"整张表：{zh}") for en, zh in whole.notices),
-        facts={**whole.facts, **group.facts},
+        facts={**whole.facts, **group.facts, "table_rows": str(whole.row_count)},
     )

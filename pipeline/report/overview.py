@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..conditions import condition_words, join_words, path_to
+from ..learn.rules import TEXTBOOK_ROWS
 from ..store.run_file import RunFile
 from ..templates import read_sql
 from ..text import Language, Phrase, count
 from ..tree import NO_SPLIT, Tree
 from .formulas import CRITERION_NAMES, PRUNING_NAMES, listing
 
-# Up to here a report may hold the rows themselves, and its reader is taken to be checking them by hand.
-SMALL_TABLE_ROWS = 100
 _MOST_CLASSES = 6
 _KINDS = {
     "categorical": Phrase("{} categorical", "{} 个离散"),
@@ -67,7 +66,8 @@ class Finding(NamedTuple):
 
 
 def is_small(run: RunFile) -> bool:
-    return int(run.settings["rows"]) <= SMALL_TABLE_ROWS
+    """Whether the reader is taken to be checking the run by hand."""
+    return int(run.settings["rows"]) <= TEXTBOOK_ROWS
 
 
 def size_words(run: RunFile, lang: Language) -> str:

@@ -1,7 +1,10 @@
 """report.html: one file that works offline. What it says is in assets/report.html and the files it names."""
 
+from sqlglot import exp
+
+from ..store.privacy import is_from_a_small_table, shown_columns, without_private_cells
 from ..store.run_file import RunFile
-from ..text import Language
+from ..text import Language, Phrase
 from . import overview
 from .page_confusion import confusion_matrix
 from .page_nodes import packed_tree
@@ -14,6 +17,8 @@ _MOST_DATA_COLUMNS = 60
 def report_html(run: RunFile, lang: Language) -> str:
     is_small = overview.is_small(run)
     accuracies = overview.accuracies(run, lang)
+    notices = [Phrase(*row.values()) for row in run.records("select notice, notice_zh from notices")]
+    shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
     return render(
         "report.html",
         lang=lang,
@@ -34,13 +39,13 @@ def report_html(run: RunFile, lang: Language) -> str:
         reading=overview.reading_words(run, lang),
         set_aside=overview.set_aside(run, lang),
         columns=run.records("select * from attributes where role != 'ignored' order by position"),
-        notices=run.notices(lang),
-        data=_data(run) if is_small and "data" in run.table_names else None,
+        notices=[notice.say(lang) for notice in without_private_cells(notices, run.connection)],
+        data=_data(run, shown[:_MOST_DATA_COLUMNS]) if shown else None,
+        shown_columns=len(shown),
     )
 
 
-def _data(run: RunFile) -> list[tuple[str | None, ...]]:
+def _data(run: RunFile, names: list[str]) -> list[tuple[str | None, ...]]:
     """The header, and then the rows."""
-    result = run.connection.execute("select columns(*)::varchar from data")
-    header = tuple(column[0] for column in result.description)
-    return [row[:_MOST_DATA_COLUMNS] for row in (header, *result.fetchall())]
+    query = exp.select(*(exp.cast(exp.column(name, quoted=True), "text") for name in names)).from_("data")
+    return [tuple(names), *run.connection.execute(query.sql("duckdb")).fetchall()]

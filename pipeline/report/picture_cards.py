@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..learn.rules import TEXTBOOK_ROWS
 from ..tree import Ints, Tree
-from .overview import SMALL_TABLE_ROWS
 
 _MOST_NODES_WITH_EMPTY_BRANCHES = 60
 _FIRST_BRANCHES, _FURTHER_BRANCHES = 12, 100
@@ -38,7 +38,7 @@ class Card:
 def shows_empty_branches(tree: Tree) -> bool:
     """A hand calculation has them, but anywhere else they are clutter."""
     nodes = int((~tree.pruned).sum())
-    return round(tree.n[0]) <= SMALL_TABLE_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
+    return round(tree.n[0]) <= TEXTBOOK_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
 
 
 def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import xlsxwriter
 
+from ..learn.rules import TEXTBOOK_ROWS
+from ..store.privacy import is_from_a_small_table
 from ..store.run_file import RunFile
 from ..text import Language, Phrase
 from ..tree import NO_SPLIT
-from .overview import SMALL_TABLE_ROWS, is_small
+from .overview import is_small
 from .steps import NodeSteps, read_steps
 from .workbook_cells import Sheet, node_sheet_name
 from .workbook_data import DATA_SHEET_NAME, DataSheet, Rows, fits_a_spreadsheet, read_rows
@@ -45,9 +47,9 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
 
 def _rows(run: RunFile) -> tuple[Rows | None, Phrase | None]:
     """The training rows, or else why the workbook must do without them."""
-    if not is_small(run):
+    if not is_from_a_small_table(run):
         return None, Phrase(
-            f"the table has more than {SMALL_TABLE_ROWS} rows", f"样本超过 {SMALL_TABLE_ROWS} 个"
+            f"the table has more than {TEXTBOOK_ROWS} rows", f"整张表的样本超过 {TEXTBOOK_ROWS} 个"
         )
     if "data" not in run.table_names:
         return None, Phrase("they stayed in the server", "样本留在服务器上")

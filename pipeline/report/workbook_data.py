@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from ..conditions import branch_condition, column_sql, value_sql
 from ..load.table import StoredColumn
+from ..store.privacy import shown_columns
 from ..store.run_file import RunFile
 from ..text import Language, Phrase, printable
 from ..tree import LEFT, MISSING, Attribute
@@ -29,10 +30,12 @@ _NARROWEST, _WIDEST = 8, 30
 
 
 def read_rows(run: RunFile) -> Rows:
-    cells = [exp.alias_(_cell_sql(column), f"cell_{place}") for place, column in enumerate(run.columns)]
+    shown = shown_columns(run)
+    columns = [column for column in run.columns if column.attribute.name in shown]
+    cells = [exp.alias_(_cell_sql(column), f"cell_{place}") for place, column in enumerate(columns)]
     found = run.connection.execute(exp.select(*cells, copy=False).from_("data").sql("duckdb")).fetchall()
     rows: Rows = {}
-    for (attribute, role, _), column in zip(run.columns, zip(*found, strict=True), strict=True):
+    for (attribute, role, _), column in zip(columns, zip(*found, strict=True), strict=True):
         is_coded = role != "ignored" and attribute.is_categorical
         rows[attribute.name] = [attribute.values[cell - 1] if is_coded and cell else cell for cell in column]
     return rows
@@ -86,7 +89,8 @@ class DataSheet:
         sheet.page.freeze_panes(1, 0)
         sheet.page.set_landscape()
         for column in run.columns:
-            self._write_column(column)
+            if column.attribute.name in rows:
+                self._write_column(column)
 
     def _write_column(self, column: StoredColumn) -> None:
         attribute, cells = column.attribute, self._rows[column.attribute.name]

@@ -9,6 +9,7 @@ from ..load.table import Table
 from ..text import Phrase
 from ..version import FORMAT_VERSION, VERSION
 from .insert import insert_rows
+from .privacy import without_private_cells
 
 
 def store_columns(local: DuckDB, table: Table) -> None:
@@ -43,7 +44,7 @@ def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[
         **settings,
     }
     insert_rows(local, "run", [(key, _setting_text(value)) for key, value in entries.items()])
-    insert_rows(local, "notices", notices)
+    insert_rows(local, "notices", without_private_cells(notices, local.connection))
     insert_rows(local, "queries", list(local.log))
 
 

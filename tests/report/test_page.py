@@ -57,9 +57,9 @@ def test_telco_leads_with_its_known_segment(tmp_path):
 
 @pytest.mark.parametrize(("count", "holds_rows"), [(100, True), (101, False)])
 def test_rows_are_held_only_up_to_a_hundred(tmp_path, count, holds_rows):
-    rows = [(f"secret{row}", "ab"[row % 2], "pq"[row % 2]) for row in range(count)]
+    rows = [(f"R{row}", "ab"[row % 2], "pq"[row % 2]) for row in range(count)]
     page = page_of(write_csv(tmp_path / "t.csv", ["name", "x", "y"], rows), tmp_path, ignore=["name"])
-    assert ("secret57" in page + str(cards(page))) == holds_rows
+    assert ("<td>R57<" in page + str(cards(page))) == holds_rows
     assert "Set aside name :" in section(page, "data")
 
 

@@ -1,0 +1,90 @@
+"""Reports hold no cell of a column that was set aside, and no row of a large table."""
+
+import zipfile
+
+import duckdb
+import pytest
+from support import command, write_csv
+
+from gaintree.report import write_reports
+from gaintree.store.privacy import shown_columns
+from gaintree.store.run_file import RunFile
+
+
+def people(path, count):
+    rows = [
+        [f"Person{i}x", f"SSN-{100_000 + i}", "nes"[i % 3], "ab"[i % 2], "yn"[i % 2]] for i in range(count)
+    ]
+    return write_csv(path, ["name", "ssn", "region", "plan", "hiv"], rows)
+
+
+def text_of_reports(folder):
+    texts = [file.read_text(encoding="utf-8") for file in (*folder.rglob("*.html"), *folder.rglob("*.svg"))]
+    for file in folder.rglob("*.xlsx"):
+        with zipfile.ZipFile(file) as book:
+            texts += [book.read(name).decode() for name in book.namelist()]
+    return "".join(texts)
+
+
+def reports_after(run, *statements):
+    """The reports of the run file, changed to hold what an earlier gaintree would have stored."""
+    run.close()
+    with duckdb.connect(run.path / "run.duckdb") as connection:
+        for statement in statements:
+            connection.execute(*statement)
+    with RunFile(run.path) as changed:
+        write_reports(changed, run.path, "en")
+    return text_of_reports(run.path)
+
+
+@pytest.mark.parametrize(("count", "shows_rows"), [(99, True), (102, False)])
+def test_a_batch_shows_no_private_cell_and_no_row_of_a_large_table(tmp_path, count, shows_rows):
+    source, out = people(tmp_path / "t.csv", count), tmp_path / "out"
+    done = command("batch", source, "--by", "region", "--ignore", "ssn", "--out", out)
+    shown = text_of_reports(out) + done.stdout + done.stderr
+    assert done.returncode == 0 and "Person" not in shown and "SSN-" not in shown
+    assert ('id="rows"' in shown) == ('name="Data"' in shown) == shows_rows
+
+
+def test_a_group_that_does_not_know_its_tables_size_shows_no_rows(learn, tmp_path):
+    run = learn(people(tmp_path / "t.csv", 9), ignore="region")
+    shown = reports_after(run, ["update attributes set reason = '--by names it' where attribute = 'region'"])
+    assert 'id="rows"' not in shown and 'name="Data"' not in shown
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_shown"),
+    [
+        ("1 2 3 4 5", True),
+        ("0 1 2 3 4", True),
+        ("D1 D2 D3 D4 D5", True),
+        ("001 002 003 004 005", True),
+        ("1 2 3 6 10", True),
+        ("3 1 2 5 4", False),
+        ("1 2 2 3 4", False),
+        ("31 32 33 34 35", False),
+        ("20240001 20240002 20240003 20240004 20240005", False),
+        ("A1 B2 C3 D4 E5", False),
+        ("Smith1 Smith2 Smith3 Smith4 Smith5", False),
+        ("1 2 3 4 Ann", False),
+    ],
+)
+def test_only_a_numbering_is_shown(learn, tmp_path, cells, is_shown):
+    rows = zip(cells.split(), "ababa", "pqpqp", strict=True)
+    run = learn(write_csv(tmp_path / "t.csv", "kxy", rows), ignore="k")
+    assert shown_columns(run.file) == ["k"] * is_shown + ["x", "y"]
+
+
+def test_stored_notices_lose_the_cells_that_they_quote(learn, tmp_path):
+    notices = {
+        "In 'ssn', '123,456' can't be read.": "In 'ssn', '…' can't be read.",
+        "Row 2 has 'the Smiths' son' in 'name'.": "Row 2 has '…' in 'name'.",
+        "Read as gbk, as in 'Person3x'.": "Read as gbk, as in '…'.",
+        "Read as gbk, as in 'SSN-1000…'.": "Read as gbk, as in '…'.",
+        "In 'plan', 'A' was merged.": "In 'plan', 'A' was merged.",
+        "Read the sheet 'People'.": "Read the sheet 'People'.",
+    }
+    run = learn(people(tmp_path / "t.csv", 200), ignore="ssn")
+    shown = reports_after(run, *(["insert into notices values ($1, $1)", [notice]] for notice in notices))
+    listed = shown.replace("&#39;", "'").split('<ul id="notices">')[1].split("</ul>")[0]
+    assert listed.strip() == "".join(f"<li>{told}</li>" for told in notices.values())
