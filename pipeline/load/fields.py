@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from sqlglot import exp
 
@@ -13,6 +13,7 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_COLUMNS
 from ..options import Options
+from ..templates import relation
 from ..text import Phrase
 from ..tree import Kind, Storage
 
@@ -20,6 +21,8 @@ Item = TypeVar("Item")
 # Whether a file's first row is data, or None for no opinion.
 RowJudge = Callable[[Sequence[str]], bool | None]
 
+# The reading of text that was made from typed numbers, in which 3.125 is never thousands.
+TYPED_NUMBERS = {"decimal": "."}
 _COLUMNS_PER_STATEMENT = 64
 
 
@@ -35,7 +38,12 @@ class Field:
     written: bool = False
     # The kind that the format states.
     declared: Kind | None = None
+    declared_role: Literal["target", "ignored"] | None = None
     unnamed: bool = False
+    # How the source spells `original`, where that is a number and the spelling could differ.
+    spelling: exp.Expr | None = None
+    # The source's type, where DuckDB has none like it.
+    arrow_type: Any = None
     # Where a large text file's column is held as small numbers, `value` is `dictionary[code - 1]`.
     code: exp.Expr | None = None
     dictionary: tuple[str, ...] = ()
@@ -44,6 +52,10 @@ class Field:
     # These two are told only if the column is used, since they may quote its cells.
     notices: tuple[Phrase, ...] = ()
     fault: str | None = None
+
+    def check(self) -> None:
+        if self.fault:
+            raise InputError(self.fault)
 
     def noting(self, *notices: Phrase) -> Self:
         return replace(self, notices=(*self.notices, *notices))
@@ -57,6 +69,8 @@ class Sheet:
     fields: list[Field]
     facts: dict[str, str] = field(default_factory=dict)
     notices: list[Phrase] = field(default_factory=list)
+    # Ends an error about a column, where the cause may be that the wrong part of the source was read.
+    hint: str = ""
 
     @property
     def names(self) -> list[str]:
@@ -66,8 +80,7 @@ class Sheet:
         """Raise the fault of a column that is used, or else pass on the notices of all such."""
         for column in self.fields:
             if column.name in used:
-                if column.fault:
-                    raise InputError(column.fault)
+                column.check()
                 self.notices += column.notices
 
 
@@ -120,6 +133,12 @@ def count_if(condition: exp.Expr) -> exp.Expr:
 
 def union_all(queries: Sequence[exp.Query]) -> exp.Query:
     return queries[0] if len(queries) == 1 else exp.union(*queries, distinct=False, copy=False)
+
+
+def side_by_side(left: exp.Expr, right: exp.Expr) -> exp.Select:
+    """The first row of one beside the first row of the other, and so on."""
+    join = exp.Join(this=relation(right, "right_rows"), method="positional")
+    return exp.select("*").from_(relation(left, "left_rows")).join(join)
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:

@@ -63,7 +63,7 @@ def read_like(sheet: Sheet, columns: Sequence[StoredColumn], request: Request) -
         _name_by_position(sheet, columns, request)
     elif {c.name for c in sheet.fields if c.unnamed}.isdisjoint(c.attribute.name for c in needed):
         drop_empty_columns(sheet, local)
-    originals = tuple((column.name, column.original) for column in sheet.fields)
+    originals = tuple(sheet.fields)
     sheet.fields = [_find(sheet, column.attribute, columns, request) for column in needed]
     all_rows = sheet.rows
     read = {}
@@ -169,6 +169,15 @@ def _read_labels(sheet: Sheet, target: Field, trained: StoredColumn, request: Re
         raise InputError(
             f"No label in {request.label} is a class of the training rows: {name} has "
             f"{listing(sorted(set(labels.values())), 4)} there, and {listing(classes, 4)} in training."
+        )
+    if stopped := [text for cell, text in labels.items() if cell.strip().endswith(".") != text.endswith(".")]:
+        label = quote(min(stopped))
+        sheet.notices.append(
+            Phrase(
+                f"In {request.label}, labels such as {label} differ from training's only by a full stop, "
+                "and are read as the same.",
+                f"{request.label} 中 {label} 等类别标记与训练集只差末尾的句点，已按同一类别处理。",
+            )
         )
     profile = keep_labelled(sheet, target, profile)
     return replace(_categories(request.local, target, trained, profile, True), missing=0), profile.known

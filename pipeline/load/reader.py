@@ -13,11 +13,13 @@ from ..errors import EngineError, InputError
 from ..options import Options, Source
 from ..text import printable
 from .cells.interpret import Wish, interpret
-from .fields import Field, Request
+from .fields import Field, Request, Sheet
 from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
 from .like import is_data, read_like
-from .roles.decide import Choices, decide, find_labels
+from .roles.choices import Choices
+from .roles.decide import decide
+from .roles.labels import find_labels
 from .table import StoredColumn, Table
 
 
@@ -26,13 +28,13 @@ def load(source: Source, options: Options, local: DuckDB) -> Table:
     request = Request(source_label(source), options, local)
     with _blaming_the_source(request):
         sheet = open_source(source, request)
-        drop_empty_columns(sheet, local)
-        choices = Choices.match(options, sheet.names)
-        all_rows = sheet.rows
-        labels = find_labels(local, sheet, choices, options)
-        wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
-        interpret(sheet, request, wishes, all_rows)
-        return decide(local, sheet, choices, labels, options)
+        with _hinting(sheet):
+            drop_empty_columns(sheet, local)
+            all_rows = sheet.rows
+            choices, labels = find_labels(local, sheet, Choices.match(options, sheet), options)
+            wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
+            interpret(sheet, request, wishes, all_rows)
+            return decide(local, sheet, choices, labels, options)
 
 
 def load_like(
@@ -55,18 +57,30 @@ def load_like(
         sheet = held_out_sheet(files[0], training_facts, needed, request)
         request = replace(request, options=replace(options, sheet=sheet))
     with _blaming_the_source(request):
-        return read_like(open_source(source, request), columns, request)
+        opened = open_source(source, request)
+        with _hinting(opened):
+            return read_like(opened, columns, request)
 
 
 def _wish(column: Field, choices: Choices) -> Wish | None:
     """How a column's text is to be typed. None leaves it as it is."""
     if column.storage != "text" or column.name == choices.target or column.name in choices.categorical:
         return None
-    if column.name in choices.ignore:
+    if column.name in choices.ignore or (column.declared_role and not choices.option_for(column.name)):
         return Wish(column.declared, optional=True) if column.written else None
     if column.name in choices.numeric:
         return Wish("numeric", forgiving=True)
     return Wish(column.declared) if column.written else None
+
+
+@contextmanager
+def _hinting(sheet: Sheet) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not sheet.hint:
+            raise
+        raise InputError(f"{error} {sheet.hint}") from error
 
 
 @contextmanager

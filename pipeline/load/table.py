@@ -10,6 +10,7 @@ from ..engines.base import Engine
 from ..templates import relation
 from ..text import Phrase
 from ..tree import Attribute, Kind, Storage
+from .fields import Field
 
 Role = Literal["target", "feature", "ignored"]
 
@@ -56,8 +57,8 @@ class Table:
     server_rows: exp.Expr | None = None
     # How each column is read from `server_rows`, so that it compares as it did in training.
     server_cells: Mapping[str, exp.Expr] = field(default_factory=dict)
-    # Of a file to predict: each of its columns, with the cells as the file has them.
-    originals: tuple[tuple[str, exp.Expr], ...] = ()
+    # Of a file to predict: all of its columns, for their cells as the file has them.
+    originals: tuple[Field, ...] = ()
 
     @property
     def target(self) -> Column:

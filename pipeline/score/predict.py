@@ -11,6 +11,7 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..load import source_files
+from ..load.formats.arrow_types import restore_types
 from ..options import Options, Source
 from ..store.run_file import RunFile
 from ..text import Phrase
@@ -57,6 +58,8 @@ def _write(scored: ScoredRows, query: exp.Select, out: Path, format_: str) -> in
         scored.check_row_count(rows)
         if format_ == "csv":
             marked_as_utf8(draft).replace(draft)
+        else:
+            restore_types(draft, scored.table.originals)
     return int(rows)
 
 

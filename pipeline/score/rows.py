@@ -76,10 +76,12 @@ class ScoredRows:
 
         # A column's clean cells go by its name, so the cells as they came travel under working names.
         stem = working_stem(asked)
-        kept = {f"{stem}cell{place}": cell for place, (_, cell) in enumerate(self.table.originals)}
-        self._originals = [
-            named(exp.column(key), name) for key, (name, _) in zip(kept, self.table.originals, strict=True)
-        ]
+        kept = {}
+        for place, column in enumerate(self.table.originals):
+            kept[f"{stem}cell{place}"] = column.original
+            if column.spelling:
+                kept[f"{stem}text{place}"] = column.spelling
+        self._stem = stem
         clean = {column.name: column.value for column in self.table.features}
         cells = [named(cell.copy(), name) for name, cell in (kept | clean).items()]
         rows = exp.Select(expressions=cells).from_(relation(self.table.rows), copy=False)
@@ -100,13 +102,17 @@ class ScoredRows:
         """The three columns. `as_text` spells a class as the run does, even if it is a number."""
         labels = map(exp.Literal.string, self.tree.labels) if as_text else label_literals(self.questions)
         prediction = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
-        names = Names.beside((name for name, _ in self.table.originals), prefix)
+        names = Names.beside((column.name for column in self.table.originals), prefix)
         return list(map(named, (prediction, self.probability.copy(), self.node.copy()), names))
 
     def with_answers(self, prefix: str, *, as_text: bool = False) -> exp.Select:
-        return self.select(
-            [*(cell.copy() for cell in self._originals), *self.answers(prefix, as_text=as_text)]
-        )
+        cells = [
+            named(
+                exp.column(f"{self._stem}{'text' if as_text and each.spelling else 'cell'}{place}"), each.name
+            )
+            for place, each in enumerate(self.table.originals)
+        ]
+        return self.select([*cells, *self.answers(prefix, as_text=as_text)])
 
     def distributions(self) -> Floats:
         """Each row's probability of each label."""

@@ -6,6 +6,7 @@ with signs as (
         :ends_like_header as ends_like_header,
         case when :ends_like_header then :is_header end as is_header
     from :rows
+    where :is_kept
 )
 
 select

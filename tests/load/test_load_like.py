@@ -33,8 +33,8 @@ def test_columns_match_by_name_and_cells_by_spelling(read_like, trained):
 def test_predicting_keeps_every_row_and_cell(read_like, trained):
     table = read_like("note,Smoker,size,code\nx, YES,$3,?\n,,,\ny,no,tall,07\n", trained, need_target=False)
     assert rows(table) == [("Yes", 3, None), (None, None, None), ("No", None, "07")]
-    assert [name for name, _ in table.originals] == ["note", "Smoker", "size", "code"]
-    assert select(table, [cell for _, cell in table.originals])[0] == ("x", " YES", "$3", "?")
+    assert [each.name for each in table.originals] == ["note", "Smoker", "size", "code"]
+    assert select(table, [each.original for each in table.originals])[0] == ("x", " YES", "$3", "?")
     assert "'tall'" in said(table)
 
 

@@ -20,9 +20,7 @@ def trimmed(column: Field) -> exp.Expr:
     if not column.written:
         return as_text(column)
     text = call("trim", column.value)
-    for missing in MISSING:
-        text = call("nullif", text, missing)
-    return text
+    return exp.case().when(exp.not_(text.isin(*map(exp.convert, MISSING))), text)
 
 
 def coding(

@@ -20,7 +20,8 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
     known = set(attribute.values)
     is_written = column.written or reading.get("written", False)
     storages = {column.storage, attribute.storage}
-    missing = spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING
+    missing = {*(spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING)}
+    missing |= {cell for cell, value in reading.get("spellings", {}).items() if value is None}
     # Ever looser ways to compare. One that would confuse two training values is of no use for those.
     keys: list[Callable[[str], object]] = []
     if is_written:
@@ -31,6 +32,8 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
         keys.append(partial(_number_key, exact=storages == {"text"}))
     if "boolean" in storages or (storages != {"text"} and known <= {"true", "false", "TRUE", "FALSE"}):
         keys.append(lambda text: _TRUTH.get(spellings.same_value_key(text)))
+    if trained.role == "target" and is_written:
+        keys.append(without_full_stop)
     tables = [(key, _by_key(key, attribute.values)) for key in keys]
 
     values = {}
@@ -38,10 +41,15 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
         text = spellings.strip(cell) if is_written else profile.values[cell]
         if cell in known:
             values[cell] = cell
-        elif text in known or not is_written or text.lower() not in missing:
+        elif text in known or not is_written or not {text, text.lower()} & missing:
             matches = (table.get(key(text)) for key, table in tables)
             values[cell] = next((match for match in matches if match is not None), text)
     return values
+
+
+def without_full_stop(label: str) -> str:
+    """Files in C4.5's format, such as UCI's adult.test, end each row with one."""
+    return label.removesuffix(".")
 
 
 def _number_key(text: str, exact: bool) -> object:

@@ -8,17 +8,18 @@ from typing import Any
 
 from ..names import fold
 
-MISSING = ("", "?", "？")
+MISSING = ("", "?", "？", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 # Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
 MISSING_NUMBER = (
-    *MISSING,
+    *map(str.lower, MISSING),
     *("na", "n/a", "n.a.", "<na>", "null", "none", "nan", "nat", "\\n", "-", "--", "—", "–", "."),
-    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
 _PADDING = re.compile(r"^[\s\u200b\ufeff\0]+|(?<![\s\u200b\ufeff\0])[\s\u200b\ufeff\0]+$")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _NEEDLESS_DECIMALS = re.compile(r"^(-?[0-9]+)\.0+$")
 _LONGEST_CODE = 2
+_PAIRS_OF_LETTERS = re.compile(r"(?i)(?:([a-z])(?:\1|_)[ /]?)+")
+_CAPITAL_INSIDE = re.compile(r"[a-z][0-9]*[A-Z]|[A-Z][0-9]*[A-Z][0-9]*[a-z]")
 
 
 def strip(cell: str) -> str:
@@ -34,8 +35,14 @@ def are_numbers(values: Collection[str]) -> bool:
 
 
 def are_codes(values: Collection[str]) -> bool:
-    """Whether case tells values apart, as in AA, Aa and aa."""
-    return all(len(unicodedata.normalize("NFC", value)) <= _LONGEST_CODE for value in values)
+    """Whether case tells values apart, as in AA, Aa and aa, in AaBb and AABb, or in aB3x and Ab3X."""
+    if all(len(unicodedata.normalize("NFC", value)) <= _LONGEST_CODE for value in values):
+        return True
+    if all(map(_PAIRS_OF_LETTERS.fullmatch, values)):
+        return True
+    # A brand such as YouTube has one spelling with a capital inside it, and not several.
+    mixed = Counter(fold(value) for value in set(values) if _CAPITAL_INSIDE.search(value))
+    return max(mixed.values(), default=0) > 1 and not any(" " in value for value in values)
 
 
 def same_value_key(text: str) -> str:

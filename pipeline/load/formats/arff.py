@@ -1,14 +1,14 @@
 """Weka's ARFF files, whose header declares each column's kind."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...tree import Kind
-from ..fields import Request, Sheet
+from ..fields import TYPED_NUMBERS, Request, Sheet
 from ..names import quote
 from .decoding import as_utf8, undecodable
 from .layout import Layout
@@ -16,7 +16,14 @@ from .stage import stage_records
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.I)
-_CELL = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(?:,|$|(%.*))")
+_CELL = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(?:,|$)")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+_WEIGHT = re.compile(r".[\s,]*\{\s*[-+.0-9eE]+\s*\}$")
+# The parts of a Java date format, as strptime has them.
+_DATE_PARTS = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "EEEE": "%A", "E": "%a"},
+    **{"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%g", "a": "%p", "Z": "%z", "X": "%z"},
+}
 _SPARSE_CELL = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]+)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind | None] = {
@@ -34,18 +41,18 @@ class _Declaration(NamedTuple):
     name: str
     kind: Kind | None
     zero: str  # what a sparse row leaves unsaid
-    day_first: bool | None = None
+    reading: Mapping[str, Any] = TYPED_NUMBERS
 
 
 def read_arff(path: Path, request: Request) -> Sheet:
     path, encoding = as_utf8(path, request)
     try:
         with path.open(encoding="utf-8-sig") as file:
-            numbered = enumerate(map(str.strip, file), 1)
-            lines = ((number, line) for number, line in numbered if line and line[0] != "%")
+            numbered = enumerate(map(_without_comment, file), 1)
+            lines = ((number, line) for number, line in numbered if line)
             columns = _read_header(lines, request)
             request.check_width(len(columns))
-            layout = Layout([column.name for column in columns], len(columns), 0, [])
+            layout = Layout([column.name for column in columns], len(columns))
             sheet = stage_records(_read_data(lines, columns, request), layout, request)
     except UnicodeDecodeError as error:
         raise undecodable(request.label, encoding) from error
@@ -54,12 +61,27 @@ def read_arff(path: Path, request: Request) -> Sheet:
             field,
             declared=column.kind,
             written=column.kind in ("numeric", "date"),
-            reading={"day_first": column.day_first},
+            reading=column.reading,
         )
         for field, column in zip(sheet.fields, columns, strict=True)
     ]
     sheet.facts |= {"format": "arff", "encoding": encoding}
     return sheet
+
+
+def _without_comment(line: str) -> str:
+    if "%" in line and (match := _BEFORE_COMMENT.match(line)):
+        line = match[0]
+    return line.strip()
+
+
+def _date_reading(java_format: str) -> dict[str, Any]:
+    def directive(part: re.Match[str]) -> str:
+        return part[1] or _DATE_PARTS.get(part[0]) or _DATE_PARTS.get(part[2], part[0])
+
+    format_ = re.sub(r"'([^']+)'|([A-Za-z])\2*", directive, java_format.replace("%", "%%"))
+    order = re.search("%d.?%m|%m.?%d", format_)
+    return {"format": format_ or None, "day_first": order[0].startswith("%d") if order else None}
 
 
 def _read_header(lines: Lines, request: Request) -> list[_Declaration]:
@@ -75,11 +97,10 @@ def _read_header(lines: Lines, request: Request) -> list[_Declaration]:
             columns.append(_Declaration(_unquote(match[1]), "categorical", values[0]))
         elif match and (type_name := re.split(r"\W", match[2].lower())[0]) in _KINDS:
             kind = _KINDS[type_name]
-            order = re.search("dd?.M|MM?.d", match[2]) if kind == "date" else None
-            day_first = order[0].startswith("d") if order else None
-            columns.append(
-                _Declaration(_unquote(match[1]), kind, "0" if kind == "numeric" else "", day_first)
-            )
+            column = _Declaration(_unquote(match[1]), kind, "0" if kind == "numeric" else "")
+            if kind == "date":
+                column = column._replace(reading=_date_reading(_unquote(match[2][len("date") :].strip())))
+            columns.append(column)
         else:
             raise InputError(
                 f"Line {number:,} of {request.label} is not a nominal, numeric, date or string "
@@ -90,6 +111,11 @@ def _read_header(lines: Lines, request: Request) -> list[_Declaration]:
 
 def _read_data(lines: Lines, columns: Sequence[_Declaration], request: Request) -> Iterator[list[str]]:
     for number, line in lines:
+        if _WEIGHT.search(line):
+            raise InputError(
+                f"Line {number:,} of {request.label} gives its row a weight, which gaintree can't use: "
+                f"{quote(line)}."
+            )
         if line.startswith("{"):
             given = {int(position): _unquote(cell.strip()) for position, cell in _SPARSE_CELL.findall(line)}
             cells = [given.pop(position, column.zero) for position, column in enumerate(columns)]
@@ -110,7 +136,7 @@ def _cells(line: str) -> list[str]:
     cells = []
     for match in _CELL.finditer(line):
         cells.append(_unquote(match[1]))
-        if match[2] or not match[0].endswith(","):
+        if not match[0].endswith(","):
             break
     return cells
 

@@ -1,20 +1,23 @@
 """A table or a query in a DuckDB or SQLite file, which is opened read-only."""
 
 import hashlib
-import json
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 import duckdb
 from sqlglot import exp
 
 from ...errors import InputError
-from ...templates import call, fill
-from ..fields import Field, Request, Sheet, literal_path, struct
+from ...templates import fill, relation
+from ..fields import TYPED_NUMBERS, Field, Request, Sheet
 from ..names import listing, match_column, unique_names
+from .stage import text_rows
 from .typed import read_relation, typed_sheet
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
@@ -60,7 +63,7 @@ def read_sqlite(path: Path, request: Request) -> Sheet:
 
     facts = {"format": "sqlite"}
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(sqlite3.connect(read_only_uri(path.resolve()), uri=True)) as connection:
             query = request.options.query
             if query is None:
                 tables = [row[0] for row in connection.execute(fill("load/sqlite_tables").sql("sqlite"))]
@@ -76,6 +79,12 @@ def read_sqlite(path: Path, request: Request) -> Sheet:
         raise InputError(f"{request.label} can't be read: {error}.") from error
     sheet.facts |= facts
     return sheet
+
+
+def read_only_uri(path: PurePath) -> str:
+    """Unlike `as_uri`, this keeps a network drive's server in the path, since SQLite refuses any host."""
+    location = path.as_posix()
+    return f"file://{'' if location.startswith('/') else '/'}{quote(os.fsencode(location), '/:')}?mode=ro"
 
 
 def _choose_table(tables: Sequence[str], request: Request) -> str:
@@ -94,32 +103,29 @@ def _copy_rows(cursor: Any, request: Request) -> Sheet:
     names = unique_names([column[0] for column in cursor.description])
     request.check_width(len(names))
     types: list[set[str]] = [set() for _ in names]
-    path = request.scratch_file("rows.jsonl")
-    with path.open("w", encoding="utf-8") as file:
+
+    def texts() -> Iterator[list[str | None]]:
         while rows := cursor.fetchmany(10_000):
             for seen, cells in zip(types, zip(*rows, strict=True), strict=True):
                 seen.update(_type_name(cell) for cell in set(cells) if cell is not None)
-            for row in rows:
-                print(json.dumps({"cells": [None if cell is None else str(cell) for cell in row]}), file=file)
-    reader = call(
-        "read_json",
-        literal_path(path),
-        columns=struct({"cells": "varchar[]"}),
-        format="newline_delimited",
-        hive_partitioning=False,
-    )
-    columns, fields = [], []
-    for place, (name, seen) in enumerate(zip(names, types, strict=True), 1):
-        cell = exp.column(f"cell_{place}")
-        text = call("list_extract", exp.column("cells"), place)
-        if seen and seen <= {"int", "float"}:
-            columns.append(exp.cast(text, "double" if "float" in seen else "bigint").as_(cell.name))
-            fields.append(Field(name, "number", cell, cell))
-        else:
-            columns.append(text.as_(cell.name))
-            written = seen == {"date"} or bool(seen & {"int", "float"})
-            fields.append(Field(name, None if "bytes" in seen else "text", cell, cell, written=written))
-    return Sheet(request.local.keep("read", exp.select(*columns).from_(exp.Table(this=reader))), fields)
+            yield from ([None if cell is None else str(cell) for cell in row] for row in rows)
+
+    with text_rows(texts(), len(names), request) as (query, _):
+        columns: list[exp.Expr] = []
+        fields = []
+        for place, (name, seen) in enumerate(zip(names, types, strict=True)):
+            cell = exp.column(f"cell_{place}")
+            if seen and seen <= {"int", "float"}:
+                columns.append(exp.cast(cell, "double" if "float" in seen else "bigint").as_(cell.name))
+                fields.append(Field(name, "number", cell, cell))
+            else:
+                columns.append(cell)
+                column = Field(name, None if "bytes" in seen else "text", cell, cell)
+                written = seen == {"date"} or bool(seen & {"int", "float"})
+                fields.append(
+                    replace(column, written=written, reading=TYPED_NUMBERS if "float" in seen else {})
+                )
+        return Sheet(request.local.keep("read", exp.select(*columns).from_(relation(query))), fields)
 
 
 def _type_name(cell: object) -> str:

@@ -1,7 +1,6 @@
 """CSV, TSV and other delimited text."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,14 +16,13 @@ from ..fields import Request, Sheet
 from ..names import quote
 from .decoding import as_utf8, undecodable
 from .layout import HEAD_RECORDS, Layout, Record, find_layout
+from .records import EXCEL_HINT, null_word, read_records
 from .stage import stage_file, stage_records
 
 # Where two fit equally well the earlier wins, since commas also stand inside numbers.
 _DELIMITERS = ("\t", ";", "|", ",", "，", "；")
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 _BLOCK_BYTES = 1 << 20
-_CODE_FENCE = re.compile(r"```\w*\s*")
 
 
 def read_delimited(path: Path, request: Request) -> Sheet:
@@ -32,8 +30,9 @@ def read_delimited(path: Path, request: Request) -> Sheet:
     previous_limit = csv.field_size_limit(MAX_CELL_BYTES)
     try:
         delimiter = _given_delimiter(request) or _find_delimiter(path, request)
-        head = [record for _, record in islice(_records(path, delimiter, request), HEAD_RECORDS)]
-        sheet = _stage(path, delimiter, find_layout(head, request), request)
+        head = [record for _, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS)]
+        layout = find_layout(head, request)._replace(null=null_word(path, delimiter))
+        sheet = _stage(path, delimiter, layout, request)
     except UnicodeDecodeError as error:
         raise undecodable(request.label, encoding) from error
     finally:
@@ -44,25 +43,35 @@ def read_delimited(path: Path, request: Request) -> Sheet:
 
 def _stage(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
     """DuckDB reads a regular file quickly. Python reads the others, or says which line is wrong."""
-    if delimiter != " " and layout.width > 1 and not _has_indented_quotes(path):
+    if delimiter != " " and layout.width > 1 and _starts_plainly(path, layout) and _is_regular(path):
         try:
             return stage_file(path, delimiter, layout, request)
         except EngineError as error:
             if not isinstance(error.__cause__, duckdb.InvalidInputException):
                 raise
-    records = islice(_records(path, delimiter, request), layout.start, None)
+    records = islice(read_records(path, delimiter, request.label, layout.null), layout.start, None)
     return stage_records(_evened(records, layout.width, delimiter, request), layout, request)
 
 
-def _has_indented_quotes(path: Path) -> bool:
-    """After two spaces, DuckDB takes a quotation mark for part of the cell."""
+def _starts_plainly(path: Path, layout: Layout) -> bool:
+    """DuckDB skips lines, not records, and takes the first line end for the file's, even inside quotes."""
+    with path.open(encoding="utf-8", newline="") as file:
+        lines = list(islice(file, layout.start + 1))
+    line_ends = {line[len(line.rstrip("\r\n")) :] for line in lines} - {""}
+    return len(line_ends) <= 1 and all(line.count('"') % 2 == 0 for line in lines[: max(layout.start, 1)])
+
+
+def _is_regular(path: Path) -> bool:
+    """DuckDB misreads, with no error, a quote after two spaces and a lone CR among CRLFs."""
+    has_crlf = has_lone_cr = False
     with path.open("rb") as file:
-        tail = b""
-        while block := file.read(_BLOCK_BYTES):
-            if b'"' in block and b'  "' in tail + block:
-                return True
-            tail = block[-2:]
-    return False
+        while block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
+            if b'"' in block and b'  "' in block:
+                return False
+            if b"\r" in block:
+                pairs = block.count(b"\r\n")
+                has_crlf, has_lone_cr = has_crlf or pairs > 0, has_lone_cr or block.count(b"\r") > pairs
+    return not (has_crlf and has_lone_cr)
 
 
 def _evened(
@@ -83,33 +92,6 @@ def _evened(
             yield [""]
 
 
-def _records(path: Path, delimiter: str, request: Request) -> Iterator[tuple[int, Record]]:
-    """Each record, with the number of the line on which it starts."""
-    quoted_cell = re.compile(rf'("[^"]*(?:""[^"]*)*")(?: +(?={re.escape(delimiter)}|\r?$))?')
-
-    def tidy(line: str) -> str:
-        if line.startswith(("```", "sep=", '"sep=')) and (
-            _CODE_FENCE.fullmatch(line) or _EXCEL_HINT.fullmatch(line)
-        ):
-            return "\n"
-        if delimiter == " ":
-            return line.strip() + "\n"
-        return quoted_cell.sub(r"\1", line) if '" ' in line else line
-
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(map(tidy, file), delimiter=delimiter, skipinitialspace=True, strict=True)
-        line = 1
-        try:
-            for record in reader:
-                yield line, record
-                line = reader.line_num + 1
-        except csv.Error as error:
-            fault = "a quotation mark that is not closed where its cell ends. Write it twice inside quotes"
-            if "limit" in str(error):
-                fault = f"a cell of over {MAX_CELL_BYTES:,} bytes, which is the limit, or a quote left open"
-            raise InputError(f"Line {line:,} of {request.label} has {fault}.") from error
-
-
 def _given_delimiter(request: Request) -> str | None:
     given = request.options.delimiter
     if given is None:
@@ -124,13 +106,13 @@ def _find_delimiter(path: Path, request: Request) -> str:
     """The delimiter that cuts the most lines into the same number of cells."""
     with path.open(encoding="utf-8-sig") as file:
         text = file.read(MAX_CELL_BYTES)
-    if hint := _EXCEL_HINT.fullmatch(text.partition("\n")[0]):
+    if hint := EXCEL_HINT.fullmatch(text.partition("\n")[0]):
         return hint[1]
 
     def fit(delimiter: str) -> float:
         widths: Counter[int] = Counter()
         with suppress(InputError):
-            for _, record in islice(_records(path, delimiter, request), HEAD_RECORDS):
+            for _, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS):
                 widths[len(record)] += any(record)
         return max((count for width, count in widths.items() if width > 1), default=0) / (widths.total() or 1)
 
@@ -149,5 +131,5 @@ def _may_split_at(mark: str, path: Path, request: Request) -> bool:
     """A lone column to predict from may hold spaces, so there they must make a first row that is known."""
     if request.is_data is None:
         return True
-    first = next(record for _, record in _records(path, mark, request) if len(record) > 1)
+    first = next(record for _, record in read_records(path, mark, request.label) if len(record) > 1)
     return request.is_data(first) is not None

@@ -8,48 +8,95 @@ from typing import NamedTuple
 from ...errors import InputError
 from ..cells.spellings import MISSING, MISSING_NUMBER, strip
 from ..fields import Request
+from .orange import are_declarations
 
 Record = Sequence[str]
 
 HEAD_RECORDS = 300
+# In a record, a layout's `null` that was not quoted. Unicode keeps this character for such uses.
+BARE_NULL = "\uffff"
+FIGURE = re.compile(r"[-+−(]?[$€£¥￥]? ?[-.,]?\d[\d.,:/' +-]*([eT][-+\d:.]+Z?)? ?[%$€)]?|[-+]?inf", re.I)
 _MOST_ROWS_OF_DETAILS = 10
-_FIGURE = re.compile(r"[-+−(]?[$€£¥￥]? ?[-.,]?\d[\d.,:/' +-]*([eT][-+\d:.]+Z?)? ?[%$€)]?|[-+]?inf", re.I)
 _RULE = re.compile(r":?[-=]+:?|")
 
 
 class Layout(NamedTuple):
     header: list[str] | None
     width: int
-    start: int  # the position of the first record of data
-    titles: list[str]
+    start: int = 0  # the position of the first record of data
+    titles: Sequence[str] = ()
+    declarations: Sequence[Record] = ()
+    # The bare word that stands for a missing cell.
+    null: str = ""
+
+
+class _Likeness(NamedTuple):
+    """How many cells of a record are like those below them."""
+
+    figures: int  # a figure above figures
+    names: int  # a word above figures
+    familiar: int  # a word that recurs in its column
+    strange: int  # a word that doesn't, above words that do
+
+    @property
+    def is_header(self) -> bool:
+        return self.names > 0 or self.strange > 2 * self.familiar
+
+    @property
+    def is_data(self) -> bool:
+        # Years and other figures also serve as names, so they count for half.
+        is_alike = self.familiar + self.figures / 2 > 2 * self.strange and self.familiar >= self.strange
+        return is_alike and not self.names and self.familiar + self.figures >= 2
 
 
 def find_layout(head: Sequence[Record], request: Request) -> Layout:
     """`head` is the file's first records, empty ones included."""
-    cleaned = ([strip(cell) for cell in record] for record in head)
-    places, records = [], []
-    for place, record in enumerate(cleaned):
-        if any(record):
-            places.append(place)
-            records.append(record)
+    head = [[strip(cell) for cell in record] for record in head]
+    places = [place for place, record in enumerate(head) if any(record)]
+    records = [head[place] for place in places]
     if not records:
         raise InputError(f"{request.label} is empty.")
     usual_width = Counter(map(len, reversed(records))).most_common(1)[0][0]
-    top = _find_top(records, usual_width, request)
-    first = records[top]
+    top = _find_top(records, places, usual_width, request)
+    first, below, start = records[top], records[top + 1 :], places[top]
+    if _lacks_name_of_row_names(first, below):
+        first = ["", *first]
     last_filled = max(position for position, cell in enumerate(first) if cell)
     width = max(last_filled + 1, min(len(first), usual_width))
     request.check_width(width)
-    titles = [" ".join(filter(None, record)) for record in records[:top]]
 
-    is_underlined = top + 1 < len(records) and _is_rule(records[top + 1], first)
+    declarations = head[start + 1 : start + 3] if are_declarations(head[start + 1 : start + 3]) else []
+    is_underlined = bool(below) and _is_rule(below[0], first)
     is_data = request.is_data(first) if request.is_data else None
     if is_data is None:
-        is_data = request.options.no_header or (not is_underlined and _is_data(records[top:]))
+        is_marked = is_underlined or bool(declarations) or first is not records[top]
+        is_data = request.options.no_header or (not is_marked and _likeness(records[top:]).is_data)
     if is_data:
-        return Layout(None, width, places[top], titles)
+        while start and _is_row(head[start - 1], width, request):
+            start -= 1
+        return Layout(None, width, start, _titles(head[:start]))
     header = [" ".join(name.splitlines()).replace("\0", "") for name in first[:width]]
-    return Layout(header, width, places[top + is_underlined] + 1, titles)
+    after_header = places[top + is_underlined] + 1 + len(declarations)
+    return Layout(header, width, after_header, _titles(head[:start]), declarations)
+
+
+def _titles(records: Sequence[Record]) -> list[str]:
+    return [" ".join(filter(None, record)) for record in records if any(record)]
+
+
+def _is_row(record: Record, width: int, request: Request) -> bool:
+    """Whether a record above a table with no header is a row of it, though few of its cells are filled."""
+    return max(len(record), 1) == width and (request.keep_every_row or any(record[1:]))
+
+
+def _lacks_name_of_row_names(first: Record, below: Sequence[Record]) -> bool:
+    """R's write.table starts each row with its name, and gives that column none."""
+    return (
+        len(first) > 1
+        and {len(record) for record in below} == {len(first) + 1}
+        and len({record[0] for record in below}) == len(below) > 1
+        and any(record[-1] for record in below)
+    )
 
 
 def _is_rule(record: Record, header: Record) -> bool:
@@ -58,15 +105,18 @@ def _is_rule(record: Record, header: Record) -> bool:
     return all(map(_RULE.fullmatch, record)) and (has_outer_bars or max(map(len, record)) > 1)
 
 
-def _find_top(records: Sequence[Record], usual_width: int, request: Request) -> int:
+def _find_top(records: Sequence[Record], places: Sequence[int], usual_width: int, request: Request) -> int:
     """The table's first row. Titles and notes above it fill few of the columns."""
+
+    def is_comment(record: Record) -> bool:
+        return record[0].startswith("#") and len(record) != usual_width
+
     filled = [sum(map(bool, record)) for record in records]
     most = max(count for count, record in zip(filled, records, strict=True) if len(record) == usual_width)
     for top, record in enumerate(records):
         if request.is_data and request.is_data(record) is not None:
             return top
-        is_comment = record[0].startswith("#") and len(record) != usual_width
-        if filled[top] * 2 > most and not is_comment:
+        if filled[top] * 2 > most and not is_comment(record):
             break
     else:
         return 0
@@ -74,39 +124,37 @@ def _find_top(records: Sequence[Record], usual_width: int, request: Request) -> 
     fuller = next((row for row in range(top, len(records)) if filled[row] > filled[top]), None)
     has_gaps = not all(record[1:]) or len(record) < usual_width
     if has_gaps and fuller is not None and fuller - top <= _MOST_ROWS_OF_DETAILS:
-        has_figures = any(map(_FIGURE.fullmatch, records[fuller]))
-        if not has_figures and _is_data(records[fuller:]) is False:
+        likeness = _likeness(records[fuller:])
+        is_set_apart = places[fuller] - places[top] > fuller - top or filled[top] * 3 < most * 2
+        # A header may lack a name, and its first row may hold rare values: that alone is no sign.
+        is_header = likeness.names or (is_set_apart and likeness.is_header)
+        if is_header and not any(map(FIGURE.fullmatch, records[fuller])):
             return fuller
     # What looked like a title was a header with few names, or a row with few values.
-    while top and filled[top - 1] > 1 and _is_data(records[top:]) is not False:
-        if records[top - 1][0].startswith("#") and len(records[top - 1]) != usual_width:
+    while top and filled[top - 1] > 1 and not is_comment(records[top - 1]):
+        if _likeness(records[top:]).is_header:
             break
         top -= 1
     return top
 
 
-def _is_data(records: Sequence[Record]) -> bool | None:
-    """True if the first record is plainly like those below it, False if it is plainly a header."""
+def _likeness(records: Sequence[Record]) -> _Likeness:
     first = records[0]
     below = [record for record in records[1:] if record != first]
     numbered = [cell for cell in first if cell]
     if len(numbered) > 2 and numbered == [str(number) for number in range(len(numbered))]:
-        return False  # pandas's names for columns that have none
-    figures = familiar = strange = 0
+        return _Likeness(0, len(numbered), 0, 0)  # pandas's names for columns that have none
+    figures = names = familiar = strange = 0
     for position, cell in enumerate(first):
         column = [row[position] for row in below if position < len(row) and row[position] not in MISSING]
         if cell in MISSING or not column:
             continue
         unmarked = [text for text in column if text.lower() not in MISSING_NUMBER]
-        if sum(bool(_FIGURE.fullmatch(text)) for text in unmarked) > 0.9 * len(unmarked):
-            if _FIGURE.fullmatch(cell):
-                figures += 1
-            elif cell.lower() not in MISSING_NUMBER:
-                return False
+        if sum(bool(FIGURE.fullmatch(text)) for text in unmarked) > 0.9 * len(unmarked):
+            figures += bool(FIGURE.fullmatch(cell))
+            names += not FIGURE.fullmatch(cell) and cell.lower() not in MISSING_NUMBER
         elif cell in column:
             familiar += 1
         elif len(set(column)) * 2 <= len(column):
             strange += 1
-    if figures + familiar >= max(2, 4 * strange) and familiar >= strange:
-        return True
-    return False if strange > 2 * familiar else None
+    return _Likeness(figures, names, familiar, strange)

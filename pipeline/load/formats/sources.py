@@ -15,7 +15,8 @@ from ...options import Options, Source
 from ...text import folder_name, printable
 from ..fields import Request, Sheet
 from .delimited import read_delimited
-from .typed import read_frame, read_json, read_parquet
+from .json_rows import read_json
+from .typed import read_frame, read_parquet
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".arff", *_JSON_SUFFIXES)
@@ -23,7 +24,7 @@ READABLE_SUFFIXES = (
     *_TEXT_SUFFIXES,
     *(f"{suffix}.gz" for suffix in _TEXT_SUFFIXES),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq"),
-    *(".duckdb", ".ddb", ".sqlite", ".sqlite3", ".db"),
+    *(".duckdb", ".ddb", ".sqlite", ".sqlite3", ".db", ".sav", ".zsav", ".dta"),
 )
 _GZIP = b"\x1f\x8b"
 # A file's first bytes say more than its name: many an .xls is tab-separated text.
@@ -32,6 +33,8 @@ _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "sqlite": rb"SQLite format 3\x00",
     "duckdb": rb"(?s).{8}DUCK..\x00\x00",
+    "spss": rb"\$FL[23]@",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "json": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
     "arff": rb"(?i)(\xef\xbb\xbf)?\s*(%[^\n]*\n\s*)*@relation\s",
     "page": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)",
@@ -178,6 +181,10 @@ def _read_file(path: Path, request: Request) -> Sheet:
         from .arff import read_arff
 
         return read_arff(path, request)
+    if format_ in ("spss", "stata"):
+        from .statistics import read_statistics
+
+        return read_statistics(path, format_, request)
     if format_ in ("duckdb", "sqlite"):
         from .databases import read_duckdb, read_sqlite
 

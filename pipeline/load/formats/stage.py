@@ -1,9 +1,11 @@
 """Rows of text, parsed once and held in a temporary table, which DuckDB spills to disk as needed."""
 
-import csv
+import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime, time
 from pathlib import Path
 
 from sqlglot import exp
@@ -16,26 +18,63 @@ from ...text import Phrase
 from ..fields import Field, Request, Sheet, count_if, is_known, literal_path, struct
 from ..names import listing, quote, rows_text, unique_names
 from .extras import leave_out_extras
-from .layout import Layout, Record
+from .layout import BARE_NULL, Layout, Record
+from .orange import as_declared
 
 _LARGE_FILE_BYTES = 8_000_000
 _CELLS_TO_GUESS_FROM = 200_000
 _LARGEST_DICTIONARY = 40
 
 
+def cell_text(cell: object) -> str:
+    """A typed cell, as a CSV file would hold it."""
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell)
+
+
 def stage_records(records: Iterable[Record], layout: Layout, request: Request) -> Sheet:
     """Records of data from Python, each as wide as the layout."""
-    path = request.scratch_file("rows.csv")
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    null = BARE_NULL if layout.null else ""
+
+    def rows() -> Iterator[list[str | None]]:
         for record in records:
             if sum(map(len, record)) * 4 > MAX_CELL_BYTES:
                 _check_size(record, request)
-            writer.writerow(record)
-    try:
-        return stage_file(path, ",", layout._replace(start=0), request)
-    finally:
-        path.unlink()
+            yield [None if cell == null else cell for cell in record]
+
+    with text_rows(rows(), layout.width, request) as (query, size):
+        return _stage(query, size, layout, request)
+
+
+@contextmanager
+def text_rows(
+    rows: Iterable[Sequence[str | None]], width: int, request: Request
+) -> Iterator[tuple[exp.Select, int]]:
+    """A query for rows from Python, with the columns cell_0, cell_1 and so on, and their size in bytes."""
+    # As JSON, whose text has none of the doubts of CSV.
+    path = request.scratch_file("rows.jsonl")
+    with path.open("w", encoding="ascii") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    reader = call(
+        "read_json",
+        literal_path(path),
+        columns=struct({"cells": "varchar[]"}),
+        format="newline_delimited",
+        records="false",
+        hive_partitioning=False,
+    )
+    cells = [
+        call("list_extract", exp.column("cells"), place + 1).as_(f"cell_{place}") for place in range(width)
+    ]
+    yield exp.select(*cells, copy=False).from_(exp.Table(this=reader)), path.stat().st_size
+    path.unlink()
 
 
 def _check_size(record: Record, request: Request) -> None:
@@ -48,39 +87,60 @@ def _check_size(record: Record, request: Request) -> None:
 
 def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
     """A regular file in UTF-8. Any irregularity is an EngineError."""
-    cells = [exp.column(f"cell_{position}") for position in range(layout.width)]
     # DuckDB's own detection loses rows and changes cells, so everything is spelled out.
     reader = call(
         "read_csv",
         literal_path(path),
-        columns=struct({cell.name: "varchar" for cell in cells}),
+        columns=struct({f"cell_{position}": "varchar" for position in range(layout.width)}),
         delim=delimiter,
         skip=layout.start,
         quote='"',
         escape='"',
         comment="",
+        nullstr=layout.null,
+        allow_quoted_nulls=not layout.null,
         compression="none",
         header=False,
         auto_detect=False,
         strict_mode=True,
         hive_partitioning=False,
     )
-    rows = exp.select("*").from_(exp.Table(this=reader))
+    return _stage(exp.select("*").from_(exp.Table(this=reader)), path.stat().st_size, layout, request)
+
+
+def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> Sheet:
+    cells = [exp.column(f"cell_{position}") for position in range(layout.width)]
     if not request.keep_every_row:
         rows = fill("load/filled_rows", rows=rows, first=cells[0], joined=call("concat", *cells))
     header = layout.header or [""] * layout.width
     fields = [
-        Field(name, "text", cell, cell, written=True, unnamed=not written)
+        Field(name, "text", cell, cell, written=True, unnamed=not written).noting(*_renaming(written, name))
         for name, written, cell in zip(unique_names(header), header, cells, strict=True)
     ]
-    if path.stat().st_size > _LARGE_FILE_BYTES:
+    if size > _LARGE_FILE_BYTES:
         sheet = _stage_in_codes(request.local, rows, fields)
     else:
         sheet = Sheet(request.local.keep("read", rows), fields)
+    if layout.null:
+        sheet.fields = [_with_null_word(column, layout.null) for column in sheet.fields]
+    sheet.fields = as_declared(sheet.fields, layout.declarations)
     _record_layout(sheet, layout, request)
     if not request.keep_every_row:
         leave_out_extras(sheet, header, request.local)
     return sheet
+
+
+def _with_null_word(column: Field, null: str) -> Field:
+    original = call("nullif", call("coalesce", column.original, null), "")
+    return replace(column, original=original, reading={"null": null})
+
+
+def _renaming(written: str, name: str) -> Iterator[Phrase]:
+    if written and written != name:
+        yield Phrase(
+            f"Another column is also named {quote(written)}; this one is now {quote(name)}.",
+            f"列名 {quote(written)} 重复，后出现的一列已改名为 {quote(name)}。",
+        )
 
 
 def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) -> Sheet:
@@ -156,11 +216,3 @@ def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
                 "第一行是数据而不是表头，各列依次命名为 column1、column2 等。",
             )
         )
-    for written, name in zip(layout.header or (), sheet.names, strict=False):
-        if written and written != name:
-            sheet.notices.append(
-                Phrase(
-                    f"Another column is also named {quote(written)}; this one is now {quote(name)}.",
-                    f"列名 {quote(written)} 重复，后出现的一列已改名为 {quote(name)}。",
-                )
-            )

@@ -1,4 +1,4 @@
-"""Sources whose columns have types of their own: Parquet, JSON Lines and data frames."""
+"""Sources whose columns have types of their own: Parquet and data frames."""
 
 import os
 import re
@@ -12,25 +12,31 @@ import duckdb
 from sqlglot import exp
 
 from ...conditions import double_sql
+from ...engines.duckdb import DuckDB
 from ...errors import InputError
 from ...templates import call, relation
-from ..fields import Field, Request, Sheet, literal_path
+from ..fields import TYPED_NUMBERS, Field, Request, Sheet, literal_path
 from ..names import listing, unique_names
-from .decoding import as_utf8
+from .arrow_types import carry_exact_cells
 
 _WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
 _FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "BIGNUM")
 _TEXT_TYPES = ("ENUM", "UUID", "TIME", "INTERVAL", '"NULL"')
 
 
+def column_types(rows: exp.Expr, local: DuckDB) -> dict[str, str]:
+    described = local.rows("read", exp.Describe(this=exp.select("*").from_(relation(rows))))
+    return {row[0]: row[1] for row in described}
+
+
 def typed_sheet(rows: exp.Expr, request: Request, format_: str, names: Sequence[str] = ()) -> Sheet:
     """A relation in DuckDB. `names` replaces its columns' names."""
-    described = request.local.rows("read", exp.Describe(this=exp.select("*").from_(relation(rows))))
-    request.check_width(len(described))
-    names = names or [row[0] for row in described]
+    types = column_types(rows, request.local)
+    request.check_width(len(types))
+    names = names or list(types)
     fields = [
-        replace(_field(name, exp.column(row[0], quoted=True), row[1]), unnamed=not given)
-        for name, given, row in zip(unique_names(names), names, described, strict=True)
+        replace(_field(name, exp.column(column, quoted=True), types[column]), unnamed=not given)
+        for name, given, column in zip(unique_names(names), names, types, strict=True)
     ]
     return Sheet(rows, fields, {"format": format_})
 
@@ -44,15 +50,21 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     if _WHOLE_TYPE.fullmatch(type_name):
         return Field(name, "number", cell, cell)
     if family in _FRACTION_TYPES:
-        number = exp.cast(cell, "double") + 0  # -0.0 is grouped with 0.0, so it must be spelled alike
+        number: exp.Expr = (
+            exp.cast(cell, "double") + 0
+        )  # -0.0 is grouped with 0.0, so it must be spelled alike
+        # Parquet's statistics leave NaN out, and DuckDB would trust them and drop the test for it.
+        # nextafter(x, x) is x, but has no statistics.
+        number = call("nextafter", number, number)
         return Field(name, "number", call("nullif", number, double_sql(float("nan"))), cell)
     if family == "DATE" or family.startswith("TIMESTAMP"):
         moment = cell if family == "DATE" else exp.cast(cell, "timestamp")
-        finite = exp.case().when(call("isfinite", cell), moment)
-        reading = {"zoned": True} if "TIME ZONE" in type_name else {}
+        finite = exp.case().when(call("isfinite", moment), moment)
+        reading = {"zoned": True} if re.search("TIME ZONE|TZ", type_name) else {}
         return Field(name, "date" if family == "DATE" else "timestamp", finite, cell, reading=reading)
     if family == "JSON":  # a key whose values are of several types, such as 12 and "NA"
-        return Field(name, "text", call("json_extract_string", cell, "$"), cell, written=True)
+        text = call("json_extract_string", cell, "$")
+        return Field(name, "text", text, cell, written=True, spelling=text, reading=TYPED_NUMBERS)
     return Field(name, "text" if family.startswith(_TEXT_TYPES) else None, exp.cast(cell, "text"), cell)
 
 
@@ -71,30 +83,8 @@ def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] =
     if is_partitioned:  # DuckDB also makes columns of the folders above the table
         above = {part.partition("=")[0] for part in root.parts if "=" in part}
         sheet.fields = [column for column in sheet.fields if column.name not in above]
-    return sheet
-
-
-def read_json(path: Path, request: Request) -> Sheet:
-    path, encoding = as_utf8(path, request)
-    if encoding == "utf-8-sig":  # DuckDB takes the mark for malformed JSON
-        marked, path = path, request.scratch_file("rows.json")
-        path.write_bytes(marked.read_bytes()[3:])
-    reader = call(
-        "read_json",
-        literal_path(path),
-        records="true",
-        sample_size=-1,
-        map_inference_threshold=-1,
-        field_appearance_threshold=0,
-        # Only year-first dates, since DuckDB would guess between day and month.
-        dateformat="%Y-%m-%d",
-        timestampformat="iso",
-        compression="uncompressed",
-        hive_partitioning=False,
-    )
-    rows = request.local.keep("read", exp.select("*").from_(exp.Table(this=reader)))
-    sheet = typed_sheet(rows, request, "json")
-    sheet.facts["encoding"] = encoding
+    if request.keep_every_row:
+        carry_exact_cells(sheet, paths, request)
     return sheet
 
 

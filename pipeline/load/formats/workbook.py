@@ -4,7 +4,7 @@ import hashlib
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, time
+from dataclasses import replace
 from pathlib import Path
 
 import python_calamine as calamine
@@ -13,10 +13,11 @@ from ...errors import InputError
 from ...limits import MAX_UNPACKED_WORKBOOK_BYTES
 from ...text import Phrase
 from ..cells.spellings import strip
-from ..fields import Request, Sheet
-from ..names import find_name, listing, match_column, quote, unique_names
+from ..fields import TYPED_NUMBERS, Request, Sheet
+from ..names import find_name, fold, listing, match_column, quote, unique_names
+from .formulas import uncalculated_cells
 from .layout import HEAD_RECORDS, find_layout
-from .stage import stage_records
+from .stage import cell_text, stage_records
 
 _MOST_ROWS_OF_COVER = 10
 
@@ -27,7 +28,8 @@ def read_workbook(path: Path, request: Request) -> Sheet:
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             page, others = _choose_sheet(book, request)
             request.check_width(page.width)
-            records = [[_text(cell) for cell in row] for row in page.to_python(skip_empty_area=True)]
+            cells = page.to_python(skip_empty_area=True, preserve_errors=True)
+            records = [[_text(cell) for cell in row] for row in cells]
             _fill_merged_cells(records, page)
     except calamine.PasswordError as error:
         raise InputError(f"{request.label} has a password. Save a copy without one.") from error
@@ -37,18 +39,33 @@ def read_workbook(path: Path, request: Request) -> Sheet:
     layout = find_layout(records[:HEAD_RECORDS], request)
     sheet = stage_records(records[layout.start :], layout, request)
     sheet.facts |= {"format": "workbook", "sheet": page.name, "workbook_sha256": _digest(path)}
+    for place, column in enumerate(sheet.fields):
+        if any(isinstance(cell := row[place], float) and not cell.is_integer() for row in cells):
+            sheet.fields[place] = replace(column, reading=TYPED_NUMBERS)
+    _mark_uncalculated(sheet, path, page, layout.start)
     name = quote(page.name)
     if not request.is_training and not request.keep_every_row:  # --sheet is not for held-out rows
         if others or request.options.sheet:
             sheet.notices.append(Phrase(f"Read the sheet {name}.", f"读取的是工作表 {name}。"))
     elif others:
+        sheet.hint = f"Read the sheet {name}; --sheet chooses another: {listing(others)}."
         sheet.notices.append(
-            Phrase(
-                f"Read the sheet {name}; --sheet chooses another: {listing(others)}.",
-                f"读取的是工作表 {name}；可用 --sheet 改选：{listing(others)}。",
-            )
+            Phrase(sheet.hint, f"读取的是工作表 {name}；可用 --sheet 改选：{listing(others)}。")
         )
     return sheet
+
+
+def _mark_uncalculated(sheet: Sheet, path: Path, page: calamine.CalamineSheet, start: int) -> None:
+    top, left = page.start or (0, 0)
+    rows = range(top + start, top + page.height - ("total_row" in sheet.facts))
+    for place in {column - left for row, column in uncalculated_cells(path, page.name) if row in rows}:
+        if 0 <= place < len(sheet.fields):
+            name = quote(sheet.fields[place].name)
+            fault = (
+                f"{name} holds formulas that were saved with no values. Open the workbook in a spreadsheet "
+                "and save it again, which calculates them."
+            )
+            sheet.fields[place] = replace(sheet.fields[place], fault=fault)
 
 
 def held_out_sheet(
@@ -71,7 +88,7 @@ def held_out_sheet(
 
 
 def _has_columns(page: calamine.CalamineSheet, needed: Sequence[str], request: Request) -> bool:
-    head = [[_text(cell) for cell in row] for row in page.to_python(nrows=HEAD_RECORDS)]
+    head = _head(page)
     if not any(strip(cell) for record in head for cell in record):
         return False
     layout = find_layout(head, request)
@@ -111,7 +128,7 @@ def _choose_sheet(
     pages = _filled_sheets(book)
     if not pages:
         raise InputError(f"{request.label} is empty.")
-    chosen = next((page for page in pages if not _is_cover(page, pages)), pages[0])
+    chosen = min(pages, key=lambda page: (not _is_recognised(page, request), _is_cover(page, pages)))
     return chosen, [page.name for page in pages if page is not chosen]
 
 
@@ -125,11 +142,27 @@ def _filled_sheets(book: calamine.CalamineWorkbook) -> list[calamine.CalamineShe
     return [page for page in pages if page.height]
 
 
+def _is_recognised(page: calamine.CalamineSheet, request: Request) -> bool:
+    """Whether a sheet of a later file has the training columns."""
+    return bool(request.is_data and any(request.is_data(record) is not None for record in _head(page)))
+
+
 def _is_cover(page: calamine.CalamineSheet, pages: Sequence[calamine.CalamineSheet]) -> bool:
-    """A single row or column, or a few pairs such as a name and a date beside a larger table."""
-    if page.width == 2 and 1 < page.height <= _MOST_ROWS_OF_COVER:
-        return any(other.width > 2 and other.height > page.height for other in pages)
-    return min(page.height, page.width) == 1
+    """A single row or column, a few pairs such as a name and a date, or a list of another's columns."""
+    others = [other for other in pages if other is not page and other.width > 2]
+    if page.width == 2 and page.height <= _MOST_ROWS_OF_COVER and any(o.height > page.height for o in others):
+        return True
+    return min(page.height, page.width) == 1 or any(_lists_columns(page, other) for other in others)
+
+
+def _lists_columns(page: calamine.CalamineSheet, other: calamine.CalamineSheet) -> bool:
+    names = {fold(cell) for cell in max(_head(other), key=lambda record: sum(map(bool, record)))} - {""}
+    columns = zip(*_head(page), strict=True)
+    return any(len(names.intersection(map(fold, column))) > max(2, len(names) / 2) for column in columns)
+
+
+def _head(page: calamine.CalamineSheet) -> list[list[str]]:
+    return [[_text(cell) for cell in row] for row in page.to_python(nrows=HEAD_RECORDS)]
 
 
 def _open_sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
@@ -140,13 +173,7 @@ def _open_sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.Calamine
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return "TRUE" if cell else "FALSE"
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    if isinstance(cell, datetime) and cell.time() == time():
-        return str(cell.date())
-    return str(cell)
+    return cell.value if isinstance(cell, calamine.CellError) else cell_text(cell)
 
 
 def _fill_merged_cells(records: list[list[str]], page: calamine.CalamineSheet) -> None:

@@ -2,25 +2,35 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from ...text import Phrase
 from ..cells.spellings import as_number
 from ..fields import Field
 from .profile import Profile
 
-_PLAIN_KEY_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|(customer|user|client|order|patient|student|record|case)(id| (number|no|key))"
-    r"|.*(编号|序号|学号|工号|账号|卡号|单号|行号|证号|号码|編號|序號|學號)"
+IDENTIFIER, MEASUREMENT = "an identifier", "a measurement"
+
+# The key of a person or of a single deal. That of a product or a store may be worth learning from.
+_OWN_KEY_NAME = re.compile(
+    r"(.* )?(customer|cust|user|client|member|account|acct|employee|patient|student|session|order|invoice"
+    r"|transaction|policy|record|case) ?(id|num|number|nbr|no|nr|key)|(.* )?(uuid|guid)|id"
+    r"|(客户|用户|会员|订单|患者|学生|员工) ?(id|编号)|.*(学号|工号|账号|卡号|单号|行号|证号|号码|學號)"
 )
+_PLAIN_KEY_NAME = re.compile(rf".* id|.*(编号|序号|編號|序號)|{_OWN_KEY_NAME.pattern}")
 _KEY_NAME = re.compile(
     r"(.* )?(key|no|nr)|id .*|#|№|index|idx|row|row ?(names?|num|number)|serial( number)?"
     rf"|unnamed \d+|index level \d+|{_PLAIN_KEY_NAME.pattern}"
 )
+# A weaker sign, since `paid` and `casino` end so too.
+_KEY_ENDING = re.compile(r".*(id|num|number|nbr|no|nr|key|code|ref|号)")
+_RANK_NAME = re.compile(r"(.* )?(rank(ing)?|place|position|seed)|.*(排名|名次)")
 _ROW_NAME = re.compile(
     r"(day|sample|instance|example|case|record|item|observation)s?|(样本|样例|实例|示例|记录|樣本|實例)[号號]?"
 )
 _PREFIXED_NUMBER = re.compile(r"([^\W\d]\D*)(\d{1,9})(\D*)")
-_MOST_VALUES_OF_A_GROUPING = 50
+_FEW_VALUES, _MOST_VALUES_OF_A_GROUPING, _LEAST_ROWS_OF_A_GROUP = 50, 1000, 20
+_LEAST_LONG_KEY = 100_000
 _PERSON_NAME = re.compile(r"(.* )?name|.*(姓名|名称|名字|名稱)")
 _MOST_NUMBERED_CLASSES = 30
 _MOST_FRACTIONAL_CLASSES = 10
@@ -42,27 +52,34 @@ def is_key_name(name: str) -> bool:
 def may_be_numbering(column: Field, profile: Profile) -> bool:
     """Whether it is worth counting the distinct values of a large column of numbers."""
     low, high = profile.finite_range
-    return is_key_name(column.name) or (
-        profile.is_whole and profile.known <= high - low + 1 <= 2 * profile.known
-    )
+    is_dense = profile.is_whole and profile.known <= high - low + 1 <= 2 * profile.known
+    return is_dense or is_key_name(column.name) or _is_long_key(column, profile)
+
+
+def _is_long_key(column: Field, profile: Profile) -> bool:
+    """Long whole numbers of one length, under a name that ends like a key's."""
+    low, high = profile.finite_range
+    is_long = profile.is_whole and low >= _LEAST_LONG_KEY and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return is_long and bool(_KEY_ENDING.fullmatch(_words(column.name)))
 
 
 def key_reason(column: Field, profile: Profile, is_index: bool) -> Phrase | None:
     """Why a column is an identifier by its name, which its values bear out."""
-    known, distinct = profile.known, profile.distinct or 0
+    known, distinct, words = profile.known, profile.distinct or 0, _words(column.name)
     is_text = column.storage in ("text", "other")
-    is_named = (
-        is_index or is_key_name(column.name) or (is_text and _PERSON_NAME.fullmatch(_words(column.name)))
-    )
+    is_named = is_index or is_key_name(column.name) or _is_long_key(column, profile)
     is_unique = distinct == known > 1 or (known >= 10 and distinct > 0.8 * known)
     is_counted = column.storage in ("number", "float") and (profile.is_whole or not is_index)
-    if is_named and is_unique and (is_text or is_counted):
+    if is_unique and ((is_named and (is_text or is_counted)) or (is_text and _PERSON_NAME.fullmatch(words))):
         return _identifier(profile)
-    # A customer's key repeats with each order. That of a few dozen stores is a grouping to learn from.
-    is_plain_key = _PLAIN_KEY_NAME.fullmatch(_words(column.name))
+    # A customer's key repeats with each order, and is still no use for the next customer.
+    is_grouping = distinct <= _FEW_VALUES or (
+        distinct <= min(_MOST_VALUES_OF_A_GROUPING, known / _LEAST_ROWS_OF_A_GROUP)
+        and not _OWN_KEY_NAME.fullmatch(words)
+    )
     if (
-        is_plain_key
-        and distinct > _MOST_VALUES_OF_A_GROUPING
+        _PLAIN_KEY_NAME.fullmatch(words)
+        and not is_grouping
         and (is_text or (is_counted and profile.is_whole))
     ):
         return _identifier(profile)
@@ -77,9 +94,14 @@ def unique_text_reason(profile: Profile) -> Phrase | None:
     return None
 
 
-def numbering_reason(column: Field, profile: Profile, is_first: bool) -> Phrase | None:
-    is_number = column.storage in ("number", "float")
-    if (is_number and _counts_rows(profile, is_first)) or (is_first and _names_rows(column, profile)):
+def numbering_reason(
+    column: Field, profile: Profile, is_first: bool, is_in_order: Callable[[], bool]
+) -> Phrase | None:
+    """Why a column only numbers the rows. A rank doesn't, and nor do shuffled numbers in a later column."""
+    if _RANK_NAME.fullmatch(_words(column.name)):
+        return None
+    is_count = column.storage in ("number", "float") and _counts_rows(profile, is_first)
+    if (is_count and (is_first or is_in_order())) or (is_first and _names_rows(column, profile)):
         return Phrase("identifier: it numbers the rows", "标识列：只是各行的编号")
     return None
 
@@ -121,13 +143,15 @@ def _identifier(profile: Profile) -> Phrase:
 
 def why_not_a_class(column: Field, profile: Profile) -> str | None:
     """What a target looks like, if not like a class."""
+    if is_key_name(column.name) and profile.distinct == profile.known > 2:
+        return IDENTIFIER
     distinct = profile.distinct or 0
     numbers = [as_number(value) for value in set(profile.values.values())]
     is_unique = unique_text_reason(profile) is not None
     if None in numbers and column.storage not in ("number", "float", "date", "timestamp"):
-        return "an identifier" if is_unique else None
+        return IDENTIFIER if is_unique else None
     is_whole = all(number is not None and number.is_integer() for number in numbers)
     is_unique = is_unique or (not is_whole and distinct == profile.known > 3)
     if is_unique or distinct > (_MOST_NUMBERED_CLASSES if is_whole else _MOST_FRACTIONAL_CLASSES):
-        return "an identifier" if is_key_name(column.name) else "a measurement"
+        return IDENTIFIER if is_key_name(column.name) else MEASUREMENT
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...text import Phrase
 from ..cells.spellings import as_number, strip
 from ..fields import Field
+from ..formats.decoding import is_code_page
 from ..names import listing, quote
 from ..table import Column
 from .profile import Profile
@@ -79,14 +80,35 @@ def code_notices(profiles: Mapping[str, Profile], rows: int) -> Iterator[Phrase]
         )
 
 
-def number_notices(column: Field, profile: Profile) -> Iterator[Phrase]:
-    """Typed text is taken as it is, even where one blank cell kept a program from typing it as numbers."""
-    if column.written or column.storage != "text" or (profile.distinct or 0) <= _MOST_NUMBERED_CATEGORIES:
-        return
+def holds_numbers(profile: Profile) -> bool:
     numbers = sum(count for cell, count in profile.cells.items() if as_number(cell.strip()) is not None)
-    if numbers > 0.9 * sum(profile.cells.values()):
-        name = quote(column.name)
+    return numbers > 0.9 * sum(profile.cells[cell] for cell in profile.values)
+
+
+def number_notices(column: Field, profile: Profile) -> Iterator[Phrase]:
+    """Text that may be meant as numbers: in a typed source, or padded with zeros as amounts and codes are."""
+    if column.storage != "text" or (profile.distinct or 0) <= _MOST_NUMBERED_CATEGORIES:
+        return
+    name = quote(column.name)
+    if not column.written and holds_numbers(profile):
         yield Phrase(
             f"{name} is stored as text, but its cells look like numbers. --numeric {name} reads them so.",
             f"{name} 列以文本存储，但内容像是数字。如需按数字处理，请加 --numeric {name}。",
+        )
+    elif any(value.startswith("0") for value in profile.values.values()) and holds_numbers(profile):
+        yield Phrase(
+            f"{name} is read as codes, since some start with 0. If they are amounts, add --numeric {name}.",
+            f"{name} 列有以 0 开头的取值，已按编码处理。如果它们是数量，请加 --numeric {name}。",
+        )
+
+
+def encoding_notices(facts: Mapping[str, str], columns: Sequence[Column]) -> Iterator[Phrase]:
+    """A code page is a guess, so show what it gives. The sample is from a column that is in use."""
+    encoding = facts.get("encoding", "utf-8")
+    texts = (text for each in columns if each.role != "ignored" for text in (each.name, *each.values))
+    if is_code_page(encoding) and (sample := next((text for text in texts if not text.isascii()), None)):
+        yield Phrase(
+            f"Read as {encoding} text, which gives {quote(sample)}. If that is garbled, name the encoding, "
+            f"such as --encoding {'big5' if encoding == 'gb18030' else 'gbk'}.",
+            f"已按 {encoding} 编码读取，读到的文字如 {quote(sample)}。如果是乱码，请用 --encoding 指定编码。",
         )

@@ -1,0 +1,67 @@
+"""Parquet columns that DuckDB changes: it rounds decimals of over 38 digits, and drops a duration's unit.
+
+pyarrow, which writes such columns, carries them through `predict`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from uuid import uuid4
+
+from sqlglot import exp
+
+from ...errors import InputError
+from ...templates import call
+from ..fields import Field, Request, Sheet, literal_path, side_by_side
+from ..names import quote
+
+_MOST_DIGITS = 38
+_MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}
+
+
+def carry_exact_cells(sheet: Sheet, paths: Sequence[Path], request: Request) -> None:
+    schema = exp.Table(this=call("parquet_schema", literal_path(paths[0])))
+    is_wide = exp.column("precision", quoted=True) > _MOST_DIGITS
+    wide = {name for (name,) in request.local.rows("read", exp.select("name").from_(schema).where(is_wide))}
+    if not find_spec("pyarrow"):
+        if wide:
+            raise InputError(
+                f"{quote(min(wide))} holds decimals of over {_MOST_DIGITS} digits. To keep them whole, "
+                "install pyarrow: pip install pyarrow."
+            )
+        return
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {column.name: column.type for column in pq.read_schema(paths[0])}
+    for place, column in enumerate(sheet.fields):
+        type_ = types.get(name := column.original.name)
+        if name in wide:
+            chunks = [chunk for path in paths for chunk in pq.ParquetFile(path).read([name])[name].chunks]
+            text = exp.column(f"digits_{uuid4().hex}")
+            request.local.connection.register(
+                text.name, pa.table({text.name: pa.chunked_array(chunks).cast(pa.string())})
+            )
+            sheet.rows = side_by_side(sheet.rows, exp.table_(text.name))
+            sheet.fields[place] = replace(column, original=text, arrow_type=type_)
+        elif type_ is not None and pa.types.is_duration(type_):
+            span = call("to_microseconds", exp.cast(column.original * _MICROSECONDS[type_.unit], "bigint"))
+            sheet.fields[place] = replace(column, spelling=exp.cast(span, "text"), arrow_type=type_)
+
+
+def restore_types(path: Path, fields: Sequence[Field]) -> None:
+    """Give the columns of a Parquet file the types that they had in the source."""
+    types = {column.name: column.arrow_type for column in fields if column.arrow_type is not None}
+    if not types:
+        return
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    restored = path.with_name(f"{path.name}-restored")
+    with pq.ParquetFile(path) as file:
+        schema = pa.schema([(each.name, types.get(each.name, each.type)) for each in file.schema_arrow])
+        with pq.ParquetWriter(restored, schema) as writer:
+            for batch in file.iter_batches():
+                writer.write_batch(batch.cast(schema))
+    restored.replace(path)

@@ -1,0 +1,70 @@
+"""JSON Lines, or one array of objects."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from sqlglot import exp
+
+from ...templates import call, relation
+from ..fields import TYPED_NUMBERS, Field, Request, Sheet, literal_path, side_by_side, try_cast
+from .decoding import as_utf8
+from .typed import column_types, typed_sheet
+
+# DuckDB gives these types to strings, and then spells them in its own way.
+_TYPED_STRINGS = ("UUID", "TIME", "DATE")
+_LARGEST_EXACT_WHOLE = 2.0**53
+_OBJECT = "gaintree:object"
+
+
+def read_json(path: Path, request: Request) -> Sheet:
+    path, encoding = as_utf8(path, request)
+    if encoding == "utf-8-sig":  # DuckDB takes the mark for malformed JSON
+        marked, path = path, request.scratch_file("rows.json")
+        path.write_bytes(marked.read_bytes()[3:])
+    file = {"compression": "uncompressed", "hive_partitioning": False}
+    reader = call(
+        "read_json",
+        literal_path(path),
+        records="true",
+        sample_size=-1,
+        map_inference_threshold=-1,
+        field_appearance_threshold=0,
+        # Only year-first dates, since DuckDB would guess between day and month.
+        dateformat="%Y-%m-%d",
+        timestampformat="iso",
+        **file,
+    )
+    rows = request.local.keep("read", exp.select("*").from_(exp.Table(this=reader)))
+    sheet = typed_sheet(rows, request, "json")
+    sheet.facts["encoding"] = encoding
+    types = list(column_types(rows, request.local).values())
+    fields = [_as_written(*pair, rows, request) for pair in zip(sheet.fields, types, strict=True)]
+    if fields != sheet.fields:
+        objects = exp.Table(this=call("read_json_objects", literal_path(path), format="auto", **file))
+        texts = exp.select(exp.column("json").as_(_OBJECT, quoted=True)).from_(objects)
+        sheet.rows = request.local.keep("read", side_by_side(rows, texts))
+        sheet.fields = fields
+        request.local.release(rows)
+    return sheet
+
+
+def _as_written(column: Field, type_name: str, rows: exp.Expr, request: Request) -> Field:
+    """The field, with its cells taken from the objects' own text where DuckDB's types would change them."""
+    cell, written = column.original, exp.column(_OBJECT, quoted=True)
+    if type_name.startswith(_TYPED_STRINGS) and column.storage:
+        pointer = "/" + cell.name.replace("~", "~0").replace("/", "~1")
+        text = call("coalesce", call("json_extract_string", written, pointer), exp.cast(cell, "text"))
+        if column.storage == "text":
+            return replace(column, value=text, original=text)
+        return replace(column, original=text) if request.keep_every_row else column
+    if type_name != "DOUBLE":
+        return column
+    # A nested object may have the same key, so digits count only if they are this number's.
+    pattern = rf'"{re.escape(cell.name)}"\s*:\s*([-+.0-9eE]+)'
+    digits = call("regexp_extract", written, pattern, 1)
+    text = exp.case().when(try_cast(digits, "double").eq(cell), digits).else_(exp.cast(cell, "text"))
+    largest = exp.select(exp.Max(this=exp.Abs(this=column.value.copy()))).from_(relation(rows))
+    if (request.local.rows("read", largest)[0][0] or 0) >= _LARGEST_EXACT_WHOLE:
+        return Field(column.name, "text", text, text, written=True, declared="numeric", reading=TYPED_NUMBERS)
+    return replace(column, spelling=text) if request.keep_every_row else column

@@ -1,0 +1,66 @@
+"""The records of delimited text, as Python reads them. It is slower than DuckDB, but takes any line ends."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from ...errors import InputError
+from ...limits import MAX_CELL_BYTES
+from .layout import BARE_NULL, FIGURE, HEAD_RECORDS
+
+EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_CODE_FENCE = re.compile(r"```\w*\s*")
+_QUOTED = r'"(?:[^"]|"")*+"?'
+_R_WORDS = ("", "NA", "NaN", "TRUE", "FALSE")
+
+
+def read_records(path: Path, delimiter: str, label: str, null: str = "") -> Iterator[tuple[int, list[str]]]:
+    """Each record, with the number of the line on which it starts. A bare `null` becomes BARE_NULL."""
+    mark = re.escape(delimiter)
+    cell_start, cell_end = rf"(?:^|(?<={mark}))", rf"(?={mark}|[\r\n]|$)"
+    padding = "" if delimiter == " " else " *"
+    cell = re.compile(
+        rf"{cell_start}(?:{padding}({_QUOTED})(?:{padding}{cell_end})?|{null or '(?!)'}{cell_end})"
+    )
+
+    def tidy(line: str) -> str:
+        """The line without the spaces around its quotes, which the csv module would not pass over."""
+        is_inside_quotes = reader.line_num >= start
+        if is_inside_quotes:
+            line = '"' + line
+        elif _CODE_FENCE.fullmatch(line) or EXCEL_HINT.fullmatch(line):
+            return "\n"
+        elif delimiter == " ":
+            line = line.lstrip(" \t")
+        if null or ' "' in line or '" ' in line:
+            line = cell.sub(lambda match: match[1] or BARE_NULL, line)
+        if delimiter == " " and line.count('"') % 2 == 0:
+            line = line.rstrip() + "\n"
+        return line[is_inside_quotes:]
+
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(
+            map(tidy, file), delimiter=delimiter, skipinitialspace=delimiter == " ", strict=True
+        )
+        start = 1
+        try:
+            for record in reader:
+                yield start, record
+                start = reader.line_num + 1
+        except csv.Error as error:
+            fault = "a quotation mark that is not closed where its cell ends. Write it twice inside quotes"
+            if "limit" in str(error):
+                fault = f"a cell of over {MAX_CELL_BYTES:,} bytes, which is the limit, or a quote left open"
+            raise InputError(f"Line {start:,} of {label} has {fault}.") from error
+
+
+def null_word(path: Path, delimiter: str) -> str:
+    """How the file writes a missing cell: NA where all text is quoted, as R has it, and else as nothing."""
+    with path.open(encoding="utf-8-sig") as file:
+        head = "".join(islice(file, HEAD_RECORDS))
+    if '"' not in head:
+        return ""
+    bare = re.split(rf"{re.escape(delimiter)}|\n", re.sub(_QUOTED, "", head))
+    return "NA" if all(cell in _R_WORDS or FIGURE.fullmatch(cell) for cell in bare) else ""
