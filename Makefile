@@ -9,7 +9,7 @@ export DATA TARGET METHOD OUT Q
 LATEST := .venv/latest-run
 OPTIONS = $${TARGET:+--target "$$TARGET"} $${METHOD:+--method "$$METHOD"} $${OUT:+--out "$$OUT"} $(value ARGS)
 
-.PHONY: run sql batch test test-engines lint bench
+.PHONY: run sql batch test test-engines messages lint bench
 
 run: .venv/has-base
 	@GAINTREE_LATEST=$(LATEST) $(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
@@ -27,6 +27,9 @@ test: .venv/has-test
 
 test-engines: .venv/has-engines
 	$(BIN)/pytest -m engines $(value ARGS)
+
+messages: .venv/has-test
+	@$(BIN)/python -m gaintree.messages.update
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

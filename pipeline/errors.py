@@ -1,8 +1,32 @@
 """The errors that gaintree raises on purpose. Each message names the cause and the way out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .messages import Language, Message, system_language, verbatim
+
 
 class GaintreeError(Exception):
     """The base of all of gaintree's errors. The command exits with 1."""
+
+    lang: Language | None = None
+
+    def __init__(self, message: Message | str) -> None:
+        super().__init__(message)
+        self.message = verbatim(message) if isinstance(message, str) else message
+
+    def __str__(self) -> str:
+        return self.message.say(self.lang or system_language())
+
+
+@contextmanager
+def speaking(lang: Language | None) -> Iterator[None]:
+    """Errors from within are worded in this language, unless one is settled further in."""
+    try:
+        yield
+    except GaintreeError as error:
+        error.lang = error.lang or lang
+        raise
 
 
 class InputError(GaintreeError, ValueError):
@@ -12,7 +36,7 @@ class InputError(GaintreeError, ValueError):
 class EngineError(GaintreeError):
     """A statement failed in the engine."""
 
-    def __init__(self, message: str, sql: str = "") -> None:
+    def __init__(self, message: Message | str, sql: str = "") -> None:
         super().__init__(message)
         self.sql = sql
 

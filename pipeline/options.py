@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from .errors import InputError
-from .text import Language
+from .messages import LANGUAGES, Language
 
 Method = Literal["auto", "id3", "c45"]
 Criterion = Literal["gain", "gain-ratio", "gini"]
@@ -26,7 +26,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "prune": get_args(PruneRule),
     "date_order": get_args(DateOrder),
     "decimal": get_args(DecimalMark),
-    "lang": get_args(Language),
+    "lang": LANGUAGES,
 }
 _LEAST_WHOLE_NUMBER = {"max_depth": 0, "min_split": 0, "cv": 0, "threads": 1}
 _COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer")

@@ -1,19 +1,16 @@
 """Text for people: phrases in both languages, and users' text made safe to show."""
 
-import locale
-import os
 import re
-import sys
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Language = Literal["en", "zh"]
+Language = str
 # Takes a line that says what long work is doing now.
 Progress = Callable[[str], None]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-_LONGEST_FOLDER_NAME = 60
+_LONGEST_FOLDER_NAME = _LONGEST_QUOTATION = 60
 
 
 class Phrase(NamedTuple):
@@ -26,21 +23,19 @@ class Phrase(NamedTuple):
         return self.zh if lang == "zh" else self.en
 
 
-def system_locale() -> str:
-    """The user's language and region, such as zh_CN, whether or not that locale is installed."""
-    for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
-        if name := os.environ.get(variable):
-            return name
-    if sys.platform == "win32":
-        from ctypes import windll
-
-        return locale.windows_locale.get(windll.kernel32.GetUserDefaultUILanguage(), "")
-    return ""
-
-
 def printable(text: str) -> str:
     """Spell out the characters that would steer a terminal or break XML, such as `\\x1b`."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def quote(text: str) -> str:
+    """A user's name or cell, short and safe enough for a message."""
+    return f"'{printable(text if len(text) <= _LONGEST_QUOTATION else text[: _LONGEST_QUOTATION - 1] + '…')}'"
+
+
+def number_text(number: float) -> str:
+    """The shortest spelling that reads back as the same double: 15, and not 15.0."""
+    return repr(float(number)).removesuffix(".0")
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

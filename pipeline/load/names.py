@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 from ..errors import InputError
-from ..text import printable, unused_name
+from ..text import quote as quote
+from ..text import unused_name
 
 _NAMES_TO_LIST = 12
 
@@ -38,11 +39,6 @@ def suggestion(name: str, names: Sequence[str], what: str = "column", taken: Col
     if close := get_close_matches(fold(name), by_folded, n=1):
         return f"; did you mean {quote(by_folded[close[0]])}?"
     return f". The {what}s are {listing(names)}."
-
-
-def quote(text: str) -> str:
-    """A user's name or cell, short and safe enough for a message."""
-    return f"'{printable(text if len(text) <= 60 else text[:59] + '…')}'"
 
 
 def listing(names: Sequence[str], most: int = _NAMES_TO_LIST) -> str:

@@ -1,0 +1,45 @@
+"""Messages, and the catalogues that word them."""
+
+import pickle
+from string import Formatter
+
+import numpy as np
+import polib
+import pytest
+
+from gaintree.errors import InputError, speaking
+from gaintree.messages import Message, _, at_most, plural
+from gaintree.messages.catalogue import CATALOGUES
+from gaintree.messages.update import ids_in_source
+
+
+def fields(template):
+    return {(name, spec, conversion) for _, name, spec, conversion in Formatter().parse(template) if name}
+
+
+@pytest.mark.parametrize("lang", CATALOGUES)
+def test_a_catalogue_has_no_gap_and_nothing_stale(lang):
+    catalogue = polib.pofile(str(CATALOGUES[lang]), encoding="utf-8")
+    assert {entry.msgid: entry.msgid_plural for entry in catalogue} == ids_in_source(), "run make messages"
+    assert [entry.msgid for entry in catalogue if not entry.translated()] == []
+    for entry in catalogue:
+        for wording in entry.msgstr_plural.values() or [entry.msgstr]:
+            assert fields(wording) == fields(entry.msgid_plural or entry.msgid), entry.msgid
+
+
+def test_parameters_are_worded_in_the_readers_language():
+    rows = plural("{n:count} row", "{n:count} rows", n=np.float64(1234.5))
+    message = _("{names!q} in {rows}", names=at_most(["a\x1b", "{b}", "c"], 2), rows=rows)
+    assert message.say("en") == r"'a\x1b', '{b}', … in 1,234.5 rows"
+    assert message.say("zh") == r"'a\x1b'、'{b}'、… in 1,234.5 rows"
+    assert Message.from_json(message.to_json()) == message
+    assert plural("{n} row", "{n} rows", n=1).say("en") == "1 row"
+
+
+def test_an_error_speaks_the_innermost_language_or_else_the_systems(monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    message = _("{names}", names=["a", "b"])
+    assert str(InputError(message)) == "a、b"
+    with pytest.raises(InputError) as raised, speaking("zh"), speaking("en"), speaking(None):
+        raise InputError(message)
+    assert str(pickle.loads(pickle.dumps(raised.value))) == "a, b"
