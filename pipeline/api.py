@@ -69,8 +69,8 @@ class Run:
 
     def explain(self, node: int = 0, lang: Language | None = None) -> str:
         """One node's arithmetic, step by step."""
-        from .report.explain import explanation
-        from .report.terminal import as_text
+        from .report.terminal.explain import explanation
+        from .report.terminal.lines import as_text
 
         return as_text(explanation(self.file, node, lang or self.file.lang))
 

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from ..report.formulas import listing, percent
 from ..report.overview import plural
-from ..report.page_render import render
-from ..report.terminal import BOLD, DIM, Cell, Line, Span, line, table
+from ..report.page.render import render
+from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import Phrase, count
 from .jobs import INDEX_NAME

@@ -20,7 +20,7 @@ def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
     """
     from ..batch.index import index_lines
     from ..batch.run import run_batch
-    from ..report.terminal import show
+    from ..report.terminal.lines import show
 
     with progress() as step:
         result = run_batch(sources, by, Options(**options), step)

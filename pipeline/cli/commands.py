@@ -36,8 +36,8 @@ gaintree.add_command(batch)
 @flags.training
 def run(source: str, **options: Any) -> None:
     """Learn a tree from a file, a database, or - for standard input."""
-    from ..report.summary import summary
-    from ..report.terminal import show
+    from ..report.terminal.lines import show
+    from ..report.terminal.summary import summary
 
     with progress() as step:
         result = api.run_quietly(source, Options(**options), step)
@@ -70,8 +70,8 @@ def sql(run_path: str, query: str, format: str) -> None:
 @flags.lang
 def explain(run_path: str, node: int, lang: Language | None) -> None:
     """Show one node's arithmetic, step by step. The root is node 0."""
-    from ..report.explain import explanation
-    from ..report.terminal import show
+    from ..report.terminal.explain import explanation
+    from ..report.terminal.lines import show
 
     with api.open(run_path) as opened:
         show(explanation(opened.file, node, lang or opened.file.lang))

@@ -38,7 +38,7 @@ def _batches(result: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ..
 
 
 def _print_table(result: duckdb.DuckDBPyRelation) -> None:
-    from ..report.terminal import query_table, show
+    from ..report.terminal.lines import query_table, show
 
     rows = result.limit(_MOST_ROWS_IN_A_TABLE + 1).fetchall()
     show(query_table(result.columns, rows[:_MOST_ROWS_IN_A_TABLE]))

@@ -10,7 +10,7 @@ from support import DATA, write_csv
 
 import gaintree
 from gaintree.report.picture import tree_svg
-from gaintree.report.picture_text import shortened, text_width
+from gaintree.report.picture.text import shortened, text_width
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -6,7 +6,7 @@ import pytest
 from rich.cells import cell_len
 
 from gaintree.report.formulas import count, figure, percent, sum_check
-from gaintree.report.terminal import BOLD, Span, as_text, line, query_table, show, table
+from gaintree.report.terminal.lines import BOLD, Span, as_text, line, query_table, show, table
 
 
 @pytest.fixture

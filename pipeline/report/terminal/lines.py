@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from ..store.run_file import RUN_FILE_NAME, RunFile
-from ..text import printable
+from ...store.run_file import RUN_FILE_NAME, RunFile
+from ...text import printable
 
 # Select Graphic Rendition codes.
 PLAIN, BOLD, DIM, GOOD, HEADING = "", "1", "2", "1;32", "1;36"

@@ -1,11 +1,11 @@
 """The workbook's first sheet: how to read it, and the tree with a link to each node's sheet."""
 
-from ..conditions import path_words
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from . import overview
-from .outline import folded_words, outline
-from .workbook_cells import BOLD, HEADER, NOTE, TITLE, Sheet, node_sheet_name
+from ...conditions import path_words
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from .. import overview
+from ..outline import folded_words, outline
+from .cells import BOLD, HEADER, NOTE, TITLE, Sheet, node_sheet_name
 
 _WIDTHS = (8, 11, 13, 72)
 _WHOLE_TREE_LINES, _TOP_LINES = 300, 60

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..tree import Floats, Tree
+from ...tree import Floats, Tree
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 _PALETTE = ("#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#000000")

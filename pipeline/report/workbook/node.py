@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ..conditions import path_words
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from . import formulas
-from .overview import is_small
-from .steps import Candidate, NodeSteps
-from .verdict import verdict
-from .workbook_branches import MOST_VALUES
-from .workbook_cells import BANNER, BOLD, CENTRED, FIGURE, HEADER, NOTE, TITLE, TYPED, Formula, Sheet, address
-from .workbook_counts import CountTables, Totals
-from .workbook_data import DataSheet
+from ...conditions import path_words
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from .. import formulas
+from ..overview import is_small
+from ..steps import Candidate, NodeSteps
+from ..verdict import verdict
+from .branches import MOST_VALUES
+from .cells import BANNER, BOLD, CENTRED, FIGURE, HEADER, NOTE, TITLE, TYPED, Formula, Sheet, address
+from .counts import CountTables, Totals
+from .data import DataSheet
 
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 100, 30
 _MOST_CELLS = 20_000

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from ..conditions import branch_words
-from ..store.run_file import RunFile
-from ..text import Language, Phrase, count
-from ..tree import MISSING
-from .formulas import percent
-from .outline import leaves_below
-from .overview import is_small, plural
-from .picture_cards import Card
-from .picture_colours import Colours
-from .picture_text import FAINT_INK, shortened, text_svg, text_width, tooltip_svg
+from ...conditions import branch_words
+from ...store.run_file import RunFile
+from ...text import Language, Phrase, count
+from ...tree import MISSING
+from ..formulas import percent
+from ..outline import leaves_below
+from ..overview import is_small, plural
+from .cards import Card
+from .colours import Colours
+from .text import FAINT_INK, shortened, text_svg, text_width, tooltip_svg
 
 CARD_HEIGHT = 42
 BEND = 28  # the width of an edge's curve; its label sits on the straight part after that

@@ -1,17 +1,17 @@
 """One node's arithmetic, in the order of a hand calculation."""
 
-from ..conditions import path_words
-from ..errors import InputError
-from ..store.run_file import RunFile
-from ..text import Language, Phrase, count
+from ...conditions import path_words
+from ...errors import InputError
+from ...store.run_file import RunFile
+from ...text import Language, Phrase, count
+from ..formulas import entropy_formula
+from ..outline import Entry, edge_words
+from ..overview import class_words
+from ..steps import NodeSteps, read_steps
+from ..verdict import verdict
 from .explain_steps import Calculation
-from .formulas import entropy_formula
-from .outline import Entry, edge_words
-from .overview import class_words
-from .steps import NodeSteps, read_steps
+from .lines import DIM, Line, Span, command, heading, line, note, table
 from .summary import node_table
-from .terminal import DIM, Line, Span, command, heading, line, note, table
-from .verdict import verdict
 
 _MOST_CHILDREN = 30
 

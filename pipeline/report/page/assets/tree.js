@@ -46,7 +46,7 @@ function createElement(card) {
   return element;
 }
 
-// As in picture.py: the ends are stacked, and a parent is midway between its branches.
+// As in report/picture: the ends are stacked, and a parent is midway between its branches.
 function place() {
   shown = [];
   let ends = 0;

@@ -2,9 +2,9 @@
 
 import math
 
-from ..text import Language, Phrase
-from ..tree import LEFT, MISSING, Tree
-from .steps import Branch, Candidate
+from ...text import Language, Phrase
+from ...tree import LEFT, MISSING, Tree
+from ..steps import Branch, Candidate
 
 MOST_VALUES = 100
 OTHERS = -1  # the code of the row that stands for the values past MOST_VALUES

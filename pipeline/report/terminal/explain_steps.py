@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 
-from ..store.run_file import RunFile
-from ..text import Language, Phrase, count
-from . import formulas
-from .formulas import STEP_TITLES, figure
-from .overview import is_small
-from .steps import Branch, Candidate, NodeSteps
-from .terminal import BOLD, DIM, GOOD, PLAIN, Cell, Line, Span, command, heading, line, note, table
+from ...store.run_file import RunFile
+from ...text import Language, Phrase, count
+from .. import formulas
+from ..formulas import STEP_TITLES, figure
+from ..overview import is_small
+from ..steps import Branch, Candidate, NodeSteps
+from .lines import BOLD, DIM, GOOD, PLAIN, Cell, Line, Span, command, heading, line, note, table
 
 _ATTRIBUTE, _VALUE, _CHECK = Phrase("attribute", "属性"), Phrase("value", "取值"), Phrase("check", "验算")
 _MOST_WORKED_OF_A_SMALL_TABLE, _MOST_WORKED = 12, 3

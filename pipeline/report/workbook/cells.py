@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len
 from xlsxwriter.utility import xl_col_to_name
 
-from ..text import Language, Phrase, printable
+from ...text import Language, Phrase, printable
 
 Style = dict[str, Any]
 

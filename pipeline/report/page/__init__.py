@@ -2,13 +2,13 @@
 
 from sqlglot import exp
 
-from ..store.privacy import is_from_a_small_table, shown_columns, without_private_cells
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from . import overview
-from .page_confusion import confusion_matrix
-from .page_nodes import packed_tree
-from .page_render import render
+from ...store.privacy import is_from_a_small_table, shown_columns, without_private_cells
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from .. import overview
+from .confusion import confusion_matrix
+from .nodes import packed_tree
+from .render import render
 
 _MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
 _MOST_DATA_COLUMNS = 60

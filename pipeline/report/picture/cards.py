@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..learn.rules import TEXTBOOK_ROWS
-from ..tree import Ints, Tree
+from ...learn.rules import TEXTBOOK_ROWS
+from ...tree import Ints, Tree
 
 _MOST_NODES_WITH_EMPTY_BRANCHES = 60
 _FIRST_BRANCHES, _FURTHER_BRANCHES = 12, 100

@@ -5,7 +5,7 @@ from html import escape
 from itertools import accumulate
 from unicodedata import east_asian_width
 
-from ..text import printable
+from ...text import printable
 
 FONTS = (
     "Arial, Helvetica, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ..store.run_file import RunFile
+from ...store.run_file import RunFile
 
 _MOST_CLASSES = 30
 

@@ -1,13 +1,13 @@
 """The screenful that ends a run."""
 
-from ..store.run_file import RunFile
-from ..text import Language, Phrase, count
-from ..tree import Tree
-from . import REPORT_NAMES, overview
-from .formulas import CRITERION_NAMES, candidate_remark, figure, percent
-from .outline import Entry, folded_words, outline
-from .steps import read_steps
-from .terminal import BOLD, DIM, GOOD, Cell, Line, Span, command, heading, line, note, table
+from ...store.run_file import RunFile
+from ...text import Language, Phrase, count
+from ...tree import Tree
+from .. import REPORT_NAMES, overview
+from ..formulas import CRITERION_NAMES, candidate_remark, figure, percent
+from ..outline import Entry, folded_words, outline
+from ..steps import read_steps
+from .lines import BOLD, DIM, GOOD, Cell, Line, Span, command, heading, line, note, table
 
 NODE, ROWS = Phrase("node", "结点"), Phrase("rows", "样本数")
 _WHOLE_TREE_LINES, _TOP_LINES = 48, 24

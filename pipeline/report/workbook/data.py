@@ -8,13 +8,13 @@ from typing import Any
 from rich.cells import cell_len
 from sqlglot import exp
 
-from ..conditions import branch_condition, column_sql, value_sql
-from ..load.table import StoredColumn
-from ..store.privacy import shown_columns
-from ..store.run_file import RunFile
-from ..text import Language, Phrase, printable
-from ..tree import LEFT, MISSING, Attribute
-from .workbook_cells import CENTRED, HEADER, NOTE, Formula, Sheet, Style, address
+from ...conditions import branch_condition, column_sql, value_sql
+from ...load.table import StoredColumn
+from ...store.privacy import shown_columns
+from ...store.run_file import RunFile
+from ...text import Language, Phrase, printable
+from ...tree import LEFT, MISSING, Attribute
+from .cells import CENTRED, HEADER, NOTE, Formula, Sheet, Style, address
 
 # Each column's cells: text, a number, or None. A date is in seconds since 1970, as thresholds are.
 Rows = dict[str, list[Any]]

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..conditions import Path, branch_condition, condition_words, extend, join_words
-from ..store.run_file import RunFile
-from ..templates import read_sql
-from ..text import Language, Phrase, printable
-from .page_render import brief, environment
-from .picture import MARGIN, PITCH, Picture
-from .picture_cards import fold_to_fit
-from .picture_faces import BEND
-from .steps import NodeSteps, read_steps
+from ...conditions import Path, branch_condition, condition_words, extend, join_words
+from ...store.run_file import RunFile
+from ...templates import read_sql
+from ...text import Language, Phrase, printable
+from ..picture import MARGIN, PITCH, Picture
+from ..picture.cards import fold_to_fit
+from ..picture.faces import BEND
+from ..steps import NodeSteps, read_steps
+from .render import brief, environment
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
 _CARDS_OF_A_LARGER_TREE = 3_000  # one that can't be shown whole anyway

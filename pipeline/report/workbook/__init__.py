@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import xlsxwriter
 
-from ..learn.rules import TEXTBOOK_ROWS
-from ..store.privacy import is_from_a_small_table
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from ..tree import NO_SPLIT
-from .overview import is_small
-from .steps import NodeSteps, read_steps
-from .workbook_cells import Sheet, node_sheet_name
-from .workbook_data import DATA_SHEET_NAME, DataSheet, Rows, fits_a_spreadsheet, read_rows
-from .workbook_guide import write_guide
-from .workbook_node import NodeSheet, cell_count, worked_candidates
+from ...learn.rules import TEXTBOOK_ROWS
+from ...store.privacy import is_from_a_small_table
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from ...tree import NO_SPLIT
+from ..overview import is_small
+from ..steps import NodeSteps, read_steps
+from .cells import Sheet, node_sheet_name
+from .data import DATA_SHEET_NAME, DataSheet, Rows, fits_a_spreadsheet, read_rows
+from .guide import write_guide
+from .node import NodeSheet, cell_count, worked_candidates
 
 _MOST_SHEETS_OF_A_SMALL_TABLE, _MOST_SHEETS = 100, 7
 _MOST_CELLS = 100_000

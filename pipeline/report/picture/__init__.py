@@ -6,12 +6,12 @@ tree.svg and the page hold the same cards. When nodes fold, assets/tree.js only 
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from .picture_cards import Card, choose_cards, shows_empty_branches
-from .picture_colours import REST
-from .picture_faces import BEND, CARD_HEIGHT, Painter
-from .picture_text import FAINT_INK, FONTS, INK, shortened, text_svg, text_width, tooltip_svg
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from .cards import Card, choose_cards, shows_empty_branches
+from .colours import REST
+from .faces import BEND, CARD_HEIGHT, Painter
+from .text import FAINT_INK, FONTS, INK, shortened, text_svg, text_width, tooltip_svg
 
 MARGIN = 12
 PITCH = CARD_HEIGHT + 6

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from ..tree import LEFT, MISSING
-from .formulas import STEP_TITLES, known_counts, known_rows
-from .steps import Branch, Candidate, NodeSteps
-from .workbook_branches import OTHERS, every_branch, largest_branches, split_info_terms
-from .workbook_cells import (
+from ...store.run_file import RunFile
+from ...text import Language, Phrase
+from ...tree import LEFT, MISSING
+from ..formulas import STEP_TITLES, known_counts, known_rows
+from ..steps import Branch, Candidate, NodeSteps
+from .branches import OTHERS, every_branch, largest_branches, split_info_terms
+from .cells import (
     BANNER,
     CELL,
     CENTRED,
@@ -24,7 +24,7 @@ from .workbook_cells import (
     Style,
     address,
 )
-from .workbook_data import DataSheet, number_format, serial
+from .data import DataSheet, number_format, serial
 
 _MOST_CLASSES_SPELLED_OUT = 4
 _NAME, _VALUE, _ROWS, _ROWS_CHECK, _FIRST_CLASS = range(5)

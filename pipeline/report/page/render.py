@@ -6,9 +6,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from ..text import Phrase, count, printable
-from ..version import VERSION
-from . import formulas
+from ...text import Phrase, count, printable
+from ...version import VERSION
+from .. import formulas
 
 _LONGEST_NAME = 120
 
