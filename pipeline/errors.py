@@ -33,6 +33,14 @@ class InputError(GaintreeError, ValueError):
     """A file, an option or a query that can't be used. The command exits with 2."""
 
 
+class UnknownClassError(InputError):
+    """--positive names a class that no row has."""
+
+    def __init__(self, message: str, target: str = "", labels: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.target, self.labels = target, labels
+
+
 class EngineError(GaintreeError):
     """A statement failed in the engine."""
 

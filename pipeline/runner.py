@@ -5,8 +5,8 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -55,22 +55,49 @@ class Part(NamedTuple):
     load: Callable[[DuckDB], Table]
 
 
-def run_to_folder(source: Source, options: Options, progress: Progress, part: Part | None = None) -> Path:
+class InBatch(NamedTuple):
+    """What a batch asks of one of its runs."""
+
+    part: Part | None = None
+    # The class that the runs are compared by, which this one may have no row of.
+    positive: str | None = None
+    before_publishing: Callable[[], None] = lambda: None
+
+
+class Identity(NamedTuple):
+    """What tells one source from another, as the `run` table holds it. Either id is enough for a match."""
+
+    source_id: str
+    # From the path as seen from the results, which holds when both move with their project.
+    relative_source_id: str
+
+    def is_in(self, settings: Mapping[str, str]) -> bool:
+        return any(settings.get(key) == value for key, value in self._asdict().items())
+
+
+_ALONE = InBatch()
+
+
+def run_to_folder(source: Source, options: Options, progress: Progress, batch: InBatch = _ALONE) -> Path:
     """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
     if is_on_server(options.validation) or is_on_server(options.test):
         raise InputError(
             "--validation and --test are read on this machine: give a file, not a server's rows."
         )
-    identity = source_identity(source, options, part)
-    with _claim_folder(source, options, identity, progress) as (folder, notices):
+    first = (
+        Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
+    )
+    identity = source_identity(source, options, first.resolve().parent, batch.part)
+    with _claim_folder(first, options, identity, progress) as (folder, notices):
         names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
         given = (source, options.validation, options.test)
         folder.check(names, [file for each in given if each is not None for file in source_files(each)])
-        _write_run_file(source, options, folder.scratch, identity, notices, progress, part)
+        _write_run_file(source, options, folder.scratch, identity, notices, progress, batch)
         if not options.no_report:
             progress("Writing the reports")
             with RunFile(folder.scratch) as run:
                 write_reports(run, folder.scratch, run.lang)
+        batch.before_publishing()
         folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
         return folder.path
 
@@ -91,12 +118,12 @@ def _write_run_file(
     source: Source,
     options: Options,
     scratch: Path,
-    identity: str,
+    identity: Identity,
     notices: list[Phrase],
     progress: Progress,
-    part: Part | None,
+    batch: InBatch,
 ) -> None:
-    started = time.perf_counter()
+    started, part = time.perf_counter(), batch.part
     with ExitStack() as engines:
         local = DuckDB(
             scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
@@ -110,10 +137,10 @@ def _write_run_file(
         else:
             table = load(source, options, local)
         lang = options.lang or _language_of(table)
-        training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)))
+        training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)), batch.positive)
         settings: dict[str, Any] = {
             "source": _shown(source, options),
-            "source_id": identity,
+            **identity._asdict(),
             "name": part.name.say(lang) if part else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
@@ -130,12 +157,9 @@ def _write_run_file(
 
 @contextmanager
 def _claim_folder(
-    source: Source, options: Options, identity: str, progress: Progress
+    first: Path, options: Options, identity: Identity, progress: Progress
 ) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
     """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
-    first = (
-        Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
-    )
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
             if not options.out and (folder.path / BATCH_FILE_NAME).exists():
@@ -159,7 +183,7 @@ def _claim_folder(
                 return
 
 
-def _other_source(folder: Path, identity: str) -> str | None:
+def _other_source(folder: Path, identity: Identity) -> str | None:
     """The source of the folder's run, if it has one and that is not the same."""
     if (folder / f"{RUN_FILE_NAME}.wal").exists():
         raise InputError(
@@ -170,7 +194,7 @@ def _other_source(folder: Path, identity: str) -> str | None:
         return None
     try:
         with RunFile(folder) as run:
-            return None if run.settings["source_id"] == identity else Path(run.settings["source"]).name
+            return None if identity.is_in(run.settings) else Path(run.settings["source"]).name
     except InputError as error:
         raise InputError(f"{error} To leave it be, choose another folder with --out.") from error
 
@@ -179,14 +203,24 @@ def _is_named(source: Source) -> bool:
     return isinstance(source, (str, os.PathLike)) and source != "-"
 
 
-def source_identity(source: Source, options: Options, part: Part | None = None) -> str:
-    """The same for two runs only if they read the same table. Nothing says that of a stream or a frame."""
+def source_identity(source: Source, options: Options, results: Path, part: Part | None = None) -> Identity:
+    """Two runs match only if they read the same table. Nothing says that of a stream or a frame.
+
+    `results` is the folder that holds the run's own.
+    """
     if not _is_named(source):
-        return uuid.uuid4().hex
-    address = address_of(source)
-    where = address.identity if address else str(Path(source).expanduser().resolve())
-    place = (where, options.table, options.query, options.sheet)
-    return hashlib.sha256(ascii((place, part.key) if part else place).encode()).hexdigest()[:32]
+        return Identity(uuid.uuid4().hex, uuid.uuid4().hex)
+
+    def digest(where: str) -> str:
+        place = (where, options.table, options.query, options.sheet)
+        return hashlib.sha256(ascii((place, part.key) if part else place).encode()).hexdigest()[:32]
+
+    if address := address_of(source):
+        return Identity(digest(address.identity), digest(address.identity))
+    path = relative = Path(source).expanduser().resolve()
+    with suppress(ValueError):  # on another drive
+        relative = Path(os.path.relpath(path, results.resolve()))
+    return Identity(digest(str(path)), digest(relative.as_posix()))
 
 
 def _name(source: Source, options: Options) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from .count.counter import LevelCounter
 from .count.layout import Layout
 from .count.roots import Folds, count_all, keep_encoded
 from .engines.duckdb import DuckDB
-from .errors import InputError
+from .errors import InputError, UnknownClassError
 from .learn.checks import check_roots
 from .learn.follow import counts_at_nodes
 from .learn.grow import Grower, Grown
@@ -20,6 +21,7 @@ from .learn.prune import Decisions, prune
 from .learn.rules import TEXTBOOK_ROWS, rules_for
 from .learn.search import Search
 from .load import load_like, match_column
+from .load.names import fold
 from .load.table import StoredColumn, Table
 from .options import Options, Source
 from .score.evaluate import count_predictions
@@ -43,15 +45,28 @@ _MOST_COUNTS_SIDE_BY_SIDE = 4_000_000
 
 
 class Training:
-    """Making one checks the options against the table, so that a mistake shows before any long work."""
+    """Making one checks the options against the table, so that a mistake shows before any long work.
+
+    `shared_class` is the positive class of a batch. The table may have no row of it.
+    """
 
     def __init__(
-        self, table: Table, options: Options, local: DuckDB, progress: Callable[[Phrase], None]
+        self,
+        table: Table,
+        options: Options,
+        local: DuckDB,
+        progress: Callable[[Phrase], None],
+        shared_class: str | None = None,
     ) -> None:
+        self._positive = None
+        if shared_class is not None:
+            table, self._positive = _with_class(table, shared_class)
+        elif options.positive is not None:
+            self._positive = _named_class(table, str(options.positive))
         self._table, self._local, self._progress = table, local, progress
         self.notices = list(table.notices)
-        self._positive = _named_class(table, options.positive)
-        self._rules = rules_for(options, table.row_count, _preferred(table, options), self._positive)
+        favoured = None if options.positive is None else self._positive
+        self._rules = rules_for(options, table.row_count, _preferred(table, options), favoured)
         self._fold_count = _fold_count(table, options)
         sources = {"validation": options.validation, "test": options.test}
         self._held_out = {
@@ -115,7 +130,7 @@ class Training:
             "rows": table.row_count,
             "target": table.target.name,
             "positive": tree.labels[positive],
-            "positive_given": self._positive is not None,
+            "positive_given": rules.favoured_class is not None,
             **{name: getattr(rules, name) for name in ("method", "criterion", "missing", "prune")},
             **{name: getattr(rules, name) for name in ("max_depth", "min_split", "min_gain")},
             "prefer": [tree.attributes[attribute].name for attribute in rules.preferred],
@@ -163,9 +178,9 @@ class Training:
 
     def _cross_validate(self, fold_trees: list[Grown], folds: Folds) -> Confusion:
         confusion: Counter[tuple[str, str]] = Counter()
-        for fold, grown in enumerate(fold_trees):
+        for number, grown in enumerate(fold_trees):
             tree, _ = self._prune(grown)
-            confusion.update(self._judge(tree, self._table, f"fold {fold}", folds.held_out(fold)))
+            confusion.update(self._judge(tree, self._table, f"fold {number}", folds.held_out(number)))
         return confusion
 
     def _judge(self, tree: Tree, table: Table, name: str, rows: exp.Select | None = None) -> Confusion:
@@ -181,15 +196,25 @@ def _blends(tree: Tree, table: Table) -> bool:
     return tree.missing == "spread" and not incomplete.isdisjoint(asked_about(tree))
 
 
-def _named_class(table: Table, wanted: str | None) -> int | None:
-    if wanted is None:
-        return None
-    labels, wanted = table.target.values, str(wanted)
-    alike = [label for label in labels if label.casefold() == wanted.casefold()]
+def _with_class(table: Table, wanted: str) -> tuple[Table, int]:
+    """The table with that class among its own, and the place of the class."""
+    target = table.target
+    with suppress(UnknownClassError):
+        return table, _named_class(table, wanted)
+    wider = replace(target, values=(*target.values, wanted))
+    columns = tuple(wider if column is target else column for column in table.columns)
+    return replace(table, columns=columns), len(target.values)
+
+
+def _named_class(table: Table, wanted: str) -> int:
+    labels = table.target.values
+    alike = [label for label in labels if fold(label) == fold(wanted)]
     if wanted not in labels and len(alike) != 1:
         listed = ", ".join(map(repr, labels[:20])) + (", …" if len(labels) > 20 else "")
-        raise InputError(
-            f"--positive {wanted!r} is not a class of {table.target.name!r}, which has {listed}."
+        raise UnknownClassError(
+            f"--positive {wanted!r} is not a class of {table.target.name!r}, which has {listed}.",
+            table.target.name,
+            labels,
         )
     return labels.index(wanted if wanted in labels else alike[0])
 

@@ -68,6 +68,73 @@ def test_spellings_kinds_and_roles_are_those_of_the_whole_table(tmp_path):
     assert sum("Left out 1 row" in notice for notice in result.data_notices()) == 1
 
 
+@pytest.mark.parametrize(
+    ("cells", "groups", "told"),
+    [
+        (["North", "North", "north", "South"], ["North", "South"], "'north' → 'North'"),
+        (["North", "North.", "South"], ["North", "North.", "South"], "differ only in punctuation"),
+        (["13/02/24", "03/04/24"], ["2024-02-13", "2024-04-03"], "day"),
+        (["1.1", "1.10", "1.2"], ["1.1", "1.10", "1.2"], None),
+    ],
+)
+def test_the_dividing_column_is_read_with_the_notices_of_run(tmp_path, learn, cells, groups, told):
+    rows = [[cell, sky, play] for cell in cells * 3 for sky, play in (("sun", "yes"), ("rain", "no"))]
+    source = write_csv(tmp_path / "t.csv", ["part", "sky", "play"], rows)
+    result, alone = batch(source, by="part"), learn(source)
+    notices = [notice for notice, _ in alone.sql("from notices").fetchall()]
+    assert result.data_notices() == [f"Whole table: {notice}" for notice in notices]
+    assert told is None or told in "".join(notices)
+    found = sorted(value for (value,) in query(result, "select group_value from runs"))
+    assert found == groups
+
+
+def test_dates_that_could_be_read_either_way_name_their_groups_as_written(tmp_path):
+    rows = [[day, sky, sky] for day in ("01/02/2024", "03/04/2024") for sky in ("sun", "rain")]
+    result = batch(write_csv(tmp_path / "t.csv", ["day", "sky", "play"], rows), by="day")
+    assert query(result, "select group_value from runs") == [("01/02/2024",), ("03/04/2024",)]
+
+
+def test_a_group_with_no_positive_row_says_so_in_its_own_report(tmp_path):
+    rows = (
+        [["a", "sun", "yes"]] * 3
+        + [["a", "rain", "no"]] * 9
+        + [["b", "sun", "no"], ["b", "rain", "maybe"]] * 60
+    )
+    result = batch(write_csv(tmp_path / "t.csv", ["g", "sky", "play"], rows), by="g", no_report=False)
+    assert query(result, "select run, positive, positive_rate, finding from runs")[1] == ("b", "yes", 0, None)
+    assert query(result, "select distinct positive_rate, lift from rules where run = 'b'") == [(0, None)]
+    assert "0.0% of the 120 rows have play = yes" in (result.path / "b/report.html").read_text("utf-8")
+    with gaintree.open(result.path / "b") as run:
+        assert shape(run) == ("sky", {"rain": "maybe", "sun": "no"})
+        assert run.sql("select distinct play from data order by 1").fetchall() == [("maybe",), ("no",)]
+
+
+@pytest.mark.parametrize(
+    ("labelled", "unlabelled"), [("a", "b"), ("2023", "2024"), ("1.5", "2.5"), ("2024-01-31", "2024-02-29")]
+)
+def test_a_group_with_no_label_is_listed(tmp_path, labelled, unlabelled):
+    rows = [[labelled, "sun", "yes"], [labelled, "rain", "no"]] * 2 + [[unlabelled, "sun", ""], ["", "", ""]]
+    result = batch(write_csv(tmp_path / "t.csv", ["g", "sky", "play"], rows), by="g")
+    assert query(result, "select group_value, status from runs") == [
+        (labelled, "done"),
+        (unlabelled, "failed"),
+    ]
+    assert result.failures() == [
+        f"g = {unlabelled}: No row of this group has a value of 'play', so it has no tree."
+    ]
+
+
+@pytest.mark.parametrize("labelled", [["1", "2"], ["1.5", "2.5"], ["2024-01-31", "2024-02-29"]])
+@pytest.mark.parametrize("note", ["Source: our survey", "2.25"])
+def test_an_unlabelled_row_of_another_kind_harms_no_group(tmp_path, labelled, note):
+    rows = [[value, sky, sky] for value in labelled for sky in ("sun", "rain")]
+    rows.insert(1, [note, "sun", ""])
+    result = batch(write_csv(tmp_path / "t.csv", ["g", "sky", "play"], rows), by="g")
+    assert query(result, "select group_value, n from runs where status = 'done'") == [
+        (value, 2) for value in labelled
+    ]
+
+
 def test_any_value_gives_a_folder_of_its_own_inside_the_batch(tmp_path):
     values = [
         "..",

@@ -1,7 +1,7 @@
 """Where a batch goes, and where each of its runs goes within it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..load import source_name
 from ..load.names import fold
 from ..options import Options
-from ..runner import DEFAULT_OUT, source_identity
+from ..runner import DEFAULT_OUT, Identity, source_identity
 from ..store.folder import OutputFolder, claim
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Phrase, Progress, folder_name
@@ -21,10 +21,13 @@ from .jobs import INDEX_NAME, Job
 OWN_NAMES = (BATCH_FILE_NAME, f"{BATCH_FILE_NAME}.wal", INDEX_NAME)
 
 
-def batch_identity(sources: Sequence[str], by: str | None, options: Options) -> str:
-    """The same for two batches only if they are given the same files and folders, and the same --by."""
-    given = sorted({source_identity(source, options) for source in sources})
-    return hashlib.sha256(ascii((given, by and fold(by))).encode()).hexdigest()[:32]
+def batch_ids(sources: Sequence[str], by: str | None, options: Options, folder: Path) -> dict[str, str]:
+    """Two batches share one only if they are given the same files and folders, and the same --by."""
+    identities = [source_identity(source, options, folder.resolve().parent) for source in sources]
+    return {
+        key: hashlib.sha256(ascii((sorted(set(given)), by and fold(by))).encode()).hexdigest()[:32]
+        for key, given in zip(("batch_id", "relative_batch_id"), zip(*identities, strict=True), strict=True)
+    }
 
 
 def batch_name(sources: Sequence[str], options: Options) -> str:
@@ -34,15 +37,16 @@ def batch_name(sources: Sequence[str], options: Options) -> str:
 
 @contextmanager
 def claim_batch_folder(
-    name: str, by: str | None, identity: str, options: Options, progress: Progress
+    name: str, sources: Sequence[str], by: str | None, options: Options, progress: Progress
 ) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
     """--out, or else out/batch-NAME; out/batch-NAME-2 and so on where that holds other results."""
     wanted = f"batch-{name}" if by is None else f"batch-{name}-by-{by}"
     first = Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(wanted)
+    ids = batch_ids(sources, by, options, first)
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
             earlier = read_facts(folder.path / BATCH_FILE_NAME)
-            is_other = earlier.get("batch_id", identity) != identity
+            is_other = "batch_id" in earlier and ids.items().isdisjoint(earlier.items())
             if options.out:
                 replaced = Phrase(
                     f"The index and {BATCH_FILE_NAME} replace those of another batch, {earlier.get('name')}.",
@@ -59,25 +63,33 @@ def claim_batch_folder(
                 return
 
 
-def run_folders(jobs: Sequence[Job], batch_folder: Path) -> list[str]:
-    """A folder name for each job: where its last result is, or else one that nothing else has.
+def run_folders(jobs: Sequence[Job], batch_folder: Path) -> tuple[list[str], list[str]]:
+    """A folder name for each job, and the folders of earlier runs that no job takes.
 
-    Names are compared as Windows and macOS compare them, so a batch can be copied there.
+    A job goes where its last result is, or else to a name that nothing else has. Names are compared as
+    Windows and macOS compare them, so a batch can be copied there.
     """
     entries = sorted(entry for entry in batch_folder.iterdir() if not _is_leftover(entry))
-    earlier = {_source_of(entry): entry.name for entry in reversed(entries)}
+    unclaimed = {entry.name: settings for entry in entries if (settings := _settings_of(entry))}
+    identities = [job.identity(batch_folder) for job in jobs]
+    names: dict[int, str] = {}
+    # The full path is the surer sign, so it chooses first.
+    for key in Identity._fields:
+        earlier = {settings.get(key): name for name, settings in reversed(unclaimed.items())}
+        for place, identity in enumerate(identities):
+            if place not in names and (name := earlier.pop(getattr(identity, key), None)):
+                names[place] = name
+                del unclaimed[name]
     taken = {fold(name) for name in (*OWN_NAMES, RUN_FILE_NAME, *(entry.name for entry in entries))}
-    names = []
-    for job in jobs:
-        name = earlier.get(job.identity)
-        if name is None:
+    for place, job in enumerate(jobs):
+        if place not in names:
             name = wanted = folder_name(job.wanted_folder)
             numbers = count(2)
             while fold(name) in taken:
                 name = f"{wanted}-{next(numbers)}"
             taken.add(fold(name))
-        names.append(name)
-    return names
+            names[place] = name
+    return [names[place] for place in range(len(jobs))], list(unclaimed)
 
 
 def _is_leftover(entry: Path) -> bool:
@@ -87,9 +99,9 @@ def _is_leftover(entry: Path) -> bool:
     return False
 
 
-def _source_of(entry: Path) -> str | None:
+def _settings_of(entry: Path) -> Mapping[str, str] | None:
     if entry.is_symlink() or not entry.is_dir():
         return None
     with suppress(InputError, OSError), RunFile(entry) as run:
-        return run.settings["source_id"]
+        return run.settings
     return None

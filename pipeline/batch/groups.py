@@ -60,14 +60,19 @@ def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Jo
     jobs = []
     for number, value, title in groups:
         full_title = Phrase(f"{table_name}, {title.en}", f"{table_name}，{title.zh}")
-        part = Part(ascii((name, value)), full_title, partial(_load_group, whole, clean_rows, number))
-        own = replace(options, positive=positive if positive in classes[number] else None)
+        load_group = (
+            partial(_load_group, whole, clean_rows, number)
+            if number in classes
+            else partial(_refuse_unlabelled, whole)
+        )
+        part = Part(ascii((name, value)), full_title, load_group)
+        own = replace(options, positive=positive)
         jobs.append(Job(title, "(missing)" if value is None else value, source, own, part, value, positive))
     return jobs
 
 
 def _load_whole(source: str, by: str, options: Options, local: DuckDB) -> Table:
-    whole = load(source, replace(options, ignore=(*options.ignore, by)), local)
+    whole = load(source, replace(options, ignore=(*options.ignore, by)), local, by)
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
     Training(whole, options, local, lambda _: None)
@@ -79,8 +84,15 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
     """The groups' values, and SQL for 1 + the position of a row's value among them."""
     # No SQL literal can hold a NUL.
     cell = call("replace", exp.cast(divider.value, "text"), call("chr", 0), "")
-    query = fill("batch/groups", rows=whole.rows, cell=cell, most=exp.convert(_MOST_CELLS))
-    cells = dict(whole.engine.rows("group", query))
+
+    def count_cells(rows: exp.Expr) -> dict[str, int]:
+        query = fill("batch/groups", rows=rows, cell=cell, most=exp.convert(_MOST_CELLS))
+        return dict(whole.engine.rows("group", query))
+
+    cells = count_cells(whole.rows)
+    if whole.all_rows and int(whole.facts["unlabelled_rows"]):
+        # A group may have no labelled row. Those rows have no say in how a value is spelled.
+        cells = dict.fromkeys(count_cells(whole.all_rows), 0) | cells
     if divider.storage in ("number", "float"):
         value_of = {text: number_text(text) for text in cells}
     elif divider.storage == "text" and divider.reading["written"]:
@@ -88,7 +100,7 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
     else:
         value_of = {text: text for text in cells}
     values = in_natural_order(set(value_of.values()))
-    if len(cells) == _MOST_CELLS or len(values) > MAX_GROUPS:
+    if len(cells) >= _MOST_CELLS or len(values) > MAX_GROUPS:
         raise InputError(
             f"{quote(divider.name)} has more than {MAX_GROUPS:,} different values, which is the limit for "
             "--by. Choose a column with fewer."
@@ -122,6 +134,10 @@ def _positive_class(labels: Sequence[str], groups: Iterable[Counter[str]], optio
     if options.positive is not None:
         return find_name(str(options.positive), labels)
     return min(reversed(labels), key=sum(groups, Counter[str]()).__getitem__)
+
+
+def _refuse_unlabelled(whole: Table, _: DuckDB) -> Table:
+    raise InputError(f"No row of this group has a value of {quote(whole.target.name)}, so it has no tree.")
 
 
 def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB) -> Table:

@@ -1,14 +1,19 @@
 """A batch's runs side by side: as index.html, and as a table for the terminal."""
 
 import os
+import re
+from functools import partial
+from pathlib import Path
 from urllib.parse import quote
 
+from ..load import source_files
+from ..load.fields import literal_path
 from ..report.formulas import listing, percent
 from ..report.overview import plural
 from ..report.page.render import render
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
-from ..text import Phrase, count
+from ..text import Phrase, count, printable
 from .jobs import INDEX_NAME
 from .outcome import Batch, Figures, Outcome
 
@@ -36,6 +41,7 @@ def index_html(batch: Batch) -> str:
         has_training_accuracy=any(each.accuracy["en"].evaluated_on == "training" for _, each in batch.done),
         batch_file=BATCH_FILE_NAME,
         link=_link,
+        reason=partial(_reason, batch),
     )
 
 
@@ -80,6 +86,24 @@ def _trees(batch: Batch) -> str:
 def _failures(batch: Batch) -> str:
     failed = len(batch.failed)
     return Phrase(f"{failed:,} failed", f"{failed:,} 个失败").say(batch.lang) if failed else ""
+
+
+def _reason(batch: Batch, outcome: Outcome) -> str:
+    """The error, with a name for each path that the run was given, since the page gets sent to others."""
+    job = outcome.job
+    sources = [each for each in (job.source, job.options.validation, job.options.test) if each is not None]
+    names: dict[str, str] = {}
+    for given in (
+        batch.path.absolute() / outcome.folder,
+        *sources,
+        *(file for each in sources for file in source_files(each)),
+    ):
+        path = Path(given).expanduser()
+        for form in map(str, (given, path.absolute(), os.path.realpath(path), literal_path(path))):
+            # Python's own errors quote a path by its repr.
+            names |= dict.fromkeys((form, printable(form), repr(form)[1:-1]), path.name or form)
+    paths = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(paths, lambda found: names[found[0]], outcome.error or "")
 
 
 def _link(outcome: Outcome, figures: Figures) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ..load import READABLE_SUFFIXES, source_files, source_name
 from ..load.cells.spellings import in_natural_order
 from ..options import Options
 from ..report import REPORT_NAMES
-from ..runner import Part, source_identity
+from ..runner import Identity, Part, source_identity
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import Phrase
 
@@ -25,12 +25,11 @@ class Job(NamedTuple):
     options: Options
     part: Part | None = None
     group_value: str | None = None
-    # The class that the groups are compared by, which this one may have no row of.
+    # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
 
-    @property
-    def identity(self) -> str:
-        return source_identity(self.source, self.options, self.part)
+    def identity(self, batch_folder: Path) -> Identity:
+        return source_identity(self.source, self.options, batch_folder, self.part)
 
 
 class PassedOver(NamedTuple):
@@ -58,12 +57,21 @@ def file_jobs(sources: Sequence[str], options: Options) -> tuple[list[Job], list
             f"There is no table to read in {', '.join(sources)}. Subfolders are not searched, and a file "
             "with an unusual ending has to be named."
         )
-    namesakes = Counter(path.name for path in files.values())
-    jobs = []
-    for path in files.values():
-        title = path.name if namesakes[path.name] == 1 else str(path)
-        jobs.append(Job(Phrase(title, title), source_name(path, options), str(path), options))
+    jobs = [
+        Job(Phrase(title, title), source_name(path, options), str(path), options)
+        for path, title in zip(files.values(), _titles(files.values()), strict=True)
+    ]
     return jobs, passed_over
+
+
+def _titles(paths: Iterable[Path]) -> list[str]:
+    """Each file's name, after no more of its folders than it takes to tell it from the others."""
+    every = [path.absolute().parts for path in paths]
+    endings = Counter(parts[start:] for parts in every for start in range(len(parts)))
+    return [
+        "/".join(next(parts[start:] for start in reversed(range(len(parts))) if endings[parts[start:]] == 1))
+        for parts in every
+    ]
 
 
 def _entries(source: str) -> Iterator[tuple[Path, Phrase | None]]:

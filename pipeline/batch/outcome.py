@@ -1,7 +1,7 @@
 """What became of a job, and of the whole batch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self, get_args
@@ -14,6 +14,13 @@ from ..text import Language, Phrase
 from .jobs import Job, PassedOver
 
 _NAMES_TO_LIST = 5
+
+
+class Classes(NamedTuple):
+    """A run's target, and the rows of each of its classes: 0 where the run failed before counting."""
+
+    target: str
+    rows: Mapping[str, float]
 
 
 class Figures(NamedTuple):
@@ -32,23 +39,19 @@ class Figures(NamedTuple):
     report: str | None
 
     @classmethod
-    def read(cls, run: RunFile, positive: str | None) -> Self:
+    def read(cls, run: RunFile) -> Self:
         languages: tuple[Language, ...] = get_args(Language)
         tree, page = run.tree, REPORT_NAMES[0]
-        positive = positive or run.settings["positive"]
-        has_positive = positive in tree.labels
         return cls(
             lang=run.lang,
             target=tree.target.name,
-            positive=positive,
-            positive_rate=positive_rate(run) if has_positive else 0.0,
+            positive=run.settings["positive"],
+            positive_rate=positive_rate(run),
             rows=int(run.settings["rows"]),
             leaves=int(tree.is_leaf.sum()),
             root_split=tree.attributes[tree.attribute[0]].name if tree.is_split[0] else None,
             accuracy={lang: accuracies(run, lang)[0] for lang in languages},
-            top_finding={
-                lang: top for lang in languages for top in findings(run, lang, most=1) if has_positive
-            },
+            top_finding={lang: top for lang in languages for top in findings(run, lang, most=1)},
             notices=[Phrase(*row.values()) for row in run.records("select * from notices")],
             report=page if run.path.with_name(page).exists() else None,
         )
@@ -61,6 +64,7 @@ class Outcome:
     job: Job
     folder: str
     figures: Figures | None = None
+    classes: Classes | None = None
     error: str | None = None
     is_bad_input: bool = False
     # Whether the folder still holds a result from before the failure.
@@ -73,9 +77,12 @@ class Batch:
     by: str | None
     path: Path
     lang: Language
-    outcomes: Sequence[Outcome]
-    passed_over: Sequence[PassedOver]
-    notices: Sequence[Phrase]
+    # Empty until the batch has reached its end.
+    outcomes: Sequence[Outcome] = ()
+    passed_over: Sequence[PassedOver] = ()
+    notices: Sequence[Phrase] = ()
+    # The folders of earlier runs whose source is not in this batch.
+    left_behind: Sequence[str] = ()
 
     @property
     def done(self) -> list[tuple[Outcome, Figures]]:
@@ -93,6 +100,14 @@ class Batch:
         return self._by_message(
             lambda each: [notice.say(self.lang) for notice in each.figures.notices] if each.figures else []
         )
+
+    def left_behind_notices(self) -> list[str]:
+        words = Phrase(
+            "Out of date, since their source is gone or is not in this batch: the results in ",
+            "以下文件夹中的结果已过时，其数据源已不存在或不在本批次中：",
+        )
+        names = listing(self.left_behind, self.lang, len(self.left_behind))
+        return [words.say(self.lang) + names] if names else []
 
     def passed_over_notices(self) -> list[str]:
         names = defaultdict(list)

@@ -2,26 +2,29 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from ..engines.connect import is_on_server
 from ..engines.duckdb import DuckDB
-from ..errors import GaintreeError, InputError
+from ..errors import GaintreeError, InputError, UnknownClassError
 from ..load import source_files
 from ..options import Options
-from ..runner import run_to_folder
+from ..runner import InBatch, run_to_folder
+from ..store.folder import OutputFolder
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Language, Progress
 from .batch_file import write_batch_file
-from .folders import OWN_NAMES, batch_identity, batch_name, claim_batch_folder, run_folders
+from .folders import OWN_NAMES, batch_ids, batch_name, claim_batch_folder, run_folders
 from .groups import check_grouping, group_jobs
 from .index import index_html
 from .jobs import INDEX_NAME, Job, file_jobs
-from .outcome import Batch, Figures, Outcome
+from .outcome import Batch, Classes, Figures, Outcome
+from .positive import other_positive_classes
 
 
 def run_batch(sources: Sequence[str], by: str | None, options: Options, progress: Progress) -> Batch:
@@ -30,8 +33,8 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
     if by is not None:
         check_grouping(sources, by, options)
     jobs, passed_over = file_jobs(sources, options) if by is None else ([], [])
-    name, identity = batch_name(sources, options), batch_identity(sources, by, options)
-    with claim_batch_folder(name, by, identity, options, progress) as (folder, notices):
+    name = batch_name(sources, options)
+    with claim_batch_folder(name, sources, by, options, progress) as (folder, notices):
         read = sources if by is not None else [job.source for job in jobs]
         given = (*read, options.validation, options.test)
         folder.check(OWN_NAMES, [file for each in given for file in source_files(each)])
@@ -41,23 +44,40 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
             if by is not None:
                 progress(f"Reading {sources[0]}")
                 jobs = group_jobs(sources[0], by, options, local)
-        outcomes = [
-            _attempt(job, folder.path.absolute() / own, f"{number}/{len(jobs)}", progress)
-            for number, (job, own) in enumerate(zip(jobs, run_folders(jobs, folder.path), strict=True), 1)
-        ]
-        batch = Batch(
-            name, by, folder.path, options.lang or _language_of(outcomes), outcomes, passed_over, notices
-        )
+        names, left_behind = run_folders(jobs, folder.path)
+        batch = Batch(name, by, folder.path, options.lang or "en")
+
+        @cache
+        def withdraw_index() -> None:
+            """Just before the first result is replaced, so that no old figure outlives a stopped batch."""
+            if any((folder.path / each).exists() for each in OWN_NAMES):
+                _publish(batch, sources, options, folder)
+
+        def attempt(place: int, job: Job) -> Outcome:
+            own = folder.path.absolute() / names[place]
+            return _attempt(job, own, f"{place + 1}/{len(jobs)}", progress, withdraw_index)
+
+        outcomes = [attempt(place, job) for place, job in enumerate(jobs)]
+        # A file's classes are known only once it is read, so those that chose another are run again.
+        for place, positive in other_positive_classes(outcomes, options.positive).items():
+            outcomes[place] = attempt(place, jobs[place]._replace(positive=positive))
+        lang = options.lang or _language_of(outcomes)
+        finished = Batch(name, by, folder.path, lang, outcomes, passed_over, notices, left_behind)
         progress("Writing the index")
-        facts = {
-            "batch_id": identity,
-            "sources": json.dumps(list(sources), ensure_ascii=False),
-            "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        }
-        write_batch_file(batch, facts, folder.scratch)
-        (folder.scratch / INDEX_NAME).write_text(index_html(batch), encoding="utf-8")
-        folder.publish([BATCH_FILE_NAME, INDEX_NAME])
-        return batch
+        _publish(finished, sources, options, folder)
+        return finished
+
+
+def _publish(batch: Batch, sources: Sequence[str], options: Options, folder: OutputFolder) -> None:
+    facts = {
+        **batch_ids(sources, batch.by, options, folder.path),
+        "sources": json.dumps(list(sources), ensure_ascii=False),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "finished": json.dumps(bool(batch.outcomes)),
+    }
+    write_batch_file(batch, facts, folder.scratch)
+    (folder.scratch / INDEX_NAME).write_text(index_html(batch), encoding="utf-8")
+    folder.publish([BATCH_FILE_NAME, INDEX_NAME])
 
 
 def _check(sources: Sequence[str], options: Options) -> None:
@@ -72,15 +92,19 @@ def _check(sources: Sequence[str], options: Options) -> None:
             raise InputError(f"There is no file {file}, which --{option} names.")
 
 
-def _attempt(job: Job, folder: Path, place: str, progress: Progress) -> Outcome:
+def _attempt(
+    job: Job, folder: Path, place: str, progress: Progress, before_publishing: Callable[[], None]
+) -> Outcome:
     """The folder is absolute, so that one named ~ is not taken for the home folder."""
 
     def step(message: str) -> None:
         progress(f"[{place}] {job.title.say(job.options.lang or 'en')}: {message}")
 
+    in_batch = InBatch(job.part, job.positive, before_publishing)
     try:
-        with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, job.part)) as run:
-            return Outcome(job, folder.name, Figures.read(run, job.positive))
+        with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, in_batch)) as run:
+            rows = dict(zip(run.tree.labels, run.tree.counts[0].tolist(), strict=True))
+            return Outcome(job, folder.name, Figures.read(run), Classes(run.tree.target.name, rows))
     except Exception as error:
         # DuckDB turns Ctrl-C into an ordinary error.
         if "Query interrupted" in (str(error), str(error.__cause__)):
@@ -88,6 +112,9 @@ def _attempt(job: Job, folder: Path, place: str, progress: Progress) -> Outcome:
         return Outcome(
             job,
             folder.name,
+            classes=Classes(error.target, dict.fromkeys(error.labels, 0))
+            if isinstance(error, UnknownClassError)
+            else None,
             error=str(error) if isinstance(error, GaintreeError) else f"{type(error).__name__}: {error}",
             is_bad_input=isinstance(error, InputError),
             is_stale=(folder / RUN_FILE_NAME).exists(),

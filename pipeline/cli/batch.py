@@ -25,7 +25,12 @@ def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
     with progress() as step:
         result = run_batch(sources, by, Options(**options), step)
     notices = [notice.say(result.lang) for notice in result.notices]
-    for notice in (*notices, *result.passed_over_notices(), *result.data_notices()):
+    for notice in (
+        *notices,
+        *result.left_behind_notices(),
+        *result.passed_over_notices(),
+        *result.data_notices(),
+    ):
         tell(notice)
     show(index_lines(result))
     for failure in result.failures():

@@ -17,14 +17,15 @@ from .fields import Field, Request, Sheet
 from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
 from .like import is_data, read_like
+from .names import match_column
 from .roles.choices import Choices
 from .roles.decide import decide
 from .roles.labels import find_labels
 from .table import StoredColumn, Table
 
 
-def load(source: Source, options: Options, local: DuckDB) -> Table:
-    """The training rows."""
+def load(source: Source, options: Options, local: DuckDB, by: str | None = None) -> Table:
+    """The training rows. `by` is an ignored column that divides them, so how it was read is told too."""
     request = Request(source_label(source), options, local)
     with _blaming_the_source(request):
         sheet = open_source(source, request)
@@ -34,7 +35,8 @@ def load(source: Source, options: Options, local: DuckDB) -> Table:
             choices, labels = find_labels(local, sheet, Choices.match(options, sheet), options)
             wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
             interpret(sheet, request, wishes, all_rows)
-            return decide(local, sheet, choices, labels, options)
+            table = decide(local, sheet, choices, labels, options, by and match_column(by, sheet.names))
+            return replace(table, all_rows=all_rows)
 
 
 def load_like(

@@ -50,6 +50,8 @@ class Table:
     rows: exp.Expr
     row_count: int
     columns: tuple[Column, ...]
+    # Of a training file: `rows` together with those that have no label.
+    all_rows: exp.Expr | None = None
     notices: tuple[Phrase, ...] = ()
     # Entries for the run file's `run` table, such as the format, the encoding and `unlabelled_rows`.
     facts: Mapping[str, str] = field(default_factory=dict)

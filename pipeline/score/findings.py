@@ -47,7 +47,7 @@ def _best_apart(tree: Tree, positives: Floats, rate: Floats) -> Iterator[int]:
 def _is_notable(tree: Tree, rate: Floats) -> Flags:
     """So far above the average that luck would hardly take any of the nodes there."""
     average = rate[0]
-    if average == 1:
+    if average in (0, 1):
         return np.zeros(len(tree), bool)
     chance = _CHANCE if round(tree.n[0]) > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
     is_kept = ~tree.pruned & (tree.n > 0)

@@ -56,7 +56,7 @@ def store_nodes(local: DuckDB, tree: Tree, reasons: Sequence[Phrase], sql: NodeS
         leaf = np.flatnonzero(tree.is_leaf[node] & (n > 0))
         rate = counts[leaf, positive] / n[leaf]
         confidence = counts[leaf, prediction[leaf]] / n[leaf]
-        lift = rate / tree.distribution(0)[positive]
+        lift = rate / (tree.distribution(0)[positive] or np.nan)
         words = [node[leaf], path[leaf], condition[leaf], labels[prediction[leaf]]]
         insert_columns(local, "rules", [*words, n[leaf], n[leaf] / tree.n[0], confidence, rate, lift])
 

@@ -64,7 +64,9 @@ def describe(
     return decide(engine, sheet, choices, labels, options)
 
 
-def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, options: Options) -> Table:
+def decide(
+    engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, options: Options, by: str | None = None
+) -> Table:
     sheet.fields = [_as_asked(column, choices) for column in sheet.fields]
     kinds = {column.name: _kind(column, choices) for column in sheet.fields}
     profiles = _profile(engine, sheet, kinds, choices, labels, options)
@@ -92,6 +94,8 @@ def decide(engine: Engine, sheet: Sheet, choices: Choices, labels: Profile, opti
             sheet.notices += spelling_notices(column, profile)
         elif kind != "categorical":
             decided = _with_range(decided, profile)
+        if name == by:
+            sheet.notices += [*column.notices, *spelling_notices(column, profile)]
         columns.append(decided)
         is_asked_for = name in {choices.target, *choices.ignore, *choices.categorical, *choices.numeric}
         if not is_asked_for and not column.declared:
