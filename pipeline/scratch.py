@@ -65,13 +65,17 @@ def _abandoned(place: Path) -> list[Path]:
 
 def _remove(folder: Path) -> None:
     """The mark goes last, so that what Windows won't let go of yet is cleared another time."""
+    mark = folder / _MARK_NAME
     with suppress(OSError):
-        for entry in sorted(folder.iterdir(), key=lambda entry: entry.name == _MARK_NAME):
-            if entry.is_dir():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink(missing_ok=True)
-        folder.rmdir()
+        for entry in set(folder.iterdir()) - {mark}:
+            with suppress(OSError):
+                if entry.is_dir():
+                    shutil.rmtree(entry, ignore_errors=True)
+                else:
+                    entry.unlink()
+        if set(folder.iterdir()) <= {mark}:
+            mark.unlink(missing_ok=True)
+            folder.rmdir()
 
 
 @contextmanager

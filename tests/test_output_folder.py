@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -152,18 +151,22 @@ def test_a_run_that_waited_for_a_failing_one_still_holds_the_folder(tmp_path):
     gaintree.run(WEATHER, out=tmp_path / "out").close()
 
 
-def test_a_report_in_use_stops_the_run_before_anything_is_replaced(out, monkeypatch):
-    before, really_open = contents(out), Path.open
-
-    def as_on_windows(path, mode="r", **more):
-        if path == out / "workings.xlsx" and "+" in mode:
-            raise PermissionError
-        return really_open(path, mode, **more)
-
-    monkeypatch.setattr(Path, "open", as_on_windows)
-    with pytest.raises(InputError, match="open in another program"):
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace an open file")
+@pytest.mark.parametrize("name", ["workings.xlsx", "run.duckdb"])
+def test_a_file_in_use_stops_the_run_before_anything_is_replaced(out, name):
+    before = contents(out)
+    with (out / name).open("rb"), pytest.raises(InputError, match="open in another program"):
         gaintree.run(WATERMELON, out=out)
     assert contents(out) == before
+
+
+def test_open_results_block_no_rerun_and_stay_themselves(out):
+    runs = [gaintree.run(source, out=out, no_report=True) for source in (WEATHER, WATERMELON, WEATHER)]
+    assert [len(run.tables["data"]) for run in runs] == [14, 17, 14]
+    for run in runs:
+        run.close()
+    gaintree.run(WEATHER, out=out, no_report=True).close()
+    assert sorted(file.name for file in out.iterdir()) == [".gaintree", "run.duckdb"]
 
 
 def test_an_earlier_run_does_not_put_its_reports_beside_a_later_one(out):

@@ -1,20 +1,20 @@
 """An output folder. Files are built aside and moved in whole, and only over files that gaintree wrote."""
 
-import hashlib
 import os
-import shutil
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
-from ..errors import InputError
-from ..text import Progress
+from filelock import FileLock, Timeout
 
-_LEDGER_NAME = ".gaintree"
-_SCRATCH_NAME = ".gaintree-scratch"
-_IN_USE, _RETIRED = 1, 2
+from ..errors import InputError
+from ..scratch import scratch_folder
+from ..text import Progress
+from .ledger import Ledger
+
+# Named apart from the lock of a scratch folder, which is the output folder of a frame's run.
+_LOCK_NAME = ".gaintree-turn"
 _SECONDS_BETWEEN_TRIES = 0.2
 _ELSEWHERE = "Move it away, or choose another folder with --out."
 
@@ -22,9 +22,9 @@ _ELSEWHERE = "Move it away, or choose another folder with --out."
 class OutputFolder:
     """Get one from `claim`."""
 
-    def __init__(self, path: Path, ledger: sqlite3.Connection) -> None:
-        self.path, self._ledger = path, ledger
-        self.scratch = path / _SCRATCH_NAME
+    def __init__(self, path: Path, scratch: Path) -> None:
+        self.path, self.scratch = path, scratch
+        self._ledger = Ledger(path)
 
     def check(self, names: Iterable[str], inputs: Sequence[Path] = ()) -> None:
         """Refuse, before any work, if writing these files would destroy something."""
@@ -36,17 +36,10 @@ class OutputFolder:
                 raise InputError(
                     f"{file} was not written by gaintree, or has been edited since. {_ELSEWHERE}"
                 )
-            if file.exists():
-                self._check_not_in_use(file)
-
-    def _check_not_in_use(self, file: Path) -> None:
-        """On Windows a file that Excel has open can't be replaced."""
-        try:
-            file.open("rb+").close()
-        except PermissionError as error:
-            raise InputError(
-                f"{file} is read-only, or open in another program. Close that, or choose another --out."
-            ) from error
+            if file.exists() and not _is_replaceable(file):
+                raise InputError(
+                    f"{file} is read-only, or open in another program. Close that, or choose another --out."
+                )
 
     def publish(self, names: Sequence[str], outdated: Iterable[str] = ()) -> None:
         """Move these in from the scratch folder, the first one last, and remove ours that they outdate."""
@@ -54,79 +47,81 @@ class OutputFolder:
         for name in names:
             with (self.scratch / name).open("rb+") as file:
                 os.fsync(file.fileno())
-            # Noted first, and beside the old file's entry, so that a crash leaves either one known as ours.
-            self._ledger.execute("insert into written values (?, ?)", (name, _digest(self.scratch / name)))
+            self._ledger.note(name, self.scratch / name)
         for name in reversed(names):
-            (self.scratch / name).replace(self.path / name)
+            _move_in(self.scratch / name, self.path / name)
         for name in outdated:
             if self._is_ours(self.path / name):
                 (self.path / name).unlink()
 
     def _is_ours(self, file: Path) -> bool:
-        if not file.is_file():
-            return False
-        entry = self._ledger.execute(
-            "select 1 from written where name = ? and digest = ?", (file.name, _digest(file))
-        )
-        return entry.fetchone() is not None
+        return self._ledger.knows(file.name, file)
+
+
+def _must_make_way(file: Path) -> bool:
+    """Windows replaces no open file, but DuckDB lets a database be renamed while a result still reads it."""
+    return os.name == "nt" and file.suffix == ".duckdb" and file.exists()
+
+
+def _is_replaceable(file: Path) -> bool:
+    """Windows refuses to rename a file that a program such as Excel has open, even to its own name."""
+    try:
+        file.rename(file)
+    except PermissionError:
+        return False
+    return os.access(file, os.W_OK)
+
+
+def _move_in(new: Path, place: Path) -> None:
+    old = new.with_name(f"replaced-{place.name}")
+    try:
+        if _must_make_way(place):
+            place.rename(old)
+        new.replace(place)
+    finally:
+        if old.exists() and not place.exists():
+            old.rename(place)
 
 
 @contextmanager
 def claim(path: Path, on_wait: Progress) -> Iterator[OutputFolder]:
     """Have the folder to ourselves, waiting for any other run that is writing to it."""
-    created = list(takewhile(lambda folder: not folder.exists(), (path, *path.parents)))
-    try:
-        ledger = _lock(path, on_wait)
-    except (OSError, sqlite3.Error) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"Can't write to the folder {path} ({cause}). Choose another with --out.") from error
-    folder = OutputFolder(path, ledger)
-    with closing(ledger):
+    with ExitStack() as held:
+        created = list(takewhile(lambda folder: not folder.exists(), (path, *path.parents)))
+        held.callback(_remove_if_empty, created)
         try:
-            # What is there was left by a run that was killed.
-            shutil.rmtree(folder.scratch, ignore_errors=True)
-            folder.scratch.mkdir()
-            yield folder
-        finally:
-            shutil.rmtree(folder.scratch, ignore_errors=True)
-            with suppress(OSError, sqlite3.Error):
-                if not ledger.execute("select 1 from written").fetchone():
-                    ledger.execute(f"pragma user_version = {_RETIRED}")
-                    if os.name == "nt":  # where an open file can't be removed
-                        ledger.close()
-                    (path / _LEDGER_NAME).unlink()
-                    for empty in created:
-                        empty.rmdir()
+            held.enter_context(_turn(path, on_wait))
+            scratch = held.enter_context(scratch_folder(path))
+        except OSError as error:
+            raise InputError(
+                f"Can't write to the folder {path} ({error.strerror}). Choose another with --out."
+            ) from error
+        yield OutputFolder(path, scratch)
 
 
-def _lock(path: Path, on_wait: Progress) -> sqlite3.Connection:
-    """The ledger is also the lock: SQLite's works on every system, and ends with the process."""
-    is_second_look = False
-    while True:
+@contextmanager
+def _turn(path: Path, on_wait: Progress) -> Iterator[None]:
+    lock = FileLock(path / _LOCK_NAME, timeout=_SECONDS_BETWEEN_TRIES)
+    while not lock.is_locked:
         path.mkdir(parents=True, exist_ok=True)
-        ledger = sqlite3.connect(path / _LEDGER_NAME, timeout=_SECONDS_BETWEEN_TRIES, isolation_level=None)
         try:
-            ledger.executescript(
-                "pragma journal_mode = memory; begin exclusive; pragma locking_mode = exclusive"
-            )
-        except sqlite3.Error as error:
-            ledger.close()
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
+            lock.acquire()
+        except Timeout:
             on_wait(f"Waiting for another run to finish in {path}")
-            is_second_look = False
-            continue
-        # The run that we waited for may have failed, and removed the ledger that we have just locked.
-        if ledger.execute("pragma user_version").fetchone() == (_RETIRED,) and not is_second_look:
-            ledger.close()
-            is_second_look = True
-            continue
-        ledger.execute("create table if not exists written (name text, digest text)")
-        ledger.execute(f"pragma user_version = {_IN_USE}")
-        ledger.execute("commit")
-        return ledger
+        except FileNotFoundError:
+            # The run that we waited for may have failed, and removed the folder that it made.
+            if path.exists():
+                raise
+    try:
+        yield
+    finally:
+        # filelock removes the file only on Windows. Elsewhere its waiters see that it has gone, and retry.
+        if os.name != "nt":
+            (path / _LOCK_NAME).unlink(missing_ok=True)
+        lock.release()
 
 
-def _digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+def _remove_if_empty(folders: Iterable[Path]) -> None:
+    with suppress(OSError):
+        for folder in folders:
+            folder.rmdir()
