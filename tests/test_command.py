@@ -1,10 +1,13 @@
 """The command, as a script sees it: streams, exit codes and messages."""
 
+import codecs
 import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
+import numpy as np
 import pytest
 from support import DATA, ROOT, command, write_csv
 
@@ -94,7 +97,83 @@ def test_export_replaces_only_an_earlier_export(out, tmp_path, format_):
             save_export(text, kept)
     save_export(text, tmp_path / "tree")
     assert command("export", out, "--out", tmp_path / "tree").returncode == 0
-    assert (tmp_path / "tree").read_text().startswith("SELECT")
+    assert "SELECT" in (tmp_path / "tree").read_text(encoding="utf-8")
+    with (tmp_path / "tree").open("a") as file:
+        file.write("WHERE windy\n")
+    with pytest.raises(gaintree.InputError, match="edited"):
+        save_export(text, tmp_path / "tree")
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
+def test_a_file_of_sql_is_read_like_any_other_text(learn, tmp_path, encoding):
+    query = tmp_path / "query.sql"
+    query.write_text("select count(*) as n from data where 纹理 = '清晰'", encoding=encoding)
+    with learn(DATA / "watermelon.csv") as run:
+        assert command("sql", run.path, query, "--format", "csv").stdout == "n\n9\n"
+        assert command("sql", run.path, query, "--encoding", "ascii").returncode == 2
+
+
+def test_sql_writes_a_file_that_excel_reads(out, tmp_path):
+    query = "select '纹理' as a, '+A1+B1' as b, -1.5 as c, e'x\\r=1' as d"
+    for _ in range(2):
+        done = command("sql", out, query, "--out", tmp_path / "out.csv")
+        assert (done.returncode, done.stdout) == (0, "")
+    assert "1 of the cells" in done.stderr
+    written = codecs.BOM_UTF8 + 'a,b,c,d\n纹理,\'+A1+B1,-1.5,"x\r=1"\n'.encode()
+    assert (tmp_path / "out.csv").read_bytes() == written
+    assert command("sql", out, "select 'a'::int", "--out", tmp_path / "out.csv").returncode == 2
+    assert (tmp_path / "out.csv").read_bytes() == written
+
+    command("sql", out, query, "--out", tmp_path / "out.json")
+    [row] = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))
+    assert row == {"a": "纹理", "b": "+A1+B1", "c": -1.5, "d": "x\r=1"}
+
+
+@pytest.mark.parametrize("name", ["mine.csv", "new.xlsx"])
+def test_sql_out_refuses_the_users_file_and_an_unknown_format(out, tmp_path, name):
+    (tmp_path / "mine.csv").write_text("mine")
+    assert command("sql", out, "select 1", "--out", tmp_path / name).returncode == 2
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("mine.csv", "mine")]
+
+
+STEERING = "a\x1b[2J\x9b\rb"
+
+
+@pytest.fixture(scope="module")
+def steering(tmp_path_factory):
+    """A run with a value that would clear a terminal."""
+    rows = {"x": np.array([STEERING, "c"] * 2, dtype=object), "y": np.array([0, 1] * 2)}
+    with gaintree.run(rows, out=tmp_path_factory.mktemp("steering"), no_report=True) as run:
+        return run.path
+
+
+def test_a_pipe_gets_the_exact_text(steering):
+    query = "select min(x) || e'\\n' as x from data"
+    line = [sys.executable, "-m", "gaintree", "sql", steering, query, "--format", "csv"]
+    assert subprocess.check_output(line).decode() == f'x\n"{STEERING}\n"\n'
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(
+    "arguments",
+    [["export", "--format", name] for name in FORMATS]
+    + [["sql", "from data", "--format", name] for name in ("table", "csv", "json")],
+    ids=" ".join,
+)
+def test_no_value_steers_a_terminal(steering, arguments):
+    import pty
+
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "gaintree", arguments[0], steering, *arguments[1:]]
+    shown = b""
+    with subprocess.Popen(line, stdout=terminal, env=os.environ | {"NO_COLOR": "1"}) as process:
+        os.close(terminal)
+        with suppress(OSError):  # the end of a terminal's output
+            while block := os.read(screen, 4096):
+                shown += block
+    os.close(screen)
+    assert (process.returncode, "[2J" in shown.decode()) == (0, True)
+    assert set(shown.decode().replace("\r\n", "")).isdisjoint("\x1b\x9b\r")
 
 
 def test_chinese_survives_a_pipe_in_any_locale(tmp_path):

@@ -13,19 +13,19 @@ from .screen import tell
 
 # Imports and large trees make many objects that all stay alive, and looking among them for garbage is slow.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 def main() -> None:
     """Exit with 0 on success, 2 for bad input or usage, and 1 otherwise."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    # Being asked to stop tidies up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _prepare_streams()
+    _catch_stops()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
+        from ..scratch import remove_abandoned
         from .commands import gaintree
 
+        remove_abandoned()
         sys.exit(gaintree.main(prog_name="gaintree", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -45,6 +45,28 @@ def main() -> None:
         _fail("Out of memory. Limit the tree with --min-split or --max-depth.", 1)
     finally:
         gc.freeze()
+
+
+def _prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # Windows would change the line breaks within cells too.
+        sys.stdout.reconfigure(newline="")
+
+
+def _catch_stops() -> None:
+    for stop in _STOPS:
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(stop, _interrupt)
+
+
+def _interrupt(*_: object) -> None:
+    """Tidy up as for Ctrl-C. A closing terminal sends two signals, and the second must not cut that short."""
+    for stop in _STOPS:
+        signal.signal(stop, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _fail(message: str, exit_code: int) -> None:

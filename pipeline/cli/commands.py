@@ -8,11 +8,12 @@ import click
 
 from .. import api
 from ..errors import InputError
+from ..load import read_text
 from ..options import Options
 from ..score.save import save_export
 from ..text import Language
 from ..version import VERSION
-from . import flags, results
+from . import flags
 from .batch import batch
 from .screen import progress, tell, write_result
 
@@ -53,15 +54,24 @@ def run(source: str, **options: Any) -> None:
 @gaintree.command()
 @_run_argument
 @click.argument("query")
-@click.option("--format", type=click.Choice(results.FORMATS), default="table", show_default=True)
-def sql(run_path: str, query: str, format: str) -> None:
+@click.option(
+    "--format", type=click.Choice(("table", "csv", "json")), help="Default: table, or as --out ends."
+)
+@click.option("--out", metavar="FILE", help="The file to write: .csv or .json. Default: standard output.")
+@click.option("--encoding", metavar="NAME", help="Of the .sql file. Default: detected.")
+def sql(run_path: str, query: str, format: str | None, out: str | None, encoding: str | None) -> None:
     """Query a run's tables. QUERY is a SELECT, or a .sql file that holds one."""
-    if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
-        if not Path(query).is_file():
-            raise InputError(f"There is no file {query}.")
-        query = Path(query).read_text(encoding="utf-8-sig", errors="replace")
+    from .results import print_result, save_result
+
     with api.open(run_path) as opened:
-        results.print_result(opened.sql(query), format)
+        if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
+            if not Path(query).is_file():
+                raise InputError(f"There is no file {query}.")
+            query = read_text(Path(query), opened.file.lang, encoding)
+        if out is None:
+            print_result(opened.sql(query), format or "table")
+        else:
+            save_result(opened.sql(query), format, Path(out).expanduser(), opened.file.lang)
 
 
 @gaintree.command()

@@ -1,32 +1,65 @@
-"""A query's result on standard output, as a table, CSV or JSON."""
+"""A query's result as a table, CSV or JSON, on standard output or in a file."""
 
 import csv
-import io
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import duckdb
 
 from ..errors import InputError
+from ..report.terminal.lines import query_table, show
+from ..score.save import drafting
+from ..score.spreadsheet import disarmed_notice, is_formula, marked_as_utf8
+from ..text import Language
 from .screen import tell, write_result
 
-FORMATS = ("table", "csv", "json")
 _ROWS_AT_A_TIME = 10_000
 _MOST_ROWS_IN_A_TABLE = 1_000
 
 
 def print_result(result: duckdb.DuckDBPyRelation, format: str) -> None:
-    printers: dict[str, Callable[[duckdb.DuckDBPyRelation], None]] = {
-        "table": _print_table,
-        "csv": _print_csv,
-        "json": _print_json,
-    }
+    with _explaining():
+        if format == "table":
+            _print_table(result)
+        else:
+            for text in _csv(result) if format == "csv" else _json(result):
+                write_result(text)
+
+
+def save_result(result: duckdb.DuckDBPyRelation, format: str | None, out: Path, lang: Language) -> None:
+    """A CSV file is made safe for a spreadsheet, as one of predictions is."""
+    disarmed = 0
+
+    def disarm(cell: Any) -> Any:
+        nonlocal disarmed
+        if isinstance(cell, str) and is_formula(cell):
+            disarmed += 1
+            return f"'{cell}"
+        return cell
+
+    format = format or out.suffix.lower().removeprefix(".")
+    if format not in ("csv", "json"):
+        raise InputError("--out writes CSV or JSON: end its name in .csv or .json, or give that --format.")
+    with _explaining(), drafting(out, "query result") as draft:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(_csv(result, disarm) if format == "csv" else _json(result))
+        if format == "csv":
+            marked_as_utf8(draft).replace(draft)
+    if disarmed:
+        tell(disarmed_notice(disarmed).say(lang))
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
     try:
-        printers[format](result)
+        yield
     except duckdb.Error as error:
         raise InputError(f"The query failed: {str(error).splitlines()[0]}") from error
 
@@ -38,35 +71,33 @@ def _batches(result: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ..
 
 
 def _print_table(result: duckdb.DuckDBPyRelation) -> None:
-    from ..report.terminal.lines import query_table, show
-
     rows = result.limit(_MOST_ROWS_IN_A_TABLE + 1).fetchall()
     show(query_table(result.columns, rows[:_MOST_ROWS_IN_A_TABLE]))
     if len(rows) > _MOST_ROWS_IN_A_TABLE:
         tell(f"These are the first {_MOST_ROWS_IN_A_TABLE:,} rows; --format csv prints them all.")
 
 
-def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
-    def write(rows: Sequence[Sequence[Any]]) -> None:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(rows)
-        write_result(text.getvalue())
+def _csv(result: duckdb.DuckDBPyRelation, convert: Callable[[Any], Any] | None = None) -> Iterator[str]:
+    # Some Pythons quote a carriage return only if lines end in one, so it is taken off afterwards.
+    writer = csv.writer(SimpleNamespace(write=lambda line: line.removesuffix("\r\n") + "\n"))
+
+    def lines(rows: Sequence[Sequence[Any]]) -> str:
+        return "".join(writer.writerow(map(convert, row) if convert else row) for row in rows)
 
     # The header waits for the first rows, so that a query that fails prints nothing.
     batches = _batches(result)
-    write([result.columns, *next(batches, ())])
-    for rows in batches:
-        write(rows)
+    yield lines([result.columns, *next(batches, ())])
+    yield from map(lines, batches)
 
 
-def _print_json(result: duckdb.DuckDBPyRelation) -> None:
+def _json(result: duckdb.DuckDBPyRelation) -> Iterator[str]:
     separator = "[\n"
     for rows in _batches(result):
         for row in rows:
             record = dict(zip(result.columns, map(_json_value, row), strict=True))
-            write_result(separator + json.dumps(record, ensure_ascii=False, default=str))
+            yield separator + json.dumps(record, ensure_ascii=False, default=str)
             separator = ",\n"
-    write_result("[]\n" if separator == "[\n" else "\n]\n")
+    yield "[]\n" if separator == "[\n" else "\n]\n"
 
 
 def _json_value(cell: Any) -> Any:

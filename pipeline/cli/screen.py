@@ -15,7 +15,7 @@ def tell(notice: str) -> None:
 def write_result(text: str) -> None:
     """Exact in a file or a pipe. A terminal would obey escape codes, so there they are spelled out."""
     if sys.stdout.isatty():
-        text = re.sub(r"[^\r\n\t]+", lambda run: printable(run[0]), text)
+        text = re.sub(r"[^\n\t]+", lambda run: printable(run[0]), text)
     sys.stdout.write(text)
 
 

@@ -1,14 +1,10 @@
 """Add a tree's answers to a source's rows, and write them to a file."""
 
-import csv
-import glob
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
 from sqlglot import exp
 
-from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..load import source_files
 from ..load.formats.arrow_types import restore_types
@@ -17,9 +13,9 @@ from ..store.run_file import RunFile
 from ..text import Phrase
 from .rows import ScoredRows, scratch_engine
 from .save import check_replaceable, drafting
-from .scoring import Names
 from .spreadsheet import disarm_formulas, marked_as_utf8
 
+_KIND = "predictions"
 _FORMATS = {".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}
 
 
@@ -29,7 +25,7 @@ class Predicted(NamedTuple):
 
 
 def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix: str = "") -> Predicted:
-    """Stream the rows to `out`, as CSV or Parquet. It may replace earlier predictions, and nothing else."""
+    """Stream the rows to `out`, as CSV or Parquet. It replaces only unedited predictions."""
     format_ = _FORMATS.get(out.suffix.lower())
     if format_ is None:
         raise InputError(f"--out is a file that ends in .csv or .parquet; got {str(out)!r}.")
@@ -37,7 +33,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
         inputs = [path for path in (run.path, *source_files(source)) if path.exists()]
         if out.exists() and any(map(out.samefile, inputs)):
             raise InputError(f"{out} is being read, so it can't be written too. Choose another --out.")
-        check_replaceable(out, "predictions", lambda file: _ends_in_answers(_header(file, format_, local)))
+        check_replaceable(out, _KIND)
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         query = scored.with_answers(prefix, as_text=format_ == "csv")
         notices = scored.notices()
@@ -47,7 +43,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
 
 
 def _write(scored: ScoredRows, query: exp.Select, out: Path, format_: str) -> int:
-    with drafting(out) as draft:
+    with drafting(out, _KIND) as draft:
         copy = exp.Copy(
             this=query.subquery(copy=False),
             kind=False,
@@ -61,21 +57,3 @@ def _write(scored: ScoredRows, query: exp.Select, out: Path, format_: str) -> in
         else:
             restore_types(draft, scored.table.originals)
     return int(rows)
-
-
-def _ends_in_answers(header: list[str]) -> bool:
-    names = header[-len(Names._fields) :]
-    prefix = names[-1].removesuffix(Names._fields[-1]) if names else ""
-    return names == [prefix + name for name in Names._fields]
-
-
-def _header(path: Path, format_: str, local: DuckDB) -> list[str]:
-    try:
-        if format_ == "parquet":
-            return local.connection.read_parquet(
-                glob.escape(str(path.resolve())), hive_partitioning=False
-            ).columns
-        with path.open(encoding="utf-8", errors="replace", newline="") as file:
-            return next(csv.reader(file), [])
-    except (duckdb.Error, csv.Error):
-        return []

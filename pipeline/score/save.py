@@ -1,38 +1,43 @@
-"""Writing the file that --out names: whole or not at all, and only over an earlier result of its kind."""
+"""Writing the file that --out names: whole or not at all, and only over an unedited result of its kind."""
 
-import re
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..errors import GaintreeError, InputError
-
-# How each format starts.
-_EXPORT = re.compile(
-    r"SELECT\s+\*|(if|若) .*(node|结点) \d+|digraph tree \{"
-    r'|<svg [^>]*role="img" xml:lang|\{\s+"format": "gaintree"'
-)
+from ..scratch import scratch_folder
+from ..store.ledger import Ledger
 
 
-def check_replaceable(out: Path, what: str, is_earlier: Callable[[Path], bool]) -> None:
-    if out.exists() and not (out.is_file() and (not out.stat().st_size or is_earlier(out))):
-        raise InputError(f"{out} exists, and holds no earlier {what}. Remove it, or choose another --out.")
+def check_replaceable(out: Path, kind: str) -> None:
+    if not out.exists() or (out.is_file() and not out.stat().st_size):
+        return
+    if not Ledger(out.resolve().parent).knows(kind, out):
+        raise InputError(
+            f"{out} holds no earlier {kind} from gaintree, or has been edited since. "
+            "Move it away, or choose another --out."
+        )
 
 
 @contextmanager
-def drafting(out: Path) -> Iterator[Path]:
+def drafting(out: Path, kind: str) -> Iterator[Path]:
     """A path to write to, which takes the place of `out` if all goes well."""
     target = out.resolve()
     try:
+        check_replaceable(out, kind)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".gaintree-", dir=target.parent) as folder:
+        with scratch_folder(target.parent) as folder:
             # No suffix, so that a folder of Parquet files never holds an unfinished one.
-            draft = Path(folder, "draft")
+            draft = folder / "draft"
             yield draft
+            # It may have been edited in the meantime.
+            check_replaceable(out, kind)
             if target.exists():
                 shutil.copymode(target, draft)
+            # In a shared folder the ledger may be another user's. The file then counts as edited.
+            with suppress(InputError):
+                Ledger(target.parent).note(kind, draft)
             draft.replace(target)
     except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
         raise InputError(
@@ -44,11 +49,6 @@ def drafting(out: Path) -> Iterator[Path]:
 
 
 def save_export(text: str, out: Path) -> None:
-    check_replaceable(out, "export", _is_export)
-    with drafting(out) as draft:
-        draft.write_text(text, encoding="utf-8")
-
-
-def _is_export(file: Path) -> bool:
-    with file.open(encoding="utf-8", errors="replace") as text:
-        return _EXPORT.match(text.read(1 << 16)) is not None
+    with drafting(out, "export") as draft:
+        # A line break within a value must stay as it is on Windows too.
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -12,15 +12,23 @@ from ..templates import call
 from ..text import Phrase
 from .questions import case
 
-# Only what a spreadsheet would run: not -5, +86 138 0013 8000, @name or a lone =.
-_FORMULA = r"(?s)^\s*(=.|[-+@].*([A-Za-z][A-Za-z0-9.]*\(|\|.*!))"
+# A cell that starts with a sign is a formula, unless it has one of the harmless shapes. Python and DuckDB
+# read both patterns alike.
+_SIGNED = r"\s*[-+=@－＋＝＠]"
+_NO_OPERATOR = r'[^-+*/^&=<>|!("－＋＝（]'
+_HARMLESS = r"\s*({})\s*".format(
+    "|".join(
+        (
+            r"[=＝]|[-+－＋\s]+",  # signs alone
+            rf"[-+－＋]\s*[$€£¥￥]?\s*[.,]?\d([eE][-+]\d|{_NO_OPERATOR})*",  # -5, +1e-3, -$1,200, -3 kg
+            r"[-+](?i:inf|infinity|nan)",
+            r"\+[\d ()]+",  # +1 (555) 0100
+            rf"[@＠]{_NO_OPERATOR}*",  # @name
+        )
+    )
+)
 _TEXT_TYPES = ("VARCHAR", "ENUM", "JSON", "BLOB")
 _BLOCK_BYTES = 1 << 20
-_ESCAPED = Phrase(
-    "A spreadsheet would run {:,} of the cells as formulas, so each has an apostrophe before it. "
-    "A .parquet file keeps them as they are.",
-    "有 {:,} 格会被电子表格当作公式执行，已在其前面加上单引号。输出为 .parquet 文件则保持原样。",
-)
 
 
 def disarm_formulas(local: DuckDB, query: exp.Select) -> tuple[Phrase, ...]:
@@ -29,24 +37,38 @@ def disarm_formulas(local: DuckDB, query: exp.Select) -> tuple[Phrase, ...]:
     columns = [
         column for column, type_ in zip(query.selects, types, strict=True) if type_.startswith(_TEXT_TYPES)
     ]
-    counting = query.select(*(call("count_if", _is_formula(c.this)) for c in columns), append=False)
+    counting = query.select(*(call("count_if", _is_formula_sql(c.this)) for c in columns), append=False)
     [counts] = local.rows("predict", counting)
     total = 0
     for column, n in zip(columns, counts, strict=True):
         if n:
             text = exp.cast(column.this, "text")
             escaped = call("concat", exp.Literal.string("'"), text.copy())
-            column.set("this", case([(_is_formula(text), escaped)], text))
+            column.set("this", case([(_is_formula_sql(text), escaped)], text))
             total += n
     for column in query.selects:
-        if re.match(_FORMULA, column.alias):
+        if is_formula(column.alias):
             column.set("alias", exp.to_identifier(f"'{column.alias}", quoted=True))
             total += 1
-    return (Phrase(*(text.format(total) for text in _ESCAPED)),) if total else ()
+    advice = Phrase(" A .parquet file keeps them as they are.", "输出为 .parquet 文件则保持原样。")
+    return (Phrase(*map(str.__add__, disarmed_notice(total), advice)),) if total else ()
 
 
-def _is_formula(cell: exp.Expr) -> exp.Expr:
-    return call("regexp_matches", exp.cast(cell, "text"), exp.Literal.string(_FORMULA))
+def disarmed_notice(cells: int) -> Phrase:
+    return Phrase(
+        f"A spreadsheet would run {cells:,} of the cells as formulas, so each has an apostrophe before it.",
+        f"有 {cells:,} 格会被电子表格当作公式执行，已在其前面加上单引号。",
+    )
+
+
+def is_formula(text: str) -> bool:
+    return bool(re.match(_SIGNED, text, re.ASCII)) and not re.fullmatch(_HARMLESS, text, re.ASCII)
+
+
+def _is_formula_sql(cell: exp.Expr) -> exp.Expr:
+    is_signed = call("regexp_matches", exp.cast(cell, "text"), exp.Literal.string(f"^{_SIGNED}"))
+    is_harmless = call("regexp_full_match", exp.cast(cell, "text"), exp.Literal.string(_HARMLESS))
+    return exp.and_(is_signed, exp.not_(is_harmless))
 
 
 def marked_as_utf8(path: Path) -> Path:

@@ -21,6 +21,7 @@ from gaintree.score.export import export
 from gaintree.score.frames import predict_frame
 from gaintree.score.predict import predict
 from gaintree.score.rows import ScoredRows
+from gaintree.score.spreadsheet import is_formula
 
 ADDED = ["prediction", "probability", "node"]
 
@@ -104,11 +105,37 @@ def test_a_file_from_chinese_excel_goes_back_to_it(tmp_path):
 
 def test_no_cell_of_a_csv_file_runs_as_a_formula(weather, tmp_path):
     formulas = ["=1+1", "@SUM(A1)", "-2+cmd|' /C calc'!A0", '\t=HYPERLINK("x")']
-    texts = ["-5", "+1 (555) 0100", "@name", "=", "<=50K"]
+    formulas += [
+        "+A1+B1",
+        "-A1",
+        "+1+1",
+        "-$A$1",
+        "+1-555-0100",
+        "-2^3",
+        "@A1&B1",
+        "-1e+5+A1",
+        "-(1)",
+        "＝1+1",
+    ]
+    texts = [
+        "-5",
+        "+1 (555) 0100",
+        "@name",
+        "=",
+        "<=50K",
+        "-",
+        "--",
+        "+.5",
+        "-1.5E-05",
+        "-$1,200.50",
+        "-12,5%",
+    ]
+    texts += ["-3 kg", "@张三", "1+1", "-inf", "-Infinity"]
+    assert [text for text in formulas + texts if is_formula(text)] == formulas
     frame = pd.DataFrame({"=note": formulas + texts, "outlook": "sunny", "humidity": "high", "windy": True})
     result = predict(weather, frame, tmp_path / "out.csv", Options())
     assert [row[0] for row in read(tmp_path / "out.csv")] == [f"'{t}" for t in ["=note", *formulas]] + texts
-    assert "5 of the cells" in result.notices[-1].en
+    assert "15 of the cells" in result.notices[-1].en
     predict(weather, frame, tmp_path / "out.parquet", Options())
     assert list(pd.read_parquet(tmp_path / "out.parquet")["=note"]) == formulas + texts
 
@@ -142,6 +169,24 @@ def test_only_earlier_predictions_are_replaced(weather, days, tmp_path, suffix):
     assert (out.read_bytes(), other.read_bytes()) == before
 
 
+@pytest.mark.parametrize("when", ["before", "meanwhile"])
+def test_edited_predictions_are_kept(weather, days, tmp_path, monkeypatch, when):
+    def edit(draft):
+        out.write_bytes(edited)
+        return draft
+
+    out = tmp_path / "out.csv"
+    predict(weather, days, out, Options())
+    edited = out.read_bytes().replace(b"foggy", b"sunny")
+    if when == "before":
+        edit(None)
+    else:
+        monkeypatch.setattr("gaintree.score.predict.marked_as_utf8", edit)
+    with pytest.raises(InputError, match="edited"):
+        predict(weather, days, out, Options())
+    assert out.read_bytes() == edited
+
+
 @pytest.mark.parametrize("out", ["run.duckdb", "out.xlsx", "", "days.csv/out.csv"])
 def test_other_places_are_refused(weather, days, tmp_path, out):
     with pytest.raises(InputError, match="--out"):
@@ -158,7 +203,7 @@ def test_a_failure_while_writing_loses_nothing(weather, days, tmp_path, monkeypa
     with pytest.raises(GaintreeError, match="No space left"):
         predict(weather, days, out, Options())
     assert len(read(out)) == 15
-    assert sorted(tmp_path.iterdir()) == [days, out]
+    assert sorted(tmp_path.iterdir()) == [tmp_path / ".gaintree", days, out]
 
 
 def test_pandas_keeps_its_index_and_types(weather):

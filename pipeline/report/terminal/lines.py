@@ -14,8 +14,8 @@ from rich.cells import cell_len, set_cell_size
 from ...store.run_file import RUN_FILE_NAME, RunFile
 from ...text import printable
 
-# Select Graphic Rendition codes.
-PLAIN, BOLD, DIM, GOOD, HEADING = "", "1", "2", "1;32", "1;36"
+# rich's names for styles.
+PLAIN, BOLD, DIM, GOOD, HEADING = "", "bold", "dim", "bold green", "bold cyan"
 _GAP = "  "
 _NARROWEST_CUT_COLUMN = 12
 
@@ -88,17 +88,15 @@ def show(lines: Iterable[Line]) -> None:
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         sys.stdout.write(as_text(lines))
         return
-    import click
+    from rich.console import Console
+    from rich.text import Text
 
-    coloured = (
-        [
-            Span(f"\x1b[{span.style}m{span.text}\x1b[0m") if span.style and span.text else span
-            for span in spans
-        ]
-        for spans in lines
-    )
-    # click makes a Windows console obey the codes.
-    click.echo(as_text(coloured), nl=False)
+    # rich colours a classic Windows console by its own calls, since that would print the codes.
+    console = Console(soft_wrap=True)
+    for spans in lines:
+        text = Text.assemble(*spans)
+        text.rstrip()
+        console.print(text)
 
 
 def query_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Line]:
