@@ -8,8 +8,10 @@ $(foreach name,DATA TARGET METHOD OUT Q,$(eval override $(name) := $$(value $(na
 export DATA TARGET METHOD OUT Q
 LATEST := .venv/latest-run
 OPTIONS = $${TARGET:+--target "$$TARGET"} $${METHOD:+--method "$$METHOD"} $${OUT:+--out "$$OUT"} $(value ARGS)
+WINDOWS_TESTS := tests/windows tests/test_output_folder.py $(wildcard tests/test_batch*.py) tests/load \
+	tests/score/test_predict.py tests/test_command.py tests/test_scratch.py
 
-.PHONY: run sql batch test test-engines messages lint bench
+.PHONY: run sql batch test test-engines test-windows messages lint bench
 
 run: .venv/has-base
 	@GAINTREE_LATEST=$(LATEST) $(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
@@ -31,6 +33,9 @@ test-engines: .venv/has-engines
 messages: .venv/has-test
 	@$(BIN)/python -m gaintree.messages.update
 
+test-windows: .windows/has-packages
+	tests/windows/python -m pytest -n auto $(or $(value ARGS),$(WINDOWS_TESTS))
+
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -49,4 +54,18 @@ $(BIN)/python:
 	@echo "Installing packages ($*)" >&2
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])' >&2
 	@$(BIN)/python -m compileall -q pipeline
+	@touch $@
+
+.windows/python/python.exe:
+	micromamba create --yes --quiet --platform win-64 --override-channels --channel conda-forge \
+		--prefix "$$PWD/.windows/python" python=3.11
+	tests/windows/python -m ensurepip
+
+# This system's pip fetches the wheels, since it has the user's settings. Windows' pip installs them.
+.windows/has-packages: pyproject.toml | .windows/python/python.exe $(BIN)/python
+	@echo "Installing packages (Windows)" >&2
+	$(BIN)/python -m pip download --quiet --disable-pip-version-check --dest .windows/wheels \
+		--platform win_amd64 --python-version 3.11 --only-binary :all: '.[windows]'
+	tests/windows/python -m pip --isolated install --quiet --no-compile --no-index \
+		--find-links .windows/wheels --editable '.[windows]'
 	@touch $@
