@@ -1,24 +1,38 @@
 """Weka 3.6.14's Id3 and J48 -S trees, node for node."""
 
 import re
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support import records, shared
 
+from gaintree.count.layout import Layout
+from gaintree.count.roots import count_all, keep_encoded
+from gaintree.engines.duckdb import DuckDB
+from gaintree.learn.grow import Grower
+from gaintree.learn.prune import prune
+from gaintree.learn.rules import rules_for
+from gaintree.load import load
+from gaintree.options import Options
+from gaintree.tree import LEFT
+
 ID3 = ["weather", "contact-lenses", "tic-tac-toe", "car", "splice", "kr-vs-kp", "mushroom", "nursery"]
 J48 = [*ID3, "iris", "vote", "titanic", "segment", "hypothyroid", "bank", "telco", "adult"]
-LINE = re.compile(r"((?:\| +)*)(.+?) (=|<=|>) (.+?)(?:: (.+?)(?: \(([\d.]+)(?:/([\d.]+))?\))?)?")
+GENERATED = Path(__file__).with_name("j48")
+LINE = re.compile(r"((?:\| +)*)(?:(.+?) (=|<=|>) (.+?))?(?:: (.+?)(?: \(([\d.]+)(?:/([\d.]+))?\))?)?")
 
 
 def step(attribute, sign, value):
     return attribute, sign, value if sign == "=" else round(float(value), 5)
 
 
-def wekas_leaves(name):
+def wekas_leaves(file):
     leaves, path = {}, []
-    for line in shared(f"weka/{name}.txt").read_text().splitlines():
+    for line in file.read_text().splitlines():
         indent, attribute, sign, value, label, n, errors = LINE.fullmatch(line).groups()
-        path[indent.count("|") :] = [step(attribute, sign, value)]
+        path[indent.count("|") :] = [step(attribute, sign, value)] if attribute else []
         if label:
             leaves[tuple(path)] = (label, n and float(n), n and float(errors or 0))
     return leaves
@@ -42,14 +56,54 @@ def our_leaves(run):
 @pytest.mark.parametrize("name", ID3)
 def test_id3(learn, name):
     ours = our_leaves(learn(shared(f"datasets/clean/{name}.csv"), method="id3", min_gain=1e-6))
-    expected = {path: label for path, (label, _, _) in wekas_leaves(f"{name}.id3").items()}
+    expected = {path: label for path, (label, _, _) in wekas_leaves(shared(f"weka/{name}.id3.txt")).items()}
     assert {path: leaf["prediction"] if leaf["n"] else "null" for path, leaf in ours.items()} == expected
 
 
 @pytest.mark.parametrize("name", J48)
 def test_j48(learn, name):
-    ours = our_leaves(learn(shared(f"datasets/clean/{name}.csv"), method="c45"))
-    expected = wekas_leaves(f"{name}.j48")
+    run = learn(shared(f"datasets/clean/{name}.csv"), method="c45")
+    check_same_leaves(our_leaves(run), shared(f"weka/{name}.j48.txt"))
+
+
+def test_j48_from_the_file_to_the_run_file(learn):
+    run = learn(GENERATED / "random-118.csv", method="c45")
+    check_same_leaves(our_leaves(run), GENERATED / "random-118.pruned.txt")
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in GENERATED.glob("*.csv")))
+def test_j48_on_generated_tables(tmp_path, name):
+    """These write no run file, which would take most of their time."""
+    options = Options(method="c45")
+    with closing(DuckDB(tmp_path)) as local:
+        table = load(GENERATED / f"{name}.csv", options, local)
+        layout, rules = Layout(table), rules_for(options, table.row_count, (), None)
+        grower = Grower([column.attribute for column in table.features], table.target.attribute, rules)
+        with count_all(layout, keep_encoded(layout), spread=rules.spreads) as counter:
+            [grown] = grower.grow(counter, lambda *_: None)
+    for kind, own in (("unpruned", replace(rules, prune="none")), ("pruned", rules)):
+        tree, _ = prune(grown, own, None)
+        check_same_leaves(leaves_of_tree(tree), GENERATED / f"{name}.{kind}.txt")
+
+
+def leaves_of_tree(tree):
+    paths, leaves = {0: ()}, {}
+    for node in range(1, len(tree)):
+        parent, code = tree.parent[node], tree.code[node]
+        attribute = tree.attributes[tree.attribute[parent]]
+        if attribute.is_categorical:
+            answer = "=", attribute.values[code - 1]
+        else:
+            answer = "<=" if code == LEFT else ">", tree.threshold[parent]
+        paths[node] = (*paths[parent], step(attribute.name, *answer))
+    for node in tree.is_leaf.nonzero()[0]:
+        errors = tree.n[node] - tree.counts[node, tree.prediction[node]]
+        leaves[paths[node]] = {"prediction": tree.label(node), "n": tree.n[node], "errors": errors}
+    return leaves
+
+
+def check_same_leaves(ours, file):
+    expected = wekas_leaves(file)
     assert ours.keys() == expected.keys()
     for path, (label, n, errors) in expected.items():
         assert ours[path]["prediction"] == label
