@@ -12,7 +12,7 @@ from typing import Any, Self
 import duckdb
 
 from .errors import InputError
-from .load import match_column
+from .names import match_column
 from .options import Options, Source
 from .runner import run_to_folder, write_reports_again
 from .scratch import remove_with, scratch_folder

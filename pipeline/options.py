@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from .errors import InputError
-from .messages import LANGUAGES, Language
+from .messages import LANGUAGES, Language, _
 
 Method = Literal["auto", "id3", "c45"]
 Criterion = Literal["gain", "gain-ratio", "gini"]
@@ -78,23 +78,39 @@ class Options:
             names = getattr(self, name)
             object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(map(str, names)))
         for name, choices in CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
+            if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(
-                    f"{_flag(name)} is one of {', '.join(choices)}; got {getattr(self, name)!r}."
+                    _(
+                        "{option} is one of {choices}; got {given!r}.",
+                        option=_flag(name),
+                        choices=choices,
+                        given=given,
+                    )
                 )
         self._check_numbers()
         if self.prune in ("pre", "post") and self.validation is None:
-            raise InputError(f"--prune {self.prune} is judged on held-out rows: add --validation FILE.")
+            raise InputError(
+                _("--prune {prune} is judged on held-out rows: add --validation FILE.", prune=self.prune)
+            )
 
     def _check_numbers(self) -> None:
         for name, least in _LEAST_WHOLE_NUMBER.items():
             value = getattr(self, name)
             if value is not None and not (hasattr(value, "__index__") and value >= least):
-                raise InputError(f"{_flag(name)} is a whole number, {least} or more; got {value!r}.")
+                raise InputError(
+                    _(
+                        "{option} is a whole number, {least} or more; got {given!r}.",
+                        option=_flag(name),
+                        least=least,
+                        given=value,
+                    )
+                )
         if self.cv == 1:
-            raise InputError("--cv needs 2 folds or more; --cv 0 turns cross-validation off.")
+            raise InputError(_("--cv needs 2 folds or more; --cv 0 turns cross-validation off."))
         if self.min_gain is not None and not 0 <= self.min_gain < math.inf:
-            raise InputError(f"--min-gain is a number of bits, 0 or more; got {self.min_gain!r}.")
+            raise InputError(
+                _("--min-gain is a number of bits, 0 or more; got {given!r}.", given=self.min_gain)
+            )
 
 
 def _flag(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -19,17 +18,17 @@ from .errors import InputError
 from .load import load, source_files, source_name
 from .load.server import load_from_server
 from .load.table import Table
+from .messages import Language, Message, _, sentences
 from .options import Options, Source
 from .report import REPORT_NAMES, write_reports
 from .store.facts import store_account
 from .store.folder import OutputFolder, claim
 from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
-from .text import Language, Phrase, Progress, folder_name
+from .text import Progress, folder_name
 from .training import Training
 
 DEFAULT_OUT = Path("out")
-_CHINESE = re.compile("[\u3400-\u9fff]")
-# The others are stored as they were settled.
+# These are stored as given. Training stores the others, with the values that it chose for them.
 _STORED_OPTIONS = (
     "table",
     "query",
@@ -47,18 +46,18 @@ _STORED_OPTIONS = (
 )
 
 
-class Part(NamedTuple):
+class Subset(NamedTuple):
     """Some of the rows of a source that has been read already, such as one group of a batch."""
 
     key: str  # tells it from the source's other parts
-    name: Phrase
+    name: Message
     load: Callable[[DuckDB], Table]
 
 
 class InBatch(NamedTuple):
     """What a batch asks of one of its runs."""
 
-    part: Part | None = None
+    subset: Subset | None = None
     # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
     before_publishing: Callable[[], None] = lambda: None
@@ -82,12 +81,12 @@ def run_to_folder(source: Source, options: Options, progress: Progress, batch: I
     """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
     if is_on_server(options.validation) or is_on_server(options.test):
         raise InputError(
-            "--validation and --test are read on this machine: give a file, not a server's rows."
+            _("--validation and --test are read on this machine: give a file, not a server's rows.")
         )
     first = (
         Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
     )
-    identity = source_identity(source, options, first.resolve().parent, batch.part)
+    identity = source_identity(source, options, first.resolve().parent, batch.subset)
     with _claim_folder(first, options, identity, progress) as (folder, notices):
         names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
         given = (source, options.validation, options.test)
@@ -107,7 +106,9 @@ def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> Non
         if (folder.path / RUN_FILE_NAME).exists():
             with RunFile(folder.path) as current:
                 if current.settings != run.settings:
-                    raise InputError(f"{folder.path} now holds another run, whose reports would be replaced.")
+                    raise InputError(
+                        _("{path} now holds another run, whose reports would be replaced.", path=folder.path)
+                    )
         folder.check(REPORT_NAMES)
         progress("Writing the reports")
         write_reports(run, folder.scratch, lang)
@@ -119,29 +120,29 @@ def _write_run_file(
     options: Options,
     scratch: Path,
     identity: Identity,
-    notices: list[Phrase],
+    notices: list[Message],
     progress: Progress,
     batch: InBatch,
 ) -> None:
-    started, part = time.perf_counter(), batch.part
+    started, subset = time.perf_counter(), batch.subset
     with ExitStack() as engines:
         local = DuckDB(
             scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
         )
         engines.enter_context(closing(local))
         progress(f"Reading {_name(source, options)}")
-        if part:
-            table = part.load(local)
+        if subset:
+            table = subset.load(local)
         elif is_on_server(source):
             table = load_from_server(engines.enter_context(closing(connect(source, local.log))), options)
         else:
             table = load(source, options, local)
-        lang = options.lang or _language_of(table)
+        lang = options.lang or table.lang
         training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)), batch.positive)
         settings: dict[str, Any] = {
             "source": _shown(source, options),
             **identity._asdict(),
-            "name": part.name.say(lang) if part else _name(source, options),
+            "name": subset.name.say(lang) if subset else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             **{name: getattr(options, name) for name in _STORED_OPTIONS},
@@ -158,7 +159,7 @@ def _write_run_file(
 @contextmanager
 def _claim_folder(
     first: Path, options: Options, identity: Identity, progress: Progress
-) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
+) -> Iterator[tuple[OutputFolder, list[Message]]]:
     """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
@@ -168,17 +169,15 @@ def _claim_folder(
             # Notices go into a page that is meant to be sent, so they give no full paths.
             name = folder.path.name
             if other is None:
-                moved = Phrase(
-                    f"The folder {first.name} holds the run of another source, so this one is in {name}.",
-                    f"文件夹 {first.name} 中是另一个数据源的结果，本次结果写入 {name}。",
+                moved = _(
+                    "The folder {first} holds the run of another source, so this one is in {name}.",
+                    first=first.name,
+                    name=name,
                 )
                 yield folder, [moved] if number > 1 else []
                 return
             if options.out:
-                replaced = Phrase(
-                    f"This run replaces that of another source, {other}.",
-                    f"本次结果替换了另一个数据源（{other}）的结果。",
-                )
+                replaced = _("This run replaces that of another source, {other}.", other=other)
                 yield folder, [replaced]
                 return
 
@@ -187,8 +186,12 @@ def _other_source(folder: Path, identity: Identity) -> str | None:
     """The source of the folder's run, if it has one and that is not the same."""
     if (folder / f"{RUN_FILE_NAME}.wal").exists():
         raise InputError(
-            f"{folder / RUN_FILE_NAME} has changes from another program, in {RUN_FILE_NAME}.wal. Close that "
-            "program and move both files away, or choose another folder with --out."
+            _(
+                "{path} has changes from another program, in {file}.wal. Close that program and move "
+                "both files away, or choose another folder with --out.",
+                path=folder / RUN_FILE_NAME,
+                file=RUN_FILE_NAME,
+            )
         )
     if not (folder / RUN_FILE_NAME).exists():
         return None
@@ -196,14 +199,18 @@ def _other_source(folder: Path, identity: Identity) -> str | None:
         with RunFile(folder) as run:
             return None if identity.is_in(run.settings) else Path(run.settings["source"]).name
     except InputError as error:
-        raise InputError(f"{error} To leave it be, choose another folder with --out.") from error
+        raise InputError(
+            sentences(error.message, _("To leave it be, choose another folder with --out."))
+        ) from error
 
 
 def _is_named(source: Source) -> bool:
     return isinstance(source, (str, os.PathLike)) and source != "-"
 
 
-def source_identity(source: Source, options: Options, results: Path, part: Part | None = None) -> Identity:
+def source_identity(
+    source: Source, options: Options, results: Path, subset: Subset | None = None
+) -> Identity:
     """Two runs match only if they read the same table. Nothing says that of a stream or a frame.
 
     `results` is the folder that holds the run's own.
@@ -213,7 +220,7 @@ def source_identity(source: Source, options: Options, results: Path, part: Part 
 
     def digest(where: str) -> str:
         place = (where, options.table, options.query, options.sheet)
-        return hashlib.sha256(ascii((place, part.key) if part else place).encode()).hexdigest()[:32]
+        return hashlib.sha256(ascii((place, subset.key) if subset else place).encode()).hexdigest()[:32]
 
     if address := address_of(source):
         return Identity(digest(address.identity), digest(address.identity))
@@ -233,12 +240,3 @@ def _shown(source: Source, options: Options) -> str | None:
     if address := address_of(source):
         return address.shown
     return str(source) if _is_named(source) else source_name(source, options)
-
-
-def _language_of(table: Table) -> Language:
-    """Chinese where the target's name or half of all names are; with no header, where the labels are."""
-    target = table.target
-    if _CHINESE.search("".join(target.values) if table.facts.get("header") == "no" else target.name):
-        return "zh"
-    chinese = sum(bool(_CHINESE.search(column.name)) for column in table.columns)
-    return "zh" if 2 * chinese >= len(table.columns) else "en"

@@ -105,7 +105,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             labels = tuple(str(self.classes_[int(position)]) for position in learned.tree.labels)
             self.tree_ = replace(learned.tree, target=replace(learned.tree.target, values=labels))
             self.notices_ = learned.notices
-            self._columns = learned.file.columns
+            self._columns, self._lang = learned.file.columns, learned.file.lang
             for notice in set_aside_notices(learned):
                 warnings.warn(notice, stacklevel=2)
         return self
@@ -153,7 +153,8 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             scored = ScoredRows(self.tree_, self._columns, self._source(table), options, local)
             yield scored
             for notice in scored.notices():
-                warnings.warn(notice.en, stacklevel=4)  # past contextlib and the method, to its caller
+                # Past contextlib and the method, to its caller.
+                warnings.warn(notice.say(self._lang), stacklevel=4)
 
     def _source(self, table: Any) -> Source:
         """The features as something that gaintree reads, under the names that they had in `fit`."""

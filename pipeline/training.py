@@ -20,9 +20,10 @@ from .learn.grow import Grower, Grown
 from .learn.prune import Decisions, prune
 from .learn.rules import TEXTBOOK_ROWS, rules_for
 from .learn.search import Search
-from .load import load_like, match_column
-from .load.names import fold
+from .load import load_like
 from .load.table import StoredColumn, Table
+from .messages import _
+from .names import fold, match_column
 from .options import Options, Source
 from .score.evaluate import count_predictions
 from .score.findings import findings
@@ -89,7 +90,7 @@ class Training:
         table = load_like(
             source, columns, options, self._local, need_target=True, training_facts=self._table.facts
         )
-        self.notices += [Phrase(f"--{name}: {en}", f"--{name}：{zh}") for en, zh in table.notices]
+        self.notices += [_("{about}: {message}", about="--" + name, message=each) for each in table.notices]
         return table
 
     def run(self) -> dict[str, Any]:
@@ -179,7 +180,7 @@ class Training:
     def _cross_validate(self, fold_trees: list[Grown], folds: Folds) -> Confusion:
         confusion: Counter[tuple[str, str]] = Counter()
         for number, grown in enumerate(fold_trees):
-            tree, _ = self._prune(grown)
+            tree = self._prune(grown)[0]
             confusion.update(self._judge(tree, self._table, f"fold {number}", folds.held_out(number)))
         return confusion
 

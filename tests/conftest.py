@@ -1,3 +1,4 @@
+import os
 import shutil
 from itertools import count
 
@@ -5,6 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import gaintree
+
+# Errors follow the system's language where no table shows one. Commands that the tests start inherit this.
+os.environ["LC_ALL"] = "C.UTF-8"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

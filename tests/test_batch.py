@@ -161,7 +161,7 @@ def test_default_folders_hold_one_batch_or_one_run_each(tables):
     assert names == ["batch-t-2", "batch-t-3", "batch-t-2"]
     assert gaintree.run(small(tables / "batch-t-2.csv"), no_report=True).path.name == "batch-t-2-2"
     [notice] = batch(tables / "two/t", out="out/batch-t-2").notices
-    assert "another batch" in notice.en
+    assert "another batch" in notice.say("en")
 
 
 @pytest.mark.parametrize("name", ["index.html", "batch.duckdb", "batch.duckdb.wal"])

@@ -9,11 +9,12 @@ from sqlglot import exp
 
 from ..engines.duckdb import DuckDB, attach_read_only, is_locked
 from ..errors import EngineError, InputError
+from ..messages import Language, _
 from ..store.insert import insert_rows
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..templates import fill, read_sql
 from ..version import VERSION
-from .outcome import Batch, Outcome
+from .outcome import Batch, JobResult
 
 
 def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Path) -> None:
@@ -21,8 +22,10 @@ def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Pat
     with closing(DuckDB(scratch, scratch / BATCH_FILE_NAME)) as local:
         local.script("create tables", read_sql("batch/tables"))
         insert_rows(local, "facts", [tuple(map(_storable, entry)) for entry in entries.items()])
-        insert_rows(local, "runs", [tuple(map(_storable, _run_row(each))) for each in batch.outcomes])
-        for outcome, _ in batch.done:
+        insert_rows(
+            local, "runs", [tuple(map(_storable, _run_row(each, batch.lang))) for each in batch.outcomes]
+        )
+        for outcome, _figures in batch.done:
             with _attached(local, batch.path / outcome.folder / RUN_FILE_NAME):
                 for table in ("rules", "metrics"):
                     rows = fill(f"batch/{table}", run=exp.convert(_storable(outcome.folder)))
@@ -40,7 +43,9 @@ def read_facts(path: Path) -> dict[str, str]:
                 return dict(local.rows("read", exp.select("key", "value").from_("attached.facts")))
         except EngineError as error:
             if is_locked(error.__cause__):
-                raise InputError(f"{path} is open for writing in another program; close it.") from error
+                raise InputError(
+                    _("{path} is open for writing in another program; close it.", path=path)
+                ) from error
             return {}
 
 
@@ -51,11 +56,11 @@ def _attached(local: DuckDB, path: Path) -> Iterator[None]:
     local.script("detach", "detach attached")
 
 
-def _run_row(outcome: Outcome) -> tuple[Any, ...]:
+def _run_row(outcome: JobResult, lang: Language) -> tuple[Any, ...]:
     job, figures = outcome.job, outcome.figures
     start = outcome.folder, job.source, job.group_value
     if figures is None:
-        return *start, "failed", outcome.error, *[None] * 13
+        return *start, "failed", outcome.error and outcome.error.say(lang), *[None] * 13
     accuracy, top = figures.accuracy["en"], figures.top_finding.get("en")
     return (
         *(*start, "done", None),

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..load import source_name
-from ..load.names import fold
+from ..messages import Message, _
+from ..names import fold
 from ..options import Options
 from ..runner import DEFAULT_OUT, Identity, source_identity
 from ..store.folder import OutputFolder, claim
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
-from ..text import Phrase, Progress, folder_name
+from ..text import Progress, folder_name
 from .batch_file import read_facts
 from .jobs import INDEX_NAME, Job
 
@@ -38,7 +39,7 @@ def batch_name(sources: Sequence[str], options: Options) -> str:
 @contextmanager
 def claim_batch_folder(
     name: str, sources: Sequence[str], by: str | None, options: Options, progress: Progress
-) -> Iterator[tuple[OutputFolder, list[Phrase]]]:
+) -> Iterator[tuple[OutputFolder, list[Message]]]:
     """--out, or else out/batch-NAME; out/batch-NAME-2 and so on where that holds other results."""
     wanted = f"batch-{name}" if by is None else f"batch-{name}-by-{by}"
     first = Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(wanted)
@@ -48,16 +49,16 @@ def claim_batch_folder(
             earlier = read_facts(folder.path / BATCH_FILE_NAME)
             is_other = "batch_id" in earlier and ids.items().isdisjoint(earlier.items())
             if options.out:
-                replaced = Phrase(
-                    f"The index and {BATCH_FILE_NAME} replace those of another batch, {earlier.get('name')}.",
-                    f"索引页和 {BATCH_FILE_NAME} 替换了另一个批次（{earlier.get('name')}）的文件。",
+                replaced = _(
+                    "The index and {file} replace those of another batch, {name}.",
+                    file=BATCH_FILE_NAME,
+                    name=earlier.get("name"),
                 )
                 yield folder, [replaced] if is_other else []
                 return
             if not is_other and (earlier or not (folder.path / RUN_FILE_NAME).exists()):
-                moved = Phrase(
-                    f"{first} holds other results, so this batch is in {folder.path}.",
-                    f"{first} 中是其他结果，本批次写入 {folder.path}。",
+                moved = _(
+                    "{first} holds other results, so this batch is in {path}.", first=first, path=folder.path
                 )
                 yield folder, [moved] if number > 1 else []
                 return

@@ -11,19 +11,20 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_GROUPS
-from ..load import describe, load, match_column, source_files, source_name
-from ..load.cells.spellings import in_natural_order, number_text, settle
+from ..load import describe, load, source_files, source_name
+from ..load.cells.spellings import in_natural_order, one_spelling, settle
 from ..load.fields import literal_path
-from ..load.names import find_name, fold, quote
+from ..load.roles.choices import named_by
 from ..load.table import Column, Table
+from ..messages import Message, _, verbatim
+from ..names import find_name, fold, match_column
 from ..options import Options
-from ..runner import Part
-from ..store.privacy import DIVIDES
+from ..runner import Subset
 from ..templates import call, fill
-from ..text import Phrase
 from ..training import Training
 from .jobs import Job
 
+_DIVIDES = named_by("--by")
 _MISSING_GROUP = 0
 # Room for several spellings of each group's value.
 _MOST_CELLS = 20 * MAX_GROUPS
@@ -31,18 +32,24 @@ _MOST_CELLS = 20 * MAX_GROUPS
 
 def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
     if len(sources) > 1 or (Path(sources[0]).is_dir() and not source_files(sources[0])):
-        raise InputError("--by divides one table into groups: name one file.")
+        raise InputError(_("--by divides one table into groups: name one file."))
     if options.validation is not None or options.test is not None:
-        raise InputError("--by can't divide --validation or --test rows into groups. Judge with --cv.")
-    for option, names in (("target", [options.target]), ("use", options.use), ("prefer", options.prefer)):
+        raise InputError(_("--by can't divide --validation or --test rows into groups. Judge with --cv."))
+    for option, names in {
+        "--target": [options.target],
+        "--use": options.use,
+        "--prefer": options.prefer,
+    }.items():
         if any(name is not None and fold(name) == fold(by) for name in names):
-            raise InputError(f"{quote(by)} can't be both --by and --{option}.")
+            raise InputError(
+                _("{name!q} can't be both {first} and {second}.", name=by, first="--by", second=option)
+            )
 
 
 def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Job]:
     """A job for each value of the column, then one for the rows that lack it."""
     whole = _load_whole(source, by, options, local)
-    divider = next(column for column in whole.columns if column.reason == DIVIDES)
+    divider = next(column for column in whole.columns if column.reason == _DIVIDES)
     values, group_number = _number_groups(whole, divider, options.keep_case)
     clean_rows = _write_clean_rows(whole, group_number, local)
     classes: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -51,23 +58,22 @@ def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Jo
     positive = _positive_class(whole.target.values, classes.values(), options)
 
     name, table_name = divider.name, source_name(source, options)
-    groups: list[tuple[int, str | None, Phrase]] = [
-        (number, value, Phrase(f"{name} = {value}", f"{name} = {value}"))
-        for number, value in enumerate(values, 1)
+    groups: list[tuple[int, str | None, Message]] = [
+        (number, value, verbatim(f"{name} = {value}")) for number, value in enumerate(values, 1)
     ]
     if _MISSING_GROUP in classes:
-        groups.append((_MISSING_GROUP, None, Phrase(f"{name} is missing", f"{name} 缺失")))
+        groups.append((_MISSING_GROUP, None, _("{name} is missing", name=name)))
     jobs = []
     for number, value, title in groups:
-        full_title = Phrase(f"{table_name}, {title.en}", f"{table_name}，{title.zh}")
+        full_title = _("{table}, {group}", table=table_name, group=title)
         load_group = (
             partial(_load_group, whole, clean_rows, number)
             if number in classes
             else partial(_refuse_unlabelled, whole)
         )
-        part = Part(ascii((name, value)), full_title, load_group)
+        subset = Subset(ascii((name, value)), full_title, load_group)
         own = replace(options, positive=positive)
-        jobs.append(Job(title, "(missing)" if value is None else value, source, own, part, value, positive))
+        jobs.append(Job(title, "(missing)" if value is None else value, source, own, subset, value, positive))
     return jobs
 
 
@@ -75,9 +81,9 @@ def _load_whole(source: str, by: str, options: Options, local: DuckDB) -> Table:
     whole = load(source, replace(options, ignore=(*options.ignore, by)), local, by)
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
-    Training(whole, options, local, lambda _: None)
-    columns = (replace(column, reason=DIVIDES) if column.name == by else column for column in whole.columns)
-    return replace(whole, columns=tuple(columns))
+    Training(whole, options, local, lambda _step: None)
+    columns = (replace(column, reason=_DIVIDES) if column.name == by else column for column in whole.columns)
+    return replace(whole, columns=tuple(columns), facts={**whole.facts, "by": by})
 
 
 def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tuple[str, ...], exp.Expr]:
@@ -94,7 +100,7 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
         # A group may have no labelled row. Those rows have no say in how a value is spelled.
         cells = dict.fromkeys(count_cells(whole.all_rows), 0) | cells
     if divider.storage in ("number", "float"):
-        value_of = {text: number_text(text) for text in cells}
+        value_of = {text: one_spelling(text) for text in cells}
     elif divider.storage == "text" and divider.reading["written"]:
         value_of = settle(cells, keep_case)
     else:
@@ -102,8 +108,12 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
     values = in_natural_order(set(value_of.values()))
     if len(cells) >= _MOST_CELLS or len(values) > MAX_GROUPS:
         raise InputError(
-            f"{quote(divider.name)} has more than {MAX_GROUPS:,} different values, which is the limit for "
-            "--by. Choose a column with fewer."
+            _(
+                "{name!q} has more than {limit:,} different values, which is the limit for --by. "
+                "Choose a column with fewer.",
+                name=divider.name,
+                limit=MAX_GROUPS,
+            )
         )
     number_of = {value: number for number, value in enumerate(values, 1)}
     numbers = {text: number_of[value] for text, value in value_of.items()}
@@ -136,8 +146,10 @@ def _positive_class(labels: Sequence[str], groups: Iterable[Counter[str]], optio
     return min(reversed(labels), key=sum(groups, Counter[str]()).__getitem__)
 
 
-def _refuse_unlabelled(whole: Table, _: DuckDB) -> Table:
-    raise InputError(f"No row of this group has a value of {quote(whole.target.name)}, so it has no tree.")
+def _refuse_unlabelled(whole: Table, _local: DuckDB) -> Table:
+    raise InputError(
+        _("No row of this group has a value of {name!q}, so it has no tree.", name=whole.target.name)
+    )
 
 
 def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB) -> Table:
@@ -159,6 +171,6 @@ def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB)
             replace(column, reason=first.reason, reading=first.reading)
             for column, first in zip(group.columns, columns, strict=True)
         ),
-        notices=tuple(Phrase(f"Whole table: {en}", f"整张表：{zh}") for en, zh in whole.notices),
+        notices=tuple(_("Whole table: {notice}", notice=each) for each in whole.notices),
         facts={**whole.facts, **group.facts, "table_rows": str(whole.row_count)},
     )

@@ -8,25 +8,25 @@ from urllib.parse import quote
 
 from ..load import source_files
 from ..load.fields import literal_path
-from ..report.formulas import listing, percent
-from ..report.overview import plural
+from ..messages import _, plural
+from ..report.formulas import percent
 from ..report.page.render import render
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
-from ..text import Phrase, count, printable
+from ..text import count, printable
 from .jobs import INDEX_NAME
-from .outcome import Batch, Figures, Outcome
+from .outcome import Batch, Figures, JobResult
 
 _MOST_LINES = 40
 _WORDS = {
-    "run": Phrase("Run", "运行"),
-    "rows": Phrase("Rows", "样本数"),
-    "leaves": Phrase("Leaves", "叶结点"),
-    "root": Phrase("Root split", "根结点划分"),
-    "accuracy": Phrase("Accuracy", "精度"),
-    "baseline": Phrase("Baseline", "基线"),
-    "measured": Phrase("Measured on", "评估方式"),
-    "no_split": Phrase("no split", "未划分"),
+    "run": _("Run"),
+    "rows": _("Rows"),
+    "leaves": _("Leaves"),
+    "root": _("Root split"),
+    "accuracy": _("Accuracy"),
+    "baseline": _("Baseline"),
+    "measured": _("Measured on"),
+    "no_split": _("no split"),
 }
 
 
@@ -63,32 +63,37 @@ def index_lines(batch: Batch) -> list[Line]:
             ]
         )
     header = [words[key] for key in ("run", "rows", "leaves", "root", "accuracy", "baseline", "measured")]
-    tally = listing([part for part in (_trees(batch), _failures(batch)) if part], batch.lang)
+    tally = (
+        _("{trees}, {n:,} failed", trees=_trees(batch), n=len(batch.failed)).say(batch.lang)
+        if batch.failed
+        else _trees(batch)
+    )
     lines = [line(Span(batch.name, BOLD), "  ", tally)]
     if rows:
         lines += [[], *table(rows, "<>><>><", header)]
     if more := len(done) - len(rows):
-        lines.append(line(Phrase(f"  and {more:,} more", f"  另有 {more:,} 个").say(batch.lang)))
+        lines.append(line("  ", _("and {n:,} more", n=more).say(batch.lang)))
     return [*lines, [], *(line(str(batch.path / name)) for name in (INDEX_NAME, BATCH_FILE_NAME))]
 
 
 def _words(batch: Batch) -> dict[str, str]:
-    return {key: phrase.say(batch.lang) for key, phrase in _WORDS.items()}
+    return {key: word.say(batch.lang) for key, word in _WORDS.items()}
 
 
 def _trees(batch: Batch) -> str:
-    trees = Phrase(plural(len(batch.done), "tree"), f"{len(batch.done):,} 棵树")
-    if batch.by is not None:
-        trees = Phrase(f"{trees.en}, by {batch.by}", f"按 {batch.by} 分组，{trees.zh}")
-    return trees.say(batch.lang)
+    if batch.by is None:
+        return plural("{n:,} tree", "{n:,} trees", n=len(batch.done)).say(batch.lang)
+    return plural("{n:,} tree, by {by}", "{n:,} trees, by {by}", n=len(batch.done), by=batch.by).say(
+        batch.lang
+    )
 
 
 def _failures(batch: Batch) -> str:
     failed = len(batch.failed)
-    return Phrase(f"{failed:,} failed", f"{failed:,} 个失败").say(batch.lang) if failed else ""
+    return _("{n:,} failed", n=failed).say(batch.lang) if failed else ""
 
 
-def _reason(batch: Batch, outcome: Outcome) -> str:
+def _reason(batch: Batch, outcome: JobResult) -> str:
     """The error, with a name for each path that the run was given, since the page gets sent to others."""
     job = outcome.job
     sources = [each for each in (job.source, job.options.validation, job.options.test) if each is not None]
@@ -103,8 +108,10 @@ def _reason(batch: Batch, outcome: Outcome) -> str:
             # Python's own errors quote a path by its repr.
             names |= dict.fromkeys((form, printable(form), repr(form)[1:-1]), path.name or form)
     paths = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(paths, lambda found: names[found[0]], outcome.error or "")
+    return re.sub(
+        paths, lambda found: names[found[0]], outcome.error.say(batch.lang) if outcome.error else ""
+    )
 
 
-def _link(outcome: Outcome, figures: Figures) -> str:
+def _link(outcome: JobResult, figures: Figures) -> str:
     return f"{quote(os.fsencode(outcome.folder), safe='')}/{figures.report or RUN_FILE_NAME}"

@@ -9,32 +9,32 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..load import READABLE_SUFFIXES, source_files, source_name
 from ..load.cells.spellings import in_natural_order
+from ..messages import Message, _, verbatim
 from ..options import Options
 from ..report import REPORT_NAMES
-from ..runner import Identity, Part, source_identity
+from ..runner import Identity, Subset, source_identity
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
-from ..text import Phrase
 
 INDEX_NAME = "index.html"
 
 
 class Job(NamedTuple):
-    title: Phrase
+    title: Message
     wanted_folder: str
     source: str
     options: Options
-    part: Part | None = None
+    subset: Subset | None = None
     group_value: str | None = None
     # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
 
     def identity(self, batch_folder: Path) -> Identity:
-        return source_identity(self.source, self.options, batch_folder, self.part)
+        return source_identity(self.source, self.options, batch_folder, self.subset)
 
 
 class PassedOver(NamedTuple):
     path: Path
-    reason: Phrase
+    reason: Message
 
 
 def file_jobs(sources: Sequence[str], options: Options) -> tuple[list[Job], list[PassedOver]]:
@@ -47,18 +47,21 @@ def file_jobs(sources: Sequence[str], options: Options) -> tuple[list[Job], list
     for path, reason in (entry for source in sources for entry in _entries(source)):
         place = os.path.realpath(path)
         if place in held_out and str(path) not in sources:
-            reason = Phrase("held-out rows", "验证集或测试集")
+            reason = _("held-out rows")
         if reason:
             passed_over.append(PassedOver(path, reason))
         else:
             files.setdefault(place, path)
     if not files:
         raise InputError(
-            f"There is no table to read in {', '.join(sources)}. Subfolders are not searched, and a file "
-            "with an unusual ending has to be named."
+            _(
+                "There is no table to read in {sources}. Subfolders are not searched, and a file with "
+                "an unusual ending has to be named.",
+                sources=sources,
+            )
         )
     jobs = [
-        Job(Phrase(title, title), source_name(path, options), str(path), options)
+        Job(verbatim(title), source_name(path, options), str(path), options)
         for path, title in zip(files.values(), _titles(files.values()), strict=True)
     ]
     return jobs, passed_over
@@ -74,7 +77,7 @@ def _titles(paths: Iterable[Path]) -> list[str]:
     ]
 
 
-def _entries(source: str) -> Iterator[tuple[Path, Phrase | None]]:
+def _entries(source: str) -> Iterator[tuple[Path, Message | None]]:
     """The paths that a source names, each with any reason to pass it over."""
     path = Path(source).expanduser()
     if path.is_dir() and not _is_parquet_folder(path):
@@ -91,17 +94,17 @@ def _entries(source: str) -> Iterator[tuple[Path, Phrase | None]]:
         yield entry, _why_not(entry)
 
 
-def _why_not(path: Path) -> Phrase | None:
+def _why_not(path: Path) -> Message | None:
     if path.name.startswith("."):
-        return Phrase("hidden", "隐藏文件")
+        return _("hidden")
     if path.name.startswith("~$"):
-        return Phrase("Excel's lock file", "Excel 的锁定文件")
+        return _("Excel's lock file")
     if _is_output(path):
-        return Phrase("gaintree's own output", "gaintree 的输出")
+        return _("gaintree's own output")
     if path.is_dir():
-        return None if _is_parquet_folder(path) else Phrase("a subfolder", "子文件夹")
+        return None if _is_parquet_folder(path) else _("a subfolder")
     if not path.name.lower().endswith(READABLE_SUFFIXES) or (path.exists() and not path.is_file()):
-        return Phrase("not a format that gaintree reads", "不是可读取的格式")
+        return _("not a format that gaintree reads")
     return None
 
 

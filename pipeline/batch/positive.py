@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ..load.names import find_name, fold
-from .outcome import Classes, Outcome
+from ..names import find_name, fold
+from .outcome import Classes, JobResult
 
 
-def other_positive_classes(outcomes: Sequence[Outcome], named: str | None) -> dict[int, str]:
+def other_positive_classes(outcomes: Sequence[JobResult], named: str | None) -> dict[int, str]:
     """By their places, the runs that lack their family's positive class, each with that class."""
-    runs = {place: each.classes for place, each in enumerate(outcomes) if each.classes and not each.job.part}
+    runs = {
+        place: each.classes for place, each in enumerate(outcomes) if each.classes and not each.job.subset
+    }
     others = {}
     for family in _families(runs):
         classes = [runs[place] for place in family]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -13,17 +14,18 @@ from ..engines.connect import is_on_server
 from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError, InputError, UnknownClassError
 from ..load import source_files
+from ..messages import LANGUAGES, Language, _, system_language, verbatim
 from ..options import Options
 from ..runner import InBatch, run_to_folder
 from ..store.folder import OutputFolder
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
-from ..text import Language, Progress
+from ..text import Progress
 from .batch_file import write_batch_file
 from .folders import OWN_NAMES, batch_ids, batch_name, claim_batch_folder, run_folders
 from .groups import check_grouping, group_jobs
 from .index import index_html
 from .jobs import INDEX_NAME, Job, file_jobs
-from .outcome import Batch, Classes, Figures, Outcome
+from .outcome import Batch, Classes, Figures, JobResult
 from .positive import other_positive_classes
 
 
@@ -45,7 +47,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
                 progress(f"Reading {sources[0]}")
                 jobs = group_jobs(sources[0], by, options, local)
         names, left_behind = run_folders(jobs, folder.path)
-        batch = Batch(name, by, folder.path, options.lang or "en")
+        batch = Batch(name, by, folder.path, options.lang or system_language())
 
         @cache
         def withdraw_index() -> None:
@@ -53,7 +55,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
             if any((folder.path / each).exists() for each in OWN_NAMES):
                 _publish(batch, sources, options, folder)
 
-        def attempt(place: int, job: Job) -> Outcome:
+        def attempt(place: int, job: Job) -> JobResult:
             own = folder.path.absolute() / names[place]
             return _attempt(job, own, f"{place + 1}/{len(jobs)}", progress, withdraw_index)
 
@@ -82,46 +84,55 @@ def _publish(batch: Batch, sources: Sequence[str], options: Options, folder: Out
 
 def _check(sources: Sequence[str], options: Options) -> None:
     if any(source in ("", "-") or is_on_server(source) for source in sources):
-        raise InputError("A batch reads local files and folders. For a server or a pipe, use `gaintree run`.")
+        raise InputError(
+            _("A batch reads local files and folders. For a server or a pipe, use `gaintree run`.")
+        )
     if not any(os.path.lexists(Path(source).expanduser()) or source_files(source) for source in sources):
-        raise InputError(f"There is no file or folder {', '.join(sources)}.")
-    for option, file in (("validation", options.validation), ("test", options.test)):
+        raise InputError(_("There is no file or folder {sources}.", sources=sources))
+    for option, file in (("--validation", options.validation), ("--test", options.test)):
         if is_on_server(file):
-            raise InputError(f"--{option} is read on this machine: give a file, not a server's rows.")
+            raise InputError(
+                _("{option} is read on this machine: give a file, not a server's rows.", option=option)
+            )
         if file is not None and not source_files(file):
-            raise InputError(f"There is no file {file}, which --{option} names.")
+            raise InputError(_("There is no file {file}, which {option} names.", file=file, option=option))
 
 
 def _attempt(
     job: Job, folder: Path, place: str, progress: Progress, before_publishing: Callable[[], None]
-) -> Outcome:
+) -> JobResult:
     """The folder is absolute, so that one named ~ is not taken for the home folder."""
 
     def step(message: str) -> None:
         progress(f"[{place}] {job.title.say(job.options.lang or 'en')}: {message}")
 
-    in_batch = InBatch(job.part, job.positive, before_publishing)
+    in_batch = InBatch(job.subset, job.positive, before_publishing)
     try:
         with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, in_batch)) as run:
             rows = dict(zip(run.tree.labels, run.tree.counts[0].tolist(), strict=True))
-            return Outcome(job, folder.name, Figures.read(run), Classes(run.tree.target.name, rows))
+            return JobResult(
+                job, folder.name, Figures.read(run), Classes(run.tree.target.name, rows), run.lang
+            )
     except Exception as error:
         # DuckDB turns Ctrl-C into an ordinary error.
         if "Query interrupted" in (str(error), str(error.__cause__)):
             raise KeyboardInterrupt from error
-        return Outcome(
+        return JobResult(
             job,
             folder.name,
             classes=Classes(error.target, dict.fromkeys(error.labels, 0))
             if isinstance(error, UnknownClassError)
             else None,
-            error=str(error) if isinstance(error, GaintreeError) else f"{type(error).__name__}: {error}",
+            error=error.message
+            if isinstance(error, GaintreeError)
+            else verbatim(f"{type(error).__name__}: {error}"),
+            lang=error.lang if isinstance(error, GaintreeError) else None,
             is_bad_input=isinstance(error, InputError),
             is_stale=(folder / RUN_FILE_NAME).exists(),
         )
 
 
-def _language_of(outcomes: Sequence[Outcome]) -> Language:
-    """Chinese where most of the runs are."""
-    languages = [each.figures.lang for each in outcomes if each.figures]
-    return "zh" if languages.count("zh") > languages.count("en") else "en"
+def _language_of(outcomes: Sequence[JobResult]) -> Language:
+    """That of most of the tables, and English in a tie."""
+    votes = Counter(each.lang for each in outcomes if each.lang)
+    return max(LANGUAGES, key=votes.__getitem__) if votes else system_language()

@@ -7,6 +7,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from ..errors import InputError
+from ..messages import _
 from ..options import Source
 
 _HOST = r"(?:\[[0-9a-f:.]+\]|[\w.%-]*)(?::\d+)?"
@@ -21,11 +22,11 @@ _MEANT_FOR_POSTGRES = re.compile(r"\s*(jdbc:)?postgres(ql)?(\+\w+)?:|.*\bpasswor
 _MEANT_FOR_SPARK = re.compile(r"\s*sc:", re.IGNORECASE)
 _ANY_URL = re.compile(r"\s*\w[\w+.:-]+://")
 
-BAD_POSTGRES_URL = (
+BAD_POSTGRES_URL = _(
     "A PostgreSQL URL is postgresql://user@host:5432/database?setting=value. This one is not shown, since it "
     "may hold a password. Give that in PGPASSWORD or ~/.pgpass, or write its @ / ? & as %40 %2F %3F %26."
 )
-BAD_SPARK_URL = (
+BAD_SPARK_URL = _(
     "A Spark Connect URL is sc://host:15002/;setting=value. This one is not shown, since it may hold a token."
 )
 
@@ -64,8 +65,10 @@ def address_of(source: Source) -> Address | None:
         return _postgres_address(text)
     if _ANY_URL.match(text):
         raise InputError(
-            "gaintree reads no files from URLs. Download the file first. "
-            "A server's URL starts with postgresql:// or sc://."
+            _(
+                "gaintree reads no files from URLs. Download the file first. A server's URL starts "
+                "with postgresql:// or sc://."
+            )
         )
     return None
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 from numpy.typing import NDArray
 from sqlglot import exp
 
+from ..messages import Message, _
+
 Arrays = dict[str, NDArray[Any]]
 Result = TypeVar("Result")
 
@@ -96,3 +98,7 @@ class Engine(ABC):
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
         """A sum of doubles from 0 to 1 whose rounding doesn't build up, whatever the order of the rows."""
         return exp.cast(exp.Sum(this=exp.cast(weight, "decimal(38, 24)")), "double")
+
+
+def step_failure(engine: str, step: str, cause: str) -> Message:
+    return _("{engine} failed at the step {step!q}: {cause}.", engine=engine, step=step, cause=cause)

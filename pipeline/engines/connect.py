@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import InputError
+from ..messages import _
 from ..options import Source
 from .address import address_of
 from .base import Statement
@@ -41,5 +42,9 @@ def _needing(extra: str, title: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InputError(
-            f'{title} needs the extra gaintree[{extra}]. In its clone: pip install ".[{extra}]"'
+            _(
+                '{engine} needs the extra gaintree[{extra}]. In its clone: pip install ".[{extra}]"',
+                engine=title,
+                extra=extra,
+            )
         ) from error

@@ -12,8 +12,9 @@ import numpy as np
 from sqlglot import exp
 
 from ..errors import EngineError, InputError
+from ..messages import _, sentences
 from ..templates import call
-from .base import Arrays, Engine, Statement
+from .base import Arrays, Engine, Statement, step_failure
 
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -58,7 +59,12 @@ class DuckDB(Engine):
                 self.connection.execute("set memory_limit = ?", [memory_limit])
             except duckdb.Error as error:
                 self.close()
-                raise InputError(f"--memory-limit is a size such as 2GB; got {memory_limit!r}.") from error
+                raise InputError(
+                    _(
+                        "--memory-limit is a size such as 2GB; got {memory_limit!q}.",
+                        memory_limit=memory_limit,
+                    )
+                ) from error
 
     def script(self, step: str, sql: str) -> None:
         """Run fixed SQL of our own, which holds no user's text."""
@@ -88,9 +94,11 @@ class DuckDB(Engine):
         if isinstance(error, duckdb.InterruptException) or _INTERRUPTED.search(str(error)):
             return KeyboardInterrupt()
         cause = str(error).split("\n")[0]
-        if isinstance(error, duckdb.OutOfMemoryException):
-            cause += " Raise --memory-limit or lower --threads."
-        return EngineError(f"DuckDB failed at the step '{step}': {cause}", sql)
+        way_out = _("Raise --memory-limit or lower --threads.")
+        failure = step_failure("DuckDB", step, cause.rstrip("."))
+        return EngineError(
+            sentences(failure, way_out if isinstance(error, duckdb.OutOfMemoryException) else None), sql
+        )
 
     @contextmanager
     def _explaining(self, step: str) -> Iterator[None]:

@@ -12,13 +12,14 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlglot import exp
 
 from ..errors import EngineError, InputError
-from ..load.names import match_column
+from ..messages import _, sentences
+from ..names import match_table
 from ..templates import call, fill
 from .address import BAD_POSTGRES_URL, Address
-from .base import Arrays, Result, Statement
+from .base import Arrays, Result, Statement, step_failure
 from .postgres_steps import Steps
 from .postgres_types import MOMENTS, source_column
-from .server import Server, SourceColumn, case_of, check_names
+from .server import Server, SourceColumn, case_of, check_names, failure_to_connect, lost_connection, refusal
 
 _SETTINGS = {
     # So that values are read and written as gaintree spells them.
@@ -74,8 +75,8 @@ class Postgres(Server):
             if is_visible:
                 tables[table] = quoted[quoted_table] = table, schema
         if not tables:
-            raise InputError(f"There are no tables in {self._address.shown}.")
-        table, schema = quoted.get(name) or tables[match_column(name, list(tables), "table")]
+            raise InputError(_("There are no tables in {place}.", place=self._address.shown))
+        table, schema = quoted.get(name) or tables[match_table(name, list(tables))]
         return exp.table_(table, db=schema, quoted=True)
 
     def columns(self, source: exp.Expr) -> list[SourceColumn]:
@@ -108,8 +109,10 @@ class Postgres(Server):
         plan = "\n".join(line for (line,) in explained)
         if _PICKS_AT_RANDOM.search(plan):
             raise InputError(
-                "The source is read once for each level, and would give other rows each time. "
-                "In place of random(), draw a sample with TABLESAMPLE BERNOULLI (1) REPEATABLE (0)."
+                _(
+                    "The source is read once for each level, and would give other rows each time. In "
+                    "place of random(), draw a sample with TABLESAMPLE BERNOULLI (1) REPEATABLE (0)."
+                )
             )
         if not _PICKS_BY_ORDER.search(plan):
             return self._steps.add("source", query)
@@ -167,15 +170,16 @@ class Postgres(Server):
     def _explain(self, error: Exception, step: str, sql: str) -> BaseException:
         cause = self._address.without_secrets(str(error).split("\n")[0].rstrip("."))
         if self.connection.broken:
-            return EngineError(f"The connection to {self._address.shown} was lost at '{step}': {cause}.", sql)
+            return EngineError(lost_connection(self._address.shown, step, cause), sql)
+        way_out = None
         if isinstance(error, psycopg.errors.TooManyColumns):
-            cause += ". Leave columns out with --ignore, or add --cv 0"
+            way_out = _("Leave columns out with --ignore, or add --cv 0.")
         if isinstance(error, psycopg.errors.StatementTooComplex):
-            cause += ". Limit the tree with --max-depth"
+            way_out = _("Limit the tree with --max-depth.")
         is_users = isinstance(error, psycopg.errors.InsufficientPrivilege) or step in ("read", "profile")
         if is_users and not isinstance(error, psycopg.OperationalError):
-            return InputError(f"PostgreSQL can't read the source: {cause}.")
-        return EngineError(f"PostgreSQL failed at the step '{step}': {cause}.", sql)
+            return InputError(sentences(refusal(self.title, cause), way_out))
+        return EngineError(sentences(step_failure(self.title, step, cause), way_out), sql)
 
     def close(self) -> None:
         self.connection.close()
@@ -219,5 +223,12 @@ def _connect(address: Address) -> psycopg.Connection[Any]:
     except (psycopg.Error, ValueError) as error:
         cause = address.without_secrets(str(error).split("\n")[0].rpartition("failed: ")[2])
     cause = " ".join(cause.removeprefix("FATAL:").removeprefix("fe_sendauth:").split()).rstrip(".")
-    hint = "Give the password in PGPASSWORD or ~/.pgpass" if "password" in cause else "Check the URL"
-    raise InputError(f"Can't connect to {address.shown}: {cause}. {hint}.")
+    if "password" in cause:
+        raise InputError(
+            _(
+                "Can't connect to {place}: {cause}. Give the password in PGPASSWORD or ~/.pgpass.",
+                place=address.shown,
+                cause=cause,
+            )
+        )
+    raise InputError(failure_to_connect(address.shown, cause))

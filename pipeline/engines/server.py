@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from ..errors import InputError
+from ..messages import Message, _
 from ..tree import Storage
 from .base import Engine
 
@@ -45,8 +46,24 @@ def check_names(names: Sequence[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(
-                f"The source has {count} columns named {name!r}. Rename them with AS in --query."
+                _(
+                    "The source has {count} columns named {name!q}. Rename them with AS in --query.",
+                    count=count,
+                    name=name,
+                )
             )
+
+
+def lost_connection(place: str, step: str, cause: str) -> Message:
+    return _("The connection to {place} was lost at {step!q}: {cause}.", place=place, step=step, cause=cause)
+
+
+def refusal(engine: str, cause: str) -> Message:
+    return _("{engine} can't read the source: {cause}.", engine=engine, cause=cause)
+
+
+def failure_to_connect(place: str, cause: str | Message) -> Message:
+    return _("Can't connect to {place}: {cause}. Check the URL.", place=place, cause=cause)
 
 
 def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:

@@ -15,10 +15,10 @@ from pyspark.logger import PySparkLogger
 from sqlglot import exp
 
 from ..errors import EngineError, InputError
-from ..load.names import quote
+from ..messages import _
 from ..templates import call, fill
-from .base import Arrays, Result, Statement
-from .server import Server, SourceColumn, case_of, check_names
+from .base import Arrays, Result, Statement, step_failure
+from .server import Server, SourceColumn, case_of, check_names, lost_connection, refusal
 from .spark_session import Session, cause_of, is_connection_lost, quietly
 from .spark_storage import discard, store
 from .spark_types import Generator, source_column
@@ -66,7 +66,9 @@ class Spark(Server):
         try:
             table = exp.to_table(name, dialect=self.dialect)
         except sqlglot.errors.SqlglotError as error:
-            raise InputError(f"--table {quote(name)} is no name in Spark. Put odd parts in `…`.") from error
+            raise InputError(
+                _("--table {name!q} is no name in Spark. Put odd parts in `…`.", name=name)
+            ) from error
         return table
 
     def columns(self, source: exp.Expr) -> list[SourceColumn]:
@@ -172,10 +174,10 @@ class Spark(Server):
         if is_connection_lost(error):
             self._is_lost = True
             place = self._address.shown if self._address else "Spark"
-            return EngineError(f"The connection to {place} was lost at '{step}': {cause}.", sql)
+            return EngineError(lost_connection(place, step, cause), sql)
         if step == "read" and isinstance(error, AnalysisException):
-            return InputError(f"Spark can't read the source: {cause}.")
-        return EngineError(f"Spark failed at the step '{step}': {cause}.", sql)
+            return InputError(refusal(self.title, cause))
+        return EngineError(step_failure(self.title, step, cause), sql)
 
     def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
         if len(numbers) <= _LONGEST_CASE:

@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..messages import Message, _
 from .address import BAD_SPARK_URL, Address
+from .server import failure_to_connect
 
 # The client's own default is to keep trying for ten minutes; this is about five seconds.
 _RETRIES = 4
@@ -26,7 +28,7 @@ def quietly() -> AbstractContextManager[None]:
 
 def borrowed_session(frame: Any) -> Session:
     if frame.isStreaming:
-        raise InputError("A streaming DataFrame has no fixed rows to learn from. Read it with spark.read.")
+        raise InputError(_("A streaming DataFrame has no fixed rows to learn from. Read it with spark.read."))
     return Session(frame.sparkSession, frame)
 
 
@@ -56,13 +58,13 @@ def own_session(address: Address) -> Session:
         with quietly():
             version = spark.version
     except Exception as error:
-        cause = address.without_secrets(cause_of(error))
+        cause: str | Message = address.without_secrets(cause_of(error))
     else:
         if int(version.partition(".")[0]) >= 4:
             return Session(spark, address=address, end=end)
-        cause = f"it runs Spark {version}, and gaintree needs Spark 4"
+        cause = _("it runs Spark {version}, and gaintree needs Spark 4", version=version)
     client.close()
-    raise InputError(f"Can't connect to {address.shown}: {cause}. Check the URL.")
+    raise InputError(failure_to_connect(address.shown, cause))
 
 
 def is_connection_lost(error: BaseException) -> bool:

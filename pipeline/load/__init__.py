@@ -2,7 +2,6 @@
 
 from .formats.decoding import read_text
 from .formats.sources import READABLE_SUFFIXES, source_files, source_name
-from .names import match_column
 from .reader import load, load_like
 from .roles.decide import describe
 
@@ -11,7 +10,6 @@ __all__ = [
     "describe",
     "load",
     "load_like",
-    "match_column",
     "read_text",
     "source_files",
     "source_name",

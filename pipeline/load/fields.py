@@ -12,10 +12,12 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_COLUMNS
+from ..messages import Language, Message, _
 from ..options import Options
 from ..templates import relation
-from ..text import Phrase
+from ..text import printable
 from ..tree import Kind, Storage
+from .language import header_language
 
 Item = TypeVar("Item")
 # Whether a file's first row is data, or None for no opinion.
@@ -28,13 +30,13 @@ _COLUMNS_PER_STATEMENT = 64
 
 @dataclass(frozen=True)
 class Field:
-    """A column before it has a role. Its expressions are over `Sheet.rows`."""
+    """A column before it has a role. Its expressions are over `Intake.rows`."""
 
     name: str
     storage: Storage | None  # None for lists, structs and blobs
-    value: exp.Expr
-    original: exp.Expr
-    # Text as someone typed it, which may turn out to be numbers, dates or several spellings of one value.
+    value: exp.Expr  # the cell as read so far
+    original: exp.Expr  # the cell as the source has it
+    # Whether a person typed it: then it may be numbers, dates or several spellings of one value.
     written: bool = False
     # The kind that the format states.
     declared: Kind | None = None
@@ -49,35 +51,39 @@ class Field:
     dictionary: tuple[str, ...] = ()
     # How text was turned into numbers or dates, starting with what the format states.
     reading: Mapping[str, Any] = field(default_factory=dict)
-    # These two are told only if the column is used, since they may quote its cells.
-    notices: tuple[Phrase, ...] = ()
-    fault: str | None = None
+    # The user hears of these two only if the column is used, since they may quote its cells.
+    notices: tuple[Message, ...] = ()
+    fault: Message | None = None
 
     def check(self) -> None:
         if self.fault:
             raise InputError(self.fault)
 
-    def noting(self, *notices: Phrase) -> Self:
+    def noting(self, *notices: Message) -> Self:
         return replace(self, notices=(*self.notices, *notices))
 
 
 @dataclass
-class Sheet:
-    """A source, opened. Each step adds its decisions to `facts` and `notices`."""
+class Intake:
+    """An opened source, not yet a `Table`. Each step adds its decisions to `facts` and `notices`."""
 
     rows: exp.Expr
     fields: list[Field]
     facts: dict[str, str] = field(default_factory=dict)
-    notices: list[Phrase] = field(default_factory=list)
+    notices: list[Message] = field(default_factory=list)
     # Ends an error about a column, where the cause may be that the wrong part of the source was read.
-    hint: str = ""
+    hint: Message | None = None
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.fields]
 
+    def language(self, options: Options) -> Language | None:
+        """That of errors about the columns."""
+        return header_language(None if self.facts.get("header") == "no" else self.names, options)
+
     def tell_about(self, used: Collection[str]) -> None:
-        """Raise the fault of a column that is used, or else pass on the notices of all such."""
+        """Pass on the notices of the columns that are used. A fault in one of them is an error."""
         for column in self.fields:
             if column.name in used:
                 column.check()
@@ -88,7 +94,7 @@ class Sheet:
 class Request:
     """What a reader is asked for."""
 
-    label: str  # the source, as messages name it
+    label: Message  # the source, as messages name it
     options: Options
     local: DuckDB
     # These are set for a file that is read like the training rows.
@@ -104,9 +110,21 @@ class Request:
         self.local.scratch.mkdir(parents=True, exist_ok=True)
         return Path(mkdtemp(dir=self.local.scratch)) / name
 
+    def unreadable(self, cause: object) -> InputError:
+        """`cause` is a library's error, whose first line says what is wrong."""
+        line = printable(str(cause).partition("\n")[0].rstrip("."))
+        return InputError(_("{source} can't be read: {cause}.", source=self.label, cause=line))
+
     def check_width(self, columns: int) -> None:
         if columns > MAX_COLUMNS:
-            raise InputError(f"{self.label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+            raise InputError(
+                _(
+                    "{label} has {columns:,} columns; the limit is {limit:,}.",
+                    label=self.label,
+                    columns=columns,
+                    limit=MAX_COLUMNS,
+                )
+            )
 
 
 def literal_path(path: Path) -> str:

@@ -9,15 +9,15 @@ from functools import partial
 import duckdb
 
 from ..engines.duckdb import DuckDB
-from ..errors import EngineError, InputError
+from ..errors import EngineError, InputError, speaking
+from ..messages import sentences
+from ..names import match_column
 from ..options import Options, Source
-from ..text import printable
 from .cells.interpret import Wish, interpret
-from .fields import Field, Request, Sheet
+from .fields import Field, Intake, Request
 from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
 from .like import is_data, read_like
-from .names import match_column
 from .roles.choices import Choices
 from .roles.decide import decide
 from .roles.labels import find_labels
@@ -28,14 +28,14 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
     """The training rows. `by` is an ignored column that divides them, so how it was read is told too."""
     request = Request(source_label(source), options, local)
     with _blaming_the_source(request):
-        sheet = open_source(source, request)
-        with _hinting(sheet):
-            drop_empty_columns(sheet, local)
-            all_rows = sheet.rows
-            choices, labels = find_labels(local, sheet, Choices.match(options, sheet), options)
-            wishes = {column.name: wish for column in sheet.fields if (wish := _wish(column, choices))}
-            interpret(sheet, request, wishes, all_rows)
-            table = decide(local, sheet, choices, labels, options, by and match_column(by, sheet.names))
+        intake = open_source(source, request)
+        with speaking(intake.language(options)), _hinting(intake):
+            drop_empty_columns(intake, local)
+            all_rows = intake.rows
+            choices, labels = find_labels(local, intake, Choices.match(options, intake), options)
+            wishes = {column.name: wish for column in intake.fields if (wish := _wish(column, choices))}
+            interpret(intake, request, wishes, all_rows)
+            table = decide(local, intake, choices, labels, options, by and match_column(by, intake.names))
             return replace(table, all_rows=all_rows)
 
 
@@ -76,13 +76,13 @@ def _wish(column: Field, choices: Choices) -> Wish | None:
 
 
 @contextmanager
-def _hinting(sheet: Sheet) -> Iterator[None]:
+def _hinting(intake: Intake) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not sheet.hint:
+        if not intake.hint:
             raise
-        raise InputError(f"{error} {sheet.hint}") from error
+        raise InputError(sentences(error.message, intake.hint)) from error
 
 
 @contextmanager
@@ -94,4 +94,4 @@ def _blaming_the_source(request: Request) -> Iterator[None]:
         cause = str(error.__cause__).split("\n")[0]
         if isinstance(error.__cause__, duckdb.OutOfMemoryException) or "write" in cause.lower():
             raise
-        raise InputError(f"{request.label} can't be read: {printable(cause)}") from error
+        raise request.unreadable(error.__cause__) from error

@@ -8,8 +8,9 @@ from sqlglot.errors import TokenError
 
 from ..engines.server import Server, SourceColumn
 from ..errors import InputError
+from ..messages import _
+from ..names import unique_names
 from ..options import Options
-from .names import unique_names
 from .roles.decide import describe
 from .table import Table
 
@@ -18,7 +19,7 @@ def load_from_server(server: Server, options: Options) -> Table:
     source, users_name = _source(server, options)
     columns = server.columns(source)
     if not columns:
-        raise InputError("The table has no columns.")
+        raise InputError(_("The table has no columns."))
     names = unique_names([column.name for column in columns])
     named = dict(zip(names, columns, strict=True))
     rows = server.hold(
@@ -41,19 +42,21 @@ def load_from_server(server: Server, options: Options) -> Table:
 def _source(server: Server, options: Options) -> tuple[exp.Expr, exp.Expr]:
     """The rows, and what `nodes.query` calls them. A frame has no name, so there it is `data`."""
     if options.sheet is not None:
-        raise InputError(f"--sheet is for a workbook, which a table in {server.title} is not.")
+        raise InputError(
+            _("--sheet is for a workbook, which a table in {engine} is not.", engine=server.title)
+        )
     if server.frame is not None:
         if options.table is not None or options.query is not None:
-            raise InputError("--table and --query are for a database, which the frame is not.")
+            raise InputError(_("--table and --query are for a database, which the frame is not."))
         return server.frame, exp.table_("data")
     if options.table is not None and options.query is not None:
-        raise InputError("Give --table or --query, not both.")
+        raise InputError(_("Give --table or --query, not both."))
     if options.query is not None:
         source = _subquery(options.query, server.dialect)
     elif options.table is not None:
         source = server.find_table(options.table)
     else:
-        raise InputError(f"Say what to read from {server.title}, with --table or --query.")
+        raise InputError(_("Say what to read from {engine}, with --table or --query.", engine=server.title))
     return source, source
 
 
@@ -62,11 +65,11 @@ def _subquery(query: str, dialect: str) -> exp.Expr:
     try:
         tokens = Dialect.get_or_raise(dialect).tokenize(query)
     except TokenError as error:
-        raise InputError("--query has a quote or a comment that is not closed.") from error
+        raise InputError(_("--query has a quote or a comment that is not closed.")) from error
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
     if not tokens or any(token.token_type == TokenType.SEMICOLON for token in tokens):
-        raise InputError("--query takes one SELECT statement.")
+        raise InputError(_("--query takes one SELECT statement."))
     alias = exp.TableAlias(this=exp.to_identifier("source_rows"))
     return exp.Subquery(this=exp.Var(this=query[: tokens[-1].end + 1]), alias=alias)
 

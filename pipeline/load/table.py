@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple
 from sqlglot import exp
 
 from ..engines.base import Engine
+from ..messages import Language, Message
 from ..templates import relation
-from ..text import Phrase
 from ..tree import Attribute, Kind, Storage
 from .fields import Field
+from .language import table_language
 
 Role = Literal["target", "feature", "ignored"]
 
@@ -25,7 +26,7 @@ class Column:
     storage: Storage
     distinct_values: int | None
     missing: int
-    reason: Phrase
+    reason: Message
     # The clean, typed cell: NULL where missing or NaN.
     value: exp.Expr
     # For the target and categorical features: the values as text, and the cheapest way to their codes.
@@ -52,7 +53,7 @@ class Table:
     columns: tuple[Column, ...]
     # Of a training file: `rows` together with those that have no label.
     all_rows: exp.Expr | None = None
-    notices: tuple[Phrase, ...] = ()
+    notices: tuple[Message, ...] = ()
     # Entries for the run file's `run` table, such as the format, the encoding and `unlabelled_rows`.
     facts: Mapping[str, str] = field(default_factory=dict)
     # Where the rows stay in a server: the user's table or query, for `nodes.query` to select from.
@@ -69,6 +70,13 @@ class Table:
     @property
     def features(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role == "feature")
+
+    @property
+    def lang(self) -> Language:
+        """With no header to go by, that of the labels."""
+        if self.facts.get("header") == "no":
+            return table_language(["".join(self.target.values)])
+        return table_language([column.name for column in self.columns], self.target.name)
 
     def select_values(self) -> exp.Select:
         """The features and the target, clean and under their own names."""

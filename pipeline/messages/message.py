@@ -65,7 +65,14 @@ def verbatim(text: str) -> Message:
     return Message("{text}", {"text": text})
 
 
-def at_most(items: Sequence[Any], most: int) -> list[Any]:
+def sentences(first: Message, *others: Message | None) -> Message:
+    """One after another, spaced as the language spaces sentences."""
+    for other in filter(None, others):
+        first = _("{sentence} {next_sentence}", sentence=first, next_sentence=other)
+    return first
+
+
+def at_most(items: Sequence[Any], most: int = 12) -> list[Any]:
     """The first items of a list for a message, with an ellipsis for the rest."""
     return [*items[:most], verbatim("…")] if len(items) > most else list(items)
 

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import duckdb
 
 from ..engines.duckdb import DuckDB
+from ..messages import Message
 from ..options import Options, Source
 from ..scratch import remove_with, scratch_folder
 from ..store.run_file import RunFile
-from ..text import Phrase
 from .rows import ScoredRows, scratch_engine
 
 
 class PredictedFrame(NamedTuple):
     frame: Any
-    notices: tuple[Phrase, ...]
+    notices: tuple[Message, ...]
 
 
 def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str = "") -> PredictedFrame:

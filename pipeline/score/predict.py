@@ -8,9 +8,9 @@ from sqlglot import exp
 from ..errors import InputError
 from ..load import source_files
 from ..load.formats.arrow_types import restore_types
+from ..messages import Message
 from ..options import Options, Source
 from ..store.run_file import RunFile
-from ..text import Phrase
 from .rows import ScoredRows, scratch_engine
 from .save import check_replaceable, drafting
 from .spreadsheet import disarm_formulas, marked_as_utf8
@@ -21,7 +21,7 @@ _FORMATS = {".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}
 
 class Predicted(NamedTuple):
     rows: int
-    notices: tuple[Phrase, ...]
+    notices: tuple[Message, ...]
 
 
 def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix: str = "") -> Predicted:

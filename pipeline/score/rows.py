@@ -12,10 +12,11 @@ from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError
 from ..load import load_like
 from ..load.table import StoredColumn
+from ..messages import Message, _
 from ..options import Options, Source
 from ..scratch import scratch_folder
 from ..templates import call, fill, relation
-from ..text import Phrase, printable
+from ..text import printable
 from ..tree import Floats, Tree
 from .questions import Questions, asked_about
 from .scoring import (
@@ -28,17 +29,6 @@ from .scoring import (
     written,
 )
 from .walk import look_up, with_node
-
-_UNSEEN = Phrase(
-    "{name} has a value that training never saw, such as {example!r}, in {n:,} of the rows. "
-    "A row stops at the node that asks for such a value, and takes that node's prediction.",
-    "{name} 列有 {n:,} 行的取值未在训练集中出现（如 {example!r}）。"
-    "这些样本停在询问该属性的结点，采用该结点的预测。",
-)
-_BLANK = Phrase(
-    "{name}, which the tree asks about, has no value in {n:,} of the rows. They are predicted without it.",
-    "决策树要用到 {name} 列，但有 {n:,} 行没有取值。这些样本按缺失值预测。",
-)
 
 
 @contextmanager
@@ -138,11 +128,11 @@ class ScoredRows:
                 "predicted, so the result is not kept. If the source was changing, try again."
             )
 
-    def notices(self) -> tuple[Phrase, ...]:
+    def notices(self) -> tuple[Message, ...]:
         """What reading had to say, and the cells that the tree has no branch for."""
         return (*self.table.notices, *self._blank_notices(), *self._unseen_notices())
 
-    def _blank_notices(self) -> Iterator[Phrase]:
+    def _blank_notices(self) -> Iterator[Message]:
         """Where training had gaps too they are ordinary, unless they are most of the column."""
         if not self.table.features:
             return
@@ -152,9 +142,14 @@ class ScoredRows:
         for column, known in zip(self.table.features, filled, strict=True):
             blank = self.table.row_count - known
             if blank > (known if column.name in had_gaps else 0):
-                yield Phrase(*(text.format(name=printable(column.name), n=blank) for text in _BLANK))
+                yield _(
+                    "{name}, which the tree asks about, has no value in {n:,} of the rows. "
+                    "They are predicted without it.",
+                    name=printable(column.name),
+                    n=blank,
+                )
 
-    def _unseen_notices(self) -> Iterator[Phrase]:
+    def _unseen_notices(self) -> Iterator[Message]:
         attributes = {attribute.name: attribute for attribute in self.tree.attributes}
         for column in self.table.features:
             attribute = attributes[column.name]
@@ -163,5 +158,11 @@ class ScoredRows:
                 query = fill("score/count_unseen", rows=self.table.rows, cell=column.value, known=known)
                 [(n, example)] = self.local.rows("predict", query)
                 if n:
-                    facts = {"name": printable(column.name), "n": int(n), "example": example[:40]}
-                    yield Phrase(*(text.format(**facts) for text in _UNSEEN))
+                    yield _(
+                        "{name} has a value that training never saw, such as {example!q}, in {n:,} of the "
+                        "rows. A row stops at the node that asks for such a value, and takes that node's "
+                        "prediction.",
+                        name=printable(column.name),
+                        n=int(n),
+                        example=example,
+                    )

@@ -8,8 +8,8 @@ from pathlib import Path
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
+from ..messages import Message, _, sentences
 from ..templates import call
-from ..text import Phrase
 from .questions import case
 
 # A cell that starts with a sign is a formula, unless it has one of the harmless shapes. Python and DuckDB
@@ -31,7 +31,7 @@ _TEXT_TYPES = ("VARCHAR", "ENUM", "JSON", "BLOB")
 _BLOCK_BYTES = 1 << 20
 
 
-def disarm_formulas(local: DuckDB, query: exp.Select) -> tuple[Phrase, ...]:
+def disarm_formulas(local: DuckDB, query: exp.Select) -> tuple[Message, ...]:
     """Change the query so that it puts an apostrophe before each name and cell that would run."""
     types = [row[1] for row in local.rows("predict", exp.Describe(this=query.copy()))]
     columns = [
@@ -50,14 +50,14 @@ def disarm_formulas(local: DuckDB, query: exp.Select) -> tuple[Phrase, ...]:
         if is_formula(column.alias):
             column.set("alias", exp.to_identifier(f"'{column.alias}", quoted=True))
             total += 1
-    advice = Phrase(" A .parquet file keeps them as they are.", "输出为 .parquet 文件则保持原样。")
-    return (Phrase(*map(str.__add__, disarmed_notice(total), advice)),) if total else ()
+    advice = _("A .parquet file keeps them as they are.")
+    return (sentences(disarmed_notice(total), advice),) if total else ()
 
 
-def disarmed_notice(cells: int) -> Phrase:
-    return Phrase(
-        f"A spreadsheet would run {cells:,} of the cells as formulas, so each has an apostrophe before it.",
-        f"有 {cells:,} 格会被电子表格当作公式执行，已在其前面加上单引号。",
+def disarmed_notice(cells: int) -> Message:
+    return _(
+        "A spreadsheet would run {cells:,} of the cells as formulas, so each has an apostrophe before it.",
+        cells=cells,
     )
 
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from ..engines.duckdb import DuckDB
 from ..load.table import Table
-from ..text import Phrase
+from ..messages import Message
 from ..version import FORMAT_VERSION, VERSION
 from .insert import insert_rows
-from .privacy import without_private_cells
 
 
 def store_columns(local: DuckDB, table: Table) -> None:
@@ -23,7 +22,8 @@ def store_columns(local: DuckDB, table: Table) -> None:
                 column.role,
                 column.kind,
                 *figures,
-                *column.reason,
+                column.reason.say("en"),
+                column.reason.say("zh"),
                 position,
                 column.storage,
                 reading,
@@ -35,7 +35,7 @@ def store_columns(local: DuckDB, table: Table) -> None:
     insert_rows(local, "stored_values", values)
 
 
-def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[Phrase]) -> None:
+def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[Message]) -> None:
     """The last thing written, so that `queries` holds all that came before."""
     entries = {
         "format_version": FORMAT_VERSION,
@@ -44,7 +44,7 @@ def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[
         **settings,
     }
     insert_rows(local, "run", [(key, _setting_text(value)) for key, value in entries.items()])
-    insert_rows(local, "notices", without_private_cells(notices, local.connection))
+    insert_rows(local, "notices", [(notice.say("en"), notice.say("zh")) for notice in notices])
     insert_rows(local, "queries", list(local.log))
 
 

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from ..learn.rules import TEXTBOOK_ROWS
-from ..load.names import quote
+from ..messages import Language
 from ..templates import call
-from ..text import Phrase
+from ..text import quote
 from .run_file import RunFile
 
-# The reason stored for the column that divides a batch. It is no secret: it names the group.
-DIVIDES = Phrase("--by names it", "由 --by 指定")
 # 7 or 007, also after a short word: D7, No.7, 样本7.
 _ROW_NUMBER = re.compile(r"(\D{0,3})([0-9]{1,3})(?:\.0)?")
 _FEWEST_ROWS_TO_NUMBER = 3
@@ -24,37 +21,47 @@ _ALL_QUOTATIONS = re.compile(r"(?<![A-Za-z0-9])'.*'(?![A-Za-z0-9])")
 
 def is_from_a_small_table(run: RunFile) -> bool:
     """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
-    is_group = bool(run.records("select 1 from attributes where reason = ?", [DIVIDES.en]))
-    rows = run.settings.get("table_rows" if is_group else "rows")
+    rows = run.settings.get("rows" if _divider(run) is None else "table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
 
 
 def shown_columns(run: RunFile) -> list[str]:
     """Those of a small table that the run used, and any other that merely numbers the rows."""
-    withheld = {name for name in _set_aside(run.connection) if not _numbers_rows(run, name)}
+    withheld = {name for name in _set_aside(run) if not _numbers_rows(run, name)}
     return [column.attribute.name for column in run.columns if column.attribute.name not in withheld]
 
 
-def without_private_cells(notices: Sequence[Phrase], run_file: DuckDBPyConnection) -> list[Phrase]:
-    """The notices, with '…' for what they quote of a column that was set aside."""
-    set_aside = _set_aside(run_file)
-    if not set_aside:
-        return list(notices)
-    names = [name for (name,) in run_file.execute("select attribute from attributes").fetchall()]
-    told = []
-    for notice in notices:
-        named = [name for name in names if quote(name) in notice.en]
-        if named:
-            is_private = not set(named).isdisjoint(set_aside)
-        else:
-            is_private = any(_holds(run_file, set_aside, text) for text in _QUOTATION.findall(notice.en))
-        told.append(Phrase(*(_masked(text, named) for text in notice)) if is_private else notice)
-    return told
+def shown_notices(run: RunFile, lang: Language) -> list[str]:
+    """Only a version 1 file has notices that quote a column which was set aside. They are masked."""
+    notices = run.notices(lang)
+    if not _is_version_1(run) or not (set_aside := _set_aside(run)):
+        return notices
+    return [
+        _masked(text, english, run, set_aside)
+        for text, english in zip(notices, run.notices("en"), strict=True)
+    ]
 
 
-def _set_aside(run_file: DuckDBPyConnection) -> list[str]:
-    query = "select attribute from attributes where role = 'ignored' and reason != ?"
-    return [name for (name,) in run_file.execute(query, [DIVIDES.en]).fetchall()]
+def _is_version_1(run: RunFile) -> bool:
+    return run.settings["format_version"] == "1"
+
+
+def _divider(run: RunFile) -> str | None:
+    """The column that --by named, if the run is one group of a batch."""
+    if _is_version_1(run):
+        found = run.records("select attribute from attributes where reason = '--by names it'")
+        return found[0]["attribute"] if found else None
+    return run.settings.get("by")
+
+
+def _set_aside(run: RunFile) -> list[str]:
+    """The column that divides a batch is no secret, since it names the group."""
+    divider = _divider(run)
+    return [
+        each.attribute.name
+        for each in run.columns
+        if each.role == "ignored" and each.attribute.name != divider
+    ]
 
 
 def _as_text(name: str) -> exp.Expr:
@@ -74,20 +81,28 @@ def _numbers_rows(run: RunFile, name: str) -> bool:
     )
 
 
-def _holds(run_file: DuckDBPyConnection, columns: Sequence[str], quotation: str) -> bool:
-    """Whether the quotation is from one of these columns. Rows that stayed in a server are never quoted."""
-    # Up to where `quote` cut it short, or spelled out a control character.
-    start = re.split(r"[…\\]", quotation)[0]
-    if not start or not run_file.execute("select 1 from (show tables) where name = 'data'").fetchall():
-        return False
-    tests = [call("contains", _as_text(name), exp.convert(start)) for name in columns]
-    query = exp.select("1").from_("data").where(call("list_bool_or", exp.Array(expressions=tests))).limit(1)
-    return bool(run_file.execute(query.sql("duckdb")).fetchall())
-
-
-def _masked(text: str, names: Sequence[str]) -> str:
-    """Between two names, all from the first quotation mark to the last goes, since a cell may hold one."""
-    parts = re.split(f"({'|'.join(re.escape(quote(name)) for name in names)})", text) if names else [text]
+def _masked(notice: str, english: str, run: RunFile, set_aside: Sequence[str]) -> str:
+    """A version 1 notice, with '…' for what it quotes of a column that was set aside."""
+    named = [each.attribute.name for each in run.columns if quote(each.attribute.name) in english]
+    if named:
+        is_private = not set(named).isdisjoint(set_aside)
+    else:
+        is_private = any(_holds(run, set_aside, text) for text in _QUOTATION.findall(english))
+    if not is_private:
+        return notice
+    parts = re.split(f"({'|'.join(re.escape(quote(name)) for name in named)})", notice) if named else [notice]
+    # Between two names, all from the first quotation mark to the last goes, since a cell may hold one.
     return "".join(
         part if place % 2 else _ALL_QUOTATIONS.sub("'…'", part) for place, part in enumerate(parts)
     )
+
+
+def _holds(run: RunFile, columns: Sequence[str], quotation: str) -> bool:
+    """Whether the quotation is from one of these columns. Rows that stayed in a server are never quoted."""
+    # Up to where `quote` cut it short, or spelled out a control character.
+    start = re.split(r"[…\\]", quotation)[0]
+    if not start or "data" not in run.table_names:
+        return False
+    tests = [call("contains", _as_text(name), exp.convert(start)) for name in columns]
+    query = exp.select("1").from_("data").where(call("list_bool_or", exp.Array(expressions=tests))).limit(1)
+    return bool(run.connection.execute(query.sql("duckdb")).fetchall())

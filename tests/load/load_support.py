@@ -45,7 +45,7 @@ def names(table, role=None):
 
 
 def said(table):
-    return " ".join(notice.en for notice in table.notices)
+    return " ".join(notice.say("en") for notice in table.notices)
 
 
 def stored(table):

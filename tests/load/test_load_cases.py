@@ -182,7 +182,7 @@ def test_the_default_target_is_the_last_column_that_is_no_identifier(read):
 
 def test_numbers_that_a_frame_holds_as_text_are_set_aside_for_that_reason(read):
     frame = pd.DataFrame({"plan": [*"ab"] * 15, "paid": [" ", *map(str, range(70, 99))], "y": [*"pq"] * 15})
-    assert "numbers stored as text" in column(read(frame), "paid").reason.en
+    assert "numbers stored as text" in column(read(frame), "paid").reason.say("en")
 
 
 def test_a_full_stop_after_a_label_is_passed_over(read, read_like):

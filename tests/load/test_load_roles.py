@@ -10,7 +10,8 @@ from sqlglot import exp
 from support import SHARED, shared
 
 from gaintree.errors import InputError
-from gaintree.load import describe, match_column
+from gaintree.load import describe
+from gaintree.names import match_column
 from gaintree.options import Options
 
 
@@ -45,7 +46,7 @@ def test_identifiers_are_set_aside_until_asked_for(read, name, values):
     text = table_with(name, values)
     first = read(text).columns[0]
     assert first.role == "ignored"
-    assert "identifier" in first.reason.en
+    assert "identifier" in first.reason.say("en")
     assert read(text, use=[first.name]).columns[0].role == "feature"
 
 

@@ -81,7 +81,9 @@ def test_cells_are_kept_as_written_and_read_as_in_training(weather, days, tmp_pa
     assert rainy[:6] == ["TRUE", "007", " Rainy", "high", "no", "1.0"]
     assert foggy == ["FALSE", "1.50", "foggy", "", "yes", repr(9 / 14), "0"]
     assert result.rows == 2
-    assert "outlook has a value that training never saw, such as 'foggy', in 1 of" in result.notices[-1].en
+    assert "outlook has a value that training never saw, such as 'foggy', in 1 of" in result.notices[-1].say(
+        "en"
+    )
     assert (tmp_path / "new" / "out.csv").read_bytes().startswith(b"windy")
 
 
@@ -135,7 +137,7 @@ def test_no_cell_of_a_csv_file_runs_as_a_formula(weather, tmp_path):
     frame = pd.DataFrame({"=note": formulas + texts, "outlook": "sunny", "humidity": "high", "windy": True})
     result = predict(weather, frame, tmp_path / "out.csv", Options())
     assert [row[0] for row in read(tmp_path / "out.csv")] == [f"'{t}" for t in ["=note", *formulas]] + texts
-    assert "15 of the cells" in result.notices[-1].en
+    assert "15 of the cells" in result.notices[-1].say("en")
     predict(weather, frame, tmp_path / "out.parquet", Options())
     assert list(pd.read_parquet(tmp_path / "out.parquet")["=note"]) == formulas + texts
 
@@ -244,7 +246,7 @@ def test_blanks_that_the_tree_asks_about_are_said(tmp_path, kind, trained_with_g
     new = [[cell.strip("?"), "", "k"] for cell in cells.split()]
     source = write_csv(tmp_path / "new.csv", ["x", "unasked", "kept"], new)
     with learn(train, tmp_path / "run", **{kind: "x"}) as run:
-        said = [notice.en for notice in run.predict(source, tmp_path / "out.csv").notices]
+        said = [notice.say("en") for notice in run.predict(source, tmp_path / "out.csv").notices]
     expected = f"x, which the tree asks about, has no value in {blank} of the rows."
     assert [text[: len(expected)] for text in said if "no value" in text] == [expected] * bool(blank)
 

@@ -10,21 +10,19 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from ...errors import InputError
+from ...messages import Message, _, plural
 from ...templates import call, relation
-from ...text import Phrase
-from ..fields import Field, Request, Sheet, count_if
-from ..names import quote
+from ..fields import Field, Intake, Request, count_if
 from . import dates, numbers
 from .shapes import Shapes, size
 
 _MARKS = {"point": ".", "comma": ","}
-_ORDERS = {True: Phrase("day first", "日在前"), False: Phrase("month first", "月在前")}
 # A column of two-digit years starts no later than Excel would have it, and ends no later than strptime.
 _LATEST_START, _LATEST_END = 2029, 2068
 
 
 class Odd(NamedTuple):
-    """The cells that can be read only against a convention."""
+    """The cells that a column's decimal mark or date order can't read, though the other can."""
 
     n: int
     example: str
@@ -35,11 +33,11 @@ class Odd(NamedTuple):
 
 
 class Conventions:
-    def __init__(self, sheet: Sheet, request: Request, shapes: Mapping[str, Shapes]) -> None:
-        self._sheet, self._shapes = sheet, shapes
+    def __init__(self, intake: Intake, request: Request, shapes: Mapping[str, Shapes]) -> None:
+        self._sheet, self._shapes = intake, shapes
         self._local, self._options = request.local, request.options
 
-    def decimal_mark(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[str, list[Phrase]]:
+    def decimal_mark(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[str, list[Message]]:
         shapes = self._shapes[column.name]
         known = column.reading.get("decimal") or (shapes.decimal_mark if trained is None else None)
         if stated := known or _MARKS.get(self._options.decimal or ""):
@@ -65,22 +63,27 @@ class Conventions:
         has_whole = not all(numbers.depends_on_mark([shape]) for shape in shapes.numbers)
         return "," if delimiter == ";" and (has_commas or has_whole) else "."
 
-    def _guess_notices(self, column: Field, mark: str) -> Iterator[Phrase]:
+    def _guess_notices(self, column: Field, mark: str) -> Iterator[Message]:
         for shape, example in list(_doubtful(self._shapes[column.name]).items())[:1]:
-            name, cell = quote(column.name), quote(example)
             option = "--decimal " + ("comma" if mark == "." else "point")
             if mark not in shape:
-                yield Phrase(
-                    f"In {name}, {cell} is read as thousands. If it is a fraction, add {option}.",
-                    f"{name} 列中 {cell} 的分隔符按千位分隔符处理。如果它是小数点，请加 {option}。",
+                yield _(
+                    "In {name!q}, {cell!q} is read as thousands. If it is a fraction, add {option}.",
+                    name=column.name,
+                    cell=example,
+                    option=option,
                 )
             elif mark == ",":
-                yield Phrase(
-                    f"In {name}, {cell} is read with a decimal comma. If it is thousands, add {option}.",
-                    f"{name} 列中 {cell} 的逗号按小数点处理。如果它是千位分隔符，请加 {option}。",
+                yield _(
+                    "In {name!q}, {cell!q} is read with a decimal comma. If it is thousands, add {option}.",
+                    name=column.name,
+                    cell=example,
+                    option=option,
                 )
 
-    def day_first(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[bool | None, list[Phrase]]:
+    def day_first(
+        self, column: Field, trained: Mapping[str, Any] | None
+    ) -> tuple[bool | None, list[Message]]:
         """None where every date starts with its year or names its month."""
         shapes = self._shapes[column.name].dates
         if not dates.depends_on_order(shapes):
@@ -95,10 +98,9 @@ class Conventions:
             day_first = not day_first
         if day_first is None and (day_first := self._shown_order(column)) is None:
             day_first = self._order_of_file(column)
-        name, order = quote(column.name), _ORDERS[day_first]
-        return day_first, [
-            Phrase(f"The dates in {name} are read {order.en}.", f"{name} 列的日期按{order.zh}读取。")
-        ]
+        if day_first:
+            return True, [_("The dates in {name!q} are read day first.", name=column.name)]
+        return False, [_("The dates in {name!q} are read month first.", name=column.name)]
 
     def _odd_dates(self, column: Field, day_first: bool) -> Odd:
         shapes = self._shapes[column.name].dates
@@ -130,12 +132,16 @@ class Conventions:
             return bool(elsewhere.pop())
         example = next(cells.greatest for shape, cells in shapes.items() if dates.depends_on_order([shape]))
         raise InputError(
-            f"No date in {quote(column.name)} shows whether the day or the month comes first, as in "
-            f"{quote(example)}. Add --date-order dmy or --date-order mdy."
+            _(
+                "No date in {name!q} shows whether the day or the month comes first, as in "
+                "{example!q}. Add --date-order dmy or --date-order mdy.",
+                name=column.name,
+                example=example,
+            )
         )
 
-    def first_year(self, column: Field, day_first: bool) -> tuple[int, list[Phrase]]:
-        """The start of the hundred years that keep a column with two-digit years shortest."""
+    def first_year(self, column: Field, day_first: bool) -> tuple[int, list[Message]]:
+        """Where the century of two-digit years starts, chosen so that the dates span the fewest years."""
         shapes = self._shapes[column.name].dates
         short = [shape for shape in shapes if dates.has_short_year(shape)]
         if not short:
@@ -153,11 +159,13 @@ class Conventions:
 
         latest_first = range(_LATEST_END - 99, _LATEST_END - 199, -1)
         first = min(latest_first, key=lambda f: (ends(f)[1] - ends(f)[0], ends(f)[0] > _LATEST_START))
-        name, (start, end) = quote(column.name), ends(first)
+        start, end = ends(first)
         return first, [
-            Phrase(
-                f"The two-digit years in {name} are read as from {start} to {end}.",
-                f"{name} 列的两位数年份按 {start} 年至 {end} 年读取。",
+            _(
+                "The two-digit years in {name!q} are read as from {start} to {end}.",
+                name=column.name,
+                start=start,
+                end=end,
             )
         ]
 
@@ -177,12 +185,14 @@ def _odd_numbers(shapes: Shapes, mark: str) -> Odd:
     return Odd(size(odd), odd[0].least if odd else "")
 
 
-def _odd_notice(column: Field, odd: Odd, option: str) -> Phrase:
-    name, cell = quote(column.name), quote(odd.example)
-    others = f" (one of {odd.n:,} such cells)" if odd.n > 1 else ""
-    return Phrase(
-        f"In {name}, {cell} is not written as in training{others}. Cells that could be read either way "
-        f"are read as in training; {option} changes that.",
-        f"{name} 列有 {odd.n:,} 个单元格的写法与训练集不同（如 {cell}）。"
-        f"两种读法都讲得通的单元格仍按训练集的写法读取，可用 {option} 更改。",
+def _odd_notice(column: Field, odd: Odd, option: str) -> Message:
+    return plural(
+        "In {name!q}, {cell!q} is not written as in training. Cells that could be read either way "
+        "are read as in training; {option} changes that.",
+        "In {name!q}, {cell!q} is not written as in training (one of {n:,} such cells). Cells that could be "
+        "read either way are read as in training; {option} changes that.",
+        n=odd.n,
+        name=column.name,
+        cell=odd.example,
+        option=option,
     )

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from ...errors import InputError
+from ...messages import Message, _, plural, sentences
 from ...templates import call, fill
-from ...text import Phrase
 from ...tree import Kind, Storage
-from ..fields import Field, Request, Sheet
-from ..names import quote
+from ..fields import Field, Intake, Request
 from ..roles.identifiers import is_key_name
 from . import dates, numbers, units
 from .conventions import Conventions
@@ -30,7 +29,7 @@ class Wish(NamedTuple):
     forgiving: bool = False
     # How training read the column, if this is a test or prediction file.
     trained: Mapping[str, Any] | None = None
-    # An ignored column is typed only where that raises no question.
+    # Whether a column that can't be typed stays text, instead of being an error. An ignored one does.
     optional: bool = False
 
 
@@ -42,21 +41,23 @@ class _Strays(NamedTuple):
     distinct_cells: int
 
 
-def interpret(sheet: Sheet, request: Request, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
-    """Give types to the columns named in `wishes`. `all_rows` is the rows as messages number them."""
-    fields = [column for column in sheet.fields if column.name in wishes]
+def interpret(intake: Intake, request: Request, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
+    """Give types to the columns named in `wishes`. Messages count rows in `all_rows`, unlabelled too."""
+    fields = [column for column in intake.fields if column.name in wishes]
     shapes = dict(
-        zip((column.name for column in fields), count_shapes(request.local, sheet.rows, fields), strict=True)
+        zip((column.name for column in fields), count_shapes(request.local, intake.rows, fields), strict=True)
     )
-    reader = _Reader(sheet, request, shapes, all_rows)
+    reader = _Reader(intake, request, shapes, all_rows)
     typed = {column.name: reader.read(column, wishes[column.name]) for column in fields}
-    sheet.fields = [typed.get(column.name, column) for column in sheet.fields]
+    intake.fields = [typed.get(column.name, column) for column in intake.fields]
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, request: Request, shapes: dict[str, Shapes], all_rows: exp.Expr) -> None:
-        self.sheet, self.local, self.shapes, self.all_rows = sheet, request.local, shapes, all_rows
-        self.conventions = Conventions(sheet, request, shapes)
+    def __init__(
+        self, intake: Intake, request: Request, shapes: dict[str, Shapes], all_rows: exp.Expr
+    ) -> None:
+        self.sheet, self.local, self.shapes, self.all_rows = intake, request.local, shapes, all_rows
+        self.conventions = Conventions(intake, request, shapes)
 
     def read(self, column: Field, wish: Wish) -> Field:
         """The column typed, or else as it was."""
@@ -68,12 +69,19 @@ class _Reader:
             raise
 
     def _read_with_unit(self, column: Field, wish: Wish) -> Field | None:
-        name, shapes = quote(column.name), self.shapes[column.name]
+        shapes = self.shapes[column.name]
         unit = units.shared_unit(shapes)
         if wish.trained:
             shown, unit = unit, wish.trained.get("unit")
             if unit and shown not in (None, unit) and not shapes.numbers:
-                raise InputError(f"{name} is in {quote(shown)}, and in training it was in {quote(unit)}.")
+                raise InputError(
+                    _(
+                        "{name!q} is in {shown!q}, and in training it was in {unit!q}.",
+                        name=column.name,
+                        shown=shown,
+                        unit=unit,
+                    )
+                )
         elif shapes.numbers and (wish.forgiving or is_key_name(column.name)):
             return None
         if unit is None or shapes.words is None:
@@ -84,17 +92,16 @@ class _Reader:
         if shapes.numbers and not wish.trained:  # 9k beside 520 is not 9
             strays = self._find_strays(column, exp.case().when(is_figure(column.value), exp.true()))
             assert strays is not None
-            plain = quote(next(iter(shapes.numbers.values())).greatest)
-            fault = _fault(column, strays, "numeric")
-            raise InputError(f"{fault.en}, beside {plain} with no unit. {_ways_out(name)}")
+            plain = next(iter(shapes.numbers.values())).greatest
+            cells = _stray_cells(column, strays, "numeric")
+            fault = _("{cells}, beside {plain!q} with no unit.", cells=cells, plain=plain)
+            raise InputError(sentences(fault, _ways_out(column)))
         bare, self.shapes[column.name] = found
         typed = self._read(bare, wish)
         if typed.storage == "text":
             self.shapes[column.name] = shapes
             return column
-        notice = Phrase(
-            f"{name} is read as numbers, in {quote(unit)}.", f"{name} 列按数字读取，单位为 {quote(unit)}。"
-        )
+        notice = _("{name!q} is read as numbers, in {unit!q}.", name=column.name, unit=unit)
         return replace(typed, reading={**typed.reading, "unit": unit}).noting(notice)
 
     def _read(self, column: Field, wish: Wish) -> Field:
@@ -115,16 +122,14 @@ class _Reader:
         strays = None if is_all_read else self._find_strays(column, typed.value)
         if strays is None:
             return typed
-        fault = _fault(column, strays, kind)
+        cells = _stray_cells(column, strays, kind)
         if wish.forgiving and strays.n < shapes.total:
-            return typed.noting(
-                Phrase(f"{fault.en}; such cells count as missing.", f"{fault.zh}，按缺失值处理。")
-            )
-        if wish.kind is not None:
-            raise InputError(
-                f"{fault.en}. The column has to hold {'dates' if kind == 'date' else 'numbers'}."
-            )
-        raise InputError(f"{fault.en}. {_ways_out(quote(column.name))}")
+            return typed.noting(_("{cells}; such cells count as missing.", cells=cells))
+        if wish.kind and kind == "date":
+            raise InputError(_("{cells}. The column has to hold dates.", cells=cells))
+        if wish.kind:
+            raise InputError(_("{cells}. The column has to hold numbers.", cells=cells))
+        raise InputError(sentences(_("{cells}.", cells=cells), _ways_out(column)))
 
     def _as_text(self, column: Field, kind: Kind) -> Field | None:
         """The column as it is, if its words are values in their own right rather than slips."""
@@ -142,10 +147,8 @@ class _Reader:
             return None
         if strays.n > max(1, shapes.total // 100):
             return column
-        fault = _fault(column, strays, kind)
-        return column.noting(
-            Phrase(f"{fault.en}, so the column is categorical.", f"{fault.zh}，整列按离散属性处理。")
-        )
+        cells = _stray_cells(column, strays, kind)
+        return column.noting(_("{cells}, so the column is categorical.", cells=cells))
 
     def _as_numbers(self, column: Field, wish: Wish) -> tuple[Field, bool]:
         shapes = self.shapes[column.name]
@@ -166,12 +169,8 @@ class _Reader:
             "currency": units.read_currency(column.name, shapes, wish.trained),
         }
         if reading["scale"] == "percent":
-            name = quote(column.name)
             notices.append(
-                Phrase(
-                    f"The percentages in {name} are read as fractions: 50% is 0.5.",
-                    f"{name} 列的百分数按小数处理：50% 即 0.5。",
-                )
+                _("The percentages in {name!q} are read as fractions: 50% is 0.5.", name=column.name)
             )
         return _typed(column, "number", value, reading).noting(*notices), is_all_read
 
@@ -210,20 +209,29 @@ class _Reader:
         return _Strays(count, cell, self.local.rows("profile", query)[0][0], *distinct)
 
 
-def _fault(column: Field, strays: _Strays, kind: Kind) -> Phrase:
-    what = Phrase("a number", "数字") if kind == "numeric" else Phrase("a date", "日期")
-    name, cell = quote(column.name), quote(strays.cell)
-    others = f" (one of {strays.n:,} such cells)" if strays.n > 1 else ""
-    return Phrase(
-        f"Data row {strays.row:,} has {cell} in {name}, which is not {what.en}{others}",
-        f"{name} 列有 {strays.n:,} 个单元格不是{what.zh}（如第 {strays.row:,} 条数据的 {cell}）",
+def _stray_cells(column: Field, strays: _Strays, kind: Kind) -> Message:
+    """A whole clause, for a sentence that goes on to say what follows from it."""
+    where = {"row": strays.row, "cell": strays.cell, "name": column.name}
+    if kind == "numeric":
+        return plural(
+            "Data row {row:,} has {cell!q} in {name!q}, which is not a number",
+            "Data row {row:,} has {cell!q} in {name!q}, which is not a number (one of {n:,} such cells)",
+            n=strays.n,
+            **where,
+        )
+    return plural(
+        "Data row {row:,} has {cell!q} in {name!q}, which is not a date",
+        "Data row {row:,} has {cell!q} in {name!q}, which is not a date (one of {n:,} such cells)",
+        n=strays.n,
+        **where,
     )
 
 
-def _ways_out(name: str) -> str:
-    return (
-        f"Correct it, or add --numeric {name} to count such cells as missing, "
-        f"--categorical {name} or --ignore {name}."
+def _ways_out(column: Field) -> Message:
+    return _(
+        "Correct it, or add --numeric {name!q} to count such cells as missing, "
+        "--categorical {name!q} or --ignore {name!q}.",
+        name=column.name,
     )
 
 

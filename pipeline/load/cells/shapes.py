@@ -10,9 +10,9 @@ from sqlglot import exp
 from ...engines.duckdb import DuckDB
 from ...errors import InputError
 from ...limits import MAX_CELL_BYTES
+from ...messages import _
 from ...templates import call, fill, relation
 from ..fields import Field, batches, union_all
-from ..names import quote
 from .dates import DATE_PATTERN, is_date
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER
@@ -80,8 +80,12 @@ def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list
         ):
             if longest > MAX_CELL_BYTES:
                 raise InputError(
-                    f"A cell of {quote(batch[place].name)} has {longest:,.0f} bytes; "
-                    f"the limit is {MAX_CELL_BYTES:,}."
+                    _(
+                        "A cell of {name!q} has {longest:,.0f} bytes; the limit is {limit:,}.",
+                        name=batch[place].name,
+                        longest=longest,
+                        limit=MAX_CELL_BYTES,
+                    )
                 )
             cells = Cells(int(count), least, greatest)
             if shape is None:

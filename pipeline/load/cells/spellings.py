@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..names import fold
+from ...names import fold
+from ...text import number_text
 
 MISSING = ("", "?", "？", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 # Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
@@ -67,9 +68,9 @@ def settle(cells: Mapping[str, int], keep_case: bool) -> dict[str, str]:
     return {cell: values[text] for cell, text in texts.items()}
 
 
-def number_text(cell: str) -> str:
+def one_spelling(cell: str) -> str:
     """One spelling for a number, however an engine prints it: 1.0 is 1, and 1.50 is 1.5."""
-    return cell if cell.removeprefix("-").isdecimal() else repr(float(cell) + 0.0).removesuffix(".0")
+    return cell if cell.removeprefix("-").isdecimal() else number_text(float(cell) + 0.0)
 
 
 def in_natural_order(values: Collection[str]) -> tuple[str, ...]:

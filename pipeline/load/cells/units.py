@@ -9,9 +9,9 @@ from sqlglot import exp
 
 from ...engines.duckdb import DuckDB
 from ...errors import InputError
+from ...messages import _, at_most
 from ...templates import call
 from ..fields import Field
-from ..names import listing, quote
 from ..roles.profile import count_distinct
 from .numbers import currency, depends_on_mark
 from .shapes import Shapes, count_shapes
@@ -57,7 +57,6 @@ def without_unit(
 
 def read_scale(name: str, shapes: Shapes, trained: Mapping[str, Any] | None) -> str | None:
     """`percent`, `fraction` or None. It is an error if the cells disagree, or differ from training."""
-    name = quote(name)
     plain = [
         cell
         for shape, cells in shapes.numbers.items()
@@ -69,35 +68,55 @@ def read_scale(name: str, shapes: Shapes, trained: Mapping[str, Any] | None) -> 
     if percentage is None:
         if large and trained and trained.get("scale") == "percent":
             raise InputError(
-                f"{name} has {quote(large)} with no % sign, and in training it had percentages. "
-                "Write them as 50% or 0.5."
+                _(
+                    "{name!q} has {large!q} with no % sign, and in training it had percentages. Write "
+                    "them as 50% or 0.5.",
+                    name=name,
+                    large=large,
+                )
             )
         return None if large else "fraction"
     if unsigned := next((cell for cell in plain if not cell.strip(" -").startswith(("0", "."))), None):
         raise InputError(
-            f"{name} has percentages, and also {quote(unsigned)} with no % sign. "
-            f"Write them all in one way, or add --ignore {name}."
+            _(
+                "{name!q} has percentages, and also {unsigned!q} with no % sign. Write them all in "
+                "one way, or add --ignore {name!q}.",
+                name=name,
+                unsigned=unsigned,
+            )
         )
     if trained and not trained.get("scale"):
         raise InputError(
-            f"{name} has percentages, such as {quote(percentage)}, and in training it had none. "
-            "Write them as they were in training."
+            _(
+                "{name!q} has percentages, such as {percentage!q}, and in training it had none. Write "
+                "them as they were in training.",
+                name=name,
+                percentage=percentage,
+            )
         )
     return "percent"
 
 
 def read_currency(name: str, shapes: Shapes, trained: Mapping[str, Any] | None) -> str | None:
     """The column's one currency, if it shows any."""
-    name = quote(name)
     examples = {sign: cells.greatest for shape, cells in shapes.numbers.items() if (sign := currency(shape))}
     if len(examples) > 1:
         raise InputError(
-            f"{name} has more than one currency: {listing(list(examples.values()))}. "
-            f"Convert them to one, or add --ignore {name}."
+            _(
+                "{name!q} has more than one currency: {cells!q}. Convert them to one, or add --ignore "
+                "{name!q}.",
+                name=name,
+                cells=at_most(list(examples.values())),
+            )
         )
     sign = next(iter(examples), None)
     if sign and trained and trained.get("currency") not in (None, sign):
         raise InputError(
-            f"{name} is in {quote(sign)}, and in training it was in {quote(trained['currency'])}."
+            _(
+                "{name!q} is in {sign!q}, and in training it was in {trained!q}.",
+                name=name,
+                sign=sign,
+                trained=trained["currency"],
+            )
         )
     return sign

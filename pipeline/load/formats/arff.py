@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
+from ...messages import _
 from ...tree import Kind
-from ..fields import TYPED_NUMBERS, Request, Sheet
-from ..names import quote
+from ..fields import TYPED_NUMBERS, Intake, Request
 from .decoding import as_utf8, undecodable
 from .layout import Layout
 from .stage import stage_records
@@ -44,7 +44,7 @@ class _Declaration(NamedTuple):
     reading: Mapping[str, Any] = TYPED_NUMBERS
 
 
-def read_arff(path: Path, request: Request) -> Sheet:
+def read_arff(path: Path, request: Request) -> Intake:
     path, encoding = as_utf8(path, request)
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -53,20 +53,20 @@ def read_arff(path: Path, request: Request) -> Sheet:
             columns = _read_header(lines, request)
             request.check_width(len(columns))
             layout = Layout([column.name for column in columns], len(columns))
-            sheet = stage_records(_read_data(lines, columns, request), layout, request)
+            intake = stage_records(_read_data(lines, columns, request), layout, request)
     except UnicodeDecodeError as error:
         raise undecodable(request.label, encoding) from error
-    sheet.fields = [
+    intake.fields = [
         replace(
             field,
             declared=column.kind,
             written=column.kind in ("numeric", "date"),
             reading=column.reading,
         )
-        for field, column in zip(sheet.fields, columns, strict=True)
+        for field, column in zip(intake.fields, columns, strict=True)
     ]
-    sheet.facts |= {"format": "arff", "encoding": encoding}
-    return sheet
+    intake.facts |= {"format": "arff", "encoding": encoding}
+    return intake
 
 
 def _without_comment(line: str) -> str:
@@ -103,18 +103,27 @@ def _read_header(lines: Lines, request: Request) -> list[_Declaration]:
             columns.append(column)
         else:
             raise InputError(
-                f"Line {number:,} of {request.label} is not a nominal, numeric, date or string "
-                f"@attribute: {quote(line)}."
+                _(
+                    "Line {line:,} of {source} is not a nominal, numeric, "
+                    "date or string @attribute: {text!q}.",
+                    line=number,
+                    source=request.label,
+                    text=line,
+                )
             )
-    raise InputError(f"{request.label} has no @data section.")
+    raise InputError(_("{source} has no @data section.", source=request.label))
 
 
 def _read_data(lines: Lines, columns: Sequence[_Declaration], request: Request) -> Iterator[list[str]]:
     for number, line in lines:
         if _WEIGHT.search(line):
             raise InputError(
-                f"Line {number:,} of {request.label} gives its row a weight, which gaintree can't use: "
-                f"{quote(line)}."
+                _(
+                    "Line {line:,} of {source} gives its row a weight, which gaintree can't use: {text!q}.",
+                    line=number,
+                    source=request.label,
+                    text=line,
+                )
             )
         if line.startswith("{"):
             given = {int(position): _unquote(cell.strip()) for position, cell in _SPARSE_CELL.findall(line)}
@@ -124,8 +133,14 @@ def _read_data(lines: Lines, columns: Sequence[_Declaration], request: Request) 
             cells = _cells(line.removesuffix(","))
         if len(cells) != len(columns):
             raise InputError(
-                f"Line {number:,} of {request.label} has {len(cells)} cells where the header declares "
-                f"{len(columns)}: {quote(line)}."
+                _(
+                    "Line {line:,} of {source} has {n} cells where the header declares {expected}: {text!q}.",
+                    line=number,
+                    source=request.label,
+                    n=len(cells),
+                    expected=len(columns),
+                    text=line,
+                )
             )
         yield cells
 

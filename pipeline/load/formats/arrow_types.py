@@ -12,30 +12,34 @@ from uuid import uuid4
 from sqlglot import exp
 
 from ...errors import InputError
+from ...messages import _
 from ...templates import call
-from ..fields import Field, Request, Sheet, literal_path, side_by_side
-from ..names import quote
+from ..fields import Field, Intake, Request, literal_path, side_by_side
 
 _MOST_DIGITS = 38
 _MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}
 
 
-def carry_exact_cells(sheet: Sheet, paths: Sequence[Path], request: Request) -> None:
+def carry_exact_cells(intake: Intake, paths: Sequence[Path], request: Request) -> None:
     schema = exp.Table(this=call("parquet_schema", literal_path(paths[0])))
     is_wide = exp.column("precision", quoted=True) > _MOST_DIGITS
     wide = {name for (name,) in request.local.rows("read", exp.select("name").from_(schema).where(is_wide))}
     if not find_spec("pyarrow"):
         if wide:
             raise InputError(
-                f"{quote(min(wide))} holds decimals of over {_MOST_DIGITS} digits. To keep them whole, "
-                "install pyarrow: pip install pyarrow."
+                _(
+                    "{name!q} holds decimals of over {limit} digits. To keep them whole, install pyarrow: "
+                    "pip install pyarrow.",
+                    name=min(wide),
+                    limit=_MOST_DIGITS,
+                )
             )
         return
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     types = {column.name: column.type for column in pq.read_schema(paths[0])}
-    for place, column in enumerate(sheet.fields):
+    for place, column in enumerate(intake.fields):
         type_ = types.get(name := column.original.name)
         if name in wide:
             chunks = [chunk for path in paths for chunk in pq.ParquetFile(path).read([name])[name].chunks]
@@ -43,11 +47,11 @@ def carry_exact_cells(sheet: Sheet, paths: Sequence[Path], request: Request) -> 
             request.local.connection.register(
                 text.name, pa.table({text.name: pa.chunked_array(chunks).cast(pa.string())})
             )
-            sheet.rows = side_by_side(sheet.rows, exp.table_(text.name))
-            sheet.fields[place] = replace(column, original=text, arrow_type=type_)
+            intake.rows = side_by_side(intake.rows, exp.table_(text.name))
+            intake.fields[place] = replace(column, original=text, arrow_type=type_)
         elif type_ is not None and pa.types.is_duration(type_):
             span = call("to_microseconds", exp.cast(column.original * _MICROSECONDS[type_.unit], "bigint"))
-            sheet.fields[place] = replace(column, spelling=exp.cast(span, "text"), arrow_type=type_)
+            intake.fields[place] = replace(column, spelling=exp.cast(span, "text"), arrow_type=type_)
 
 
 def restore_types(path: Path, fields: Sequence[Field]) -> None:

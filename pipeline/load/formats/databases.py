@@ -14,16 +14,17 @@ import duckdb
 from sqlglot import exp
 
 from ...errors import InputError
+from ...messages import _, at_most
+from ...names import match_table, unique_names
 from ...templates import fill, relation
-from ..fields import TYPED_NUMBERS, Field, Request, Sheet
-from ..names import listing, match_column, unique_names
+from ..fields import TYPED_NUMBERS, Field, Intake, Request
 from .stage import text_rows
-from .typed import read_relation, typed_sheet
+from .typed import read_relation, typed_intake
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 
 
-def read_duckdb(path: Path, request: Request) -> Sheet:
+def read_duckdb(path: Path, request: Request) -> Intake:
     local, query = request.local, request.options.query
     location = str(path.resolve())
     catalog = "source_" + hashlib.sha256(location.encode(errors="replace")).hexdigest()[:12]
@@ -41,24 +42,24 @@ def read_duckdb(path: Path, request: Request) -> Sheet:
         tables = {name if schema == "main" else f"{schema}.{name}": (schema, name) for schema, name in found}
         chosen = _choose_table(list(tables), request)
         schema, name = tables[chosen]
-        sheet = typed_sheet(exp.table_(name, db=schema, catalog=catalog, quoted=True), request, "duckdb")
-        sheet.facts["table"] = chosen
-        return sheet
+        intake = typed_intake(exp.table_(name, db=schema, catalog=catalog, quoted=True), request, "duckdb")
+        intake.facts["table"] = chosen
+        return intake
     # A connection of its own keeps the query's names apart from the run file's.
     with closing(local.connection.cursor()) as cursor:
         try:
             cursor.execute(f"use {catalog}")
             statements = cursor.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise InputError("--query is a single SELECT statement.")
-            sheet = read_relation(cursor.sql(query), request)
+                raise InputError(_("--query takes one SELECT statement."))
+            intake = read_relation(cursor.sql(query), request)
         except duckdb.Error as error:
-            raise InputError(f"--query failed: {str(error).splitlines()[0]}") from error
-    sheet.facts["format"] = "duckdb"
-    return sheet
+            raise InputError(_("--query failed: {cause}", cause=str(error).splitlines()[0])) from error
+    intake.facts["format"] = "duckdb"
+    return intake
 
 
-def read_sqlite(path: Path, request: Request) -> Sheet:
+def read_sqlite(path: Path, request: Request) -> Intake:
     import sqlite3
 
     facts = {"format": "sqlite"}
@@ -73,12 +74,12 @@ def read_sqlite(path: Path, request: Request) -> Sheet:
             connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
             cursor = connection.execute(query)
             if cursor.description is None:
-                raise InputError("--query is a single SELECT statement.")
-            sheet = _copy_rows(cursor, request)
+                raise InputError(_("--query takes one SELECT statement."))
+            intake = _copy_rows(cursor, request)
     except sqlite3.Error as error:
-        raise InputError(f"{request.label} can't be read: {error}.") from error
-    sheet.facts |= facts
-    return sheet
+        raise request.unreadable(error) from error
+    intake.facts |= facts
+    return intake
 
 
 def read_only_uri(path: PurePath) -> str:
@@ -90,15 +91,21 @@ def read_only_uri(path: PurePath) -> str:
 def _choose_table(tables: Sequence[str], request: Request) -> str:
     wanted = request.options.table
     if not tables:
-        raise InputError(f"{request.label} has no tables.")
+        raise InputError(_("{source} has no tables.", source=request.label))
     if len(tables) == 1 and (wanted is None or not request.is_training):
         return tables[0]
     if wanted is None:
-        raise InputError(f"{request.label} has several tables; choose one with --table: {listing(tables)}.")
-    return match_column(wanted if wanted in tables else wanted.removeprefix("main."), tables, "table")
+        raise InputError(
+            _(
+                "{source} has several tables; choose one with --table: {names!q}.",
+                source=request.label,
+                names=at_most(tables),
+            )
+        )
+    return match_table(wanted if wanted in tables else wanted.removeprefix("main."), tables)
 
 
-def _copy_rows(cursor: Any, request: Request) -> Sheet:
+def _copy_rows(cursor: Any, request: Request) -> Intake:
     """In SQLite each cell has its own type, so a column's type is known only after its last row."""
     names = unique_names([column[0] for column in cursor.description])
     request.check_width(len(names))
@@ -125,7 +132,7 @@ def _copy_rows(cursor: Any, request: Request) -> Sheet:
                 fields.append(
                     replace(column, written=written, reading=TYPED_NUMBERS if "float" in seen else {})
                 )
-        return Sheet(request.local.keep("read", exp.select(*columns).from_(relation(query))), fields)
+        return Intake(request.local.keep("read", exp.select(*columns).from_(relation(query))), fields)
 
 
 def _type_name(cell: object) -> str:

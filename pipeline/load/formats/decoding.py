@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ...messages import Message, _, verbatim
 from ...messages.catalogue import system_locale
 from ...text import printable
 from ..fields import Request
@@ -31,7 +32,7 @@ def is_code_page(encoding: str) -> bool:
 
 def read_text(path: Path, lang: str | None = None, encoding: str | None = None) -> str:
     """A small file, such as one of SQL."""
-    label = printable(str(path))
+    label = verbatim(printable(str(path)))
     encoding = _encoding(path, encoding, lang, {})
     try:
         return path.read_text(encoding).removeprefix("\ufeff")
@@ -56,10 +57,15 @@ def as_utf8(path: Path, request: Request) -> tuple[Path, str]:
     return copy, encoding
 
 
-def undecodable(label: str, encoding: str) -> InputError:
+def undecodable(label: Message, encoding: str) -> InputError:
     return InputError(
-        f"{label} is not text in {encoding} throughout, nor in another format that gaintree reads. "
-        "Name its encoding with --encoding, such as --encoding gbk, or save it again as UTF-8."
+        _(
+            "{source} is not text in {encoding} throughout, nor in another format that gaintree "
+            "reads. Name its encoding with --encoding, such as --encoding gbk, or save it again "
+            "as UTF-8.",
+            source=label,
+            encoding=encoding,
+        )
     )
 
 
@@ -73,7 +79,9 @@ def _encoding(path: Path, given: str | None, lang: str | None, training_facts: M
     try:
         "".encode(given)  # refuses codecs that are not for text, such as zip
     except LookupError:
-        raise InputError(f"--encoding is a name such as utf-8, gbk or cp1252; got {given!r}.") from None
+        raise InputError(
+            _("--encoding is a name such as utf-8, gbk or cp1252; got {given!q}.", given=given)
+        ) from None
     return codecs.lookup(given).name
 
 

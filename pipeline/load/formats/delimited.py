@@ -11,9 +11,9 @@ import duckdb
 
 from ...errors import EngineError, InputError
 from ...limits import MAX_CELL_BYTES
+from ...messages import _, plural, sentences
 from ..cells.spellings import strip
-from ..fields import Request, Sheet
-from ..names import quote
+from ..fields import Intake, Request
 from .decoding import as_utf8, undecodable
 from .layout import HEAD_RECORDS, Layout, Record, find_layout
 from .records import EXCEL_HINT, null_word, read_records
@@ -25,23 +25,23 @@ _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semi
 _BLOCK_BYTES = 1 << 20
 
 
-def read_delimited(path: Path, request: Request) -> Sheet:
+def read_delimited(path: Path, request: Request) -> Intake:
     path, encoding = as_utf8(path, request)
     previous_limit = csv.field_size_limit(MAX_CELL_BYTES)
     try:
         delimiter = _given_delimiter(request) or _find_delimiter(path, request)
         head = [record for _, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS)]
         layout = find_layout(head, request)._replace(null=null_word(path, delimiter))
-        sheet = _stage(path, delimiter, layout, request)
+        intake = _stage(path, delimiter, layout, request)
     except UnicodeDecodeError as error:
         raise undecodable(request.label, encoding) from error
     finally:
         csv.field_size_limit(previous_limit)
-    sheet.facts |= {"format": "delimited text", "encoding": encoding, "delimiter": delimiter}
-    return sheet
+    intake.facts |= {"format": "delimited text", "encoding": encoding, "delimiter": delimiter}
+    return intake
 
 
-def _stage(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
+def _stage(path: Path, delimiter: str, layout: Layout, request: Request) -> Intake:
     """DuckDB reads a regular file quickly. Python reads the others, or says which line is wrong."""
     if delimiter != " " and layout.width > 1 and _starts_plainly(path, layout) and _is_regular(path):
         try:
@@ -83,11 +83,20 @@ def _evened(
         elif len(record) > width and not strip("".join(record[width:])):
             yield record[:width]
         elif strip("".join(record)):
-            raise InputError(
-                f"Line {line:,} of {request.label} has {len(record)} cell{'s' * (len(record) > 1)} where "
-                f"the table has {width}: {quote(delimiter.join(record))}. Mend or remove that line, or "
-                f"give --delimiter if {quote(delimiter)} is not what separates the cells."
+            fault = plural(
+                "Line {line:,} of {source} has {n} cell where the table has {width}: {text!q}.",
+                "Line {line:,} of {source} has {n} cells where the table has {width}: {text!q}.",
+                n=len(record),
+                line=line,
+                source=request.label,
+                width=width,
+                text=delimiter.join(record),
             )
+            way_out = _(
+                "Mend or remove that line, or give --delimiter if {mark!q} is not what separates the cells.",
+                mark=delimiter,
+            )
+            raise InputError(sentences(fault, way_out))
         elif width == 1:
             yield [""]
 
@@ -98,7 +107,9 @@ def _given_delimiter(request: Request) -> str | None:
         return None
     delimiter = _NAMED_DELIMITERS.get(given.lower(), given)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(f"--delimiter is one character, or the word tab or space; got {quote(given)}.")
+        raise InputError(
+            _("--delimiter is one character, or the word tab or space; got {given!q}.", given=given)
+        )
     return delimiter
 
 
@@ -112,7 +123,7 @@ def _find_delimiter(path: Path, request: Request) -> str:
     def fit(delimiter: str) -> float:
         widths: Counter[int] = Counter()
         with suppress(InputError):
-            for _, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS):
+            for _line, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS):
                 widths[len(record)] += any(record)
         return max((count for width, count in widths.items() if width > 1), default=0) / (widths.total() or 1)
 

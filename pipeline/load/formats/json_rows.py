@@ -7,9 +7,9 @@ from pathlib import Path
 from sqlglot import exp
 
 from ...templates import call, relation
-from ..fields import TYPED_NUMBERS, Field, Request, Sheet, literal_path, side_by_side, try_cast
+from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path, side_by_side, try_cast
 from .decoding import as_utf8
-from .typed import column_types, typed_sheet
+from .typed import column_types, typed_intake
 
 # DuckDB gives these types to strings, and then spells them in its own way.
 _TYPED_STRINGS = ("UUID", "TIME", "DATE")
@@ -17,7 +17,7 @@ _LARGEST_EXACT_WHOLE = 2.0**53
 _OBJECT = "gaintree:object"
 
 
-def read_json(path: Path, request: Request) -> Sheet:
+def read_json(path: Path, request: Request) -> Intake:
     path, encoding = as_utf8(path, request)
     if encoding == "utf-8-sig":  # DuckDB takes the mark for malformed JSON
         marked, path = path, request.scratch_file("rows.json")
@@ -36,17 +36,17 @@ def read_json(path: Path, request: Request) -> Sheet:
         **file,
     )
     rows = request.local.keep("read", exp.select("*").from_(exp.Table(this=reader)))
-    sheet = typed_sheet(rows, request, "json")
-    sheet.facts["encoding"] = encoding
+    intake = typed_intake(rows, request, "json")
+    intake.facts["encoding"] = encoding
     types = list(column_types(rows, request.local).values())
-    fields = [_as_written(*pair, rows, request) for pair in zip(sheet.fields, types, strict=True)]
-    if fields != sheet.fields:
+    fields = [_as_written(*pair, rows, request) for pair in zip(intake.fields, types, strict=True)]
+    if fields != intake.fields:
         objects = exp.Table(this=call("read_json_objects", literal_path(path), format="auto", **file))
         texts = exp.select(exp.column("json").as_(_OBJECT, quoted=True)).from_(objects)
-        sheet.rows = request.local.keep("read", side_by_side(rows, texts))
-        sheet.fields = fields
+        intake.rows = request.local.keep("read", side_by_side(rows, texts))
+        intake.fields = fields
         request.local.release(rows)
-    return sheet
+    return intake
 
 
 def _as_written(column: Field, type_name: str, rows: exp.Expr, request: Request) -> Field:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...messages import _
 from ..cells.spellings import MISSING, MISSING_NUMBER, strip
 from ..fields import Request
 from .orange import are_declarations
@@ -55,7 +56,7 @@ def find_layout(head: Sequence[Record], request: Request) -> Layout:
     places = [place for place, record in enumerate(head) if any(record)]
     records = [head[place] for place in places]
     if not records:
-        raise InputError(f"{request.label} is empty.")
+        raise InputError(_("{source} is empty.", source=request.label))
     usual_width = Counter(map(len, reversed(records))).most_common(1)[0][0]
     top = _find_top(records, places, usual_width, request)
     first, below, start = records[top], records[top + 1 :], places[top]

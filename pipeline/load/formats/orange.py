@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from ...messages import _
 from ...tree import Kind
 from ..fields import Field
-from ..names import quote
 
 _KINDS: dict[str, Kind | None] = {
     **dict.fromkeys(("discrete", "d", "categorical"), "categorical"),
@@ -43,10 +43,11 @@ def as_declared(fields: Sequence[Field], rows: Sequence[Sequence[str]]) -> list[
         if "class" in flags:
             column = replace(column, declared_role="target")
         elif "weight" in flags:
-            name = quote(column.name)
-            column = replace(
-                column, fault=f"{name} holds row weights, which gaintree can't use. Add --ignore {name}."
+            fault = _(
+                "{name!q} holds row weights, which gaintree can't use. Add --ignore {name!q}.",
+                name=column.name,
             )
+            column = replace(column, fault=fault)
         elif flags or kind in ("string", "s", "text"):
             column = replace(column, declared_role="ignored")
         declared[place] = column

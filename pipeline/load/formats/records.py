@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...limits import MAX_CELL_BYTES
+from ...messages import Message, _
 from .layout import BARE_NULL, FIGURE, HEAD_RECORDS
 
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
@@ -16,7 +17,9 @@ _QUOTED = r'"(?:[^"]|"")*+"?'
 _R_WORDS = ("", "NA", "NaN", "TRUE", "FALSE")
 
 
-def read_records(path: Path, delimiter: str, label: str, null: str = "") -> Iterator[tuple[int, list[str]]]:
+def read_records(
+    path: Path, delimiter: str, label: Message, null: str = ""
+) -> Iterator[tuple[int, list[str]]]:
     """Each record, with the number of the line on which it starts. A bare `null` becomes BARE_NULL."""
     mark = re.escape(delimiter)
     cell_start, cell_end = rf"(?:^|(?<={mark}))", rf"(?={mark}|[\r\n]|$)"
@@ -50,10 +53,24 @@ def read_records(path: Path, delimiter: str, label: str, null: str = "") -> Iter
                 yield start, record
                 start = reader.line_num + 1
         except csv.Error as error:
-            fault = "a quotation mark that is not closed where its cell ends. Write it twice inside quotes"
             if "limit" in str(error):
-                fault = f"a cell of over {MAX_CELL_BYTES:,} bytes, which is the limit, or a quote left open"
-            raise InputError(f"Line {start:,} of {label} has {fault}.") from error
+                raise InputError(
+                    _(
+                        "Line {start:,} of {source} has a cell of over {limit:,} bytes, which is the limit, "
+                        "or a quote left open.",
+                        start=start,
+                        source=label,
+                        limit=MAX_CELL_BYTES,
+                    )
+                ) from error
+            raise InputError(
+                _(
+                    "Line {start:,} of {source} has a quotation mark that is not closed where its cell "
+                    "ends. Write it twice inside quotes.",
+                    start=start,
+                    source=label,
+                )
+            ) from error
 
 
 def null_word(path: Path, delimiter: str) -> str:

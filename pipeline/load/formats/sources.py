@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import IO
 
 from ...errors import InputError
+from ...messages import Message, _, verbatim
 from ...options import Options, Source
 from ...text import folder_name, printable
-from ..fields import Request, Sheet
+from ..fields import Intake, Request
 from .delimited import read_delimited
 from .json_rows import read_json
 from .typed import read_frame, read_parquet
@@ -39,21 +40,16 @@ _SIGNATURES = {
     "arff": rb"(?i)(\xef\xbb\xbf)?\s*(%[^\n]*\n\s*)*@relation\s",
     "page": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)",
 }
-_FORMATS_OF_OPTION = {
-    "sheet": (("workbook",), "a workbook"),
-    "table": (("duckdb", "sqlite"), "a database"),
-    "query": (("duckdb", "sqlite"), "a database"),
-}
 
 
 def _is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def source_label(source: Source) -> str:
+def source_label(source: Source) -> Message:
     if not _is_path(source):
-        return "the frame"
-    return "standard input" if source == "-" else printable(os.fspath(source))
+        return _("the frame")
+    return _("standard input") if source == "-" else verbatim(printable(os.fspath(source)))
 
 
 def source_name(source: Source, options: Options) -> str:
@@ -92,7 +88,7 @@ def source_files(source: Source) -> list[Path]:
     )
 
 
-def open_source(source: Source, request: Request) -> Sheet:
+def open_source(source: Source, request: Request) -> Intake:
     if not _is_path(source):
         _check_options("frame", request)
         return read_frame(source, request)
@@ -101,27 +97,33 @@ def open_source(source: Source, request: Request) -> Sheet:
         if len(paths) > 1:
             if any(_format(path) != "parquet" for path in paths):
                 raise InputError(
-                    f"{request.label} matches {len(paths):,} files, and only Parquet files are read as one "
-                    "table. `gaintree batch` grows a tree for each."
+                    _(
+                        "{source} matches {n:,} files, and only Parquet files are read as one table. "
+                        "`gaintree batch` grows a tree for each.",
+                        source=request.label,
+                        n=len(paths),
+                    )
                 )
             _check_options("parquet", request)
             return read_parquet(paths, request)
         return _read_file(_unpack(paths[0], request), request)
     except (PermissionError, FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{request.label} can't be read: {cause}.") from error
+        raise request.unreadable(getattr(error, "strerror", None) or error) from error
 
 
 def _find(source: Source, request: Request) -> list[Path]:
     if paths := source_files(source):
         return paths
     if re.match(r"\w\w+://", os.fspath(source)):
-        raise InputError("gaintree reads no files from URLs. Download the file first.")
+        raise InputError(_("gaintree reads no files from URLs. Download the file first."))
     if os.fspath(source) and os.path.isdir(source):  # noqa: PTH112
         raise InputError(
-            f"The folder {request.label} holds no Parquet files. Name a file in it, or use `gaintree batch`."
+            _(
+                "The folder {source} holds no Parquet files. Name a file in it, or use `gaintree batch`.",
+                source=request.label,
+            )
         )
-    raise InputError(f"There is no file {request.label}.")
+    raise InputError(_("There is no file {source}.", source=request.label))
 
 
 def _spool(stream: IO[bytes] | gzip.GzipFile, name: str, request: Request) -> Path:
@@ -158,20 +160,30 @@ def _format(path: Path) -> str:
 
 
 def _check_options(format_: str, request: Request) -> None:
-    if request.options.table is not None and request.options.query is not None:
-        raise InputError("Give --table or --query, not both.")
-    for option, (formats, what) in _FORMATS_OF_OPTION.items():
-        if request.is_training and getattr(request.options, option) is not None and format_ not in formats:
-            raise InputError(f"--{option} is for {what}, which {request.label} is not.")
+    options = request.options
+    if options.table is not None and options.query is not None:
+        raise InputError(_("Give --table or --query, not both."))
+    if not request.is_training:
+        return
+    if options.sheet is not None and format_ != "workbook":
+        raise InputError(_("--sheet is for a workbook, which {source} is not.", source=request.label))
+    if (options.table, options.query) != (None, None) and format_ not in ("duckdb", "sqlite"):
+        option = "--query" if options.table is None else "--table"
+        raise InputError(
+            _("{option} is for a database, which {source} is not.", option=option, source=request.label)
+        )
 
 
-def _read_file(path: Path, request: Request) -> Sheet:
+def _read_file(path: Path, request: Request) -> Intake:
     """The rarer readers are imported as needed, to keep the start quick."""
     format_ = _format(path)
     _check_options(format_, request)
     if format_ == "page":
         raise InputError(
-            f"{request.label} is a web page or XML. Open it in a spreadsheet and save it as CSV."
+            _(
+                "{source} is a web page or XML. Open it in a spreadsheet and save it as CSV.",
+                source=request.label,
+            )
         )
     if format_ == "workbook":
         from .workbook import read_workbook

@@ -11,12 +11,14 @@ from pathlib import Path
 from sqlglot import exp
 
 from ...engines.duckdb import DuckDB
-from ...errors import InputError
+from ...errors import InputError, speaking
 from ...limits import MAX_CELL_BYTES
+from ...messages import Message, _, at_most, plural
+from ...names import unique_names
 from ...templates import call, fill
-from ...text import Phrase
-from ..fields import Field, Request, Sheet, count_if, is_known, literal_path, struct
-from ..names import listing, quote, rows_text, unique_names
+from ...text import number_text
+from ..fields import Field, Intake, Request, count_if, is_known, literal_path, struct
+from ..language import header_language
 from .extras import leave_out_extras
 from .layout import BARE_NULL, Layout, Record
 from .orange import as_declared
@@ -33,13 +35,13 @@ def cell_text(cell: object) -> str:
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return number_text(cell)
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
     return str(cell)
 
 
-def stage_records(records: Iterable[Record], layout: Layout, request: Request) -> Sheet:
+def stage_records(records: Iterable[Record], layout: Layout, request: Request) -> Intake:
     """Records of data from Python, each as wide as the layout."""
     null = BARE_NULL if layout.null else ""
 
@@ -49,7 +51,8 @@ def stage_records(records: Iterable[Record], layout: Layout, request: Request) -
                 _check_size(record, request)
             yield [None if cell == null else cell for cell in record]
 
-    with text_rows(rows(), layout.width, request) as (query, size):
+    lang = header_language(layout.header, request.options) if request.is_training else None
+    with speaking(lang), text_rows(rows(), layout.width, request) as (query, size):
         return _stage(query, size, layout, request)
 
 
@@ -80,12 +83,17 @@ def text_rows(
 def _check_size(record: Record, request: Request) -> None:
     if sum(len(cell.encode()) for cell in record) > MAX_CELL_BYTES:
         raise InputError(
-            f"{request.label} has a row of more than {MAX_CELL_BYTES:,} bytes, which is the limit. "
-            f"It starts with {quote(record[0])}."
+            _(
+                "{source} has a row of more than {limit:,} bytes, which is the limit. It starts with "
+                "{cell!q}.",
+                source=request.label,
+                limit=MAX_CELL_BYTES,
+                cell=record[0],
+            )
         )
 
 
-def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> Sheet:
+def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> Intake:
     """A regular file in UTF-8. Any irregularity is an EngineError."""
     # DuckDB's own detection loses rows and changes cells, so everything is spelled out.
     reader = call(
@@ -108,7 +116,7 @@ def stage_file(path: Path, delimiter: str, layout: Layout, request: Request) -> 
     return _stage(exp.select("*").from_(exp.Table(this=reader)), path.stat().st_size, layout, request)
 
 
-def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> Sheet:
+def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> Intake:
     cells = [exp.column(f"cell_{position}") for position in range(layout.width)]
     if not request.keep_every_row:
         rows = fill("load/filled_rows", rows=rows, first=cells[0], joined=call("concat", *cells))
@@ -118,16 +126,16 @@ def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> She
         for name, written, cell in zip(unique_names(header), header, cells, strict=True)
     ]
     if size > _LARGE_FILE_BYTES:
-        sheet = _stage_in_codes(request.local, rows, fields)
+        intake = _stage_in_codes(request.local, rows, fields)
     else:
-        sheet = Sheet(request.local.keep("read", rows), fields)
+        intake = Intake(request.local.keep("read", rows), fields)
     if layout.null:
-        sheet.fields = [_with_null_word(column, layout.null) for column in sheet.fields]
-    sheet.fields = as_declared(sheet.fields, layout.declarations)
-    _record_layout(sheet, layout, request)
+        intake.fields = [_with_null_word(column, layout.null) for column in intake.fields]
+    intake.fields = as_declared(intake.fields, layout.declarations)
+    _record_layout(intake, layout, request)
     if not request.keep_every_row:
-        leave_out_extras(sheet, header, request.local)
-    return sheet
+        leave_out_extras(intake, header, request.local)
+    return intake
 
 
 def _with_null_word(column: Field, null: str) -> Field:
@@ -135,15 +143,14 @@ def _with_null_word(column: Field, null: str) -> Field:
     return replace(column, original=original, reading={"null": null})
 
 
-def _renaming(written: str, name: str) -> Iterator[Phrase]:
+def _renaming(written: str, name: str) -> Iterator[Message]:
     if written and written != name:
-        yield Phrase(
-            f"Another column is also named {quote(written)}; this one is now {quote(name)}.",
-            f"列名 {quote(written)} 重复，后出现的一列已改名为 {quote(name)}。",
+        yield _(
+            "Another column is also named {written!q}; this one is now {name!q}.", written=written, name=name
         )
 
 
-def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) -> Sheet:
+def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) -> Intake:
     """Hold columns of few values in one byte a cell.
 
     The values are guessed from the first rows. A row with any other value keeps its text in `leftovers`.
@@ -155,7 +162,7 @@ def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) ->
         if 0 < len(seen) <= _LARGEST_DICTIONARY:
             dictionaries[position] = [cell for cell, _ in seen.most_common()]
     if not dictionaries:
-        return Sheet(local.keep("read", rows), list(fields))
+        return Intake(local.keep("read", rows), list(fields))
     codes = {position: exp.column(f"code_{position}") for position in dictionaries}
     coding, misses = [], []
     for position, code in codes.items():
@@ -185,7 +192,7 @@ def _stage_in_codes(local: DuckDB, rows: exp.Select, fields: Sequence[Field]) ->
         else:
             staged[position] = replace(staged[position], code=code, dictionary=tuple(dictionaries[position]))
         staged[position] = replace(staged[position], value=text, original=text)
-    return Sheet(table, staged)
+    return Intake(table, staged)
 
 
 def _code_of(cell: exp.Expr, dictionary: Sequence[str]) -> exp.Expr:
@@ -198,21 +205,19 @@ def _code_of(cell: exp.Expr, dictionary: Sequence[str]) -> exp.Expr:
     )
 
 
-def _record_layout(sheet: Sheet, layout: Layout, request: Request) -> None:
-    sheet.facts["header"] = "no" if layout.header is None else "yes"
-    sheet.facts["title_rows"] = str(len(layout.titles))
+def _record_layout(intake: Intake, layout: Layout, request: Request) -> None:
+    intake.facts["header"] = "no" if layout.header is None else "yes"
+    intake.facts["title_rows"] = str(len(layout.titles))
     if layout.titles:
-        titles = listing(layout.titles, 3)
-        sheet.notices.append(
-            Phrase(
-                f"Skipped {rows_text(len(layout.titles))} above the table: {titles}.",
-                f"已跳过表格上方的 {len(layout.titles)} 行：{titles}。",
+        intake.notices.append(
+            plural(
+                "Skipped {n:,} row above the table: {titles!q}.",
+                "Skipped {n:,} rows above the table: {titles!q}.",
+                n=len(layout.titles),
+                titles=at_most(layout.titles, 3),
             )
         )
     if layout.header is None and request.is_training and not request.options.no_header:
-        sheet.notices.append(
-            Phrase(
-                "The first row is data, not a header, so the columns are named column1, column2 and so on.",
-                "第一行是数据而不是表头，各列依次命名为 column1、column2 等。",
-            )
+        intake.notices.append(
+            _("The first row is data, not a header, so the columns are named column1, column2 and so on.")
         )

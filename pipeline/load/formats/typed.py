@@ -14,9 +14,10 @@ from sqlglot import exp
 from ...conditions import double_sql
 from ...engines.duckdb import DuckDB
 from ...errors import InputError
+from ...messages import _, at_most
+from ...names import unique_names
 from ...templates import call, relation
-from ..fields import TYPED_NUMBERS, Field, Request, Sheet, literal_path
-from ..names import listing, unique_names
+from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path
 from .arrow_types import carry_exact_cells
 
 _WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
@@ -29,7 +30,7 @@ def column_types(rows: exp.Expr, local: DuckDB) -> dict[str, str]:
     return {row[0]: row[1] for row in described}
 
 
-def typed_sheet(rows: exp.Expr, request: Request, format_: str, names: Sequence[str] = ()) -> Sheet:
+def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence[str] = ()) -> Intake:
     """A relation in DuckDB. `names` replaces its columns' names."""
     types = column_types(rows, request.local)
     request.check_width(len(types))
@@ -38,7 +39,7 @@ def typed_sheet(rows: exp.Expr, request: Request, format_: str, names: Sequence[
         replace(_field(name, exp.column(column, quoted=True), types[column]), unnamed=not given)
         for name, given, column in zip(unique_names(names), names, types, strict=True)
     ]
-    return Sheet(rows, fields, {"format": format_})
+    return Intake(rows, fields, {"format": format_})
 
 
 def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
@@ -68,7 +69,7 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     return Field(name, "text" if family.startswith(_TEXT_TYPES) else None, exp.cast(cell, "text"), cell)
 
 
-def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] = ()) -> Sheet:
+def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] = ()) -> Intake:
     """One table in one or more files. Folders named `column=value` that divide the files are columns."""
     paths = [path.absolute() for path in paths]
     root = Path(os.path.commonpath([path.parent for path in paths]))
@@ -79,16 +80,16 @@ def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] =
         hive_partitioning=is_partitioned,
         union_by_name=len(paths) > 1,
     )
-    sheet = typed_sheet(exp.Table(this=reader), request, "parquet", names)
+    intake = typed_intake(exp.Table(this=reader), request, "parquet", names)
     if is_partitioned:  # DuckDB also makes columns of the folders above the table
         above = {part.partition("=")[0] for part in root.parts if "=" in part}
-        sheet.fields = [column for column in sheet.fields if column.name not in above]
+        intake.fields = [column for column in intake.fields if column.name not in above]
     if request.keep_every_row:
-        carry_exact_cells(sheet, paths, request)
-    return sheet
+        carry_exact_cells(intake, paths, request)
+    return intake
 
 
-def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Sheet:
+def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Intake:
     """A relation of another connection, which runs it once."""
     path = request.scratch_file("rows.parquet")
     # DuckDB would write a HUGEINT as a double.
@@ -99,16 +100,16 @@ def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Sheet:
     try:
         rows.project(", ".join(cells)).to_parquet(str(path))
     except duckdb.Error as error:
-        raise InputError(f"{request.label} can't be read: {str(error).splitlines()[0]}") from error
+        raise request.unreadable(error) from error
     return read_parquet([path], request, rows.columns)
 
 
-def read_frame(frame: Any, request: Request) -> Sheet:
+def read_frame(frame: Any, request: Request) -> Intake:
     """A pandas or Polars frame, an Arrow table, a DuckDB relation or a dict of arrays."""
     if isinstance(frame, duckdb.DuckDBPyRelation):
-        sheet = read_relation(frame, request)
-        sheet.facts["format"] = "relation"
-        return sheet
+        intake = read_relation(frame, request)
+        intake.facts["format"] = "relation"
+        return intake
     if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
         frame = frame.collect()
     if hasattr(frame, "read_all"):
@@ -123,15 +124,18 @@ def read_frame(frame: Any, request: Request) -> Sheet:
         frame = _plain_pandas(frame) if hasattr(frame, "iloc") else _plain_polars(frame)
     else:
         raise InputError(
-            "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
-            f"got {type(frame).__name__}."
+            _(
+                "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
+                "got {type}.",
+                type=type(frame).__name__,
+            )
         )
     view = f"frame_{uuid4().hex}"
     try:
         request.local.connection.register(view, frame)
     except duckdb.Error as error:
-        raise InputError(f"{request.label} can't be read: {str(error).splitlines()[0]}") from error
-    return typed_sheet(exp.table_(view), request, "frame", [str(name) for name in names])
+        raise request.unreadable(error) from error
+    return typed_intake(exp.table_(view), request, "frame", [str(name) for name in names])
 
 
 def _plain_polars(frame: Any) -> Any:
@@ -144,7 +148,9 @@ def _plain_polars(frame: Any) -> Any:
     try:
         return frame.cast(dict.fromkeys(wide, pl.Decimal(38, 0)))
     except pl.exceptions.PolarsError as error:
-        raise InputError(f"A number in {listing(wide)} has more than 38 digits. Cast it to text.") from error
+        raise InputError(
+            _("A number in {names!q} has more than 38 digits. Cast it to text.", names=at_most(wide))
+        ) from error
 
 
 def _plain_pandas(frame: Any) -> Any:

@@ -11,10 +11,10 @@ import python_calamine as calamine
 
 from ...errors import InputError
 from ...limits import MAX_UNPACKED_WORKBOOK_BYTES
-from ...text import Phrase
+from ...messages import _, at_most, sentences
+from ...names import find_name, fold, match_sheet, unique_names
 from ..cells.spellings import strip
-from ..fields import TYPED_NUMBERS, Request, Sheet
-from ..names import find_name, fold, listing, match_column, quote, unique_names
+from ..fields import TYPED_NUMBERS, Intake, Request
 from .formulas import uncalculated_cells
 from .layout import HEAD_RECORDS, find_layout
 from .stage import cell_text, stage_records
@@ -22,50 +22,54 @@ from .stage import cell_text, stage_records
 _MOST_ROWS_OF_COVER = 10
 
 
-def read_workbook(path: Path, request: Request) -> Sheet:
+def read_workbook(path: Path, request: Request) -> Intake:
     try:
         _check_unpacked_size(path, request)
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            page, others = _choose_sheet(book, request)
-            request.check_width(page.width)
-            cells = page.to_python(skip_empty_area=True, preserve_errors=True)
+            sheet, others = _choose_sheet(book, request)
+            request.check_width(sheet.width)
+            cells = sheet.to_python(skip_empty_area=True, preserve_errors=True)
             records = [[_text(cell) for cell in row] for row in cells]
-            _fill_merged_cells(records, page)
+            _fill_merged_cells(records, sheet)
     except calamine.PasswordError as error:
-        raise InputError(f"{request.label} has a password. Save a copy without one.") from error
+        raise InputError(
+            _("{source} has a password. Save a copy without one.", source=request.label)
+        ) from error
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        hint = " If it is an archive, unpack it first." if path.suffix.lower() == ".zip" else ""
-        raise InputError(f"{request.label} can't be read as a workbook: {error}.{hint}") from error
+        fault = _("{source} can't be read as a workbook: {cause}.", source=request.label, cause=str(error))
+        hint = _("If it is an archive, unpack it first.") if path.suffix.lower() == ".zip" else None
+        raise InputError(sentences(fault, hint)) from error
     layout = find_layout(records[:HEAD_RECORDS], request)
-    sheet = stage_records(records[layout.start :], layout, request)
-    sheet.facts |= {"format": "workbook", "sheet": page.name, "workbook_sha256": _digest(path)}
-    for place, column in enumerate(sheet.fields):
+    intake = stage_records(records[layout.start :], layout, request)
+    intake.facts |= {"format": "workbook", "sheet": sheet.name, "workbook_sha256": _digest(path)}
+    for place, column in enumerate(intake.fields):
         if any(isinstance(cell := row[place], float) and not cell.is_integer() for row in cells):
-            sheet.fields[place] = replace(column, reading=TYPED_NUMBERS)
-    _mark_uncalculated(sheet, path, page, layout.start)
-    name = quote(page.name)
+            intake.fields[place] = replace(column, reading=TYPED_NUMBERS)
+    _mark_uncalculated(intake, path, sheet, layout.start)
     if not request.is_training and not request.keep_every_row:  # --sheet is not for held-out rows
         if others or request.options.sheet:
-            sheet.notices.append(Phrase(f"Read the sheet {name}.", f"读取的是工作表 {name}。"))
+            intake.notices.append(_("Read the sheet {name!q}.", name=sheet.name))
     elif others:
-        sheet.hint = f"Read the sheet {name}; --sheet chooses another: {listing(others)}."
-        sheet.notices.append(
-            Phrase(sheet.hint, f"读取的是工作表 {name}；可用 --sheet 改选：{listing(others)}。")
+        intake.hint = _(
+            "Read the sheet {name!q}; --sheet chooses another: {names!q}.",
+            name=sheet.name,
+            names=at_most(others),
         )
-    return sheet
+        intake.notices.append(intake.hint)
+    return intake
 
 
-def _mark_uncalculated(sheet: Sheet, path: Path, page: calamine.CalamineSheet, start: int) -> None:
-    top, left = page.start or (0, 0)
-    rows = range(top + start, top + page.height - ("total_row" in sheet.facts))
-    for place in {column - left for row, column in uncalculated_cells(path, page.name) if row in rows}:
-        if 0 <= place < len(sheet.fields):
-            name = quote(sheet.fields[place].name)
-            fault = (
-                f"{name} holds formulas that were saved with no values. Open the workbook in a spreadsheet "
-                "and save it again, which calculates them."
+def _mark_uncalculated(intake: Intake, path: Path, sheet: calamine.CalamineSheet, start: int) -> None:
+    top, left = sheet.start or (0, 0)
+    rows = range(top + start, top + sheet.height - ("total_row" in intake.facts))
+    for place in {column - left for row, column in uncalculated_cells(path, sheet.name) if row in rows}:
+        if 0 <= place < len(intake.fields):
+            fault = _(
+                "{name!q} holds formulas that were saved with no values. Open the workbook in a spreadsheet "
+                "and save it again, which calculates them.",
+                name=intake.fields[place].name,
             )
-            sheet.fields[place] = replace(sheet.fields[place], fault=fault)
+            intake.fields[place] = replace(intake.fields[place], fault=fault)
 
 
 def held_out_sheet(
@@ -76,19 +80,32 @@ def held_out_sheet(
         return None
     trained_on = training_facts["sheet"]
     with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-        others = [page for page in _filled_sheets(book) if page.name != trained_on]
-        fitting = [page.name for page in others if _has_columns(page, needed, request)]
+        others = [sheet for sheet in _filled_sheets(book) if sheet.name != trained_on]
+        fitting = [sheet.name for sheet in others if _has_columns(sheet, needed, request)]
     if len(fitting) == 1:
         return fitting[0]
-    found = f"several others have its columns: {listing(fitting)}" if fitting else "no other has its columns"
+    if fitting:
+        raise InputError(
+            _(
+                "In {source}, the sheet {sheet!q} holds the training rows, and several others have "
+                "its columns: {names!q}. Save the held-out rows in a file of their own.",
+                source=request.label,
+                sheet=trained_on,
+                names=at_most(fitting),
+            )
+        )
     raise InputError(
-        f"In {request.label}, the sheet {quote(trained_on)} holds the training rows, and {found}. "
-        "Save the held-out rows in a file of their own."
+        _(
+            "In {source}, the sheet {sheet!q} holds the training rows, and no other has its "
+            "columns. Save the held-out rows in a file of their own.",
+            source=request.label,
+            sheet=trained_on,
+        )
     )
 
 
-def _has_columns(page: calamine.CalamineSheet, needed: Sequence[str], request: Request) -> bool:
-    head = _head(page)
+def _has_columns(sheet: calamine.CalamineSheet, needed: Sequence[str], request: Request) -> bool:
+    head = _head(sheet)
     if not any(strip(cell) for record in head for cell in record):
         return False
     layout = find_layout(head, request)
@@ -110,8 +127,13 @@ def _check_unpacked_size(path: Path, request: Request) -> None:
         size = sum(member.file_size for member in archive.infolist())
     if size > MAX_UNPACKED_WORKBOOK_BYTES:
         raise InputError(
-            f"{request.label} unpacks to {size:,} bytes; the limit for a workbook is "
-            f"{MAX_UNPACKED_WORKBOOK_BYTES:,}. Save the sheet as CSV."
+            _(
+                "{source} unpacks to {size:,} bytes; the limit for a workbook is {limit:,}. Save the "
+                "sheet as CSV.",
+                source=request.label,
+                size=size,
+                limit=MAX_UNPACKED_WORKBOOK_BYTES,
+            )
         )
 
 
@@ -124,45 +146,49 @@ def _choose_sheet(
         wanted = str(wanted)
         if find_name(wanted, names) is None and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
             wanted = names[int(wanted) - 1]
-        return _open_sheet(book, match_column(wanted, names, "sheet")), []
-    pages = _filled_sheets(book)
-    if not pages:
-        raise InputError(f"{request.label} is empty.")
-    chosen = min(pages, key=lambda page: (not _is_recognised(page, request), _is_cover(page, pages)))
-    return chosen, [page.name for page in pages if page is not chosen]
+        return _open_sheet(book, match_sheet(wanted, names)), []
+    sheets = _filled_sheets(book)
+    if not sheets:
+        raise InputError(_("{source} is empty.", source=request.label))
+    chosen = min(sheets, key=lambda sheet: (not _is_recognised(sheet, request), _is_cover(sheet, sheets)))
+    return chosen, [sheet.name for sheet in sheets if sheet is not chosen]
 
 
 def _filled_sheets(book: calamine.CalamineWorkbook) -> list[calamine.CalamineSheet]:
-    pages = [
+    sheets = [
         _open_sheet(book, entry.name)
         for entry in book.sheets_metadata
         if entry.typ == calamine.SheetTypeEnum.WorkSheet
         and entry.visible == calamine.SheetVisibleEnum.Visible
     ]
-    return [page for page in pages if page.height]
+    return [sheet for sheet in sheets if sheet.height]
 
 
-def _is_recognised(page: calamine.CalamineSheet, request: Request) -> bool:
+def _is_recognised(sheet: calamine.CalamineSheet, request: Request) -> bool:
     """Whether a sheet of a later file has the training columns."""
-    return bool(request.is_data and any(request.is_data(record) is not None for record in _head(page)))
+    return bool(request.is_data and any(request.is_data(record) is not None for record in _head(sheet)))
 
 
-def _is_cover(page: calamine.CalamineSheet, pages: Sequence[calamine.CalamineSheet]) -> bool:
+def _is_cover(sheet: calamine.CalamineSheet, sheets: Sequence[calamine.CalamineSheet]) -> bool:
     """A single row or column, a few pairs such as a name and a date, or a list of another's columns."""
-    others = [other for other in pages if other is not page and other.width > 2]
-    if page.width == 2 and page.height <= _MOST_ROWS_OF_COVER and any(o.height > page.height for o in others):
+    others = [other for other in sheets if other is not sheet and other.width > 2]
+    if (
+        sheet.width == 2
+        and sheet.height <= _MOST_ROWS_OF_COVER
+        and any(o.height > sheet.height for o in others)
+    ):
         return True
-    return min(page.height, page.width) == 1 or any(_lists_columns(page, other) for other in others)
+    return min(sheet.height, sheet.width) == 1 or any(_lists_columns(sheet, other) for other in others)
 
 
-def _lists_columns(page: calamine.CalamineSheet, other: calamine.CalamineSheet) -> bool:
+def _lists_columns(sheet: calamine.CalamineSheet, other: calamine.CalamineSheet) -> bool:
     names = {fold(cell) for cell in max(_head(other), key=lambda record: sum(map(bool, record)))} - {""}
-    columns = zip(*_head(page), strict=True)
+    columns = zip(*_head(sheet), strict=True)
     return any(len(names.intersection(map(fold, column))) > max(2, len(names) / 2) for column in columns)
 
 
-def _head(page: calamine.CalamineSheet) -> list[list[str]]:
-    return [[_text(cell) for cell in row] for row in page.to_python(nrows=HEAD_RECORDS)]
+def _head(sheet: calamine.CalamineSheet) -> list[list[str]]:
+    return [[_text(cell) for cell in row] for row in sheet.to_python(nrows=HEAD_RECORDS)]
 
 
 def _open_sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
@@ -176,13 +202,13 @@ def _text(cell: object) -> str:
     return cell.value if isinstance(cell, calamine.CellError) else cell_text(cell)
 
 
-def _fill_merged_cells(records: list[list[str]], page: calamine.CalamineSheet) -> None:
+def _fill_merged_cells(records: list[list[str]], sheet: calamine.CalamineSheet) -> None:
     """A cell merged downwards holds its value for each of its rows."""
-    if page.start is None:
+    if sheet.start is None:
         return
-    first_row, first_column = page.start
+    first_row, first_column = sheet.start
     with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
-        for (top, left), (bottom, _) in page.merged_cell_ranges:
+        for (top, left), (bottom, _right) in sheet.merged_cell_ranges:
             top, bottom, left = top - first_row, bottom - first_row, left - first_column
             if 0 <= top < len(records) and 0 <= left < len(records[top]):
                 for record in records[top + 1 : bottom + 1]:

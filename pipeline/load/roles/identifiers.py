@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from ...text import Phrase
+from ...messages import Message, _
 from ..cells.spellings import as_number
 from ..fields import Field
 from .profile import Profile
 
-IDENTIFIER, MEASUREMENT = "an identifier", "a measurement"
+IDENTIFIER, MEASUREMENT = "identifier", "measurement"
 
 # The key of a person or of a single deal. That of a product or a store may be worth learning from.
 _OWN_KEY_NAME = re.compile(
@@ -63,8 +63,8 @@ def _is_long_key(column: Field, profile: Profile) -> bool:
     return is_long and bool(_KEY_ENDING.fullmatch(_words(column.name)))
 
 
-def key_reason(column: Field, profile: Profile, is_index: bool) -> Phrase | None:
-    """Why a column is an identifier by its name, which its values bear out."""
+def key_reason(column: Field, profile: Profile, is_index: bool) -> Message | None:
+    """Why a column is an identifier, if its name suggests so and its values agree."""
     known, distinct, words = profile.known, profile.distinct or 0, _words(column.name)
     is_text = column.storage in ("text", "other")
     is_named = is_index or is_key_name(column.name) or _is_long_key(column, profile)
@@ -86,7 +86,7 @@ def key_reason(column: Field, profile: Profile, is_index: bool) -> Phrase | None
     return None
 
 
-def unique_text_reason(profile: Profile) -> Phrase | None:
+def unique_text_reason(profile: Profile) -> Message | None:
     """Why text is an identifier by its values alone. The fewer the rows, the surer the sign must be."""
     known, distinct = profile.known, profile.distinct or 0
     if distinct == known >= 6 or distinct >= max(10, 0.9 * known) or distinct > max(50, 0.5 * known):
@@ -96,13 +96,13 @@ def unique_text_reason(profile: Profile) -> Phrase | None:
 
 def numbering_reason(
     column: Field, profile: Profile, is_first: bool, is_in_order: Callable[[], bool]
-) -> Phrase | None:
+) -> Message | None:
     """Why a column only numbers the rows. A rank doesn't, and nor do shuffled numbers in a later column."""
     if _RANK_NAME.fullmatch(_words(column.name)):
         return None
     is_count = column.storage in ("number", "float") and _counts_rows(profile, is_first)
     if (is_count and (is_first or is_in_order())) or (is_first and _names_rows(column, profile)):
-        return Phrase("identifier: it numbers the rows", "标识列：只是各行的编号")
+        return _("identifier: it numbers the rows")
     return None
 
 
@@ -132,12 +132,13 @@ def _counts_rows(profile: Profile, is_first: bool) -> bool:
     return low >= 0 and span <= known + known // 10
 
 
-def _identifier(profile: Profile) -> Phrase:
+def _identifier(profile: Profile) -> Message:
     if profile.distinct == profile.known:
-        return Phrase("identifier: no value occurs twice", "标识列：取值互不相同")
-    return Phrase(
-        f"identifier: {profile.distinct:,} different values in {profile.known:,} rows",
-        f"标识列：{profile.known:,} 行中有 {profile.distinct:,} 个不同取值",
+        return _("identifier: no value occurs twice")
+    return _(
+        "identifier: {distinct:,} different values in {known:,} rows",
+        distinct=profile.distinct,
+        known=profile.known,
     )
 
 

@@ -12,7 +12,7 @@ from ...conditions import double_sql
 from ...engines.base import Engine
 from ...limits import MAX_VALUES_PER_ATTRIBUTE
 from ...templates import fill, relation
-from ..cells.spellings import number_text, settle
+from ..cells.spellings import one_spelling, settle
 from ..fields import Field, batches, union_all
 
 # Room for missing cells and other spellings, beside the values.
@@ -76,7 +76,7 @@ def _from_counts(column: Field, counts: dict[Any, int], keep_case: bool) -> Prof
     if column.written:
         values = settle(counts, keep_case)
     elif column.storage in ("number", "float"):
-        values = {cell: number_text(cell) for cell in counts}
+        values = {cell: one_spelling(cell) for cell in counts}
     else:
         values = {cell: cell for cell in counts}
     return Profile(sum(counts[cell] for cell in values), len(set(values.values())), counts, values, rows=rows)

@@ -2,9 +2,9 @@
 
 from sqlglot import exp
 
-from ...store.privacy import is_from_a_small_table, shown_columns, without_private_cells
+from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from ...text import Language, Phrase
+from ...text import Language
 from .. import overview
 from .confusion import confusion_matrix
 from .nodes import packed_tree
@@ -17,7 +17,6 @@ _MOST_DATA_COLUMNS = 60
 def report_html(run: RunFile, lang: Language) -> str:
     is_small = overview.is_small(run)
     accuracies = overview.accuracies(run, lang)
-    notices = [Phrase(*row.values()) for row in run.records("select notice, notice_zh from notices")]
     shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
     return render(
         "report.html",
@@ -39,7 +38,7 @@ def report_html(run: RunFile, lang: Language) -> str:
         reading=overview.reading_words(run, lang),
         set_aside=overview.set_aside(run, lang),
         columns=run.records("select * from attributes where role != 'ignored' order by position"),
-        notices=[notice.say(lang) for notice in without_private_cells(notices, run.connection)],
+        notices=shown_notices(run, lang),
         data=_data(run, shown[:_MOST_DATA_COLUMNS]) if shown else None,
         shown_columns=len(shown),
     )
