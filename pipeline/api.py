@@ -11,26 +11,28 @@ from typing import Any, Self
 
 import duckdb
 
-from .errors import InputError
+from .errors import InputError, speaking
+from .messages import Language, _
 from .names import match_column
 from .options import Options, Source
 from .runner import run_to_folder, write_reports_again
 from .scratch import remove_with, scratch_folder
 from .store.run_file import RunFile
-from .text import Language, Phrase, Progress, printable
+from .text import Progress
 from .tree import Tree
 
-_SET_ASIDE = Phrase("The column '{}' is set aside: {}.", "未使用 '{}' 列：{}。")
 
-
-def _silent(_: str) -> None:
+def _silent(_line: str) -> None:
     pass
 
 
 def _options(given: Mapping[str, Any]) -> Options:
     known = [field.name for field in fields(Options)]
     if unknown := [name for name in given if name not in known]:
-        raise InputError(f"There is no option {unknown[0]!r}. The options are {', '.join(known)}.")
+        with speaking(given.get("lang")):
+            raise InputError(
+                _("There is no option {name!q}. The options are {known}.", name=unknown[0], known=known)
+            )
     return Options(**given)
 
 
@@ -65,14 +67,17 @@ class Run:
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """A read-only query of the run file."""
-        return self.file.query(query)
+        with speaking(self.file.lang):
+            return self.file.query(query)
 
     def explain(self, node: int = 0, lang: Language | None = None) -> str:
         """One node's arithmetic, step by step."""
         from .report.terminal.explain import explanation
         from .report.terminal.lines import as_text
 
-        return as_text(explanation(self.file, node, lang or self.file.lang))
+        lang = lang or self.file.lang
+        with speaking(lang):
+            return as_text(explanation(self.file, node, lang))
 
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any
@@ -82,14 +87,17 @@ class Run:
         A frame gives a frame of its kind, and a path or relation a DuckDB relation; notices come as
         warnings. With `out` the rows go to that file instead, and the result has `rows` and `notices`.
         """
-        from .score.frames import predict_frame
         from .score.predict import predict
 
-        if out is not None:
-            return predict(self.file, source, Path(out).expanduser(), _options(reading), prefix=prefix)
-        frame, notices = predict_frame(self.file, source, _options(reading), prefix=prefix)
+        lang = reading.get("lang") or self.file.lang
+        with speaking(lang):
+            if out is not None:
+                return predict(self.file, source, Path(out).expanduser(), _options(reading), prefix=prefix)
+            from .score.frames import predict_frame
+
+            frame, notices = predict_frame(self.file, source, _options(reading), prefix=prefix)
         for notice in notices:
-            warnings.warn(notice.say(self.file.lang), stacklevel=2)
+            warnings.warn(notice.say(lang), stacklevel=2)
         return frame
 
     def export(
@@ -103,7 +111,8 @@ class Run:
     ) -> str:
         from .score.export import export
 
-        return export(self.file, format, dialect=dialect, table=table, prefix=prefix, raw=raw)
+        with speaking(self.file.lang):
+            return export(self.file, format, dialect=dialect, table=table, prefix=prefix, raw=raw)
 
     def report(self, lang: Language | None = None, progress: Progress = _silent) -> None:
         """Write the reports into the output folder again."""
@@ -116,7 +125,7 @@ class Run:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_error: object) -> None:
         self.close()
 
     def __repr__(self) -> str:
@@ -159,9 +168,11 @@ def set_aside_notices(result: Run) -> list[str]:
     names = [row["attribute"] for row in rows]
     unwanted = {match_column(name, names) for name in json.loads(file.settings["ignore"])}
     return [
-        _SET_ASIDE.say(file.lang).format(
-            printable(row["attribute"]), Phrase(row["reason"], row["reason_zh"]).say(file.lang)
-        )
+        _(
+            "The column {name!q} is set aside: {reason}.",
+            name=row["attribute"],
+            reason=row["reason_zh" if file.lang == "zh" else "reason"],
+        ).say(file.lang)
         for row in rows
         if row["role"] == "ignored" and row["attribute"] not in unwanted
     ]

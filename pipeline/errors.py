@@ -1,9 +1,10 @@
 """The errors that gaintree raises on purpose. Each message names the cause and the way out."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .messages import Language, Message, system_language, verbatim
+from .messages import Language, Message, _, system_language, verbatim
 
 
 class GaintreeError(Exception):
@@ -29,6 +30,22 @@ def speaking(lang: Language | None) -> Iterator[None]:
         raise
 
 
+def system_cause(error: OSError) -> Message:
+    """Python words the system's errors in English alone, so the common ones are in the catalogue."""
+    causes = {
+        errno.ENOENT: _("No such file or directory"),
+        errno.EACCES: _("Permission denied"),
+        errno.EEXIST: _("File exists"),
+        errno.ENOTDIR: _("Not a directory"),
+        errno.EISDIR: _("Is a directory"),
+        errno.ENOSPC: _("No space left on device"),
+        errno.EROFS: _("Read-only file system"),
+    }
+    # Windows has more exact words, in the user's language.
+    known = None if getattr(error, "winerror", None) else causes.get(error.errno or 0)
+    return known or verbatim(error.strerror or str(error))
+
+
 class InputError(GaintreeError, ValueError):
     """A file, an option or a query that can't be used. The command exits with 2."""
 
@@ -36,7 +53,7 @@ class InputError(GaintreeError, ValueError):
 class UnknownClassError(InputError):
     """--positive names a class that no row has."""
 
-    def __init__(self, message: str, target: str = "", labels: tuple[str, ...] = ()) -> None:
+    def __init__(self, message: Message | str, target: str = "", labels: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.target, self.labels = target, labels
 

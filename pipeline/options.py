@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from .errors import InputError
+from .errors import InputError, speaking
 from .messages import LANGUAGES, Language, _
 
 Method = Literal["auto", "id3", "c45"]
@@ -77,6 +77,10 @@ class Options:
         for name in _COLUMN_LISTS:
             names = getattr(self, name)
             object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(map(str, names)))
+        with speaking(self.lang if self.lang in LANGUAGES else None):
+            self._check()
+
+    def _check(self) -> None:
         for name, choices in CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(

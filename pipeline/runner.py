@@ -7,22 +7,21 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .engines.address import address_of
 from .engines.connect import connect, is_on_server
 from .engines.duckdb import DuckDB
-from .errors import InputError
+from .errors import InputError, speaking
 from .load import load, source_files, source_name
 from .load.server import load_from_server
 from .load.table import Table
-from .messages import Language, Message, _, sentences
+from .messages import Language, Message, _, sentences, worded
 from .options import Options, Source
 from .report import REPORT_NAMES, write_reports
 from .store.facts import store_account
-from .store.folder import OutputFolder, claim
+from .store.folder import OutputFolder, claim, claim_first_free
 from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from .text import Progress, folder_name
 from .training import Training
@@ -79,6 +78,11 @@ _ALONE = InBatch()
 
 def run_to_folder(source: Source, options: Options, progress: Progress, batch: InBatch = _ALONE) -> Path:
     """Returns the folder. Until the new files are complete, those of the previous run stay as they are."""
+    with speaking(options.lang):
+        return _run_to_folder(source, options, progress, batch)
+
+
+def _run_to_folder(source: Source, options: Options, progress: Progress, batch: InBatch) -> Path:
     if is_on_server(options.validation) or is_on_server(options.test):
         raise InputError(
             _("--validation and --test are read on this machine: give a file, not a server's rows.")
@@ -91,18 +95,19 @@ def run_to_folder(source: Source, options: Options, progress: Progress, batch: I
         names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
         given = (source, options.validation, options.test)
         folder.check(names, [file for each in given if each is not None for file in source_files(each)])
-        _write_run_file(source, options, folder.scratch, identity, notices, progress, batch)
-        if not options.no_report:
-            progress("Writing the reports")
-            with RunFile(folder.scratch) as run:
-                write_reports(run, folder.scratch, run.lang)
-        batch.before_publishing()
-        folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
+        lang = _write_run_file(source, options, folder.scratch, identity, notices, progress, batch)
+        with speaking(lang):
+            if not options.no_report:
+                progress(_("Writing the reports").say(lang))
+                with RunFile(folder.scratch) as run:
+                    write_reports(run, folder.scratch, lang)
+            batch.before_publishing()
+            folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
         return folder.path
 
 
 def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> None:
-    with claim(run.path.parent, progress) as folder:
+    with speaking(lang), claim(run.path.parent, worded(progress, lang)) as folder:
         if (folder.path / RUN_FILE_NAME).exists():
             with RunFile(folder.path) as current:
                 if current.settings != run.settings:
@@ -110,7 +115,7 @@ def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> Non
                         _("{path} now holds another run, whose reports would be replaced.", path=folder.path)
                     )
         folder.check(REPORT_NAMES)
-        progress("Writing the reports")
+        progress(_("Writing the reports").say(lang))
         write_reports(run, folder.scratch, lang)
         folder.publish(REPORT_NAMES)
 
@@ -123,21 +128,23 @@ def _write_run_file(
     notices: list[Message],
     progress: Progress,
     batch: InBatch,
-) -> None:
+) -> Language:
+    """Returns the run's language."""
     started, subset = time.perf_counter(), batch.subset
-    with ExitStack() as engines:
+    with ExitStack() as held:
         local = DuckDB(
             scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
         )
-        engines.enter_context(closing(local))
-        progress(f"Reading {_name(source, options)}")
+        held.enter_context(closing(local))
+        worded(progress, options.lang)(_("Reading {source}", source=_name(source, options)))
         if subset:
             table = subset.load(local)
         elif is_on_server(source):
-            table = load_from_server(engines.enter_context(closing(connect(source, local.log))), options)
+            table = load_from_server(held.enter_context(closing(connect(source, local.log))), options)
         else:
             table = load(source, options, local)
         lang = options.lang or table.lang
+        held.enter_context(speaking(lang))
         training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)), batch.positive)
         settings: dict[str, Any] = {
             "source": _shown(source, options),
@@ -154,6 +161,7 @@ def _write_run_file(
         }
         store_account(local, settings, [*training.notices, *notices])
         local.finish()
+    return lang
 
 
 @contextmanager
@@ -161,25 +169,25 @@ def _claim_folder(
     first: Path, options: Options, identity: Identity, progress: Progress
 ) -> Iterator[tuple[OutputFolder, list[Message]]]:
     """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
-    for number in count(1):
-        with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
-            if not options.out and (folder.path / BATCH_FILE_NAME).exists():
-                continue
-            other = _other_source(folder.path, identity)
-            # Notices go into a page that is meant to be sent, so they give no full paths.
-            name = folder.path.name
-            if other is None:
-                moved = _(
-                    "The folder {first} holds the run of another source, so this one is in {name}.",
-                    first=first.name,
-                    name=name,
-                )
-                yield folder, [moved] if number > 1 else []
-                return
-            if options.out:
-                replaced = _("This run replaces that of another source, {other}.", other=other)
-                yield folder, [replaced]
-                return
+
+    def is_free(path: Path) -> bool:
+        return bool(options.out) or not (
+            (path / BATCH_FILE_NAME).exists() or _other_source(path, identity) is not None
+        )
+
+    with claim_first_free(first, is_free, worded(progress, options.lang)) as folder:
+        # Notices go into a page that is meant to be sent, so they give no full paths.
+        if folder.path != first:
+            moved = _(
+                "The folder {first} holds the run of another source, so this one is in {name}.",
+                first=first.name,
+                name=folder.path.name,
+            )
+            yield folder, [moved]
+        elif options.out and (other := _other_source(first, identity)) is not None:
+            yield folder, [_("This run replaces that of another source, {other}.", other=other)]
+        else:
+            yield folder, []
 
 
 def _other_source(folder: Path, identity: Identity) -> str | None:

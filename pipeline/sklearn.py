@@ -8,11 +8,14 @@ from datetime import date
 from numbers import Real
 from typing import Any, Self
 
+import narwhals as nw
 import numpy as np
+from narwhals import dependencies as libraries
 from numpy.typing import NDArray
 
 from .api import run_quietly, set_aside_notices
-from .errors import InputError
+from .errors import InputError, speaking
+from .messages import _
 from .options import Criterion, Method, MissingRule, Options, PruneRule, Source
 from .score.export_rules import tree_rules
 from .score.export_sql import tree_sql
@@ -75,7 +78,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
         if y is None:
-            raise InputError("GainTreeClassifier requires y to be passed, but the target y is None.")
+            raise InputError(_("GainTreeClassifier requires y to be passed, but the target y is None."))
         table = _checked(X)
         validate_data(self, table, skip_check_array=True)
         target = str(getattr(y, "name", None) or "y")
@@ -84,7 +87,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y = column_or_1d(y, warn=True)
         check_consistent_length(table, y)
         if any(map(_is_missing, set(y.tolist()))):
-            raise InputError("y has missing labels; leave those rows out.")
+            raise InputError(_("y has missing labels; leave those rows out."))
         check_classification_targets(y)
         self.classes_, positions = np.unique(y, return_inverse=True)
 
@@ -140,7 +143,13 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _positive_position(self) -> str | None:
         classes = self.classes_.tolist()
         if self.positive is not None and self.positive not in classes:
-            raise InputError(f"positive is one of the classes {classes}; got {self.positive!r}.")
+            raise InputError(
+                _(
+                    "positive is one of the classes {classes}; got {given!r}.",
+                    classes=str(classes),
+                    given=self.positive,
+                )
+            )
         return None if self.positive is None else f"{classes.index(self.positive):03}"
 
     @contextmanager
@@ -149,7 +158,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = _checked(features)
         validate_data(self, table, skip_check_array=True, reset=False)
         options = Options(threads=self.threads, memory_limit=self.memory_limit)
-        with scratch_engine(options) as local:
+        with speaking(self._lang), scratch_engine(options) as local:
             scored = ScoredRows(self.tree_, self._columns, self._source(table), options, local)
             yield scored
             for notice in scored.notices():
@@ -158,16 +167,16 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _source(self, table: Any) -> Source:
         """The features as something that gaintree reads, under the names that they had in `fit`."""
-        if hasattr(table, "set_axis"):
+        if libraries.is_pandas_dataframe(table):
             return table.set_axis(self._names, axis=1)
-        if list(getattr(table, "column_names", getattr(table, "columns", ()))) == self._names:
+        if libraries.is_into_dataframe(table) and nw.from_native(table).columns == self._names:
             return table
         return dict(zip(self._names, map(_typed, np.asarray(table).T), strict=True))
 
 
 def _checked(features: Any) -> Any:
     """A frame as it is, with a type for each column. Anything else becomes an array."""
-    if hasattr(features, "columns") and min(features.shape) > 0:
+    if libraries.is_into_dataframe(features) and min(features.shape) > 0:
         return features
     if isinstance(features, list | tuple):  # NumPy would turn the numbers beside any text into text
         features = np.array(features, dtype=object)

@@ -1,11 +1,13 @@
 """Messages, and the catalogues that word them."""
 
+import ast
 import pickle
 from string import Formatter
 
 import numpy as np
 import polib
 import pytest
+from support import ROOT
 
 from gaintree.errors import InputError, speaking
 from gaintree.messages import Message, _, at_most, plural
@@ -43,3 +45,21 @@ def test_an_error_speaks_the_innermost_language_or_else_the_systems(monkeypatch)
     with pytest.raises(InputError) as raised, speaking("zh"), speaking("en"), speaking(None):
         raise InputError(message)
     assert str(pickle.loads(pickle.dumps(raised.value))) == "a, b"
+
+
+def calls_in_source():
+    for path in sorted((ROOT / "pipeline").rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                yield f"{path.name}:{node.lineno}", node
+
+
+def test_each_message_is_extracted_and_is_given_its_fields():
+    ids = ids_in_source()
+    for place, call in calls_in_source():
+        if call.func.id in ("_", "plural") and isinstance(call.args[0], ast.Constant):
+            assert call.args[0].value in ids, place
+            given = {keyword.arg for keyword in call.keywords}
+            needed = {name for template in call.args for name, *_spec in fields(template.value)}
+            # Some are filled in later, or from a dict.
+            assert needed <= given or None in given or given <= {"n"}, place

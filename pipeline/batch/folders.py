@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..load import source_name
-from ..messages import Message, _
+from ..messages import Message, _, worded
 from ..names import fold
 from ..options import Options
 from ..runner import DEFAULT_OUT, Identity, source_identity
-from ..store.folder import OutputFolder, claim
+from ..store.folder import OutputFolder, claim_first_free
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Progress, folder_name
 from .batch_file import read_facts
@@ -44,24 +44,36 @@ def claim_batch_folder(
     wanted = f"batch-{name}" if by is None else f"batch-{name}-by-{by}"
     first = Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(wanted)
     ids = batch_ids(sources, by, options, first)
-    for number in count(1):
-        with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), progress) as folder:
-            earlier = read_facts(folder.path / BATCH_FILE_NAME)
-            is_other = "batch_id" in earlier and ids.items().isdisjoint(earlier.items())
-            if options.out:
-                replaced = _(
-                    "The index and {file} replace those of another batch, {name}.",
-                    file=BATCH_FILE_NAME,
-                    name=earlier.get("name"),
-                )
-                yield folder, [replaced] if is_other else []
-                return
-            if not is_other and (earlier or not (folder.path / RUN_FILE_NAME).exists()):
-                moved = _(
-                    "{first} holds other results, so this batch is in {path}.", first=first, path=folder.path
-                )
-                yield folder, [moved] if number > 1 else []
-                return
+
+    def is_another_batch(facts: Mapping[str, str]) -> bool:
+        return "batch_id" in facts and ids.items().isdisjoint(facts.items())
+
+    def is_free(path: Path) -> bool:
+        earlier = read_facts(path / BATCH_FILE_NAME)
+        holds_other_results = is_another_batch(earlier) if earlier else (path / RUN_FILE_NAME).exists()
+        return bool(options.out) or not holds_other_results
+
+    with claim_first_free(first, is_free, worded(progress, options.lang)) as folder:
+        if folder.path != first:
+            yield (
+                folder,
+                [
+                    _(
+                        "{first} holds other results, so this batch is in {path}.",
+                        first=first,
+                        path=folder.path,
+                    )
+                ],
+            )
+        elif is_another_batch(earlier := read_facts(first / BATCH_FILE_NAME)):
+            replaced = _(
+                "The index and {file} replace those of another batch, {name}.",
+                file=BATCH_FILE_NAME,
+                name=earlier.get("name"),
+            )
+            yield folder, [replaced]
+        else:
+            yield folder, []
 
 
 def run_folders(jobs: Sequence[Job], batch_folder: Path) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..errors import InputError
+from ..errors import InputError, speaking
 from ..limits import MAX_GROUPS
 from ..load import describe, load, source_files, source_name
 from ..load.cells.spellings import in_natural_order, one_spelling, settle
@@ -48,7 +48,12 @@ def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
 
 def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Job]:
     """A job for each value of the column, then one for the rows that lack it."""
-    whole = _load_whole(source, by, options, local)
+    whole = load(source, replace(options, ignore=(*options.ignore, by)), local, by)
+    with speaking(options.lang or whole.lang):
+        return _jobs(_divided(whole, by, options, local), source, options, local)
+
+
+def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Job]:
     divider = next(column for column in whole.columns if column.reason == _DIVIDES)
     values, group_number = _number_groups(whole, divider, options.keep_case)
     clean_rows = _write_clean_rows(whole, group_number, local)
@@ -77,8 +82,8 @@ def group_jobs(source: str, by: str, options: Options, local: DuckDB) -> list[Jo
     return jobs
 
 
-def _load_whole(source: str, by: str, options: Options, local: DuckDB) -> Table:
-    whole = load(source, replace(options, ignore=(*options.ignore, by)), local, by)
+def _divided(whole: Table, by: str, options: Options, local: DuckDB) -> Table:
+    """The table, with the column that divides it marked."""
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
     Training(whole, options, local, lambda _step: None)

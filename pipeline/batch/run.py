@@ -14,7 +14,7 @@ from ..engines.connect import is_on_server
 from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError, InputError, UnknownClassError
 from ..load import source_files
-from ..messages import LANGUAGES, Language, _, system_language, verbatim
+from ..messages import LANGUAGES, Language, _, system_language, verbatim, worded
 from ..options import Options
 from ..runner import InBatch, run_to_folder
 from ..store.folder import OutputFolder
@@ -44,7 +44,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
         local = DuckDB(folder.scratch, memory_limit=options.memory_limit, threads=options.threads)
         with closing(local):
             if by is not None:
-                progress(f"Reading {sources[0]}")
+                worded(progress, options.lang)(_("Reading {source}", source=sources[0]))
                 jobs = group_jobs(sources[0], by, options, local)
         names, left_behind = run_folders(jobs, folder.path)
         batch = Batch(name, by, folder.path, options.lang or system_language())
@@ -65,7 +65,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
             outcomes[place] = attempt(place, jobs[place]._replace(positive=positive))
         lang = options.lang or _language_of(outcomes)
         finished = Batch(name, by, folder.path, lang, outcomes, passed_over, notices, left_behind)
-        progress("Writing the index")
+        progress(_("Writing the index").say(lang))
         _publish(finished, sources, options, folder)
         return finished
 
@@ -104,7 +104,7 @@ def _attempt(
     """The folder is absolute, so that one named ~ is not taken for the home folder."""
 
     def step(message: str) -> None:
-        progress(f"[{place}] {job.title.say(job.options.lang or 'en')}: {message}")
+        progress(f"[{place}] {job.title.say(job.options.lang or system_language())}: {message}")
 
     in_batch = InBatch(job.subset, job.positive, before_publishing)
     try:

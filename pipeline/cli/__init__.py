@@ -8,7 +8,9 @@ import sys
 
 import click
 
-from ..errors import GaintreeError, InputError
+from ..errors import GaintreeError, InputError, system_cause
+from ..messages import Language, Message, _, system_language, verbatim
+from .language import asked_language, translate_click
 from .screen import tell
 
 # Imports and large trees make many objects that all stay alive, and looking among them for garbage is slow.
@@ -20,6 +22,7 @@ def main() -> None:
     """Exit with 0 on success, 2 for bad input or usage, and 1 otherwise."""
     _prepare_streams()
     _catch_stops()
+    translate_click()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from ..scratch import remove_abandoned
@@ -31,18 +34,18 @@ def main() -> None:
         error.show()
         sys.exit(2)
     except click.ClickException as error:
-        _fail(" ".join(error.format_message().split()), error.exit_code)
+        _fail(verbatim(" ".join(error.format_message().split())), error.exit_code)
     except GaintreeError as error:
-        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+        _fail(error.message, 2 if isinstance(error, InputError) else 1, error.lang)
     except (KeyboardInterrupt, click.Abort):
-        _fail("Interrupted.", 1)
+        _fail(_("Interrupted."), 1)
     except BrokenPipeError:
         # The reader has had enough; Python's last flush must not complain either.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        _fail(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 1)
+        _fail(_system_failure(error), 1)
     except MemoryError:
-        _fail("Out of memory. Limit the tree with --min-split or --max-depth.", 1)
+        _fail(_("Out of memory. Limit the tree with --min-split or --max-depth."), 1)
     finally:
         gc.freeze()
 
@@ -62,13 +65,19 @@ def _catch_stops() -> None:
             signal.signal(stop, _interrupt)
 
 
-def _interrupt(*_: object) -> None:
+def _interrupt(*_signal: object) -> None:
     """Tidy up as for Ctrl-C. A closing terminal sends two signals, and the second must not cut that short."""
     for stop in _STOPS:
-        signal.signal(stop, lambda *_: None)
+        signal.signal(stop, lambda *_signal: None)
     raise KeyboardInterrupt
 
 
-def _fail(message: str, exit_code: int) -> None:
-    tell(f"gaintree: {message}")
+def _system_failure(error: OSError) -> Message:
+    if error.filename:
+        return _("{about}: {message}", about=system_cause(error), message=str(error.filename))
+    return system_cause(error)
+
+
+def _fail(message: Message, exit_code: int, lang: Language | None = None) -> None:
+    tell(f"gaintree: {message.say(asked_language() or lang or system_language())}")
     sys.exit(exit_code)

@@ -4,20 +4,23 @@ from typing import Any
 
 import click
 
+from ..messages import _
 from ..options import Options
 from . import flags
+from .language import described, say
 from .screen import progress, tell
 
 
-@click.command()
+@click.command(
+    **described(
+        _("Learn a tree for each file, or each group, and compare them."),
+        _("A SOURCE is a local file, or a folder of files."),
+    )
+)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--by", metavar="COL", help="Grow a tree for each value of this column of one table.")
+@click.option("--by", metavar="COL", help=say(_("Grow a tree for each value of this column of one table.")))
 @flags.training
 def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
-    """Learn a tree for each file, or each group, and compare them.
-
-    A SOURCE is a local file, or a folder of files.
-    """
     from ..batch.index import index_lines
     from ..batch.run import run_batch
     from ..report.terminal.lines import show

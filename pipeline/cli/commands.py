@@ -1,42 +1,57 @@
 """The commands. Each imports what only it needs, to keep the others quick to start."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from .. import api
-from ..errors import InputError
+from ..errors import InputError, speaking
 from ..load import read_text
+from ..messages import Language, _, plural
 from ..options import Options
 from ..score.save import save_export
-from ..text import Language
 from ..version import VERSION
 from . import flags
 from .batch import batch
+from .language import described, say
 from .screen import progress, tell, write_result
 
 _run_argument = click.argument("run_path", metavar="RUN")
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    **described(
+        _("Decision trees learned with SQL, with all the arithmetic on show."),
+        _("RUN is an output folder, or the run.duckdb in it."),
+    ),
+)
 @click.version_option(VERSION)
-def gaintree() -> None:
-    """Decision trees learned with SQL, with all the arithmetic on show.
-
-    RUN is an output folder, or the run.duckdb in it.
-    """
+@flags.lang
+def gaintree(lang: Language | None) -> None:
+    """Each command's own --lang takes this one for its default."""
 
 
 gaintree.add_command(batch)
 
 
-@gaintree.command()
+@contextmanager
+def _opened(run_path: str, lang: Language | None) -> Iterator[api.Run]:
+    """The run, speaking the language that was asked for or else its own."""
+    with api.open(run_path) as opened:
+        opened.file.lang = lang or opened.file.lang
+        with speaking(opened.file.lang):
+            yield opened
+
+
+@gaintree.command(**described(_("Learn a tree from a file, a database, or - for standard input.")))
 @click.argument("source")
 @flags.training
 def run(source: str, **options: Any) -> None:
-    """Learn a tree from a file, a database, or - for standard input."""
     from ..report.terminal.lines import show
     from ..report.terminal.summary import summary
 
@@ -51,91 +66,103 @@ def run(source: str, **options: Any) -> None:
         show(summary(result.file, result.file.lang))
 
 
-@gaintree.command()
+@gaintree.command(
+    **described(_("Query a run's tables."), _("QUERY is a SELECT, or a .sql file that holds one."))
+)
 @_run_argument
 @click.argument("query")
 @click.option(
-    "--format", type=click.Choice(("table", "csv", "json")), help="Default: table, or as --out ends."
+    "--format", type=click.Choice(("table", "csv", "json")), help=say(_("Default: table, or as --out ends."))
 )
-@click.option("--out", metavar="FILE", help="The file to write: .csv or .json. Default: standard output.")
-@click.option("--encoding", metavar="NAME", help="Of the .sql file. Default: detected.")
-def sql(run_path: str, query: str, format: str | None, out: str | None, encoding: str | None) -> None:
-    """Query a run's tables. QUERY is a SELECT, or a .sql file that holds one."""
+@click.option(
+    "--out", metavar="FILE", help=say(_("The file to write: .csv or .json. Default: standard output."))
+)
+@click.option("--encoding", metavar="NAME", help=say(_("Of the .sql file. Default: detected.")))
+@flags.lang
+def sql(
+    run_path: str,
+    query: str,
+    format: str | None,
+    out: str | None,
+    encoding: str | None,
+    lang: Language | None,
+) -> None:
     from .results import print_result, save_result
 
-    with api.open(run_path) as opened:
+    with _opened(run_path, lang) as opened:
         if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
             if not Path(query).is_file():
-                raise InputError(f"There is no file {query}.")
+                raise InputError(_("There is no file {source}.", source=query))
             query = read_text(Path(query), opened.file.lang, encoding)
         if out is None:
-            print_result(opened.sql(query), format or "table")
+            print_result(opened.sql(query), format or "table", opened.file.lang)
         else:
             save_result(opened.sql(query), format, Path(out).expanduser(), opened.file.lang)
 
 
-@gaintree.command()
+@gaintree.command(**described(_("Show one node's arithmetic, step by step."), _("The root is node 0.")))
 @_run_argument
 @click.argument("node", type=int, default=0)
 @flags.lang
 def explain(run_path: str, node: int, lang: Language | None) -> None:
-    """Show one node's arithmetic, step by step. The root is node 0."""
     from ..report.terminal.explain import explanation
     from ..report.terminal.lines import show
 
-    with api.open(run_path) as opened:
-        show(explanation(opened.file, node, lang or opened.file.lang))
+    with _opened(run_path, lang) as opened:
+        show(explanation(opened.file, node, opened.file.lang))
 
 
-@gaintree.command()
+@gaintree.command(**described(_("Write a run's reports again.")))
 @_run_argument
 @flags.lang
 def report(run_path: str, lang: Language | None) -> None:
-    """Write a run's reports again."""
     from ..report import REPORT_NAMES
 
-    with api.open(run_path) as opened:
+    with _opened(run_path, lang) as opened:
         with progress() as step:
             opened.report(lang, step)
         write_result("".join(f"{opened.path / name}\n" for name in REPORT_NAMES))
 
 
-@gaintree.command()
+@gaintree.command(**described(_("Add prediction, probability and node to each row of SOURCE.")))
 @_run_argument
 @click.argument("source")
-@click.option("--out", metavar="FILE", required=True, help="The file to write: .csv or .parquet.")
+@click.option("--out", metavar="FILE", required=True, help=say(_("The file to write: .csv or .parquet.")))
 @flags.prefix
 @flags.reading
 @flags.resources
-def predict(run_path: str, source: str, out: str, prefix: str, **options: Any) -> None:
-    """Add prediction, probability and node to each row of SOURCE."""
-    with api.open(run_path) as opened:
+@flags.lang
+def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | None, **options: Any) -> None:
+    with _opened(run_path, lang) as opened:
         with progress() as step:
-            step(f"Predicting {source}")
-            predicted = opened.predict(source, out, prefix=prefix, **options)
+            step(_("Predicting {source}", source=source).say(opened.file.lang))
+            predicted = opened.predict(source, out, prefix=prefix, lang=lang, **options)
         for notice in predicted.notices:
             tell(notice.say(opened.file.lang))
-        write_result(f"Wrote {predicted.rows:,} row{'s' * (predicted.rows != 1)} to {out}\n")
+        wrote = plural("Wrote {n:,} row to {path}", "Wrote {n:,} rows to {path}", n=predicted.rows, path=out)
+        write_result(f"{wrote.say(opened.file.lang)}\n")
 
 
-@gaintree.command()
+@gaintree.command(**described(_("Write the tree as SQL, rules, a picture or JSON.")))
 @_run_argument
-@click.option("--format", default="sql", show_default=True, help="sql, rules, dot, svg or json.")
+@click.option("--format", default="sql", show_default=True, help=say(_("sql, rules, dot, svg or json.")))
 @click.option(
     "--dialect",
     default="duckdb",
     show_default=True,
-    help="Of the SQL: duckdb, postgres, sqlite, mysql, spark, bigquery, snowflake or clickhouse.",
+    help=say(_("Of the SQL: duckdb, postgres, sqlite, mysql, spark, bigquery, snowflake or clickhouse.")),
 )
-@click.option("--table", default="data", show_default=True, help="The table that the SQL reads.")
+@click.option("--table", default="data", show_default=True, help=say(_("The table that the SQL reads.")))
 @flags.prefix
-@click.option("--raw", is_flag=True, help="The table has cells as the training file did, such as $1,200.")
-@click.option("--out", metavar="FILE", help="The file to write. Default: standard output.")
-def export(run_path: str, format: str, out: str | None, **options: Any) -> None:
-    """Write the tree as SQL, rules, a picture or JSON."""
-    with api.open(run_path) as opened:
+@click.option(
+    "--raw", is_flag=True, help=say(_("The table has cells as the training file did, such as $1,200."))
+)
+@click.option("--out", metavar="FILE", help=say(_("The file to write. Default: standard output.")))
+@flags.lang
+def export(run_path: str, format: str, out: str | None, lang: Language | None, **options: Any) -> None:
+    with _opened(run_path, lang) as opened:
         text = opened.export(format, **options).removesuffix("\n") + "\n"
-    if out is None:
-        write_result(text)
-    else:
-        save_export(text, Path(out).expanduser())
+        if out is None:
+            write_result(text)
+        else:
+            save_export(text, Path(out).expanduser())

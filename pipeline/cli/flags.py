@@ -5,7 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from ..messages import Message, _, sentences
 from ..options import CHOICES
+from .language import asked_language, say
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,59 +28,85 @@ def _flags(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _choice(name: str, text: str, **more: Any) -> Callable[[Any], Any]:
-    return click.option(f"--{name}", type=_Choice(CHOICES[name.replace("-", "_")]), help=text, **more)
+def _choice(name: str, text: Message, **more: Any) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", type=_Choice(CHOICES[name.replace("-", "_")]), help=say(text), **more)
 
 
-def _columns(name: str, text: str) -> Callable[[Any], Any]:
-    return click.option(f"--{name}", metavar="COL", multiple=True, help=f"{text} Repeatable.")
+def _columns(name: str, text: Message) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{name}", metavar="COL", multiple=True, help=say(sentences(text, _("Repeatable.")))
+    )
 
 
-lang = _flags(_choice("lang", "Language of the output. Default: Chinese if the column names are."))
-prefix = _flags(click.option("--prefix", default="", help="Put before the names of the three added columns."))
+lang = _flags(
+    _choice(
+        "lang",
+        _("The language to speak. Default: the table's, or else the system's."),
+        default=asked_language,
+    )
+)
+prefix = _flags(
+    click.option("--prefix", default="", help=say(_("Put before the names of the three added columns.")))
+)
 reading = _flags(
-    click.option("--table", metavar="NAME", help="The table to read from a database."),
-    click.option("--query", metavar="SQL", help="A query to read from a database."),
-    click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
-    click.option("--encoding", metavar="NAME", help="The text's encoding, such as gbk. Default: detected."),
-    click.option("--delimiter", metavar="CHAR", help="What separates the cells. Default: detected."),
-    click.option("--no-header", is_flag=True, help="The first row is data."),
-    click.option("--keep-case", is_flag=True, help="Keep spellings apart that differ only in letter case."),
-    _choice("date-order", "How to read dates such as 01/02/2024, where nothing in the file shows it."),
-    _choice("decimal", "The decimal mark of numbers such as 1.250, where nothing in their column shows it."),
+    click.option("--table", metavar="NAME", help=say(_("The table to read from a database."))),
+    click.option("--query", metavar="SQL", help=say(_("A query to read from a database."))),
+    click.option("--sheet", metavar="NAME", help=say(_("The sheet to read from a workbook."))),
+    click.option(
+        "--encoding", metavar="NAME", help=say(_("The text's encoding, such as gbk. Default: detected."))
+    ),
+    click.option("--delimiter", metavar="CHAR", help=say(_("What separates the cells. Default: detected."))),
+    click.option("--no-header", is_flag=True, help=say(_("The first row is data."))),
+    click.option(
+        "--keep-case", is_flag=True, help=say(_("Keep spellings apart that differ only in letter case."))
+    ),
+    _choice("date-order", _("How to read dates such as 01/02/2024, where nothing in the file shows it.")),
+    _choice(
+        "decimal", _("The decimal mark of numbers such as 1.250, where nothing in their column shows it.")
+    ),
 )
 resources = _flags(
-    click.option("--memory-limit", metavar="SIZE", help="DuckDB's memory, such as 2GB. More goes to disk."),
-    click.option("--threads", type=int, metavar="N", help="DuckDB's threads. Default: one for each core."),
+    click.option(
+        "--memory-limit", metavar="SIZE", help=say(_("DuckDB's memory, such as 2GB. More goes to disk."))
+    ),
+    click.option(
+        "--threads", type=int, metavar="N", help=say(_("DuckDB's threads. Default: one for each core."))
+    ),
 )
 training = _flags(
     reading,
-    click.option("--target", metavar="COL", help="The column to predict. Default: the last."),
-    click.option("--positive", metavar="LABEL", help="The class for rates and lift. Default: the rarest."),
-    _columns("ignore", "Set a column aside."),
-    _columns("use", "Bring back a column that was set aside."),
-    _columns("categorical", "Read a column as categories."),
-    _columns("numeric", "Read a column as numbers."),
-    _choice(
-        "method", "auto is ID3 up to 100 rows, and prunes above that.", default="auto", show_default=True
+    click.option("--target", metavar="COL", help=say(_("The column to predict. Default: the last."))),
+    click.option(
+        "--positive", metavar="LABEL", help=say(_("The class for rates and lift. Default: the rarest."))
     ),
-    _choice("criterion", "What makes a split the best."),
-    _choice("missing", "Give missing values their own branch, or spread them over the others."),
-    _columns("prefer", "An attribute that wins ties."),
-    click.option("--max-depth", type=int, metavar="N", help="Split no node at this depth. The root's is 0."),
-    click.option("--min-split", type=int, metavar="N", help="Split no node that has fewer rows."),
-    click.option("--min-gain", type=float, metavar="BITS", help="Make no split that gains less."),
-    _choice("prune", "How to cut the tree back. pre and post need --validation."),
-    click.option("--validation", metavar="FILE", help="Held-out rows that judge pre- and post-pruning."),
+    _columns("ignore", _("Set a column aside.")),
+    _columns("use", _("Bring back a column that was set aside.")),
+    _columns("categorical", _("Read a column as categories.")),
+    _columns("numeric", _("Read a column as numbers.")),
+    _choice(
+        "method", _("auto is ID3 up to 100 rows, and prunes above that."), default="auto", show_default=True
+    ),
+    _choice("criterion", _("What makes a split the best.")),
+    _choice("missing", _("Give missing values their own branch, or spread them over the others.")),
+    _columns("prefer", _("An attribute that wins ties.")),
+    click.option(
+        "--max-depth", type=int, metavar="N", help=say(_("Split no node at this depth. The root's is 0."))
+    ),
+    click.option("--min-split", type=int, metavar="N", help=say(_("Split no node that has fewer rows."))),
+    click.option("--min-gain", type=float, metavar="BITS", help=say(_("Make no split that gains less."))),
+    _choice("prune", _("How to cut the tree back. pre and post need --validation.")),
+    click.option(
+        "--validation", metavar="FILE", help=say(_("Held-out rows that judge pre- and post-pruning."))
+    ),
     click.option(
         "--cv",
         type=int,
         metavar="K",
-        help="Folds to cross-validate; 0 for none. Default: 5, from 101 to 100,000 rows.",
+        help=say(_("Folds to cross-validate; 0 for none. Default: 5, from 101 to 100,000 rows.")),
     ),
-    click.option("--test", metavar="FILE", help="Held-out rows to measure accuracy on."),
-    click.option("--out", metavar="DIR", help="The output folder. Default: one under out/."),
-    click.option("--no-report", is_flag=True, help="Write only the run file."),
+    click.option("--test", metavar="FILE", help=say(_("Held-out rows to measure accuracy on."))),
+    click.option("--out", metavar="DIR", help=say(_("The output folder. Default: one under out/."))),
+    click.option("--no-report", is_flag=True, help=say(_("Write only the run file."))),
     lang,
     resources,
 )

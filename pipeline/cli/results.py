@@ -14,20 +14,20 @@ from typing import Any
 import duckdb
 
 from ..errors import InputError
+from ..messages import Language, _
 from ..report.terminal.lines import query_table, show
-from ..score.save import drafting
+from ..score.save import QUERY_RESULT, drafting
 from ..score.spreadsheet import disarmed_notice, is_formula, marked_as_utf8
-from ..text import Language
 from .screen import tell, write_result
 
 _ROWS_AT_A_TIME = 10_000
 _MOST_ROWS_IN_A_TABLE = 1_000
 
 
-def print_result(result: duckdb.DuckDBPyRelation, format: str) -> None:
+def print_result(result: duckdb.DuckDBPyRelation, format: str, lang: Language) -> None:
     with _explaining():
         if format == "table":
-            _print_table(result)
+            _print_table(result, lang)
         else:
             for text in _csv(result) if format == "csv" else _json(result):
                 write_result(text)
@@ -46,8 +46,8 @@ def save_result(result: duckdb.DuckDBPyRelation, format: str | None, out: Path, 
 
     format = format or out.suffix.lower().removeprefix(".")
     if format not in ("csv", "json"):
-        raise InputError("--out writes CSV or JSON: end its name in .csv or .json, or give that --format.")
-    with _explaining(), drafting(out, "query result") as draft:
+        raise InputError(_("--out writes CSV or JSON: end its name in .csv or .json, or give that --format."))
+    with _explaining(), drafting(out, QUERY_RESULT) as draft:
         with draft.open("w", encoding="utf-8", newline="") as file:
             file.writelines(_csv(result, disarm) if format == "csv" else _json(result))
         if format == "csv":
@@ -61,7 +61,7 @@ def _explaining() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        raise InputError(f"The query failed: {str(error).splitlines()[0]}") from error
+        raise InputError(_("The query failed: {cause}", cause=str(error).splitlines()[0])) from error
 
 
 def _batches(result: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ...]]]:
@@ -70,11 +70,15 @@ def _batches(result: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ..
         yield batch
 
 
-def _print_table(result: duckdb.DuckDBPyRelation) -> None:
+def _print_table(result: duckdb.DuckDBPyRelation, lang: Language) -> None:
     rows = result.limit(_MOST_ROWS_IN_A_TABLE + 1).fetchall()
     show(query_table(result.columns, rows[:_MOST_ROWS_IN_A_TABLE]))
     if len(rows) > _MOST_ROWS_IN_A_TABLE:
-        tell(f"These are the first {_MOST_ROWS_IN_A_TABLE:,} rows; --format csv prints them all.")
+        tell(
+            _("These are the first {n:,} rows; --format csv prints them all.", n=_MOST_ROWS_IN_A_TABLE).say(
+                lang
+            )
+        )
 
 
 def _csv(result: duckdb.DuckDBPyRelation, convert: Callable[[Any], Any] | None = None) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..errors import InputError
+from ..errors import InputError, system_cause
 from ..limits import MAX_COLUMNS
 from ..messages import Language, Message, _
 from ..options import Options
@@ -113,7 +113,8 @@ class Request:
     def unreadable(self, cause: object) -> InputError:
         """`cause` is a library's error, whose first line says what is wrong."""
         line = printable(str(cause).partition("\n")[0].rstrip("."))
-        return InputError(_("{source} can't be read: {cause}.", source=self.label, cause=line))
+        why = system_cause(cause) if isinstance(cause, OSError) else line
+        return InputError(_("{source} can't be read: {cause}.", source=self.label, cause=why))
 
     def check_width(self, columns: int) -> None:
         if columns > MAX_COLUMNS:

@@ -1,7 +1,7 @@
 """All that gaintree says to people. English stands in the code, and each other language is one .po file."""
 
 from .catalogue import LANGUAGES, Language, system_language
-from .message import Message, _, at_most, plural, sentences, verbatim
+from .message import Message, _, at_most, plural, sentences, verbatim, worded
 
 __all__ = [
     "LANGUAGES",
@@ -13,4 +13,5 @@ __all__ = [
     "sentences",
     "system_language",
     "verbatim",
+    "worded",
 ]

@@ -1,13 +1,13 @@
 """A message is an id with parameters. It becomes words only when its reader's language is known."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import Formatter
 from typing import Any, Self
 
 from ..text import count, quote
-from .catalogue import Language, translations
+from .catalogue import Language, system_language, translations
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,11 @@ def sentences(first: Message, *others: Message | None) -> Message:
 def at_most(items: Sequence[Any], most: int = 12) -> list[Any]:
     """The first items of a list for a message, with an ellipsis for the rest."""
     return [*items[:most], verbatim("…")] if len(items) > most else list(items)
+
+
+def worded(show: Callable[[str], None], lang: Language | None) -> Callable[[Message], None]:
+    """`show`, for messages in this language or else in the system's."""
+    return lambda message: show(message.say(lang or system_language()))
 
 
 _SEPARATOR = _(", ")

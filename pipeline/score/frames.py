@@ -6,8 +6,10 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import duckdb
+from narwhals import dependencies as libraries
 
 from ..engines.duckdb import DuckDB
+from ..load.formats.frames import collected
 from ..messages import Message
 from ..options import Options, Source
 from ..scratch import remove_with, scratch_folder
@@ -24,24 +26,20 @@ def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str
     """A new frame, with the source's columns untouched. A path or a relation gives a DuckDB relation."""
     if isinstance(source, str | os.PathLike | duckdb.DuckDBPyRelation):
         return _predict_relation(run, source, options, prefix)
-    if hasattr(source, "collect_schema") and hasattr(source, "collect"):  # a lazy Polars frame
-        frame, notices = predict_frame(run, source.collect(), options, prefix=prefix)
-        return PredictedFrame(frame.lazy(), notices)
-    if hasattr(source, "read_all"):  # an Arrow stream, which can be read only once
-        source = source.read_all()
-
+    is_lazy, source = libraries.is_polars_lazyframe(source), collected(source)
     with scratch_engine(options) as local:
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         arrays = scored.arrays(scored.answers(prefix))
-        return PredictedFrame(with_columns(source, arrays), scored.notices())
+        frame = with_columns(source, arrays)
+        return PredictedFrame(frame.lazy() if is_lazy else frame, scored.notices())
 
 
 def with_columns(frame: Any, arrays: dict[str, Any]) -> Any:
     if isinstance(frame, Mapping):
         return {**frame, **arrays}
-    if hasattr(frame, "assign"):
+    if libraries.is_pandas_dataframe(frame):
         return frame.assign(**arrays)
-    if hasattr(frame, "with_columns"):
+    if libraries.is_polars_dataframe(frame):
         from polars import Series, String
 
         return frame.with_columns(

@@ -8,14 +8,13 @@ from sqlglot import exp
 from ..errors import InputError
 from ..load import source_files
 from ..load.formats.arrow_types import restore_types
-from ..messages import Message
+from ..messages import Message, _
 from ..options import Options, Source
 from ..store.run_file import RunFile
 from .rows import ScoredRows, scratch_engine
-from .save import check_replaceable, drafting
+from .save import PREDICTIONS, check_replaceable, drafting
 from .spreadsheet import disarm_formulas, marked_as_utf8
 
-_KIND = "predictions"
 _FORMATS = {".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}
 
 
@@ -28,12 +27,14 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
     """Stream the rows to `out`, as CSV or Parquet. It replaces only unedited predictions."""
     format_ = _FORMATS.get(out.suffix.lower())
     if format_ is None:
-        raise InputError(f"--out is a file that ends in .csv or .parquet; got {str(out)!r}.")
+        raise InputError(_("--out is a file that ends in .csv or .parquet; got {given!q}.", given=str(out)))
     with scratch_engine(options) as local:
         inputs = [path for path in (run.path, *source_files(source)) if path.exists()]
         if out.exists() and any(map(out.samefile, inputs)):
-            raise InputError(f"{out} is being read, so it can't be written too. Choose another --out.")
-        check_replaceable(out, _KIND)
+            raise InputError(
+                _("{path} is being read, so it can't be written too. Choose another --out.", path=out)
+            )
+        check_replaceable(out, PREDICTIONS)
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         query = scored.with_answers(prefix, as_text=format_ == "csv")
         notices = scored.notices()
@@ -43,7 +44,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
 
 
 def _write(scored: ScoredRows, query: exp.Select, out: Path, format_: str) -> int:
-    with drafting(out, _KIND) as draft:
+    with drafting(out, PREDICTIONS) as draft:
         copy = exp.Copy(
             this=query.subquery(copy=False),
             kind=False,

@@ -5,23 +5,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import GaintreeError, InputError
+from ..errors import GaintreeError, InputError, system_cause
+from ..messages import Message, _
 from ..scratch import scratch_folder
 from ..store.ledger import Ledger
 
+# What a file was written as. The id is its entry in the ledger.
+PREDICTIONS, QUERY_RESULT, _EXPORT = _("predictions"), _("query result"), _("export")
 
-def check_replaceable(out: Path, kind: str) -> None:
+
+def check_replaceable(out: Path, kind: Message) -> None:
     if not out.exists() or (out.is_file() and not out.stat().st_size):
         return
-    if not Ledger(out.resolve().parent).knows(kind, out):
+    if not Ledger(out.resolve().parent).knows(kind.id, out):
         raise InputError(
-            f"{out} holds no earlier {kind} from gaintree, or has been edited since. "
-            "Move it away, or choose another --out."
+            _(
+                "{path} holds no earlier {kind} from gaintree, or has been edited since. Move it "
+                "away, or choose another --out.",
+                path=out,
+                kind=kind,
+            )
         )
 
 
 @contextmanager
-def drafting(out: Path, kind: str) -> Iterator[Path]:
+def drafting(out: Path, kind: Message) -> Iterator[Path]:
     """A path to write to, which takes the place of `out` if all goes well."""
     target = out.resolve()
     try:
@@ -37,18 +45,21 @@ def drafting(out: Path, kind: str) -> Iterator[Path]:
                 shutil.copymode(target, draft)
             # In a shared folder the ledger may be another user's. The file then counts as edited.
             with suppress(InputError):
-                Ledger(target.parent).note(kind, draft)
+                Ledger(target.parent).note(kind.id, draft)
             draft.replace(target)
     except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
         raise InputError(
-            f"Can't write {out}: {error.strerror}. Close any program that has it open, "
-            "or choose another --out."
+            _(
+                "Can't write {path}: {cause}. Close any program that has it open, or choose another --out.",
+                path=out,
+                cause=system_cause(error),
+            )
         ) from error
     except OSError as error:
-        raise GaintreeError(f"Can't write {out}: {error.strerror}.") from error
+        raise GaintreeError(_("Can't write {path}: {cause}.", path=out, cause=system_cause(error))) from error
 
 
 def save_export(text: str, out: Path) -> None:
-    with drafting(out, "export") as draft:
+    with drafting(out, _EXPORT) as draft:
         # A line break within a value must stay as it is on Windows too.
         draft.write_text(text, encoding="utf-8", newline="")

@@ -1,22 +1,21 @@
 """An output folder. Files are built aside and moved in whole, and only over files that gaintree wrote."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import takewhile
+from itertools import count, takewhile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
+from ..errors import InputError, system_cause
+from ..messages import Message, _
 from ..scratch import scratch_folder
-from ..text import Progress
 from .ledger import Ledger
 
 # Named apart from the lock of a scratch folder, which is the output folder of a frame's run.
 _LOCK_NAME = ".gaintree-turn"
 _SECONDS_BETWEEN_TRIES = 0.2
-_ELSEWHERE = "Move it away, or choose another folder with --out."
 
 
 class OutputFolder:
@@ -31,14 +30,24 @@ class OutputFolder:
         for name in names:
             file = self.path / name
             if file.exists() and any(source.exists() and file.samefile(source) for source in inputs):
-                raise InputError(f"This run reads {file}, and would write over it. Choose another --out.")
+                raise InputError(
+                    _("This run reads {path}, and would write over it. Choose another --out.", path=file)
+                )
             if os.path.lexists(file) and not self._is_ours(file):
                 raise InputError(
-                    f"{file} was not written by gaintree, or has been edited since. {_ELSEWHERE}"
+                    _(
+                        "{path} was not written by gaintree, or has been edited since. Move it away, or "
+                        "choose another folder with --out.",
+                        path=file,
+                    )
                 )
             if file.exists() and not _is_replaceable(file):
                 raise InputError(
-                    f"{file} is read-only, or open in another program. Close that, or choose another --out."
+                    _(
+                        "{path} is read-only, or open in another program. Close that, or choose "
+                        "another --out.",
+                        path=file,
+                    )
                 )
 
     def publish(self, names: Sequence[str], outdated: Iterable[str] = ()) -> None:
@@ -84,7 +93,7 @@ def _move_in(new: Path, place: Path) -> None:
 
 
 @contextmanager
-def claim(path: Path, on_wait: Progress) -> Iterator[OutputFolder]:
+def claim(path: Path, on_wait: Callable[[Message], None]) -> Iterator[OutputFolder]:
     """Have the folder to ourselves, waiting for any other run that is writing to it."""
     with ExitStack() as held:
         created = list(takewhile(lambda folder: not folder.exists(), (path, *path.parents)))
@@ -94,20 +103,36 @@ def claim(path: Path, on_wait: Progress) -> Iterator[OutputFolder]:
             scratch = held.enter_context(scratch_folder(path))
         except OSError as error:
             raise InputError(
-                f"Can't write to the folder {path} ({error.strerror}). Choose another with --out."
+                _(
+                    "Can't write to the folder {path} ({cause}). Choose another with --out.",
+                    path=path,
+                    cause=system_cause(error),
+                )
             ) from error
         yield OutputFolder(path, scratch)
 
 
 @contextmanager
-def _turn(path: Path, on_wait: Progress) -> Iterator[None]:
+def claim_first_free(
+    first: Path, is_free: Callable[[Path], bool], on_wait: Callable[[Message], None]
+) -> Iterator[OutputFolder]:
+    """Claim NAME if it is free, or else NAME-2, NAME-3 and so on. A folder is judged while it is held."""
+    for number in count(1):
+        with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), on_wait) as folder:
+            if is_free(folder.path):
+                yield folder
+                return
+
+
+@contextmanager
+def _turn(path: Path, on_wait: Callable[[Message], None]) -> Iterator[None]:
     lock = FileLock(path / _LOCK_NAME, timeout=_SECONDS_BETWEEN_TRIES)
     while not lock.is_locked:
         path.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
         except Timeout:
-            on_wait(f"Waiting for another run to finish in {path}")
+            on_wait(_("Waiting for another run to finish in {path}", path=path))
         except FileNotFoundError:
             # The run that we waited for may have failed, and removed the folder that it made.
             if path.exists():

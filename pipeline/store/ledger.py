@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from ..messages import _
 
 _LEDGER_NAME = ".gaintree"
 _SECONDS_TO_WAIT = 60
@@ -40,7 +41,13 @@ class Ledger:
                 entries.execute("create table if not exists written (name text, digest text)")
                 yield entries
         except sqlite3.Error as error:
-            raise InputError(f"Can't use {self.path} ({error}). Choose another folder with --out.") from error
+            raise InputError(
+                _(
+                    "Can't use {path} ({cause}). Choose another folder with --out.",
+                    path=self.path,
+                    cause=error,
+                )
+            ) from error
 
 
 def _digest(file: Path) -> str:

@@ -95,7 +95,7 @@ class RunFile:
         """The tables and views that are meant for users."""
         return [row["name"] for row in self.records("show tables") if not row["name"].startswith("stored_")]
 
-    @property
+    @cached_property
     def lang(self) -> Language:
         return "zh" if self.settings["lang"] == "zh" else "en"
 

@@ -17,7 +17,7 @@ from ...text import folder_name, printable
 from ..fields import Intake, Request
 from .delimited import read_delimited
 from .json_rows import read_json
-from .typed import read_frame, read_parquet
+from .typed import read_parquet
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".arff", *_JSON_SUFFIXES)
@@ -90,6 +90,8 @@ def source_files(source: Source) -> list[Path]:
 
 def open_source(source: Source, request: Request) -> Intake:
     if not _is_path(source):
+        from .frames import read_frame
+
         _check_options("frame", request)
         return read_frame(source, request)
     try:
@@ -108,7 +110,7 @@ def open_source(source: Source, request: Request) -> Intake:
             return read_parquet(paths, request)
         return _read_file(_unpack(paths[0], request), request)
     except (PermissionError, FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise request.unreadable(getattr(error, "strerror", None) or error) from error
+        raise request.unreadable(error) from error
 
 
 def _find(source: Source, request: Request) -> list[Path]:

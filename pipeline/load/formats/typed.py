@@ -1,20 +1,16 @@
-"""Sources whose columns have types of their own: Parquet and data frames."""
+"""Sources whose columns have types of their own: Parquet files and DuckDB relations."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
 
 import duckdb
 from sqlglot import exp
 
 from ...conditions import double_sql
 from ...engines.duckdb import DuckDB
-from ...errors import InputError
-from ...messages import _, at_most
 from ...names import unique_names
 from ...templates import call, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path
@@ -102,76 +98,3 @@ def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Intake:
     except duckdb.Error as error:
         raise request.unreadable(error) from error
     return read_parquet([path], request, rows.columns)
-
-
-def read_frame(frame: Any, request: Request) -> Intake:
-    """A pandas or Polars frame, an Arrow table, a DuckDB relation or a dict of arrays."""
-    if isinstance(frame, duckdb.DuckDBPyRelation):
-        intake = read_relation(frame, request)
-        intake.facts["format"] = "relation"
-        return intake
-    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
-        frame = frame.collect()
-    if hasattr(frame, "read_all"):
-        frame = frame.read_all()
-    if isinstance(frame, Mapping):
-        names, frame = list(frame), {f"cell_{place}": cells for place, cells in enumerate(frame.values())}
-    elif hasattr(frame, "column_names"):
-        names = frame.column_names
-        frame = frame.rename_columns([f"cell_{place}" for place in range(len(names))])
-    elif hasattr(frame, "columns"):
-        names = list(frame.columns)
-        frame = _plain_pandas(frame) if hasattr(frame, "iloc") else _plain_polars(frame)
-    else:
-        raise InputError(
-            _(
-                "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
-                "got {type}.",
-                type=type(frame).__name__,
-            )
-        )
-    view = f"frame_{uuid4().hex}"
-    try:
-        request.local.connection.register(view, frame)
-    except duckdb.Error as error:
-        raise request.unreadable(error) from error
-    return typed_intake(exp.table_(view), request, "frame", [str(name) for name in names])
-
-
-def _plain_polars(frame: Any) -> Any:
-    """The frame, with decimals in place of the 128-bit integers that Arrow lacks."""
-    wide = [name for name, dtype in getattr(frame, "schema", {}).items() if str(dtype).endswith("Int128")]
-    if not wide:
-        return frame
-    import polars as pl
-
-    try:
-        return frame.cast(dict.fromkeys(wide, pl.Decimal(38, 0)))
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            _("A number in {names!q} has more than 38 digits. Cast it to text.", names=at_most(wide))
-        ) from error
-
-
-def _plain_pandas(frame: Any) -> Any:
-    """The frame, with text in place of the cells that DuckDB would refuse or judge by a sample."""
-    from pandas.api.types import infer_dtype
-
-    frame = frame.set_axis([f"cell_{place}" for place in range(frame.shape[1])], axis=1)
-    for name in frame.columns:
-        if hasattr(frame[name], "sparse"):
-            frame[name] = frame[name].sparse.to_dense()
-        column = frame[name]
-        is_category = column.dtype.name == "category"
-        if column.dtype.kind not in "Oc":
-            continue
-        found = infer_dtype(column.cat.categories if is_category else column, skipna=True)
-        if found == "decimal" and all(cell.as_tuple().exponent == 0 for cell in column.dropna()):
-            continue  # whole numbers, perhaps keys too long for a double
-        if found in ("mixed-integer-float", "floating", "decimal"):
-            frame[name] = column.astype("Float64")
-        elif found in ("mixed", "mixed-integer", "interval", "period", "complex"):
-            cells = column.astype(object)
-            if not any(isinstance(cell, list | dict) or getattr(cell, "ndim", 0) for cell in cells):
-                frame[name] = cells.map(str).astype(object).where(column.notna(), None)
-    return frame

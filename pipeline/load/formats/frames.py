@@ -1,0 +1,98 @@
+"""Data frames and their like, made fit for DuckDB to read."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+from narwhals import dependencies as libraries
+from sqlglot import exp
+
+from ...errors import InputError
+from ...messages import _, at_most
+from ..fields import Intake, Request
+from .typed import read_relation, typed_intake
+
+
+def collected(frame: Any) -> Any:
+    """The rows of a lazy frame, or of an Arrow stream, which can be read only once. Else the frame."""
+    if libraries.is_polars_lazyframe(frame):
+        return frame.collect()
+    arrow = libraries.get_pyarrow()
+    return frame.read_all() if arrow and isinstance(frame, arrow.RecordBatchReader) else frame
+
+
+def is_arrow(frame: Any) -> bool:
+    arrow = libraries.get_pyarrow()
+    return bool(arrow) and isinstance(frame, arrow.Table | arrow.RecordBatch)
+
+
+def read_frame(frame: Any, request: Request) -> Intake:
+    """A pandas or Polars frame, an Arrow table, a DuckDB relation or a dict of arrays."""
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        intake = read_relation(frame, request)
+        intake.facts["format"] = "relation"
+        return intake
+    frame = collected(frame)
+    if isinstance(frame, Mapping):
+        names, frame = list(frame), {f"cell_{place}": cells for place, cells in enumerate(frame.values())}
+    elif is_arrow(frame):
+        names = frame.column_names
+        frame = frame.rename_columns([f"cell_{place}" for place in range(len(names))])
+    elif libraries.is_pandas_dataframe(frame):
+        names, frame = list(frame.columns), _plain_pandas(frame)
+    elif libraries.is_polars_dataframe(frame):
+        names, frame = frame.columns, _plain_polars(frame)
+    else:
+        raise InputError(
+            _(
+                "A source is a path, a pandas or Polars frame, an Arrow table or a DuckDB relation; "
+                "got {type}.",
+                type=type(frame).__name__,
+            )
+        )
+    view = f"frame_{uuid4().hex}"
+    try:
+        request.local.connection.register(view, frame)
+    except duckdb.Error as error:
+        raise request.unreadable(error) from error
+    return typed_intake(exp.table_(view), request, "frame", [str(name) for name in names])
+
+
+def _plain_polars(frame: Any) -> Any:
+    """The frame, with decimals in place of the 128-bit integers that Arrow lacks."""
+    wide = [name for name, dtype in frame.schema.items() if str(dtype).endswith("Int128")]
+    if not wide:
+        return frame
+    import polars as pl
+
+    try:
+        return frame.cast(dict.fromkeys(wide, pl.Decimal(38, 0)))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            _("A number in {names!q} has more than 38 digits. Cast it to text.", names=at_most(wide))
+        ) from error
+
+
+def _plain_pandas(frame: Any) -> Any:
+    """The frame, with text in place of the cells that DuckDB would refuse or judge by a sample."""
+    from pandas.api.types import infer_dtype
+
+    frame = frame.set_axis([f"cell_{place}" for place in range(frame.shape[1])], axis=1)
+    for name in frame.columns:
+        if hasattr(frame[name], "sparse"):
+            frame[name] = frame[name].sparse.to_dense()
+        column = frame[name]
+        is_category = column.dtype.name == "category"
+        if column.dtype.kind not in "Oc":
+            continue
+        found = infer_dtype(column.cat.categories if is_category else column, skipna=True)
+        if found == "decimal" and all(cell.as_tuple().exponent == 0 for cell in column.dropna()):
+            continue  # whole numbers, perhaps keys too long for a double
+        if found in ("mixed-integer-float", "floating", "decimal"):
+            frame[name] = column.astype("Float64")
+        elif found in ("mixed", "mixed-integer", "interval", "period", "complex"):
+            cells = column.astype(object)
+            if not any(isinstance(cell, list | dict) or getattr(cell, "ndim", 0) for cell in cells):
+                frame[name] = cells.map(str).astype(object).where(column.notna(), None)
+    return frame
