@@ -33,7 +33,7 @@ def test_parameters_are_worded_in_the_readers_language():
     rows = plural("{n:count} row", "{n:count} rows", n=np.float64(1234.5))
     message = _("{names!q} in {rows}", names=at_most(["a\x1b", "{b}", "c"], 2), rows=rows)
     assert message.say("en") == r"'a\x1b', '{b}', … in 1,234.5 rows"
-    assert message.say("zh") == r"'a\x1b'、'{b}'、… in 1,234.5 rows"
+    assert message.say("zh") == r"'a\x1b'、'{b}'、… in 1,234.5 个样本"
     assert Message.from_json(message.to_json()) == message
     assert plural("{n} row", "{n} rows", n=1).say("en") == "1 row"
 

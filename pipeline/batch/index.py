@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ..load import source_files
 from ..load.fields import literal_path
 from ..messages import _, plural
-from ..report.formulas import percent
+from ..report.wording import percent
 from ..report.page.render import render
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME

@@ -11,7 +11,9 @@ from .catalogue import CATALOGUES
 def ids_in_source() -> dict[str, str]:
     """Each id, with its plural or else nothing."""
     found = extract_from_dir(
-        Path(__file__).parent.parent, [("**.py", "python")], keywords={"_": (1,), "plural": (1, 2)}
+        Path(__file__).parent.parent,
+        [("**.py", "python"), ("**.html", "jinja2")],
+        keywords={"_": (1,), "plural": (1, 2)},
     )
     ids = [(each, "") if isinstance(each, str) else each[:2] for _, _, each, _, _ in found]
     return {str(one): str(several) for one, several in sorted(ids)}

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..messages import Language
 from ..store.run_file import RunFile
-from ..text import Language
 
 REPORT_NAMES = ("report.html", "workings.xlsx", "tree.svg")
 

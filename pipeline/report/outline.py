@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..conditions import branch_condition, condition_words, join_words
-from ..text import Language, Phrase
+from ..messages import Language, _
 from ..tree import Ints, Tree
-from .overview import plural
+from .wording import leaf_count
 
 _MOST_BRANCHES_OF_A_LARGE_TREE = 8
 
@@ -35,12 +35,14 @@ def edge_words(tree: Tree, node: int, lang: Language) -> str:
 
 
 def folded_words(entry: Entry, lang: Language) -> str:
-    leaves = entry.folded_leaves
-    return Phrase(f"… {plural(leaves, 'leaf', 'leaves')}", f"… {leaves:,} 个叶结点").say(lang)
+    return f"… {leaf_count(entry.folded_leaves).say(lang)}"
 
 
 def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) -> list[Entry]:
-    """A tree of up to `whole` nodes in full, with its `empty` branches if they fit; else `top` lines."""
+    """A tree of up to `whole` nodes is listed in full, and a larger one in about `top` lines.
+
+    With `empty`, branches that have no rows are listed too, if the tree then still fits.
+    """
     kept = ~tree.pruned
     if not empty or np.count_nonzero(kept) > whole:
         kept &= tree.n > 0
@@ -55,7 +57,7 @@ def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) ->
         opened = _largest(tree, top)
 
     leaves, entries = leaves_below(tree), []
-    # Each with the guides of its own line, and those that the lines below it start with.
+    # A node, the guides (`├─ `) that start its own line, and those that start its children's lines.
     stack: list[tuple[int | Entry, str, str]] = [(0, "", "")]
     while stack:
         node, guides, below = stack.pop()
@@ -68,7 +70,7 @@ def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) ->
         if node in opened:
             listed: list[int | Entry] = [*opened[node]]
             if len(others := np.setdiff1d(children(node), opened[node], assume_unique=True)):
-                more = Phrase(f"{len(others):,} smaller branches", f"另有 {len(others):,} 个较小的分支")
+                more = _("{n:,} smaller branches", n=len(others))
                 listed.append(
                     Entry(None, float(tree.n[others].sum()), "", more.say(lang), int(leaves[others].sum()))
                 )
@@ -81,7 +83,7 @@ def _largest(tree: Tree, lines: int) -> dict[int, list[int]]:
     """The children to list of each split that is opened, the splits with the most rows first."""
     opened, waiting = {}, [(0.0, 0)]
     while waiting:
-        _, node = heapq.heappop(waiting)
+        node = heapq.heappop(waiting)[1]
         span = tree.children(node)
         n = tree.n[span.start : span.stop]
         branches = int(np.count_nonzero(n))

@@ -100,7 +100,7 @@ def test_every_threshold_of_a_small_node_is_listed(learn, tmp_path):
     text = explained(learn(source, method="c45"))
     assert "lowers it to a value in the data: 1.5" in text
     assert "(1.0000 − 0.0000) / 1.0000 = 1.0000" in text
-    assert "fall in Gini" in explained(learn(source, criterion="gini"))
+    assert "Fall in Gini" in explained(learn(source, criterion="gini"))
 
 
 def test_the_textbooks_missing_values(learn):

@@ -12,7 +12,7 @@ import pytest
 from support import DATA, shared, write_csv
 
 import gaintree
-from gaintree.report import page_nodes
+from gaintree.report.page import nodes as page_nodes
 from gaintree.report.page import report_html
 
 

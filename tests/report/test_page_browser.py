@@ -78,7 +78,7 @@ def test_a_click_shows_a_nodes_steps_ties_and_sql(visit, watermelon):
     assert "纹理 ✓ 0.3806" in panel(page)
     card(page, "清晰").locator(".box").click(position={"x": 5, "y": 5})
     assert "根蒂 ✓ 并列 0.4581 肚脐 并列 0.4581 触感 并列 0.4581 敲声 0.3309 色泽 0.0431" in panel(page)
-    assert "Ent(稍蜷) = −(2/3 × log₂(2/3) + 1/3 × log₂(1/3)) = 0.9183" in panel(page)
+    assert "Ent(稍蜷) = −(1/3 × log₂(1/3) + 2/3 × log₂(2/3)) = 0.9183" in panel(page)
     assert "Gain = 0.7642 − (1/9 × 0.0000 + 3/9 × 0.9183 + 5/9 × 0.0000) = 0.4581" in panel(page)
     page.click("[data-do=copySql]")
     page.get_by_text("已复制").wait_for()

@@ -5,8 +5,9 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from gaintree.report.formulas import count, figure, percent, sum_check
 from gaintree.report.terminal.lines import BOLD, Span, as_text, line, query_table, show, table
+from gaintree.report.wording import percent, rounded
+from gaintree.text import count
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_a_result_with_no_rows_keeps_its_header():
 
 
 def test_rounding_never_turns_something_into_nothing_or_all():
-    assert [figure(each) for each in (0.38059, -0.0, 1e-16, 3e-7)] == [
+    assert [rounded(each) for each in (0.38059, -0.0, 1e-16, 3e-7)] == [
         "0.3806",
         "0.0000",
         "0.0000",
@@ -71,8 +72,3 @@ def test_rounding_never_turns_something_into_nothing_or_all():
     ]
     assert [count(each) for each in (0, 1000, 7 / 15, 1e-5)] == ["0", "1,000", "0.467", "1.0e-05"]
     assert [percent(each) for each in (0, 0.00002, 0.99998, 1)] == ["0.0%", "0.002%", "99.998%", "100.0%"]
-
-
-def test_a_self_check_can_fail():
-    assert sum_check([6, 6, 5], 17) == "6 + 6 + 5 = 17 ✓"
-    assert sum_check([6, 6, 4], 17) == "6 + 6 + 4 = 16 ≠ 17 ✗"

@@ -2,9 +2,9 @@
 
 from sqlglot import exp
 
+from ...messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from ...text import Language
 from .. import overview
 from .confusion import confusion_matrix
 from .nodes import packed_tree
@@ -24,9 +24,9 @@ def report_html(run: RunFile, lang: Language) -> str:
         settings=run.settings,
         tree=run.tree,
         is_small=is_small,
-        size=overview.size_words(run, lang),
-        tree_size=overview.tree_words(run.tree, lang),
-        in_force=overview.settings_words(run, lang),
+        size=overview.table_size(run),
+        tree_size=overview.tree_size(run.tree),
+        in_force=overview.in_force(run),
         positive_rate=overview.positive_rate(run),
         findings=overview.findings(
             run, lang, _MOST_FINDINGS_IN_A_SMALL_TABLE if is_small else _MOST_FINDINGS
@@ -35,7 +35,7 @@ def report_html(run: RunFile, lang: Language) -> str:
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
         importance=run.records("select * from importance"),
         explorer=packed_tree(run, lang),
-        reading=overview.reading_words(run, lang),
+        reading=overview.reading(run),
         set_aside=overview.set_aside(run, lang),
         columns=run.records("select * from attributes where role != 'ignored' order by position"),
         notices=shown_notices(run, lang),

@@ -8,17 +8,19 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...conditions import Path, branch_condition, condition_words, extend, join_words
+from ...messages import Language
 from ...store.run_file import RunFile
 from ...templates import read_sql
-from ...text import Language, Phrase, printable
+from ...text import Phrase, printable
 from ..picture import MARGIN, PITCH, Picture
 from ..picture.cards import fold_to_fit
 from ..picture.faces import BEND
 from ..steps import NodeSteps, read_steps
-from .render import brief, environment
+from ..worksheet import Worksheet
+from .render import environment
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
-_CARDS_OF_A_LARGER_TREE = 3_000  # one that can't be shown whole anyway
+_CARDS_OF_A_LARGER_TREE = 3_000  # for a tree with more nodes than that
 _MOST_STEP_LINES = 20_000
 _MOST_STEP_LINES_WITH_LOSERS = 3_000  # beyond these, only a node's winner is worked out
 _MOST_PACKED_BYTES = 4_000_000
@@ -71,7 +73,7 @@ def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> Pac
 
 
 def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
-    """The nodes' records, and which of them lack their steps. Splits are served before leaves."""
+    """The nodes' records, and the nodes whose steps don't fit. The largest splits get room first."""
 
     def read(name: str, wanted: Sequence[int]) -> list[dict[str, Any]]:
         return run.records(read_sql(f"report/{name}"), [str(list(wanted)), min(wanted), max(wanted)])
@@ -96,13 +98,9 @@ def _panels(
 ) -> dict[int, str]:
     """`steps` has parents before their children."""
     tree, lang = run.tree, picture.lang
-    shared = {
-        "lang": lang,
-        "tree": tree,
-        "settings": run.settings,
-        "colours": picture.painter.colours,
-    }
-    macros: Any = environment().get_template("node.html").make_module(shared)
+    shared = {"tree": tree, "colours": picture.painter.colours}
+    macros: Any = environment(lang).get_template("node.html").make_module(shared)
+    brief = environment(lang).filters["brief"]
     words = lru_cache(maxsize=None)(lambda condition: brief(condition_words(tree, condition, lang)))
     paths: dict[int, Path] = {}
     panels = {}
@@ -112,7 +110,8 @@ def _panels(
         # The page spells out control characters, but the copy has to run.
         exact_sql = None if printable(record.query) == record.query else json.dumps(record.query)
         path = join_words(map(words, paths[node]), lang)
-        panels[node] = str(macros.panel(record, path, exact_sql, node in left_out, node in with_losers))
+        sheet = Worksheet(run, record)
+        panels[node] = str(macros.panel(sheet, path, exact_sql, node in left_out, node in with_losers))
     return panels
 
 

@@ -3,51 +3,53 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, pass_context
-from jinja2.runtime import Context
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
-from ...text import Phrase, count, printable
+from ...messages import Language, Message, _, plural
+from ...text import count, printable
 from ...version import VERSION
-from .. import formulas
+from ..wording import largest, percent, rounded
+from ..worksheet.formula import Check
+from ..worksheet.text import cell_text
+from ..worksheet.verdict import why_barred
 
 _LONGEST_NAME = 120
 
 
-def brief(text: str, most: int = _LONGEST_NAME) -> str:
-    """Cut in the middle, since long names often differ only at the end."""
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
-
-
-def _printable(value: Any) -> Any:
-    # Markup, which a template or `safe` made, is a subclass and is left as it is.
-    return printable(value) if type(value) is str else value
-
-
-@pass_context
-def _translated(context: Context, english: str, chinese: str) -> str:
-    return Phrase(english, chinese).say(context["lang"])
-
-
 @cache
-def environment() -> Environment:
+def environment(lang: Language) -> Environment:
+    def worded(value: Any) -> Any:
+        words = value.say(lang) if isinstance(value, Message) else value
+        # Markup, which a template or `safe` made, is a subclass and is left as it is.
+        return printable(words) if type(words) is str else words
+
+    def brief(words: str | Message, most: int = _LONGEST_NAME) -> str:
+        """Shortened in the middle, since long names often differ only at the end."""
+        text = words.say(lang) if isinstance(words, Message) else words
+        return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
+
     made = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
-        finalize=_printable,
+        finalize=worded,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         # Compiling the templates would take a small run longer than learning its tree.
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
-    made.globals.update(t=_translated, formulas=formulas)
-    made.filters.update(brief=brief, figure=formulas.figure, percent=formulas.percent, rows=count)
+    made.globals.update(lang=lang, _=_, plural=plural, largest=largest, why_barred=why_barred)
+    made.filters.update(brief=brief, rounded=rounded, percent=percent, rows=count, written=cell_text)
+    made.tests.update(
+        check=lambda cell: isinstance(cell, Check),
+        in_subset=lambda quantity, subset: subset.get(quantity) is not None,
+    )
     return made
 
 
-def render(template_name: str, **context: Any) -> str:
-    """Templates have `t(english, chinese)`, which follows `lang`, and `brief`, `figure`, `percent`, `rows`.
+def render(template_name: str, *, lang: Language, **context: Any) -> str:
+    """A template makes messages as Python does, and each message that it prints is worded in `lang`.
 
     One that extends base.html is a whole page, with the general styles and with requests forbidden.
     """
-    return environment().get_template(template_name).render(**context)
+    return environment(lang).get_template(template_name).render(**context)

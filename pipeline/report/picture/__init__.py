@@ -1,13 +1,13 @@
 """The tree as a picture, growing to the right so that long names and many leaves stay legible.
 
-tree.svg and the page hold the same cards. When nodes fold, assets/tree.js only stacks them again.
+tree.svg and the page hold the same cards. When nodes fold, the page's tree.js only stacks them again.
 """
 
 from collections.abc import Iterator
 from itertools import groupby
 
+from ...messages import Language, _
 from ...store.run_file import RunFile
-from ...text import Language, Phrase
 from .cards import Card, choose_cards, shows_empty_branches
 from .colours import REST
 from .faces import BEND, CARD_HEIGHT, Painter
@@ -43,7 +43,7 @@ class Picture:
                 card.edge_x, card.x, card.width = edge_x, x, width
 
     def _place_down(self) -> dict[Card, float]:
-        """The cards in view, parents first. Ends are stacked, and a parent is midway between its branches."""
+        """The cards in view, parents first. Leaves and folded cards are stacked; a parent is midway."""
         heights, stack, ends = {}, [self.cards[0]], 0
         while stack:
             card = stack.pop()
@@ -82,7 +82,7 @@ class Picture:
         own, labels = self.painter.colours.own, self.tree.labels
         key = [(colour, shortened(labels[label], _KEY_SIZE, _KEY_NAME_ROOM)) for label, colour in own.items()]
         if rest := len(labels) - len(own):
-            key.append((REST, Phrase(f"{rest} more", f"其余 {rest} 类").say(self.lang)))
+            key.append((REST, _("{n} more classes", n=rest).say(self.lang)))
         return key
 
     def omissions(self) -> Iterator[tuple[str, str]]:
@@ -91,16 +91,14 @@ class Picture:
         leaves = int(self.painter.leaves[0])
         drawn = sum(bool(tree.is_leaf[card.node] and tree.n[card.node]) for card in self.cards)
         if drawn < leaves:
-            words = Phrase(
-                f"{leaves - drawn:,} of the {leaves:,} leaves that have rows are not drawn. To list all:",
-                f"{leaves:,} 个有样本的叶结点中，{leaves - drawn:,} 个未画出。列出全部：",
+            words = _(
+                "{n:,} of the {leaves:,} leaves that have rows are not drawn. To list all:",
+                n=leaves - drawn,
+                leaves=leaves,
             )
             yield words.say(self.lang), "gaintree export run.duckdb --format rules"
         if not shows_empty_branches(tree) and (empty := int(tree.is_leaf.sum()) - leaves):
-            words = Phrase(
-                f"Branches with no rows ({empty:,}) are not drawn. To list them:",
-                f"没有样本的分支（{empty:,} 个）未画出。列出它们：",
-            )
+            words = _("Branches with no rows ({n:,}) are not drawn. To list them:", n=empty)
             query = "select node, path from nodes where status = 'leaf' and n = 0"
             yield words.say(self.lang), f'gaintree sql run.duckdb "{query}"'
 
@@ -110,7 +108,7 @@ def tree_svg(run: RunFile, lang: Language | None = None) -> str:
     drawing, width, height = picture.drawing()
     key, key_width, key_height = _key_svg(picture, max(width, _NARROWEST_PICTURE))
     width, height = max(width, key_width), height + key_height
-    title = Phrase("Decision tree for {}", "{} 的决策树").say(picture.lang).format(run.tree.target.name)
+    title = _("Decision tree for {target}", target=run.tree.target.name).say(picture.lang)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" xml:lang="{picture.lang}">{tooltip_svg(title)}'

@@ -76,7 +76,7 @@ def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:
 
 
 def fold_to_fit(cards: list[Card], most_ends: int, most_width: int) -> None:
-    """Leave open only the largest nodes: as many as can be taken in at first sight."""
+    """Leave open only the largest nodes, so that at most `most_ends` leaves and folded cards show."""
     ends = 1
     for card in dict.fromkeys(child.owner for child in cards if child.owner):
         added, first = len(card.children) - 1, card.children[0]

@@ -1,6 +1,4 @@
-"""A colour for each class, and the order in which classes are listed."""
-
-from collections.abc import Sequence
+"""A colour for each class."""
 
 import numpy as np
 
@@ -16,23 +14,14 @@ class Colours:
 
     def __init__(self, tree: Tree, positive: int) -> None:
         others = [label for label in np.argsort(-tree.counts[0], kind="stable").tolist() if label != positive]
-        self._order = [positive, *others]
-        self.own = dict(zip(self._order, _PALETTE, strict=False))
-
-    def arranged(self, counts: Sequence[float]) -> list[float]:
-        """The counts that are not 0, in the order of the key."""
-        return [counts[label] for label in self._order if counts[label]]
-
-    def present(self, counts: Sequence[float]) -> list[int]:
-        """The classes that have rows: in the order of the key or, if there are many, the commonest first."""
-        labels = [label for label in self._order if counts[label]]
-        return labels if len(labels) < len(_PALETTE) else sorted(labels, key=lambda label: -counts[label])
+        # By label, in the tree's order, which is that of the key.
+        self.own = dict(sorted(zip([positive, *others], _PALETTE, strict=False)))
 
     def of(self, label: int) -> str:
         return self.own.get(label, REST)
 
     def shares(self, counts: Floats) -> list[tuple[str, float]]:
-        """The parts of a class bar. The positive class is first, so that rates compare from one edge."""
+        """The parts of a class bar."""
         cells = counts.tolist()
         total = sum(cells)
         parts = [(colour, cells[label] / total) for label, colour in self.own.items() if cells[label]]

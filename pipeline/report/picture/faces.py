@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ...conditions import branch_words
+from ...conditions import branch_condition, branch_words
+from ...messages import Language, _, sentences
 from ...store.run_file import RunFile
-from ...text import Language, Phrase, count
-from ...tree import MISSING
-from ..formulas import percent
+from ...text import count
 from ..outline import leaves_below
-from ..overview import is_small, plural
+from ..overview import is_small
+from ..wording import leaf_count, percent, row_count
 from .cards import Card
 from .colours import Colours
 from .text import FAINT_INK, shortened, text_svg, text_width, tooltip_svg
@@ -23,14 +23,14 @@ _FAINT = f' fill="{FAINT_INK}"'
 
 
 class Face(NamedTuple):
-    """A card's words, cut to fit."""
+    """A card's words, shortened to fit."""
 
     label: str  # on the edge that leads to it
     title: str
     counts: str
     rate: str
     tail: str  # to its right, while it is folded
-    description: str  # uncut, for a tooltip or a screen reader
+    description: str  # in full, for a tooltip or a screen reader
     number: str = ""  # by which `explain` and the workbook know the node
 
     @property
@@ -60,35 +60,35 @@ class Painter:
 
     def caption(self) -> str:
         """How to read a card's figures."""
-        names = [shortened(self.tree.labels[label], _LABEL_SIZE, _TITLE_ROOM) for label in self.colours.own]
-        words = Phrase("Edge width shows rows.", "连线越粗，样本越多。").say(self.lang)
-        if self._lists_classes:
-            order = " : ".join(names)
-            words += Phrase(f" Counts are {order}.", f"数字为 {order} 的样本数。").say(self.lang)
-        if self._shows_rate:
-            words += Phrase(f" % is the rate of {names[0]}.", f"百分数为 {names[0]} 的占比。").say(self.lang)
-        return words
+        names = {
+            label: shortened(self.tree.labels[label], _LABEL_SIZE, _TITLE_ROOM) for label in self.colours.own
+        }
+        return sentences(
+            _("Edge width shows rows."),
+            _("Counts are {order}."⟦数字为 {order} 的样本数。⟧, order=" : ".join(names.values())) if self._lists_classes else None,
+            _("% is the rate of {label}."⟦百分数为 {label} 的占比。⟧, label=names[self.positive]) if self._shows_rate else None,
+        ).say(self.lang)
 
     def face(self, card: Card) -> Face:
         tree, node = self.tree, card.node
         if card.is_stand_in:
             more = len(card.branches)
-            title = Phrase(f"{more:,} more branches", f"另有 {more:,} 个分支").say(self.lang)
-            rows = self._rows_words(self._rows(card))
+            title = _("{n:,} more branches", n=more).say(self.lang)
+            rows = row_count(self._rows(card)).say(self.lang)
             return Face("", title, rows, "", "", f"{title}, {rows}")
 
         n, label, tail = float(tree.n[node]), self._label(node), ""
-        counts = rows = self._rows_words(n)
+        counts = rows = row_count(n).say(self.lang)
         if n and self._lists_classes:
             counts = " : ".join(count(float(tree.counts[node, each])) for each in self.colours.own)
         rate = percent(tree.counts[node, self.positive] / n) if n and self._shows_rate else ""
         if tree.is_split[node]:
             title, leaves = f"{tree.split_attribute(node).name}?", int(self.leaves[node])
-            tail = Phrase(plural(leaves, "leaf", "leaves"), f"{leaves:,} 个叶结点").say(self.lang)
+            tail = leaf_count(leaves).say(self.lang)
         else:
             title = tree.label(node)
             if tree.cut[node] and self._is_small:
-                tail = Phrase("pruned", "已剪枝").say(self.lang)
+                tail = _("pruned").say(self.lang)
         description = f"{label} → {title}, {rows}" if node else f"{title}, {rows}"
         label, title = shortened(label, _LABEL_SIZE, _LABEL_ROOM), shortened(title, _TITLE_SIZE, _TITLE_ROOM)
         return Face(label, title, counts, rate, tail, description, f"#{node}")
@@ -97,14 +97,10 @@ class Painter:
         if not node:
             return ""
         words = branch_words(self.tree, node, self.lang)
-        is_value = self.tree.split_attribute(int(self.tree.parent[node])).is_categorical
-        return words if is_value or self.tree.code[node] == MISSING else words.replace("<=", "≤")
+        return words if branch_condition(self.tree, node).value is not None else words.replace("<=", "≤")
 
     def _rows(self, card: Card) -> float:
         return float(self.tree.n[card.branches if card.is_stand_in else card.node].sum())
-
-    def _rows_words(self, n: float) -> str:
-        return Phrase("1 row" if n == 1 else f"{count(n)} rows", f"{count(n)} 个样本").say(self.lang)
 
     def edge_style(self, card: Card) -> str:
         share = self._rows(card) / self.tree.n[0]

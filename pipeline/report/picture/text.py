@@ -16,7 +16,7 @@ _LONGEST_TOOLTIP = 300
 
 @lru_cache(maxsize=4096)
 def _ems(character: str) -> float:
-    """On the generous side of bold Arial."""
+    """A character's width in bold Arial, erring on the wide side."""
     if character in "MWm@%…—" or east_asian_width(character) in "WF":
         return 1.0
     if character in " .,:;'!|()-fijlrtI":
@@ -29,7 +29,7 @@ def text_width(text: str, size: float) -> int:
 
 
 def shortened(text: str, size: float, room: int) -> str:
-    """Users' text within a width. The cut is in the middle, since long names often differ only at the end."""
+    """Users' text within a width. The middle goes, since long names often differ only at the end."""
     text = printable(text if len(text) <= 2 * room else text[:room] + text[-room:])
     if text_width(text, size) <= room:
         return text
@@ -43,5 +43,5 @@ def text_svg(text: str, x: float, y: float, size: int, style: str = "") -> str:
 
 
 def tooltip_svg(text: str) -> str:
-    cut = text if len(text) <= _LONGEST_TOOLTIP else text[:_LONGEST_TOOLTIP] + "…"
-    return f"<title>{escape(printable(cut), quote=False)}</title>"
+    shown = text if len(text) <= _LONGEST_TOOLTIP else text[:_LONGEST_TOOLTIP] + "…"
+    return f"<title>{escape(printable(shown), quote=False)}</title>"

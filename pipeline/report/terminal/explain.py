@@ -2,67 +2,66 @@
 
 from ...conditions import path_words
 from ...errors import InputError
+from ...messages import Language, _
 from ...store.run_file import RunFile
-from ...text import Language, Phrase, count
-from ..formulas import entropy_formula
 from ..outline import Entry, edge_words
-from ..overview import class_words
-from ..steps import NodeSteps, read_steps
-from ..verdict import verdict
-from .explain_steps import Calculation
+from ..overview import class_sizes
+from ..steps import read_steps
+from ..worksheet import Worksheet
+from ..worksheet.text import cell_text
 from .lines import DIM, Line, Span, command, heading, line, note, table
+from .steps import Steps
 from .summary import node_table
 
 _MOST_CHILDREN = 30
+_MOST_CLASSES = 8
 
 
 def explanation(run: RunFile, node: int, lang: Language) -> list[Line]:
-    nodes = len(run.tree)
-    if not 0 <= node < nodes:
-        known = f"the nodes are numbered 0 to {nodes - 1}" if nodes > 1 else "the tree has only node 0"
-        raise InputError(f"There is no node {node}: {known}.")
-    steps = read_steps(run, [node])[node]
+    if not 0 <= node < len(run.tree):
+        raise InputError(
+            _(
+                "There is no node {node}: the nodes are numbered 0 to {last}.",
+                node=node,
+                last=len(run.tree) - 1,
+            )
+            if len(run.tree) > 1
+            else _("There is no node {node}: the tree has only node 0.", node=node)
+        )
+    sheet = Worksheet(run, read_steps(run, [node])[node], most_classes=_MOST_CLASSES)
     return [
-        *_introduction(run, steps, lang),
-        *Calculation(run, steps, lang).lines(),
-        *heading(Phrase("Result", "结论").say(lang)),
-        *(line("  ", sentence) for sentence in verdict(run, steps, lang)),
-        *_children(run, steps, lang),
-        *heading("SQL", Phrase("the rows of this node", "选出此结点的样本").say(lang)),
-        line("  ", steps.query),
+        *_introduction(sheet, lang),
+        *Steps(sheet, lang).lines(),
+        *heading(_("Result").say(lang)),
+        *(line("  ", sentence.say(lang)) for sentence in sheet.verdict),
+        *_children(run, node, lang),
+        *heading("SQL", _("the rows of this node").say(lang)),
+        line("  ", sheet.steps.query),
     ]
 
 
-def _introduction(run: RunFile, steps: NodeSteps, lang: Language) -> list[Line]:
-    tree, node = run.tree, steps.node
-    depth, parent = tree.depth[node], tree.parent[node]
-    place = Phrase(f"depth {depth}, under node {parent}", f"第 {depth} 层，父结点 {parent}")
-    _, title = heading(
-        Phrase(f"Node {node}", f"结点 {node}").say(lang),
-        (place if node else Phrase("the root", "根结点")).say(lang),
-    )
-    rows = [("D", path_words(tree, node, lang)), ("|D|", "0")]
-    if steps.n:
-        rows[1] = "|D|", _size(run, steps, lang)
-        rows.append(("Ent(D)", entropy_formula(steps.counts, steps.entropy)))
+def _introduction(sheet: Worksheet, lang: Language) -> list[Line]:
+    tree, node, n = sheet.run.tree, sheet.steps.node, sheet.steps.n
+    place = _("depth {depth}, under node {parent}", depth=tree.depth[node], parent=tree.parent[node])
+    title = heading(_("Node {node}", node=node).say(lang), (place if node else _("the root")).say(lang))[-1]
+    size = _("{n:count}; {target}: {classes}", n=n, target=tree.target.name, classes=class_sizes(tree, node))
+    rows = [("D", path_words(tree, node, lang)), ("|D|", size.say(lang) if n else "0")]
+    if n:
+        symbol, impurity = sheet.impurity
+        rows.append((symbol, cell_text(impurity)))
     return [title, *table([(Span(name, DIM), words) for name, words in rows], "<<")]
 
 
-def _size(run: RunFile, steps: NodeSteps, lang: Language) -> str:
-    n, name, classes = count(steps.n), run.tree.target.name, class_words(run.tree, steps.node, lang)
-    return Phrase(f"{n}; {name}: {classes}", f"{n}；{name}：{classes}").say(lang)
-
-
-def _children(run: RunFile, steps: NodeSteps, lang: Language) -> list[Line]:
-    tree, children = run.tree, run.tree.grown_children(steps.node)
+def _children(run: RunFile, node: int, lang: Language) -> list[Line]:
+    tree, children = run.tree, run.tree.grown_children(node)
     if not children:
         return []
     shown = sorted(sorted(children, key=lambda child: -tree.n[child])[:_MOST_CHILDREN])
     entries = [Entry(child, float(tree.n[child]), "", edge_words(tree, child, lang)) for child in shown]
-    remark = "" if steps.status == "split" else Phrase("removed by pruning", "已被剪去").say(lang)
-    lines = heading(Phrase("Children", "子结点").say(lang), remark) + node_table(run, entries, lang)
+    remark = "" if tree.is_split[node] else _("removed by pruning").say(lang)
+    lines = heading(_("Children").say(lang), remark) + node_table(run, entries, lang)
     if more := len(children) - len(shown):
-        query = f'"select node, branch, n from nodes where parent = {steps.node}"'
-        words = Phrase(f"… and {more:,} smaller ones: ", f"… 另有 {more:,} 个较小的子结点：")
+        query = f'"select node, branch, n from nodes where parent = {node}"'
+        words = _("… and {n:,} smaller ones: ", n=more)
         lines.append(note(words.say(lang) + command("sql", run, query)))
     return lines

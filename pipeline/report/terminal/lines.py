@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -17,7 +18,7 @@ from ...text import printable
 # rich's names for styles.
 PLAIN, BOLD, DIM, GOOD, HEADING = "", "bold", "dim", "bold green", "bold cyan"
 _GAP = "  "
-_NARROWEST_CUT_COLUMN = 12
+_NARROWEST_SHORTENED_COLUMN = 12
 
 
 class Span(NamedTuple):
@@ -64,10 +65,13 @@ def width(spans: Line) -> int:
 def table(
     rows: Iterable[Sequence[Cell]], align: str, header: Sequence[str] = (), indent: int = 2
 ) -> list[Line]:
-    """Aligned columns. `align` has `<` or `>` for each."""
+    """Aligned columns. `align` has `<` or `>` for each. A row may end early.
+
+    rich's own tables take over ten times as long, which a long result would feel.
+    """
     names = [[Span(name, DIM) for name in header]] if header else []
     cells = [[line(cell) for cell in row] for row in (*names, *rows)]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(width, column)) for column in zip_longest(*cells, fillvalue=line())]
     lines = []
     for row in cells:
         spans = [Span(" " * indent)]
@@ -100,7 +104,7 @@ def show(lines: Iterable[Line]) -> None:
 
 
 def query_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Line]:
-    """A query's result. On a terminal, long text is cut to fit; figures never are."""
+    """A query's result. On a terminal, long text is shortened to fit; figures never are."""
     columns = list(zip(*rows, strict=True)) or [() for _ in names]
     is_number = [any(type(cell) in (int, float, Decimal) for cell in column) for column in columns]
     texts = [[printable(name), *map(_cell_text, column)] for name, column in zip(names, columns, strict=True)]
@@ -108,7 +112,7 @@ def query_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Lin
     if sys.stdout.isatty():
         widths = _fitted(widths, is_number, shutil.get_terminal_size().columns)
     header, *body = (
-        [_cut(*pair) for pair in zip(row, widths, strict=True)] for row in zip(*texts, strict=True)
+        [_shortened(*pair) for pair in zip(row, widths, strict=True)] for row in zip(*texts, strict=True)
     )
     styled = [
         [Span(text, DIM if cell is None else PLAIN) for text, cell in zip(shown, row, strict=True)]
@@ -125,12 +129,12 @@ def _cell_text(cell: Any) -> str:
 
 
 def _fitted(widths: list[int], is_number: list[bool], room: int) -> list[int]:
-    for most in range(room, _NARROWEST_CUT_COLUMN - 1, -1):
+    for most in range(room, _NARROWEST_SHORTENED_COLUMN - 1, -1):
         fitted = [each if keep else min(each, most) for each, keep in zip(widths, is_number, strict=True)]
         if sum(fitted) + len(_GAP) * (len(widths) - 1) <= room:
             return fitted
     return widths
 
 
-def _cut(text: str, room: int) -> str:
+def _shortened(text: str, room: int) -> str:
     return text if cell_len(text) <= room else set_cell_size(text, room - 1) + "…"

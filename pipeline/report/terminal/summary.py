@@ -1,15 +1,18 @@
 """The screenful that ends a run."""
 
+from ...messages import Language, Message, _, verbatim
 from ...store.run_file import RunFile
-from ...text import Language, Phrase, count
+from ...text import count
 from ...tree import Tree
 from .. import REPORT_NAMES, overview
-from ..formulas import CRITERION_NAMES, candidate_remark, figure, percent
 from ..outline import Entry, folded_words, outline
 from ..steps import read_steps
+from ..wording import percent, rounded
+from ..worksheet import Worksheet
+from ..worksheet.verdict import standing
 from .lines import BOLD, DIM, GOOD, Cell, Line, Span, command, heading, line, note, table
 
-NODE, ROWS = Phrase("node", "结点"), Phrase("rows", "样本数")
+NODE, ROWS = _("node"), _("rows")
 _WHOLE_TREE_LINES, _TOP_LINES = 48, 24
 _MOST_GAINS_OF_A_SMALL_TABLE, _MOST_GAINS = 10, 5
 _MOST_CLASS_COLUMNS = 4
@@ -19,9 +22,9 @@ _FILES = dict(
     zip(
         REPORT_NAMES,
         (
-            Phrase("the findings and the tree, for a browser", "结论与决策树，用浏览器打开"),
-            Phrase("the hand calculation, in formulas", "带公式的手算过程"),
-            Phrase("the picture", "决策树图"),
+            _("the findings and the tree, for a browser"),
+            _("the hand calculation, in formulas"),
+            _("the picture"),
         ),
         strict=True,
     )
@@ -34,62 +37,53 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
 
 
 def _account(run: RunFile, lang: Language) -> list[Line]:
-    comma, colon, semicolon = (
-        Phrase(*marks).say(lang) for marks in ((", ", "，"), (": ", "："), ("; ", "；"))
-    )
-    read = semicolon.join([overview.size_words(run, lang), *overview.reading_words(run, lang)])
-    rows: list[tuple[Phrase, Cell]] = [
-        (Phrase("Read", "数据"), [Span(run.settings["name"], BOLD), Span(colon + read)]),
-        (
-            Phrase("Target", "目标"),
-            [Span(run.tree.target.name, BOLD), Span(colon + overview.class_words(run.tree, 0, lang))],
-        ),
-        (Phrase("Method", "方法"), comma.join(overview.settings_words(run, lang))),
+    def named(name: str, words: object) -> Line:
+        return [Span(name, BOLD), Span(_(": {words}", words=words).say(lang))]
+
+    read = overview.table_size(run)
+    for decision in overview.reading(run):
+        read = _("{first}; {second}", first=read, second=decision)
+    rows: list[tuple[Message, Cell]] = [
+        (_("Read"), named(run.settings["name"], read)),
+        (_("Target"), named(run.tree.target.name, overview.class_sizes(run.tree, 0))),
+        (_("Method"), overview.method(run).say(lang)),
     ]
-    for place, words in enumerate(overview.set_aside_words(run, lang)):
-        rows.append((Phrase("", "") if place else Phrase("Set aside", "未使用"), words))
+    for place, words in enumerate(overview.set_aside_by_reason(run, lang)):
+        rows.append((verbatim("") if place else _("Set aside"), words.say(lang)))
     return table([(Span(name.say(lang), DIM), words) for name, words in rows], "<<", indent=0)
 
 
 def _root_gains(run: RunFile, lang: Language) -> list[Line]:
-    root, criterion = read_steps(run, [0])[0], run.settings["criterion"]
-    ranked = root.ranked(criterion)
-    if not ranked:
+    sheet = Worksheet(run, read_steps(run, [0])[0])
+    most = _MOST_GAINS_OF_A_SMALL_TABLE if overview.is_small(run) else _MOST_GAINS
+    shown, scores = [working.candidate for working in sheet.ranked[:most]], sheet.plan.scores
+    if not shown:
         return []
-    shown = ranked[: _MOST_GAINS_OF_A_SMALL_TABLE if overview.is_small(run) else _MOST_GAINS]
-    longest = max(candidate.gain for candidate in shown) or 1
+    longest = scores[0].highest(shown) or 1
     rows: list[list[Cell]] = []
     for candidate in shown:
-        scores = {"gain": [], "gain-ratio": [candidate.gain_ratio], "gini": [candidate.gini]}[criterion]
-        remark = candidate_remark(candidate, run.settings["method"], lang)
-        bar = "■" * round(_BAR_CELLS * candidate.gain / longest) if criterion == "gain" else ""
-        style = GOOD if candidate.chosen else DIM
-        figures = [figure(each) for each in (candidate.gain, *scores)]
-        rows.append([candidate.title, *figures, Span(f"{bar} {remark}".strip(), style)])
-    header = (
-        []
-        if criterion == "gain"
-        else ["", *(CRITERION_NAMES[key].say(lang) for key in ("gain", criterion)), ""]
-    )
-    lines = heading(
-        Phrase("Gains at the root", "根结点的信息增益").say(lang), f"Ent(D) = {figure(root.entropy)}"
-    )
-    lines += table(rows, "<><" if criterion == "gain" else "<>><", header)
-    if more := len(ranked) - len(shown):
-        words = Phrase(f"… and {more:,} more: ", f"… 另有 {more:,} 个属性：")
-        lines.append(note(words.say(lang) + command("explain", run)))
+        remark = standing(run, candidate) or verbatim("")
+        bar = "■" * round(_BAR_CELLS * scores[0].of(candidate) / longest) if len(scores) == 1 else ""
+        ending = Span(f"{bar} {remark.say(lang)}".strip(), GOOD if candidate.chosen else DIM)
+        rows.append([candidate.title, *(rounded(score.of(candidate)) for score in scores), ending])
+    header = ["", *(score.heading.say(lang) for score in scores)] if len(scores) > 1 else []
+    symbol, impurity = sheet.impurity
+    lines = heading(_("Gains at the root").say(lang), f"{symbol} = {rounded(impurity.value)}")
+    lines += table(rows, f"<{'>' * len(scores)}<", header)
+    if more := len(sheet.ranked) - len(shown):
+        lines.append(note(_("… and {n:,} more: ", n=more).say(lang) + command("explain", run)))
     return lines
 
 
 def _tree(run: RunFile, lang: Language) -> list[Line]:
     tree, is_small = run.tree, overview.is_small(run)
     entries = outline(tree, lang, whole=_WHOLE_TREE_LINES, top=_TOP_LINES, empty=is_small)
-    lines = heading(Phrase("Tree", "决策树").say(lang), overview.tree_words(tree, lang))
+    lines = heading(_("Tree").say(lang), overview.tree_size(tree).say(lang))
     lines += node_table(run, entries, lang)
     if not tree.is_split[0]:
         lines.append(note(read_steps(run, [0])[0].reason.say(lang)))
     if any(entry.folded_leaves for entry in entries):
-        words = Phrase("This is the top of the tree. Every leaf: ", "这里只列出树的上部。全部叶结点：")
+        words = _("This is the top of the tree. Every leaf: ")
         lines.append(note(words.say(lang) + command("export", run, "--format rules")))
     return lines
 
@@ -102,7 +96,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language) -> list[Line]
     elif len(tree.labels) == 2:
         names = [run.settings["positive"]]
     else:
-        names = [Phrase("purity", "纯度").say(lang)]
+        names = [_("purity").say(lang)]
 
     def figures(node: int | None) -> list[str]:
         if node is not None and len(names) == len(tree.labels):
@@ -131,7 +125,7 @@ def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
     elif entry.node is not None and not tree.is_split[entry.node]:
         spans += [Span(" → ", DIM), Span(tree.label(entry.node), BOLD)]
         if not entry.n:
-            spans.append(Span(Phrase(" (no rows)", "（无样本）").say(lang), DIM))
+            spans.append(Span(_(" (no rows)").say(lang), DIM))
     return spans
 
 
@@ -142,8 +136,8 @@ def _findings(run: RunFile, lang: Language) -> list[Line]:
     positive, average = run.settings["positive"], percent(overview.positive_rate(run))
     event = f"{run.tree.target.name} = {positive}"
     lines = heading(
-        Phrase(f"Where {event} is concentrated", f"{event} 集中的群体").say(lang),
-        Phrase(f"{average} of all rows", f"总体为 {average}").say(lang),
+        _("Where {event} is concentrated", event=event).say(lang),
+        _("{rate} of all rows", rate=average).say(lang),
     )
     rows: list[list[Cell]] = [
         [
@@ -155,19 +149,17 @@ def _findings(run: RunFile, lang: Language) -> list[Line]:
         ]
         for each in found
     ]
-    return lines + table(
-        rows, ">>>><", [NODE.say(lang), ROWS.say(lang), positive, Phrase("lift", "提升度").say(lang), ""]
-    )
+    return lines + table(rows, ">>>><", [NODE.say(lang), ROWS.say(lang), positive, _("lift").say(lang), ""])
 
 
 def _accuracy(run: RunFile, lang: Language) -> list[Line]:
     commonest, positive = run.tree.label(0), run.settings["positive"]
     header = [
-        Phrase("measured on", "评估数据"),
-        Phrase("right", "判对"),
-        Phrase("accuracy", "精度"),
-        Phrase("baseline", "基线"),
-        Phrase(f"recall of {positive}", f"“{positive}”的查全率"),
+        _("measured on"),
+        _("right"),
+        _("accuracy"),
+        _("baseline"),
+        _("recall of {label}", label=positive),
     ]
     rows: list[list[Cell]] = [
         [
@@ -179,22 +171,20 @@ def _accuracy(run: RunFile, lang: Language) -> list[Line]:
         ]
         for place, each in enumerate(overview.accuracies(run, lang))
     ]
-    baseline = Phrase(f"the baseline always guesses {commonest}", f"基线：一律猜“{commonest}”")
-    lines = heading(Phrase("Accuracy", "精度").say(lang), baseline.say(lang))
+    baseline = _("the baseline always guesses {label}", label=commonest)
+    lines = heading(_("Accuracy").say(lang), baseline.say(lang))
     return lines + table(rows, "<>>>>", [name.say(lang) for name in header])
 
 
 def _files(run: RunFile, lang: Language) -> list[Line]:
     files = {run.path.with_name(name): words for name, words in _FILES.items()}
-    files[run.path] = Phrase(
-        "every step as a table, for gaintree sql", "每一步的数据表，可用 gaintree sql 查询"
-    )
+    files[run.path] = _("every step as a table, for gaintree sql")
     rows: list[list[Cell]] = [
         [str(path), Span(words.say(lang), DIM)] for path, words in files.items() if path.is_file()
     ]
-    next_step = Phrase("Any node's arithmetic, by its number: ", "按编号查看任一结点的计算过程：")
+    next_step = _("Any node's arithmetic, by its number: ")
     return [
-        *heading(Phrase("Files", "文件").say(lang)),
+        *heading(_("Files").say(lang)),
         *table(rows, "<<"),
         line(),
         line(next_step.say(lang), Span(command("explain", run, "0"), BOLD)),

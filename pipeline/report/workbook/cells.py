@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len
 from xlsxwriter.utility import xl_col_to_name
 
-from ...text import Language, Phrase, printable
+from ...messages import Language, Message, _
+from ...text import printable
 
 Style = dict[str, Any]
 
@@ -28,7 +29,9 @@ _A4 = 9
 _LINE_HEIGHT = 16
 
 
-class Formula(NamedTuple):
+class Live(NamedTuple):
+    """A cell's formula, as Excel writes it."""
+
     text: str
     value: float | str  # for previewers, which don't calculate
 
@@ -39,14 +42,16 @@ def address(row: int, column: int, *, fixed: bool = False) -> str:
     return f"{mark}{xl_col_to_name(column)}{mark}{row + 1}"
 
 
-def node_sheet_name(node: int, lang: Language) -> str:
-    return Phrase(f"Node {node}", f"结点 {node}").say(lang)
+def node_tab_name(node: int, lang: Language) -> str:
+    return _("Node {node}", node=node).say(lang)
 
 
-class Sheet:
-    def __init__(self, book: Any, name: str, formats: dict[Any, Any]) -> None:
-        """`formats` is shared by the sheets of a book."""
-        self.name, self._book, self._formats = name, book, formats
+class Tab:
+    """One of the workbook's sheets."""
+
+    def __init__(self, book: Any, name: str, formats: dict[Any, Any], lang: Language) -> None:
+        """`formats` is shared by the tabs of a book."""
+        self.name, self._book, self._formats, self._lang = name, book, formats, lang
         self.page = book.add_worksheet(name)
         self.page.hide_gridlines(2)
         self.page.set_paper(_A4)
@@ -59,8 +64,10 @@ class Sheet:
             self._formats[key] = self._book.add_format(style)
         return self._formats[key]
 
-    def put(self, row: int, column: int, content: Formula | str | float | None, style: Style) -> None:
-        if isinstance(content, Formula):
+    def put(self, row: int, column: int, content: Live | Message | str | float | None, style: Style) -> None:
+        if isinstance(content, Message):
+            content = content.say(self._lang)
+        if isinstance(content, Live):
             self.page.write_formula(row, column, f"={content.text}", self._format(style), content.value)
         elif content is None or content == "":
             self.page.write_blank(row, column, None, self._format(style))
@@ -69,18 +76,19 @@ class Sheet:
         else:
             self.page.write_number(row, column, content, self._format(style))
 
-    def merge(self, rows: range, columns: range, text: str, style: Style) -> None:
+    def merge(self, rows: range, columns: range, text: Message | str, style: Style) -> None:
         if len(rows) * len(columns) > 1:
             self.page.merge_range(rows[0], columns[0], rows[-1], columns[-1], "", self._format(style))
         self.put(rows[0], columns[0], text, style)
 
-    def paragraph(self, row: int, columns: int, text: str, width: int) -> None:
+    def paragraph(self, row: int, columns: int, words: Message, width: int) -> None:
         """Wrapped across the first columns, which are `width` wide. A merged cell's height must be given."""
+        text = words.say(self._lang)
         self.merge(range(row, row + 1), range(columns), text, {"text_wrap": True, "valign": "top"})
         self.page.set_row(row, _LINE_HEIGHT * (cell_len(text) // width + 1) + 4)
 
-    def link(self, row: int, column: int, text: str, sheet: str, cell: str = "A1") -> None:
-        self.page.write_url(row, column, f"internal:'{sheet}'!{cell}", self._format(_LINK), text)
+    def link(self, row: int, column: int, text: str, tab: str, cell: str = "A1") -> None:
+        self.page.write_url(row, column, f"internal:'{tab}'!{cell}", self._format(_LINK), text)
 
     def highlight(self, rows: range, columns: range, test: str, *, is_good: bool) -> None:
         """Colour the cells for which `test`, a formula written for the first of them, holds."""

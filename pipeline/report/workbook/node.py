@@ -1,228 +1,275 @@
-"""A node's sheet: steps 1 to 4, the gains that they lead to, and what the run made of them."""
+"""A worksheet on a tab: the steps of each value side by side, then the attributes' scores and the verdict."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
 from rich.cells import cell_len
 
-from ...conditions import path_words
+from ...conditions import Condition, path_words
+from ...messages import Language, Message, _
 from ...store.run_file import RunFile
-from ...text import Language, Phrase
-from .. import formulas
 from ..overview import is_small
 from ..steps import Candidate, NodeSteps
-from ..verdict import verdict
-from .branches import MOST_VALUES
-from .cells import BANNER, BOLD, CENTRED, FIGURE, HEADER, NOTE, TITLE, TYPED, Formula, Sheet, address
-from .counts import CountTables, Totals
-from .data import DataSheet
+from ..worksheet import Worksheet
+from ..worksheet.branches import every_branch, largest_branches
+from ..worksheet.formula import Check, Figure
+from ..worksheet.quantities import WEIGHT
+from ..worksheet.tables import Cell, Subset, Working
+from ..worksheet.verdict import why_barred
+from .cells import (
+    BANNER,
+    BOLD,
+    CELL,
+    CENTRED,
+    CHECK,
+    FIGURE,
+    HEADER,
+    NOTE,
+    TITLE,
+    TOTAL,
+    TYPED,
+    Live,
+    Style,
+    Tab,
+    address,
+)
+from .data import DataTab, condition_of, number_format, serial
+from .excel import excel_formula
 
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 100, 30
+_MOST_VALUES = 100
 _MOST_CELLS = 20_000
 _CELLS_BESIDE_THE_CLASSES = 10
-_TABLES_TOP = 3
+_BANNER_ROW, _HEADER_ROW, _NODE_ROW = 3, 4, 5
+_NAME_COLUMN, _VALUE_COLUMN, _FIRST_FIGURE_COLUMN = range(3)
 _FIGURE_WIDTH, _WIDEST = 13.5, 34
 
 
-class _Column(NamedTuple):
-    """A cell of step 5. In `formula`, `{key}` stands for the cell of that key in the same row."""
-
-    key: str
-    header: str
-    formula: str | None
-    value: float
-
-
-def cell_count(run: RunFile, candidate: Candidate) -> int:
-    rows = min(candidate.attribute.last_code, MOST_VALUES) + 3
-    return rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES)
-
-
-def worked_candidates(run: RunFile, steps: NodeSteps) -> list[Candidate]:
-    """As many of the best as a sheet has room for: in column order for a small table, else best first."""
-    worked: list[Candidate] = []
-    room, most = _MOST_CELLS, _MOST_ATTRIBUTES_OF_A_SMALL_TABLE if is_small(run) else _MOST_ATTRIBUTES
+def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
+    """About how many cells each candidate takes, for as many of the best as a tab has room for."""
+    most = _MOST_ATTRIBUTES_OF_A_SMALL_TABLE if is_small(run) else _MOST_ATTRIBUTES
+    counts: list[int] = []
     for candidate in steps.ranked(run.settings["criterion"])[:most]:
-        room -= cell_count(run, candidate)
-        if room < 0 and worked:
+        rows = min(candidate.attribute.last_code, _MOST_VALUES) + 3
+        cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES)
+        if counts and sum(counts) + cells > _MOST_CELLS:
             break
-        worked.append(candidate)
-    return sorted(worked, key=steps.candidates.index) if is_small(run) else worked
+        counts.append(cells)
+    return counts
 
 
-class NodeSheet:
+class NodeTab:
     def __init__(
-        self, sheet: Sheet, run: RunFile, steps: NodeSteps, data: DataSheet | None, lang: Language
+        self, tab: Tab, run: RunFile, steps: NodeSteps, data: DataTab | None, lang: Language
     ) -> None:
-        self._sheet, self._run, self._steps, self._lang = sheet, run, steps, lang
-        self._worked = worked_candidates(run, steps)
-        path = path_words(run.tree, steps.node, lang)
-        sheet.put(0, 0, self._say(f"{sheet.name}: {path}", f"{sheet.name}：{path}"), TITLE)
-        hint = self._say(
-            "Read each row from left to right, then step 5 below. Click a figure to see its formula.",
-            "每一行从左往右算；下方的第 5 步比较各属性。点击任一数字可查看它的公式。",
+        """Without `data`, the counts are typed in as values."""
+        self._tab, self._tree, self._data, self._lang = tab, run.tree, data, lang
+        listed = (
+            partial(every_branch, run.tree)
+            if data
+            else partial(largest_branches, most=_MOST_VALUES, lang=lang)
         )
-        sheet.put(1, 0, hint, NOTE)
-        self.tables = tables = CountTables(sheet, run, steps, data, lang, _TABLES_TOP)
-        totals = [tables.add(candidate) for candidate in self._worked]
-        rows = range(_TABLES_TOP, tables.next_row)
-        sheet.highlight(rows, range(2, tables.width), f'{address(rows[0], 2)}="✗"', is_good=False)
-        row = self._write_gains(tables.next_row + 1, totals) if totals else tables.next_row
-        self._write_verdict(row + 1)
+        self._sheet = sheet = Worksheet(run, steps, branches=listed, every_class=data is not None)
+        self._worked = sheet.best(len(cell_counts(run, steps)))
+        self._per_value = [each for section in sheet.plan.sections for each in section.per_value]
+        self._per_attribute = [each for section in sheet.plan.sections for each in section.per_attribute]
+        self._width = _FIRST_FIGURE_COLUMN + len(self._per_value)
+        is_fractional = run.tree.missing == "spread" and any(each.has_missing for each in run.tree.attributes)
+        self._count_style = CELL | {"num_format": "#,##0.000_)" if is_fractional else "#,##0_)"}
+        # A formula may use a figure further down, so every subset gets its row before any is written.
+        subsets = [sheet.node, *(each for working in self._worked for each in _subsets(working))]
+        self._rows = {subset: row for row, subset in enumerate(subsets, _NODE_ROW)}
+        self._scores_row = _NODE_ROW + len(subsets) + 1
+        self._homes: dict[Figure, tuple[int, int]] = {}
+        for place, cell in self._cells():
+            if isinstance(cell, Figure):
+                self._homes.setdefault(cell, place)
+        # The cells of each branch's value and weight, as other tabs name them.
+        self.branch_cells: dict[tuple[str, Condition], tuple[str, str]] = {}
+
+    def _cells(self) -> Iterator[tuple[tuple[int, int], Cell | None]]:
+        for subset, row in self._rows.items():
+            for column, quantity in enumerate(self._per_value, _FIRST_FIGURE_COLUMN):
+                yield (row, column), subset.get(quantity)
+        for row, working in enumerate(self._worked, self._scores_row + 2):
+            for column, score in enumerate(self._per_attribute, 1):
+                yield (row, column), working.get(score)
+
+    def write(self) -> None:
+        tab, node = self._tab, self._sheet.steps.node
+        tab.put(
+            0, 0, _("Node {node}: {path}", node=node, path=path_words(self._tree, node, self._lang)), TITLE
+        )
+        hint = _("Read each row from left to right, then step 5 below. Click a figure to see its formula.")
+        tab.put(1, 0, hint, NOTE)
+        self._write_header()
+        tab.merge(
+            range(_NODE_ROW, _NODE_ROW + 1),
+            range(_FIRST_FIGURE_COLUMN),
+            _("The whole node, D"),
+            CENTRED | TOTAL,
+        )
+        self._write_subset(self._sheet.node, [], TOTAL)
+        for working in self._worked:
+            self._write_working(working)
+        failed = f'{address(_BANNER_ROW, _FIRST_FIGURE_COLUMN)}="✗"'
+        tab.highlight(
+            range(_BANNER_ROW, self._scores_row),
+            range(_FIRST_FIGURE_COLUMN, self._width),
+            failed,
+            is_good=False,
+        )
+        top = self._write_scores() + 1 if self._worked else self._scores_row
+        tab.put(top, 0, _("What the run decided"), BOLD)
+        for row, sentence in enumerate([*self._sheet.verdict, *self._notes()], top + 1):
+            tab.paragraph(row, self._width, sentence, round(self._width * _FIGURE_WIDTH))
         self._set_widths()
 
-    def _say(self, en: str, zh: str) -> str:
-        return Phrase(en, zh).say(self._lang)
-
-    def _columns(self, candidate: Candidate, totals: Totals) -> list[_Column]:
-        """The last is the figure that decides."""
-        say, tables, criterion = self._say, self.tables, self._run.settings["criterion"]
-        after = _Column(
-            "after",
-            say("Σ weight × entropy", "Σ 权重 × 信息熵"),
-            totals.conditional_entropy,
-            candidate.conditional_entropy,
-        )
-        gain_name = say("Gain", "信息增益")
-        if tables.spreads:
-            columns = [
-                _Column(
-                    "share", "ρ = |D̃| / |D|", f"{totals.known_rows}/{tables.node_rows}", candidate.known_share
-                ),
-                _Column("before", "Ent(D̃)", totals.entropy, candidate.known_entropy),
-                after,
-                _Column("gain", gain_name, "{share}*({before}-{after})", candidate.gain),
-            ]
-        else:
-            before = _Column("before", "Ent(D)", tables.node_entropy, self._steps.entropy)
-            columns = [before, after, _Column("gain", gain_name, "{before}-{after}", candidate.gain)]
-        gain, cost = "{gain}", candidate.threshold_cost or 0
-        if criterion != "gini" and any(each.threshold_cost is not None for each in self._worked):
-            gain = "{net}"
-            columns += [
-                _Column("cost", say("C4.5's cost of a threshold", "C4.5 的划分点代价"), None, cost),
-                _Column(
-                    "net", say("Gain less cost", "扣除代价后的增益"), "{gain}-{cost}", candidate.gain - cost
-                ),
-            ]
-        if criterion == "gain-ratio":
-            columns += [
-                _Column("iv", say("Split information", "固有值 IV"), totals.split_info, candidate.split_info),
-                _Column(
-                    "ratio",
-                    say("Gain ratio", "增益率"),
-                    f"IF({{iv}}>0,{gain}/{{iv}},0)",
-                    candidate.gain_ratio,
-                ),
-            ]
-        elif criterion == "gini":
-            columns.append(_Column("gini", say("Gini index", "基尼指数"), totals.gini_index, candidate.gini))
-            if tables.spreads:
-                columns.append(
-                    _Column(
-                        "fall",
-                        say("Fall in Gini", "基尼指数降幅"),
-                        f"{{share}}*({totals.gini}-{{gini}})",
-                        candidate.gini_fall,
-                    )
+    def _write_header(self) -> None:
+        tab, column = self._tab, _FIRST_FIGURE_COLUMN
+        for section in self._sheet.plan.sections:
+            if columns := range(column, column + len(section.per_value)):
+                words = (
+                    _("For step {number}", number=section.number)
+                    if section.per_attribute
+                    else section.heading
                 )
-        return columns
+                if section.per_value[0].label is not None:
+                    words = _("{what} ({detail})", what=words, detail=self._tree.target.name)
+                tab.merge(range(_BANNER_ROW, _HEADER_ROW), columns, words, BANNER)
+                column = columns.stop
+        for column, name in enumerate(
+            [_("Attribute"), _("Value"), *(each.heading for each in self._per_value)]
+        ):
+            tab.put(_HEADER_ROW, column, name, HEADER)
+        tab.page.set_row(_BANNER_ROW, 48)
+        tab.page.set_row(_HEADER_ROW, 33)
 
-    def _write_gains(self, top: int, totals: list[Totals]) -> int:
-        sheet, method = self._sheet, self._run.settings["method"]
-        table = [self._columns(*pair) for pair in zip(self._worked, totals, strict=True)]
-        score, best = len(table[0]), len(table[0]) + 1
-        title, formula = (
-            formulas.STEP_TITLES[-1],
-            formulas.SPREAD_GAIN if self.tables.spreads else formulas.GAIN,
+    def _write_working(self, working: Working) -> None:
+        rows = [self._rows[subset] for subset in _subsets(working)]
+        style = CENTRED | {"bold": True, "text_wrap": True, "valign": "top"}
+        self._tab.merge(
+            range(rows[0], rows[-1] + 1), range(_VALUE_COLUMN), working.candidate.attribute.name, style
         )
-        words = self._say(f"Step 5. {title.en}:  {formula}", f"第 5 步：{title.zh}  {formula}")
-        sheet.merge(range(top, top + 1), range(best + 1), words, BANNER)
-        sheet.link(_TABLES_TOP, 0, self._say("To step 5 ↓", "到第 5 步 ↓"), sheet.name, address(top, 0))
-        names = [
-            self._say("Attribute", "属性"),
-            *(column.header for column in table[0]),
-            self._say("Best", "最优"),
-        ]
-        for place, name in enumerate(names):
-            sheet.put(top + 1, place, name, HEADER)
-        for row in (top, top + 1):
-            sheet.page.set_row(row, 33)
+        for subset in working.subsets:
+            self._tab.put(self._rows[subset], _VALUE_COLUMN, subset.branch.words(self._lang), CENTRED)
+            tests = [self._live_value(working.candidate, subset, rows[0], self._data)] if self._data else []
+            self._write_subset(subset, tests, {})
+        total = _("Known, D̃") if working.spread else _("Total")
+        self._tab.put(self._rows[working.total], _VALUE_COLUMN, total, CENTRED | TOTAL)
+        self._write_subset(working.total, [], TOTAL)
 
-        rows = range(top + 2, top + 2 + len(table))
-        rivals = [
-            address(row, score, fixed=True)
-            for row, each in zip(rows, self._worked, strict=True)
-            if each.eligible
-        ]
-        contest = f"{rivals[0]}:{rivals[-1]}" if len(rivals) == len(rows) else ",".join(rivals)
-        pick = "MIN" if table[0][-1].key == "gini" else "MAX"
-        scores = [
-            columns[-1].value for columns, each in zip(table, self._worked, strict=True) if each.eligible
-        ]
-        winning = (min if pick == "MIN" else max)(scores, default=0)
-        for row, candidate, columns in zip(rows, self._worked, table, strict=True):
-            sheet.put(row, 0, candidate.attribute.name, CENTRED | BOLD)
-            cells = {column.key: address(row, place) for place, column in enumerate(columns, 1)}
-            for place, (_, _, text, value) in enumerate(columns, 1):
-                content = value if text is None else Formula(text.format(**cells), value)
-                sheet.put(row, place, content, FIGURE | TYPED if text is None else FIGURE)
-            if candidate.eligible:
-                star = f'IF(ABS({address(row, score)}-{pick}({contest}))<1E-12,"★","")'
-                sheet.put(
-                    row, best, Formula(star, "★" if abs(columns[-1].value - winning) < 1e-12 else ""), CENTRED
-                )
+    def _live_value(self, candidate: Candidate, subset: Subset, first_row: int, data: DataTab) -> str:
+        """Make a value's cell the one that the data is tested against, and return the test."""
+        attribute, row = candidate.attribute, self._rows[subset]
+        condition = condition_of(candidate, subset.branch)
+        if (threshold := condition.above if condition.up_to is None else condition.up_to) is not None:
+            # The first side's cell holds the bare threshold, so that typing another one moves both sides.
+            number, sign = serial(attribute, threshold), ">" if condition.up_to is None else "<="
+            style = CENTRED | {"num_format": f'"{sign} "{number_format(attribute)}'}
+            if row == first_row:
+                self._tab.put(row, _VALUE_COLUMN, number, style | TYPED)
             else:
-                sheet.put(row, best, "–", CENTRED)
-                sheet.put(
-                    row,
-                    best + 1,
-                    formulas.ineligible_reason(candidate, method, self._lang),
-                    NOTE | {"indent": 1},
-                )
-        sheet.highlight(rows, range(best + 1), f'${address(rows[0], best)}="★"', is_good=True)
-        return rows.stop
+                self._tab.put(row, _VALUE_COLUMN, Live(address(first_row, _VALUE_COLUMN), number), style)
+        if not subset.branch.is_spread:
+            places = (row, _VALUE_COLUMN), self._homes[subset[WEIGHT]]
+            value, weight = (f"'{self._tab.name}'!{address(*place, fixed=True)}" for place in places)
+            self.branch_cells[attribute.name, condition] = value, weight
+        return data.test(attribute, condition, f"${address(row, _VALUE_COLUMN)}")
 
-    def _write_verdict(self, top: int) -> None:
-        steps, lang = self._steps, self._lang
-        self._sheet.put(top, 0, self._say("What the run decided", "本次运行的结论"), BOLD)
-        sentences = verdict(self._run, steps, lang)
-        if any(candidate.thresholds for candidate in self._worked):
-            command = f"gaintree explain run.duckdb {steps.node}"
-            sentences.append(
-                self._say(
-                    f"Every candidate threshold, with its gain: {command}", f"各候选划分点及其增益：{command}"
-                )
+    def _write_subset(self, subset: Subset, tests: list[str], look: Style) -> None:
+        """Rows and classes are counted apart, so that the check between them means something."""
+        row, data = self._rows[subset], self._data
+        for column, quantity in enumerate(self._per_value, _FIRST_FIGURE_COLUMN):
+            cell = subset.get(quantity)
+            if data and isinstance(cell, Figure) and cell.is_count and not cell.formula:
+                name = address(_HEADER_ROW, column, fixed=True)
+                of_class = [] if quantity.label is None else [data.class_test(quantity.label, name)]
+                counted = Live(data.count(self._sheet.steps.node, tests + of_class), cell.value)
+                self._tab.put(row, column, counted, self._count_style | look)
+            else:
+                self._put(row, column, cell, look)
+
+    def _put(self, row: int, column: int, cell: Cell | None, look: Style) -> None:
+        if cell is None:
+            self._tab.put(row, column, None, CELL | look)
+        elif isinstance(cell, Check):
+            check = Live(excel_formula(cell, self._homes, row), "✓" if cell.holds else "✗")
+            self._tab.put(row, column, check, CHECK | look)
+        else:
+            # A figure that already stands elsewhere is only referred to.
+            formula = cell.formula if self._homes[cell] == (row, column) else cell
+            style = (self._count_style if cell.is_count else FIGURE) | look
+            if formula is None:
+                self._tab.put(row, column, cell.value, style | TYPED)
+            else:
+                self._tab.put(row, column, Live(excel_formula(formula, self._homes, row), cell.value), style)
+
+    def _write_scores(self) -> int:
+        """Returns the first free row."""
+        tab, top, plan = self._tab, self._scores_row, self._sheet.plan
+        first = next(section for section in plan.sections if section.per_attribute and section.number)
+        best = len(self._per_attribute) + 1
+        title = _("{step}:  {rule}", step=first.heading, rule=first.rule)
+        tab.merge(range(top, top + 1), range(best + 1), title, BANNER)
+        tab.link(_BANNER_ROW, 0, _("To step 5 ↓").say(self._lang), tab.name, address(top, 0))
+        for column, name in enumerate(
+            [_("Attribute"), *(each.heading for each in self._per_attribute), _("Best")]
+        ):
+            tab.put(top + 1, column, name, HEADER)
+        for row in (top, top + 1):
+            tab.page.set_row(row, 33)
+
+        rows, deciding = dict(enumerate(self._worked, top + 2)), self._per_attribute.index(plan.deciding) + 1
+        rivals = [address(row, deciding, fixed=True) for row, each in rows.items() if each.candidate.eligible]
+        contest = f"{rivals[0]}:{rivals[-1]}" if len(rivals) == len(rows) else ",".join(rivals)
+        scores = [each[plan.deciding].value for each in self._worked if each.candidate.eligible]
+        pick, winning = (
+            ("MIN", min(scores, default=0)) if plan.lowest_wins else ("MAX", max(scores, default=0))
+        )
+        for row, working in rows.items():
+            tab.put(row, 0, working.candidate.attribute.name, CENTRED | BOLD)
+            for column, quantity in enumerate(self._per_attribute, 1):
+                self._put(row, column, working.get(quantity), {})
+            if why := why_barred(self._sheet.run, working.candidate):
+                tab.put(row, best, "–", CENTRED)
+                tab.put(row, best + 1, why, NOTE | {"indent": 1})
+            else:
+                test = f'IF(ABS({address(row, deciding)}-{pick}({contest}))<1E-12,"★","")'
+                star = "★" if abs(working[plan.deciding].value - winning) < 1e-12 else ""
+                tab.put(row, best, Live(test, star), CENTRED)
+        end = top + 2 + len(rows)
+        tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)
+        return end
+
+    def _notes(self) -> Iterator[Message]:
+        node, candidates = self._sheet.steps.node, [working.candidate for working in self._worked]
+        if any(candidate.thresholds for candidate in candidates):
+            yield _(
+                "Every candidate threshold, with its gain: {command}",
+                command=f"gaintree explain run.duckdb {node}",
             )
-        if unsure := [each.attribute.name for each in self._worked if not each.threshold_is_best]:
-            names = formulas.listing(unsure, lang, len(unsure))
-            sentences.append(self._say(f"{names}: ", f"{names}：") + formulas.NOT_BEST_THRESHOLD.say(lang))
-        command = f'gaintree sql run.duckdb "select * from label_counts where node = {steps.node}"'
-        if more := len(steps.candidates) - len(self._worked):
-            sentences.append(
-                self._say(
-                    f"{more:,} weaker attributes are left out: {command}",
-                    f"另有 {more:,} 个较弱的属性未列出：{command}",
-                )
-            )
-        if any(len(candidate.known) > MOST_VALUES for candidate in self._worked):
-            sentences.append(
-                self._say(
-                    f"The smallest values share one row. Every value: {command}",
-                    f"样本最少的取值合为一行。全部取值：{command}",
-                )
-            )
-        for row, sentence in enumerate(sentences, top + 1):
-            self._sheet.paragraph(row, self.tables.width, sentence, round(self.tables.width * _FIGURE_WIDTH))
+        yield from self._sheet.caveats(self._worked)
+        command = f'gaintree sql run.duckdb "select * from label_counts where node = {node}"'
+        if more := len(self._sheet.ranked) - len(candidates):
+            yield _("{n:,} weaker attributes are left out: {command}", n=more, command=command)
+        if any(len(candidate.known) > _MOST_VALUES for candidate in candidates):
+            yield _("The smallest values share one row. Every value: {command}", command=command)
 
     def _set_widths(self) -> None:
-        names = [each.attribute.name for each in self._worked]
-        values = [branch.words(self._lang) for each in self._worked for branch in each.branches]
-        page = self._sheet.page
-        for column, texts in enumerate((names, values)):
+        names = [working.candidate.attribute.name for working in self._worked]
+        values = [each.branch.words(self._lang) for working in self._worked for each in working.subsets]
+        page = self._tab.page
+        for column, texts in ((_NAME_COLUMN, names), (_VALUE_COLUMN, values)):
             page.set_column(
                 column, column, min(max([_FIGURE_WIDTH, *(cell_len(text) + 3 for text in texts)]), _WIDEST)
             )
-        page.set_column(2, self.tables.width + 4, _FIGURE_WIDTH)
-        if self.tables.next_row > 40:
-            page.repeat_rows(_TABLES_TOP, _TABLES_TOP + 1)
-            page.freeze_panes(_TABLES_TOP + 2, 0)
+        page.set_column(_FIRST_FIGURE_COLUMN, self._width + 4, _FIGURE_WIDTH)
+        if self._scores_row > 41:
+            page.repeat_rows(_BANNER_ROW, _HEADER_ROW)
+            page.freeze_panes(_NODE_ROW, 0)
+
+
+def _subsets(working: Working) -> list[Subset]:
+    """From top to bottom. Rows that are spread come after the total, which leaves them out."""
+    return [*working.known, working.total, *working.spread]

@@ -1,0 +1,117 @@
+"""A node's worked steps, built from the stored figures. The terminal, the page and the workbook draw it."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ...messages import Message, _
+from ...store.run_file import RunFile
+from ...text import count
+from ..overview import is_small
+from ..steps import Branch, Candidate, NodeSteps
+from ..wording import largest, listing, rounded
+from . import quantities
+from .branches import MERGED
+from .formula import Figure
+from .sections import Plan, plan
+from .tables import Subset, Working
+from .verdict import verdict
+
+
+class Thresholds(NamedTuple):
+    """The thresholds that a small node tried for one attribute."""
+
+    headings: tuple[Message, ...]
+    rows: list[tuple[str, ...]]
+    taken: int | None  # the place of its row
+    notes: list[Message]
+
+
+class Worksheet:
+    def __init__(
+        self,
+        run: RunFile,
+        steps: NodeSteps,
+        *,
+        branches: Callable[[Candidate], Sequence[Branch]] = lambda candidate: candidate.branches,
+        every_class: bool = False,
+        most_classes: int | None = None,
+    ) -> None:
+        """It lists the `branches` of each candidate, and counts the node's classes, or else `every_class`.
+
+        Past `most_classes`, the rarest share a column.
+        """
+        self.run, self.steps, self._branches, self._most_classes = run, steps, branches, most_classes
+        self.classes = [label for label, n in enumerate(steps.counts) if n or every_class]
+        self.node = Subset(Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None), self.classes)
+        self.spreads = any(each.is_spread for candidate in steps.candidates for each in branches(candidate))
+
+    @cached_property
+    def plan(self) -> Plan:
+        shown = self.classes
+        if self._most_classes and len(shown) > self._most_classes:
+            shown = largest(self.steps.counts, self._most_classes)
+        columns = [quantities.class_count(label, self.run.tree.labels[label]) for label in shown]
+        if len(shown) < len(self.classes):
+            columns.append(quantities.other_classes([label for label in self.classes if label not in shown]))
+        is_charged = any(candidate.threshold_cost is not None for candidate in self.steps.candidates)
+        return plan(self.run.settings["criterion"], columns, spreads=self.spreads, is_charged=is_charged)
+
+    @property
+    def impurity(self) -> tuple[str, Figure]:
+        """The node's own, with its symbol."""
+        quantity = self.plan.impurity.of_subset
+        return quantity.symbol.format("D"), self.node[quantity]
+
+    @cached_property
+    def ranked(self) -> list[Working]:
+        """The winner first."""
+        candidates = self.steps.ranked(self.run.settings["criterion"])
+        return [Working(each, self.node, self._branches, spreads=self.spreads) for each in candidates]
+
+    def best(self, most: int) -> list[Working]:
+        """A hand calculation takes them in column order; a large table's reader wants the best first."""
+        best = self.ranked[:most]
+        if is_small(self.run):
+            best.sort(key=lambda working: self.steps.candidates.index(working.candidate))
+        return best
+
+    @property
+    def verdict(self) -> list[Message]:
+        return verdict(self.run, self.steps)
+
+    def thresholds(self, candidate: Candidate) -> Thresholds:
+        tried, notes = candidate.thresholds, []
+        if self.run.settings["method"] == "c45":
+            notes.append(
+                _(
+                    "C4.5 takes the best with enough rows on each side, and lowers it to a value in "
+                    "the data: {threshold}.",
+                    threshold=candidate.threshold_text,
+                )
+            )
+        # C4.5 moves the threshold that it takes, so that one is known by its rows.
+        taken = (
+            place for place, each in enumerate(tried) if math.isclose(each.n_left, candidate.branches[0].n)
+        )
+        return Thresholds(
+            (_("Threshold"), _("Rows <="), self.plan.threshold_score),
+            [(each.text, count(each.n_left), rounded(each.gain)) for each in tried],
+            next(taken, None),
+            notes,
+        )
+
+    @staticmethod
+    def caveats(workings: Sequence[Working]) -> list[Message]:
+        """What a reader of these candidates' figures should know."""
+        names = [each.candidate.attribute.name for each in workings if not each.candidate.threshold_is_best]
+        if not names:
+            return []
+        return [
+            _(
+                "{names}: No threshold of this attribute could beat the winner, so its search stopped early: "
+                "its own best threshold may score a little better than the one shown.",
+                names=names,
+            )
+        ]

@@ -1,0 +1,53 @@
+"""Which of a candidate's values a worksheet lists, where that is not just those that the run file holds."""
+
+from collections.abc import Sequence
+
+from ...messages import Language, _
+from ...tree import MISSING, Tree
+from ..steps import Branch, Candidate
+from ..wording import largest
+
+MERGED = -1  # the code of a branch that stands for several
+
+
+def every_branch(tree: Tree, candidate: Candidate) -> list[Branch]:
+    """Those with no rows too, since an edit of a workbook's data could fill them."""
+    attribute, stored = candidate.attribute, {branch.code: branch for branch in candidate.branches}
+    branches = [
+        stored.get(code) or _empty(tree, code, attribute.values[code - 1] if attribute.is_categorical else "")
+        for code in range(1, attribute.last_code + 1)
+    ]
+    if attribute.has_missing:
+        branches.append(stored.get(MISSING) or _empty(tree, MISSING, None))
+    return branches
+
+
+def largest_branches(candidate: Candidate, most: int, lang: Language) -> Sequence[Branch]:
+    """At most so many values. The last stands for all the smallest."""
+    known = candidate.known
+    if len(known) <= most:
+        return candidate.branches
+    kept = set(largest([branch.n for branch in known], most - 1))
+    others = {branch.code: branch for place, branch in enumerate(known) if place not in kept}
+    words = _("{n:,} more, averaged", n=len(others)).say(lang)
+    rest = merged(list(others.values()), len(known[0].counts))._replace(value=words)
+    return [*(each for each in candidate.branches if each.code not in others), rest]
+
+
+def merged(branches: Sequence[Branch], classes: int) -> Branch:
+    """Several values as one, whose weight times its impurity is the sum of theirs."""
+    n = sum(branch.n for branch in branches)
+    return Branch(
+        code=MERGED,
+        value="",
+        n=n,
+        counts=tuple(map(sum, zip((0.0,) * classes, *(branch.counts for branch in branches), strict=True))),
+        entropy=sum(branch.n * (branch.entropy or 0) for branch in branches) / (n or 1),
+        weight=sum(branch.weight or 0 for branch in branches),
+        gini=sum(branch.n * (branch.gini or 0) for branch in branches) / (n or 1),
+    )
+
+
+def _empty(tree: Tree, code: int, value: str | None) -> Branch:
+    zero = None if code == MISSING and tree.missing == "spread" else 0.0
+    return Branch(code, value, 0, (0.0,) * len(tree.labels), zero, zero, zero)

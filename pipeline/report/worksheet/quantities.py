@@ -1,0 +1,168 @@
+"""Each figure of a hand calculation: its stored value, and how it follows from the others."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from ...messages import Message, _, verbatim
+from ..steps import Branch, Candidate
+from .branches import MERGED
+from .formula import ONE, Check, Figure, Formula, Sigma, information, square, sum_of
+from .tables import Quantity, Subset, Working
+
+
+def _rows_check(subset: Subset) -> Check | None:
+    working = subset.working
+    if working is None or subset.parts is None:
+        return None
+    return Check([each.rows for each in working.subsets], working.node.rows)
+
+
+def _classes_check(subset: Subset) -> Check | None:
+    return Check(list(subset.counts.values()), subset.rows) if subset.parts is None else None
+
+
+def class_count(label: int, name: str) -> Quantity[Subset]:
+    return Quantity(verbatim(name), lambda subset: subset.counts[label], label=label)
+
+
+def other_classes(labels: Sequence[int]) -> Quantity[Subset]:
+    return Quantity(
+        _("{n} more classes", n=len(labels)),
+        lambda subset: Figure(sum(subset.branch.counts[label] for label in labels), is_count=True),
+    )
+
+
+def _weight(subset: Subset) -> Figure | None:
+    if subset.working is None or subset.branch.weight is None:
+        return None
+    formula = subset.added(lambda part: part[WEIGHT]) or subset.rows / subset.working.total.rows
+    return Figure(subset.branch.weight, formula, is_written_out=True)
+
+
+ROWS = Quantity[Subset](_("Rows |Dᵛ|"), lambda subset: subset.rows)
+ROWS_CHECK = Quantity(_("Add up to |D|?"), _rows_check, "Σ |Dᵛ|")
+CLASSES_CHECK = Quantity(_("Add up to |Dᵛ|?"), _classes_check)
+WEIGHT: Quantity[Subset] = Quantity(_("Weight"), _weight)
+KNOWN_SHARE = Quantity[Working](
+    verbatim("ρ = |D̃| / |D|"),
+    lambda working: Figure(working.candidate.known_share, working.total.rows / working.node.rows),
+    "ρ",
+)
+
+
+class Impurity:
+    """A measure of how mixed a subset is, with the quantities that lead from it to a candidate's score."""
+
+    def __init__(
+        self,
+        symbol: str,
+        rule: str,
+        formula: Callable[[Sequence[Figure], Figure], Formula],
+        *,
+        of_branch: Callable[[Branch], float | None],
+        product: Message,
+        after: tuple[Message, str, Callable[[Candidate], float]],
+        fall: tuple[Message, str, Callable[[Candidate], float]],
+    ) -> None:
+        """`after` and `fall` are each a heading, a symbol, and the stored value."""
+        self._formula, self._of_branch = formula, of_branch
+        self._stored_after, self._stored_fall = after[2], fall[2]
+        self.rule = verbatim(rule)
+        self.of_subset = Quantity(self.rule, self._impurity, f"{symbol}({{}})")
+        self.product = Quantity(product, self._product, is_interim=True)
+        self.of_node = Quantity[Working](
+            verbatim(f"{symbol}(D)"), lambda working: working.node[self.of_subset], is_interim=True
+        )
+        self.of_known = Quantity[Working](
+            verbatim(f"{symbol}(D̃)"), lambda working: working.total[self.of_subset], f"{symbol}(D̃)"
+        )
+        self.after = Quantity[Working](
+            after[0], lambda working: working.total[self.product], after[1], is_interim=not after[1]
+        )
+        self.fall = Quantity(fall[0], self._fall, fall[1])
+
+    def _impurity(self, subset: Subset) -> Figure | None:
+        value, is_total = self._of_branch(subset.branch), subset.parts is not None
+        if value is None or (is_total and subset.working and not subset.working.spreads):
+            return None
+        # The mean of several values' impurities does not follow from their counts.
+        if subset.branch.code == MERGED and subset.working and not is_total:
+            return Figure(value)
+        return Figure(value, self._formula(list(subset.counts.values()), subset.rows))
+
+    def _product(self, subset: Subset) -> Figure | None:
+        if subset.working is None or subset.branch.is_spread:
+            return None
+        if terms := subset.added(lambda part: part[self.product]):
+            return Figure(self._stored_after(subset.working.candidate), terms, is_written_out=True)
+        weight, impurity = subset[WEIGHT], subset[self.of_subset]
+        return Figure(weight.value * impurity.value, weight * impurity, is_written_out=True)
+
+    def _fall(self, working: Working) -> Figure:
+        fall = working[self.of_known if working.spreads else self.of_node] - working[self.after]
+        formula = working[KNOWN_SHARE] * fall if working.spread else fall
+        return Figure(self._stored_fall(working.candidate), formula)
+
+
+ENTROPY = Impurity(
+    "Ent",
+    "Ent(Dᵛ) = −Σ pₖ log₂ pₖ",
+    lambda counts, rows: Sigma(counts, lambda n: information(n, rows)),
+    of_branch=lambda branch: branch.entropy,
+    product=_("Weight × entropy"),
+    after=(_("Σ weight × entropy"), "", lambda candidate: candidate.conditional_entropy),
+    fall=(_("Gain"), "Gain", lambda candidate: candidate.gain),
+)
+GINI = Impurity(
+    "Gini",
+    "Gini(Dᵛ) = 1 − Σ pₖ²",
+    lambda counts, rows: ONE - Sigma(counts, lambda n: square(n / rows)),
+    of_branch=lambda branch: branch.gini,
+    product=_("Weight × Gini"),
+    after=(_("Gini index"), "Gini_index", lambda candidate: candidate.gini),
+    fall=(_("Fall in Gini"), "ρ × (Gini(D̃) − Gini_index)", lambda candidate: candidate.gini_fall),
+)
+
+
+def _threshold_cost(working: Working) -> Figure | None:
+    cost = working.candidate.threshold_cost
+    return None if cost is None else Figure(cost)
+
+
+def _net_gain(working: Working) -> Figure:
+    gain, cost = working[ENTROPY.fall], working.get(THRESHOLD_COST)
+    return (
+        Figure(gain.value - cost.value, gain - cost, is_written_out=True)
+        if isinstance(cost, Figure)
+        else gain
+    )
+
+
+def _stored_split_info(subset: Subset, working: Working) -> float:
+    if subset.branch.code == MERGED:
+        others = (each for each in working.subsets if each is not subset)
+        return working.candidate.split_info - sum(_stored_split_info(each, working) for each in others)
+    share = subset.branch.n / working.node.branch.n
+    return -share * math.log2(share) if share else 0.0
+
+
+def _split_info_term(subset: Subset) -> Figure | None:
+    if subset.working is None or subset.parts is not None:
+        return None
+    formula = None if subset.branch.code == MERGED else information(subset.rows, subset.working.node.rows)
+    return Figure(_stored_split_info(subset, subset.working), formula, is_written_out=True)
+
+
+def _split_info(working: Working) -> Figure:
+    return Figure(working.candidate.split_info, sum_of(each[SPLIT_INFO_TERM] for each in working.subsets))
+
+
+THRESHOLD_COST = Quantity(_("C4.5's cost of a threshold"), _threshold_cost)
+NET_GAIN = Quantity(_("Gain less cost"), _net_gain, is_interim=True)
+SPLIT_INFO_TERM = Quantity(verbatim("−|Dᵛ|/|D| × log₂(|Dᵛ|/|D|)"), _split_info_term, is_interim=True)
+SPLIT_INFO = Quantity(_("Split information"), _split_info, "IV")
+GAIN_RATIO = Quantity[Working](
+    _("Gain ratio"),
+    lambda working: Figure(working.candidate.gain_ratio, working[NET_GAIN] / working[SPLIT_INFO]),
+    "Gain_ratio",
+)

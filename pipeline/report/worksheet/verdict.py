@@ -1,0 +1,169 @@
+"""What became of a node, in sentences: why its attribute won or it is a leaf, and what pruning found."""
+
+import json
+import math
+
+from ...messages import Message, _
+from ...store.run_file import RunFile
+from ..steps import Candidate, Decision, NodeSteps
+from ..wording import listing, percent
+
+_BARRED = {
+    "inseparable": _("does not separate the rows"),
+    "by_chance": _("many values, and no more gain than by chance"),
+    "small_branches": _("lacks two branches of 2 rows"),
+    "threshold_cost": _("gains less than its threshold costs"),
+    "below_average": _("gain below C4.5's average"),
+}
+_PRUNING_RULES = {
+    "mdl": _("Pruning by description length (mdl)"),
+    "pessimistic": _("Pessimistic pruning"),
+    "collapse": _("C4.5's collapsing"),
+    "pre": _("Pre-pruning"),
+    "post": _("Post-pruning"),
+}
+
+
+def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
+    tree, node, label = run.tree, steps.node, steps.prediction
+    children, is_pruned_here = tree.grown_children(node), bool(tree.cut[node])
+    if not children:
+        said = [_("A leaf that predicts {label} ({why}).", label=label, why=_growth(run, steps))]
+    else:
+        split = steps.winner.title if steps.winner else tree.split_attribute(node).name
+        said = [
+            _("The best split is on {split}: {why}.", split=split, why=_growth(run, steps))
+            if is_pruned_here
+            else _("Split on {split}: {why}.", split=split, why=_growth(run, steps))
+        ]
+    said += map(_pruning, steps.decisions)
+    if is_pruned_here:
+        said.append(_("So it is a leaf that predicts {label}.", label=label))
+    # At a split the prediction matters only to pruning, and to a branch that has no rows.
+    if _class_tie(run, steps) and (not children or steps.decisions or not tree.n[children].all()):
+        said.append(_tie_between_classes(run, steps))
+    if steps.status == "pruned":
+        while tree.pruned[node]:
+            node = int(tree.parent[node])
+        said.append(
+            _("This node is not in the final tree: pruning made node {node}, above it, a leaf.", node=node)
+        )
+    return said
+
+
+def why_barred(run: RunFile, candidate: Candidate) -> Message | None:
+    """Why a candidate could not be chosen."""
+    return None if candidate.eligible else _BARRED[_barred(run, candidate)]
+
+
+def standing(run: RunFile, candidate: Candidate) -> Message | None:
+    """Whether a candidate won, tied, or could not be chosen."""
+    if candidate.chosen:
+        return _("← chosen, in a tie") if candidate.tied else _("← chosen")
+    return _("tied") if candidate.tied else why_barred(run, candidate)
+
+
+def _pruning(decision: Decision) -> Message:
+    rule, is_pruned = decision.rule, decision.cut
+    if rule == "pre" and is_pruned:
+        outcome = _("Splitting is no better, so the node stays a leaf.")
+    elif rule == "post" and not is_pruned:
+        outcome = _("Cutting is no better, so the split stays.")
+    else:
+        outcome = _("The split is cut.") if is_pruned else _("The split stays.")
+    return _(
+        "{rule}: {comparison}. {outcome}",
+        rule=_PRUNING_RULES[rule],
+        comparison=_comparison(decision),
+        outcome=outcome,
+    )
+
+
+def _comparison(decision: Decision) -> Message:
+    """The two figures that a pruning rule compared."""
+    leaf, split = (f"{each:z,.2f}".removesuffix(".00") for each in (decision.as_leaf, decision.as_split))
+    match decision.rule:
+        case "mdl":
+            return _(
+                "describing the labels takes {leaf} bits as a leaf and {split} bits as a split",
+                leaf=leaf,
+                split=split,
+            )
+        case "pessimistic":
+            return _(
+                "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
+                leaf=leaf,
+                split=split,
+            )
+        case "collapse":
+            return _("{leaf} training errors as a leaf and {split} as a split", leaf=leaf, split=split)
+    if not (rows := decision.judged_rows):
+        return _("no validation row reaches this node")
+    leaf_right, split_right = rows - decision.as_leaf, rows - decision.as_split
+    return _(
+        "of the {rows:count} validation rows that reach this node, a leaf gets {leaf:count} right "
+        "({leaf_rate}) and the split {split:count} ({split_rate})",
+        rows=rows,
+        leaf=leaf_right,
+        split=split_right,
+        leaf_rate=percent(leaf_right / rows),
+        split_rate=percent(split_right / rows),
+    )
+
+
+def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
+    match _class_tie(run, steps):
+        case "positive":
+            why = _("it is the --positive class")
+        case "parent":
+            why = _("it is the parent's prediction")
+        case _ if run.settings["method"] == "c45":
+            why = _("it sorts first")
+        case _:
+            why = _("it sorts first; --positive can change that")
+    most = max(steps.counts)
+    return _(
+        "The classes {classes} tie at {n:count} each. {label} is taken because {why}.",
+        classes=listing(
+            [label for label, n in zip(run.tree.labels, steps.counts, strict=True) if math.isclose(n, most)]
+        ),
+        n=most,
+        label=steps.prediction,
+        why=why,
+    )
+
+
+def _growth(run: RunFile, steps: NodeSteps) -> Message:
+    """Where pruning made the node a leaf, its stored reason is the pruning."""
+    others = [each.attribute.name for each in steps.candidates if each.tied and not each.chosen]
+    if not (run.tree.cut[steps.node] and steps.winner):
+        return Message(steps.reason.en, wordings=steps.reason._asdict())
+    if not others:
+        return _("best score")
+    if steps.winner.attribute.name in json.loads(run.settings["prefer"]):
+        return _("tied with {others}, and chosen by --prefer", others=listing(others))
+    return _("tied with {others}, and first in column order", others=listing(others))
+
+
+def _barred(run: RunFile, candidate: Candidate) -> str:
+    if len(candidate.known) < 2:
+        return "inseparable"
+    if run.settings["method"] != "c45":
+        return "by_chance"
+    if sum(branch.n > 2 - 1e-6 for branch in candidate.known) < 2:
+        return "small_branches"
+    if candidate.threshold_cost is not None and candidate.gain <= candidate.threshold_cost + 1e-6:
+        return "threshold_cost"
+    return "below_average"
+
+
+def _class_tie(run: RunFile, steps: NodeSteps) -> str | None:
+    tree, settings, most = run.tree, run.settings, max(steps.counts)
+    if not most or sum(math.isclose(n, most) for n in steps.counts) < 2:
+        return None
+    if settings["method"] != "c45":
+        if settings["positive_given"] == "true" and steps.prediction == settings["positive"]:
+            return "positive"
+        if steps.node and steps.prediction == tree.label(int(tree.parent[steps.node])):
+            return "parent"
+    return "first"
