@@ -9,9 +9,9 @@ from urllib.parse import quote
 from ..load import source_files
 from ..load.fields import literal_path
 from ..messages import _, plural
-from ..report.wording import percent
 from ..report.page.render import render
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
+from ..report.wording import percent
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import count, printable
 from .jobs import INDEX_NAME

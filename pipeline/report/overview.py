@@ -153,7 +153,7 @@ def in_force(run: RunFile) -> list[Message]:
 
 def method(run: RunFile) -> Message:
     """`ID3, information gain, no pruning`"""
-    return reduce(lambda first, second: _("{first}, {second}"⟦{first}，{second}⟧, first=first, second=second), in_force(run))
+    return reduce(lambda first, second: _("{first}, {second}", first=first, second=second), in_force(run))
 
 
 def accuracies(run: RunFile, lang: Language) -> list[Accuracy]:

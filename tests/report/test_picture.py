@@ -70,7 +70,7 @@ def test_an_edge_with_more_rows_is_wider(watermelon):
 
 def test_a_class_bar_is_divided_as_the_rows_are(watermelon):
     parts = cards(watermelon)[2].iter(f"{SVG}path")
-    good, bad = (float(re.search(r"h([\d.]+)", part.get("d"))[1]) for part in parts)
+    bad, good = (float(re.search(r"h([\d.]+)", part.get("d"))[1]) for part in parts)
     assert good / (good + bad) == pytest.approx(7 / 9, abs=0.01)
 
 

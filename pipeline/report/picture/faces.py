@@ -65,8 +65,8 @@ class Painter:
         }
         return sentences(
             _("Edge width shows rows."),
-            _("Counts are {order}."⟦数字为 {order} 的样本数。⟧, order=" : ".join(names.values())) if self._lists_classes else None,
-            _("% is the rate of {label}."⟦百分数为 {label} 的占比。⟧, label=names[self.positive]) if self._shows_rate else None,
+            _("Counts are {order}.", order=" : ".join(names.values())) if self._lists_classes else None,
+            _("% is the rate of {label}.", label=names[self.positive]) if self._shows_rate else None,
         ).say(self.lang)
 
     def face(self, card: Card) -> Face:

@@ -10,7 +10,7 @@ from ...store.run_file import RunFile
 from ...text import count
 from ..overview import is_small
 from ..steps import Branch, Candidate, NodeSteps
-from ..wording import largest, listing, rounded
+from ..wording import largest, rounded
 from . import quantities
 from .branches import MERGED
 from .formula import Figure
