@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
+from spark_cluster import spark_cluster
 
 import gaintree
 
@@ -37,3 +38,12 @@ def browser():
 
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    # Short jobs are over before the optimising compiler would pay.
+    with spark_cluster(java_options="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") as (session, url):
+        # A zone with summer time, which no result may depend on.
+        session.conf.set("spark.sql.session.timeZone", "America/New_York")
+        yield session, url

@@ -1,7 +1,9 @@
-"""The tests that scoring puts to a row, spelled so that they mean the same in each SQL dialect."""
+"""The tests that scoring puts to a clean cell, spelled so that they mean the same in each SQL dialect."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
@@ -12,6 +14,11 @@ from ..tree import Attribute
 Rewrite = Callable[[exp.Expr], exp.Expr]
 
 _WHOLE_NUMBERS_IN_A_FLOAT = 2**24
+
+
+def cast_as(value: exp.Expr, type_name: str) -> exp.Expr:
+    """A cast to one of an engine's own types, written as it stands."""
+    return call("CAST", exp.Alias(this=value.copy(), alias=exp.var(type_name)))
 
 
 def _unchanged(node: exp.Expr) -> exp.Expr:
@@ -30,11 +37,9 @@ def _sqlite_double(number: float) -> exp.Expr:
     return exp.Literal(this=repr(float(number)).replace("inf", "9e999"), is_string=False)
 
 
-def _sqlite_is_word(column: exp.Expr) -> exp.Expr:
-    """SQLite has no NaN, but any of its columns can hold text, such as the '' of an imported CSV file."""
-    is_text = call("TYPEOF", column).eq(exp.Literal.string("text"))
-    has_digit = exp.Glob(this=column.copy(), expression=exp.Literal.string("*[0-9]*"))
-    return exp.And(this=is_text, expression=exp.Not(this=has_digit))
+def _mysql_double(number: float) -> exp.Expr:
+    """MySQL has no infinity, and would read the word as 0."""
+    return _with_exponent(min(max(number, -sys.float_info.max), sys.float_info.max))
 
 
 def _equals_nan(column: exp.Expr) -> exp.Expr:
@@ -45,16 +50,19 @@ def _is_nan(column: exp.Expr) -> exp.Expr:
     return exp.IsNan(this=column)
 
 
-def _is_infinite(column: exp.Expr) -> exp.Expr:
-    return exp.Not(this=call("ISFINITE", column))
+def _sqlite_moment(text: str, storage: str) -> exp.Expr:
+    """SQLite's dates are text, which is in order when it is all of one length."""
+    padding = "0000-00-00 00:00:00.000000"[len(text) :] if storage == "timestamp" else ""
+    return exp.Literal.string(text + padding)
 
 
-def _with_zone(text: exp.Expr) -> exp.Expr:
-    return exp.Cast(this=text, to=exp.DType.TIMESTAMPTZ.into_expr())
+def _clickhouse_moment(text: str, storage: str) -> exp.Expr:
+    """Its Date starts in 1970, and its DateTime has no fractions of a second."""
+    return call("toDate32", text) if storage == "date" else call("toDateTime64", text, 6, "UTC")
 
 
-def _as_bytes(column: exp.Expr) -> exp.Expr:
-    return exp.cast(exp.cast(column, exp.DType.TEXT, copy=False), exp.DType.BINARY, copy=False)
+def _moment(text: str, storage: str, timestamp: str = "TIMESTAMP") -> exp.Expr:
+    return cast_as(exp.Literal.string(text), "DATE" if storage == "date" else timestamp)
 
 
 def _without_variables(text: str) -> exp.Expr:
@@ -72,16 +80,12 @@ class Dialect:
 
     double: Callable[[float], exp.Expr] = _with_exponent
     text: Callable[[str], exp.Expr] = exp.Literal.string
+    # A date or timestamp with no zone, from its ISO text and its storage.
+    moment: Callable[[str, str], exp.Expr] = _moment
     is_nan: Rewrite | None = _is_nan  # None where a column cannot hold NaN
-    is_infinite: Rewrite | None = None  # given where a date can be infinite
-    instant: Rewrite = _with_zone  # from text that ends with its offset
-    exact_text: Rewrite = _unchanged  # a text column, in a form whose comparison heeds case
-    number: Rewrite = _unchanged
-    moment: Rewrite | None = None  # given where dates are compared without a cast
+    exact_text: Rewrite = _unchanged  # text, in a form whose comparison heeds trailing spaces
     deepest_case: int | None = None  # given where the parser can nest very little
-    has_star_except: bool = True
     inlines_subqueries: bool = False  # it would copy a long expression to each place that names it
-    needs_qualified_names: bool = False  # it would read an unknown "name" as text
 
     def is_missing(self, cell: exp.Expr, may_be_nan: bool) -> exp.Expr:
         is_null = exp.Is(this=cell.copy(), expression=exp.Null())
@@ -91,37 +95,28 @@ class Dialect:
             else is_null
         )
 
-    def meets(
-        self, attribute: Attribute, cell: exp.Expr, condition: Condition, is_zoned: bool = False
-    ) -> exp.Expr:
+    def meets(self, attribute: Attribute, cell: exp.Expr, condition: Condition) -> exp.Expr:
         """Whether a cell that is not missing meets a condition. NaN may pass a lower bound."""
         if condition.value is not None:
-            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value), is_zoned)
+            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value))
         bounds = [
-            self._compare(operator, attribute, cell, threshold_sql(attribute, bound), is_zoned)
+            self._compare(operator, attribute, cell, threshold_sql(attribute, bound))
             for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
             if bound is not None
         ]
         return bounds[0] if len(bounds) == 1 else exp.And(this=bounds[0], expression=bounds[1])
 
     def _compare(
-        self,
-        operator: type[exp.Binary],
-        attribute: Attribute,
-        cell: exp.Expr,
-        literal: exp.Expr,
-        is_zoned: bool,
+        self, operator: type[exp.Binary], attribute: Attribute, cell: exp.Expr, literal: exp.Expr
     ) -> exp.Expr:
         cell = cell.copy()
-        if is_zoned:  # a bare timestamp would be taken in the session's time zone
-            literal = self.instant(exp.Literal.string(f"{literal.name}+00:00"))
         if attribute.storage in ("text", "other"):
             cell = exp.cast(cell, exp.DType.TEXT, copy=False) if attribute.storage == "other" else cell
             cell, literal = self.exact_text(cell), self.text(literal.name)
-        elif attribute.storage in ("date", "timestamp") and self.moment:
-            cell, literal = self.moment(cell), self.moment(literal.this)
+        elif attribute.storage in ("date", "timestamp"):
+            literal = self.moment(literal.name, attribute.storage)
         elif attribute.storage in ("number", "float"):
-            cell, literal = self.number(cell), self._number(attribute, literal)
+            literal = self._number(attribute, literal)
         return operator(this=cell, expression=literal)
 
     def _number(self, attribute: Attribute, literal: exp.Expr) -> exp.Expr:
@@ -135,26 +130,19 @@ class Dialect:
 
 
 DIALECTS = {
-    "duckdb": Dialect(is_infinite=_is_infinite),
-    "postgres": Dialect(
-        double=double_sql,
-        is_nan=_equals_nan,
-        is_infinite=_is_infinite,
-        has_star_except=False,
-        inlines_subqueries=True,
+    "duckdb": Dialect(),
+    "postgres": Dialect(double=double_sql, is_nan=_equals_nan, inlines_subqueries=True),
+    "sqlite": Dialect(double=_sqlite_double, moment=_sqlite_moment, is_nan=None, deepest_case=7),
+    "mysql": Dialect(
+        double=_mysql_double,
+        moment=partial(_moment, timestamp="DATETIME(6)"),
+        is_nan=None,
+        exact_text=lambda text: cast_as(text, "BINARY"),
     ),
-    "sqlite": Dialect(
-        double=_sqlite_double,
-        is_nan=_sqlite_is_word,
-        number=lambda column: exp.Add(this=column, expression=exp.Literal.number(0)),
-        moment=lambda moment: call("JULIANDAY", moment),
-        has_star_except=False,
-        needs_qualified_names=True,
-        deepest_case=7,
+    "spark": Dialect(text=_without_variables, moment=partial(_moment, timestamp="TIMESTAMP_NTZ")),
+    "bigquery": Dialect(moment=partial(_moment, timestamp="DATETIME")),
+    "snowflake": Dialect(
+        double=double_sql, moment=partial(_moment, timestamp="TIMESTAMP_NTZ"), is_nan=_equals_nan
     ),
-    "mysql": Dialect(is_nan=None, exact_text=_as_bytes, moment=_unchanged, has_star_except=False),
-    "spark": Dialect(text=_without_variables),
-    "bigquery": Dialect(moment=_unchanged),
-    "snowflake": Dialect(double=double_sql, is_nan=_equals_nan),
-    "clickhouse": Dialect(instant=lambda text: call("parseDateTime64BestEffort", text, 6)),
+    "clickhouse": Dialect(moment=_clickhouse_moment),
 }

@@ -18,7 +18,7 @@ def count_predictions(engine: Engine, step: str, tree: Tree, rows: exp.Query) ->
     needed = [tree.target.name, *sorted(asked_about(tree))]
     source = exp.select(*(exp.column(name, quoted=True) for name in needed)).from_(relation(rows), copy=False)
     if tree.missing == "spread":
-        source, _, predicted, _ = spread(questions, source, needed)
+        source, predicted, _ = spread(questions, source, needed)
     else:
         predicted = label_sql(questions)
     judged = exp.Select(

@@ -22,11 +22,14 @@ def export(
     raw: bool = False,
 ) -> str:
     """The text ends with a line break. `dialect`, `table`, `prefix` and `raw` are for SQL."""
-    if raw:
-        raise InputError("--raw can't be exported yet.")
+    if raw and (format, dialect) != ("sql", "duckdb"):
+        raise InputError(
+            "--raw is for --format sql with --dialect duckdb. "
+            "For another engine, give the table's numbers and dates their types, or use gaintree predict."
+        )
     match format:
         case "sql":
-            text = tree_sql(run.tree, run.columns, dialect, table, prefix)
+            text = tree_sql(run.tree, run.columns, dialect, table, prefix, raw)
         case "rules":
             text = tree_rules(run.tree, run.lang)
         case "dot":

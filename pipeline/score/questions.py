@@ -9,6 +9,8 @@ from ..tree import Tree
 from .dialects import DIALECTS
 
 When = tuple[exp.Expr, exp.Expr]
+# Working columns by name. They may use those of earlier steps.
+Step = dict[str, exp.Expr]
 
 _LONGEST_CHAIN = 50
 
@@ -20,7 +22,6 @@ class Questions:
         self.tree = tree
         self.dialect = DIALECTS[dialect]
         self.cells = [exp.column(attribute.name, quoted=True) for attribute in tree.attributes]
-        self.zoned: set[str] = set()  # the columns that hold instants, where clean ones hold UTC
 
     def is_missing(self, position: int) -> exp.Expr:
         return self.dialect.is_missing(
@@ -29,7 +30,7 @@ class Questions:
 
     def meets(self, condition: Condition) -> exp.Expr:
         attribute, cell = self.tree.attributes[condition.attribute], self.cells[condition.attribute]
-        return self.dialect.meets(attribute, cell, condition, attribute.name in self.zoned)
+        return self.dialect.meets(attribute, cell, condition)
 
 
 def asked_about(tree: Tree) -> set[str]:

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..templates import relation
 from ..tree import Tree
 from .blend import blend
-from .questions import Questions, case, fold, whole
+from .questions import Questions, Step, case, fold, whole
 from .route import route
 
 _TIE = 1e-9
@@ -45,7 +45,6 @@ class Scored(NamedTuple):
     """Rows with working columns added, and expressions over them."""
 
     rows: exp.Select
-    working_columns: list[str]
     label: exp.Expr  # the predicted class, as a position in the tree's labels
     probabilities: list[exp.Expr]  # of each label
 
@@ -76,13 +75,19 @@ def label_sql(questions: Questions) -> exp.Expr:
     return route(questions, lambda node: whole(int(questions.tree.prediction[node])))
 
 
-def spread(questions: Questions, rows: exp.Expr | None, taken: Iterable[str] = ()) -> Scored:
-    """Score under `spread`, in three steps. With no `rows`, they score the row of an enclosing query.
+def spread(questions: Questions, rows: exp.Expr, taken: Iterable[str] = ()) -> Scored:
+    """Score under `spread`. The working columns get names that are not `taken`."""
+    steps, label, probabilities = spread_steps(questions, working_stem(taken))
+    for step in steps:
+        rows = computed_once(questions, add_columns(rows, step))
+    assert isinstance(rows, exp.Select)
+    return Scored(rows, label, probabilities)
 
-    The working columns get names that are not `taken`.
-    """
-    tree, stem = questions.tree, working_stem(taken)
-    own, best, label = (f"{stem}{word}" for word in ("own", "best", "label"))
+
+def spread_steps(questions: Questions, stem: str) -> tuple[list[Step], exp.Expr, list[exp.Expr]]:
+    """The steps of `spread`, and their columns of the predicted class and of each label's probability."""
+    tree = questions.tree
+    own, best, label = (exp.column(f"{stem}{word}", quoted=True) for word in ("own", "best", "label"))
     shares = [f"{stem}p{position}" for position in range(len(tree.labels))]
 
     # The class of the row's node, counted from 1, and negative if the row divides there.
@@ -91,22 +96,20 @@ def spread(questions: Questions, rows: exp.Expr | None, taken: Iterable[str] = (
         lambda node: whole(1 + int(tree.prediction[node])),
         lambda node: whole(-1 - int(tree.prediction[node])),
     )
-    step = computed_once(
-        questions, rows, {own: own_class, **dict(zip(shares, blend(questions), strict=True))}
-    )
-
-    probabilities: list[exp.Expr] = [exp.column(name) for name in shares]
-    step = add_columns(step, {best: fold(_greatest, [share.copy() for share in probabilities])})
-
-    least_tied = exp.column(best) - questions.dialect.double(_TIE)
-    favourite = -exp.column(own) - 1
+    probabilities: list[exp.Expr] = [exp.column(name, quoted=True) for name in shares]
+    least_tied = best - questions.dialect.double(_TIE)
+    favourite = -own - 1
     whens = [
-        (exp.column(own) > 0, exp.column(own) - 1),
+        (own > 0, own - 1),
         (pick(favourite, probabilities) >= least_tied, favourite),
     ]
     tied = [(share >= least_tied, whole(position)) for position, share in enumerate(probabilities)]
-    step = computed_once(questions, step, {label: case([*whens, *tied])})
-    return Scored(step, [own, *shares, best, label], exp.column(label), probabilities)
+    steps = [
+        {own.name: own_class, **dict(zip(shares, blend(questions), strict=True))},
+        {best.name: fold(_greatest, [share.copy() for share in probabilities])},
+        {label.name: case([*whens, *tied])},
+    ]
+    return steps, label, probabilities
 
 
 def working_stem(taken: Iterable[str]) -> str:
@@ -125,18 +128,17 @@ def named(value: exp.Expr, name: str) -> exp.Expr:
     return exp.Alias(this=value, alias=exp.Identifier(this=name, quoted=True))
 
 
-def add_columns(rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Select:
+def add_columns(rows: exp.Expr | None, columns: Step) -> exp.Select:
     """The rows with more columns. A query is taken over, not copied."""
-    added = [exp.Alias(this=value, alias=exp.to_identifier(name)) for name, value in columns.items()]
+    added = [named(value, name) for name, value in columns.items()]
     if rows is None:
         return exp.Select(expressions=added)
     source = rows.subquery("scoring", copy=False) if isinstance(rows, exp.Select) else relation(rows)
     return exp.Select(expressions=[exp.Star(), *added]).from_(source, copy=False)
 
 
-def computed_once(questions: Questions, rows: exp.Expr | None, columns: dict[str, exp.Expr]) -> exp.Select:
-    """As `add_columns`, for columns that a later step names many times."""
-    step = add_columns(rows, columns)
+def computed_once(questions: Questions, step: exp.Select) -> exp.Select:
+    """A query whose columns a later step may name many times."""
     return step.offset(0, copy=False) if questions.dialect.inlines_subqueries else step
 
 

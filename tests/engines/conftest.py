@@ -1,7 +1,6 @@
 import pytest
 from postgres_server import postgres_server
 from sites import DuckDBSite, PostgresSite, SparkSite
-from spark_cluster import spark_cluster
 
 
 @pytest.fixture(scope="session")
@@ -15,15 +14,6 @@ def postgres():
 
     with postgres_server() as url, psycopg.connect(url, autocommit=True) as admin:
         yield PostgresSite(admin, url)
-
-
-@pytest.fixture(scope="session")
-def cluster():
-    # Short jobs are over before the optimising compiler would pay.
-    with spark_cluster(java_options="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") as (session, url):
-        # A zone with summer time, which no result may depend on.
-        session.conf.set("spark.sql.session.timeZone", "America/New_York")
-        yield session, url
 
 
 @pytest.fixture(scope="session")

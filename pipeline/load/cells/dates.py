@@ -100,8 +100,10 @@ def written_date(
     # Formats are tried in groups. %Y would also take a year of two digits, so %y goes first.
     # And DuckDB carries an offset over to the following cells that have none.
     attempts = []
-    for (is_long, _), group in groupby(sorted(sorted(formats), key=_group), key=_group):
-        moment = exp.cast(call("try_strptime", narrowed(cell), list(group)), "timestamp")
+    for (is_long, is_zoned), group in groupby(sorted(sorted(formats), key=_group), key=_group):
+        moment = call("try_strptime", narrowed(cell), list(group))
+        # Exported SQL may run in a session of any zone.
+        moment = exp.cast(call("timezone", "UTC", moment) if is_zoned else moment, "timestamp")
         attempts.append(moment if is_long or first_year == FIRST_YEAR else _from_year(moment, first_year))
     return exp.cast(call("coalesce", *attempts, None), "timestamp" if has_time(shapes, stated) else "date")
 

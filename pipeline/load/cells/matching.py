@@ -8,7 +8,7 @@ from ..roles.profile import Profile
 from ..table import StoredColumn
 from . import spellings
 
-_TRUTH = {
+TRUTH = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "是"), "true"),
     **dict.fromkeys(("false", "f", "no", "n", "0", "否"), "false"),
 }
@@ -20,18 +20,17 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
     known = set(attribute.values)
     is_written = column.written or reading.get("written", False)
     storages = {column.storage, attribute.storage}
-    missing = {*(spellings.MISSING_NUMBER if spellings.are_numbers(known) else spellings.MISSING)}
-    missing |= {cell for cell, value in reading.get("spellings", {}).items() if value is None}
+    missing = missing_marks(trained)
     # Ever looser ways to compare. One that would confuse two training values is of no use for those.
     keys: list[Callable[[str], object]] = []
     if is_written:
         keys.append(spellings.strip)
-        if not reading.get("keep_case") and not spellings.are_codes(known):
+        if not heeds_case(trained):
             keys.append(spellings.same_value_key)
     if storages & {"number", "float"} or (is_written and spellings.are_numbers(known)):
         keys.append(partial(_number_key, exact=storages == {"text"}))
     if "boolean" in storages or (storages != {"text"} and known <= {"true", "false", "TRUE", "FALSE"}):
-        keys.append(lambda text: _TRUTH.get(spellings.same_value_key(text)))
+        keys.append(lambda text: TRUTH.get(spellings.same_value_key(text)))
     if trained.role == "target" and is_written:
         keys.append(without_full_stop)
     tables = [(key, _by_key(key, attribute.values)) for key in keys]
@@ -45,6 +44,17 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
             matches = (table.get(key(text)) for key, table in tables)
             values[cell] = next((match for match in matches if match is not None), text)
     return values
+
+
+def missing_marks(trained: StoredColumn) -> set[str]:
+    """A written cell is missing if it is one of these, as it stands or in lower case."""
+    are_numbers = spellings.are_numbers(trained.attribute.values)
+    seen = (cell for cell, value in trained.reading.get("spellings", {}).items() if value is None)
+    return {*(spellings.MISSING_NUMBER if are_numbers else spellings.MISSING), *map(spellings.strip, seen)}
+
+
+def heeds_case(trained: StoredColumn) -> bool:
+    return bool(trained.reading.get("keep_case")) or spellings.are_codes(trained.attribute.values)
 
 
 def without_full_stop(label: str) -> str:

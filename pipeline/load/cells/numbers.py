@@ -27,6 +27,11 @@ def currency(shape: str) -> str | None:
     return _SAME_MONEY.get(found[0], found[0]) if found else None
 
 
+def has_other_currency(cell: exp.Expr, sign: str) -> exp.Expr:
+    same = [spelling for spelling, meant in _SAME_MONEY.items() if meant == sign]
+    return call("regexp_extract", cell, _MONEY).isin("", sign, *same).not_()
+
+
 def narrowed(cell: exp.Expr) -> exp.Expr:
     """The cell with ASCII in place of full-width digits and signs."""
     is_ascii = call("strlen", cell).eq(call("length", cell))
