@@ -84,7 +84,7 @@ def test_a_tie_between_classes_says_how_it_was_settled(options, expected, learn,
 @pytest.mark.parametrize("node", [-1, 14, 10**30])
 def test_an_unknown_node_is_refused(node, learn):
     with pytest.raises(InputError, match="numbered 0 to 13"):
-        learn(DATA / "watermelon.csv").explain(node)
+        learn(DATA / "watermelon.csv").explain(node, "en")
 
 
 def test_gain_ratio_and_gini(learn):

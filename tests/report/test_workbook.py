@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import shutil
 import subprocess
 import zipfile
@@ -244,3 +245,13 @@ def test_a_tree_of_one_leaf_in_chinese(learn, tmp_path):
     write_workbook(run.file, tmp_path / "w.xlsx", "zh")
     assert list(values(tmp_path / "w.xlsx")) == ["说明", "数据", "结点 0"]
     assert any("纯结点" in str(cell) for cell in everything(tmp_path / "w.xlsx"))
+
+
+def test_the_formulas_are_those_that_the_manual_shows(learn, tmp_path):
+    write_workbook(learn(DATA / "weather.csv").file, tmp_path / "w.xlsx", "en")
+    rows = list(openpyxl.load_workbook(tmp_path / "w.xlsx")["Node 0"].values)
+    manual = (DATA.parent / "docs" / "workbook.md").read_text("utf-8")
+    sunny = next(row for row in rows if row[1] == "sunny")
+    for column in (2, 4, 7, 8):
+        assert "`{}`".format(sunny[column].replace("'", "")) in manual
+    assert re.fullmatch(r"=B(\d+)-C\1", step_5(rows)["outlook"]["Gain"])

@@ -67,7 +67,7 @@ def table(
 ) -> list[Line]:
     """Aligned columns. `align` has `<` or `>` for each. A row may end early.
 
-    rich's own tables take over ten times as long, which a long result would feel.
+    rich's own tables take over ten times as long: seconds, for a long `explain` or query.
     """
     names = [[Span(name, DIM) for name in header]] if header else []
     cells = [[line(cell) for cell in row] for row in (*names, *rows)]

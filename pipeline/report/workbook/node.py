@@ -1,5 +1,6 @@
 """A worksheet on a tab: the steps of each value side by side, then the attributes' scores and the verdict."""
 
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -80,10 +81,13 @@ class NodeTab:
         subsets = [sheet.node, *(each for working in self._worked for each in _subsets(working))]
         self._rows = {subset: row for row, subset in enumerate(subsets, _NODE_ROW)}
         self._scores_row = _NODE_ROW + len(subsets) + 1
+        # Where each figure is worked out, and, by row, all the figures that stand in it.
         self._homes: dict[Figure, tuple[int, int]] = {}
+        self._in_row: defaultdict[int, dict[Figure, tuple[int, int]]] = defaultdict(dict)
         for place, cell in self._cells():
             if isinstance(cell, Figure):
                 self._homes.setdefault(cell, place)
+                self._in_row[place[0]].setdefault(cell, place)
         # The cells of each branch's value and weight, as other tabs name them.
         self.branch_cells: dict[tuple[str, Condition], tuple[str, str]] = {}
 
@@ -197,13 +201,15 @@ class NodeTab:
             check = Live(excel_formula(cell, self._homes, row), "✓" if cell.holds else "✗")
             self._tab.put(row, column, check, CHECK | look)
         else:
-            # A figure that already stands elsewhere is only referred to.
-            formula = cell.formula if self._homes[cell] == (row, column) else cell
             style = (self._count_style if cell.is_count else FIGURE) | look
-            if formula is None:
-                self._tab.put(row, column, cell.value, style | TYPED)
-            else:
-                self._tab.put(row, column, Live(excel_formula(formula, self._homes, row), cell.value), style)
+            content: Live | float = cell.value
+            if self._homes[cell] != (row, column):
+                content = Live(excel_formula(cell, self._homes, row), cell.value)
+            elif cell.formula:
+                # A formula is easiest to follow when it uses the cells beside it.
+                nearest = ChainMap(self._in_row[row], self._homes)
+                content = Live(excel_formula(cell.formula, nearest, row), cell.value)
+            self._tab.put(row, column, content, style if isinstance(content, Live) else style | TYPED)
 
     def _write_scores(self) -> int:
         """Returns the first free row."""

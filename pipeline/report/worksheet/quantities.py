@@ -42,7 +42,7 @@ def _weight(subset: Subset) -> Figure | None:
 ROWS = Quantity[Subset](_("Rows |Dᵛ|"), lambda subset: subset.rows)
 ROWS_CHECK = Quantity(_("Add up to |D|?"), _rows_check, "Σ |Dᵛ|")
 CLASSES_CHECK = Quantity(_("Add up to |Dᵛ|?"), _classes_check)
-WEIGHT: Quantity[Subset] = Quantity(_("Weight"), _weight)
+WEIGHT: Quantity[Subset] = Quantity(verbatim("|Dᵛ| / Σ |Dᵛ|"), _weight)
 KNOWN_SHARE = Quantity[Working](
     verbatim("ρ = |D̃| / |D|"),
     lambda working: Figure(working.candidate.known_share, working.total.rows / working.node.rows),
