@@ -10,9 +10,9 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB, attach_read_only, is_locked
 from ..errors import EngineError, InputError
 from ..messages import Language, _
+from ..sql_builder import fill, read_sql
 from ..store.insert import insert_rows
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
-from ..templates import fill, read_sql
 from ..version import VERSION
 from .outcome import Batch, JobResult
 

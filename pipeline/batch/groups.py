@@ -20,7 +20,7 @@ from ..messages import Message, _, verbatim
 from ..names import find_name, fold, match_column
 from ..options import Options
 from ..runner import Subset
-from ..templates import call, fill
+from ..sql_builder import call, fill
 from ..training import Training
 from .jobs import Job
 

@@ -8,7 +8,7 @@ import numpy as np
 from sqlglot import exp
 
 from ..learn.counts import Branches, Cells, Routes
-from ..templates import fill
+from ..sql_builder import fill
 from ..tree import NO_SPLIT, Flags, Floats, Ints
 from .bins import Bins, central_range
 from .groups import Groups, with_bins_opened

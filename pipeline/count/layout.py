@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ..load.table import Column, Table
-from ..templates import fill
+from ..sql_builder import fill
 from ..tree import MISSING
 
 _WORD_BITS = 62

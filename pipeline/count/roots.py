@@ -6,7 +6,7 @@ import numpy as np
 from sqlglot import exp
 
 from ..conditions import double_sql
-from ..templates import fill, relation
+from ..sql_builder import fill, relation
 from .counter import LevelCounter
 from .layout import Layout, number_column
 

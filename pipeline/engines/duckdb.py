@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..messages import _, sentences
-from ..templates import call
+from ..sql_builder import call
 from .base import Arrays, Engine, Statement, step_failure
 
 _SETTINGS: dict[str, Any] = {

@@ -14,7 +14,7 @@ from sqlglot import exp
 from ..errors import EngineError, InputError
 from ..messages import _, sentences
 from ..names import match_table
-from ..templates import call, fill
+from ..sql_builder import call, fill
 from .address import BAD_POSTGRES_URL, Address
 from .base import Arrays, Result, Statement, step_failure
 from .postgres_steps import Steps

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from ..templates import call
+from ..sql_builder import call
 from ..tree import Storage
 from .server import SourceColumn
 

@@ -16,7 +16,7 @@ from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..messages import _
-from ..templates import call, fill
+from ..sql_builder import call, fill
 from .base import Arrays, Result, Statement, step_failure
 from .server import Server, SourceColumn, case_of, check_names, lost_connection, refusal
 from .spark_session import Session, cause_of, is_connection_lost, quietly

@@ -5,7 +5,7 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.generators.spark import SparkGenerator
 
-from ..templates import call
+from ..sql_builder import call
 from ..tree import Storage
 from .server import SourceColumn
 

@@ -14,7 +14,7 @@ from ..errors import InputError, system_cause
 from ..limits import MAX_COLUMNS
 from ..messages import Language, Message, _
 from ..options import Options
-from ..templates import relation
+from ..sql_builder import relation
 from ..text import printable
 from ..tree import Kind, Storage
 from .language import header_language

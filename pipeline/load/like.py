@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..limits import MAX_VALUES_PER_ATTRIBUTE
 from ..messages import Message, _, at_most
 from ..names import closest_name, find_name, fold
-from ..templates import call, relation
+from ..sql_builder import call, relation
 from ..tree import Attribute
 from .cells import spellings
 from .cells.categories import as_text, coding, decoded, trimmed

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from ..engines.base import Engine
 from ..messages import Language, Message
-from ..templates import relation
+from ..sql_builder import relation
 from ..tree import Attribute, Kind, Storage
 from .fields import Field
 from .language import table_language

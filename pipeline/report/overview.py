@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..conditions import condition_words, join_words, path_to
 from ..learn.rules import TEXTBOOK_ROWS
 from ..messages import Language, Message, _, plural, verbatim
+from ..sql_builder import read_sql
 from ..store.run_file import RunFile
-from ..templates import read_sql
 from ..text import Phrase
 from ..tree import NO_SPLIT, Tree
 from .wording import CRITERION_NAMES, PRUNING_NAMES, and_more, largest, leaf_count, listing, row_count

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ..conditions import threshold_text
+from ..sql_builder import read_sql
 from ..store.run_file import RunFile
-from ..templates import read_sql
 from ..text import Language, Phrase
 from ..tree import LEFT, MISSING, Attribute
 

@@ -8,7 +8,7 @@ from functools import partial
 from sqlglot import exp
 
 from ..conditions import Condition, double_sql, threshold_sql, value_sql
-from ..templates import call
+from ..sql_builder import call
 from ..tree import Attribute
 
 Rewrite = Callable[[exp.Expr], exp.Expr]

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from ..conditions import Condition
 from ..engines.base import Engine
-from ..templates import fill, relation
+from ..sql_builder import fill, relation
 from ..tree import Tree
 from .questions import Questions, asked_about, case
 from .scoring import label_sql, spread, written

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ..load.cells import spellings
 from ..load.table import StoredColumn
-from ..templates import call
+from ..sql_builder import call
 from ..text import quote
 from .dialects import DIALECTS, cast_as
 from .questions import case

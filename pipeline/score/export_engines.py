@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ..conditions import double_sql
 from ..load.table import StoredColumn
-from ..templates import call, fill
+from ..sql_builder import call, fill
 from .dialects import cast_as
 from .export_cells import ISO_MOMENT, Cells, LenientCells, by_length
 from .questions import case

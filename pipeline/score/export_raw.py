@@ -7,7 +7,7 @@ from sqlglot import exp
 from ..load.cells import dates, numbers
 from ..load.cells.stored import read_as_trained
 from ..load.table import StoredColumn
-from ..templates import call
+from ..sql_builder import call
 from ..text import quote
 from .export_engines import DuckDB
 from .questions import When, case

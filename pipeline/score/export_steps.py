@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from ..templates import call
+from ..sql_builder import call
 from .export_cells import Shape
 from .questions import Questions, Step
 from .scoring import add_columns, computed_once, named

@@ -15,7 +15,7 @@ from ..load.table import StoredColumn
 from ..messages import Message, _
 from ..options import Options, Source
 from ..scratch import scratch_folder
-from ..templates import call, fill, relation
+from ..sql_builder import call, fill, relation
 from ..text import printable
 from ..tree import Floats, Tree
 from .questions import Questions, asked_about

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from ..conditions import value_sql
 from ..errors import InputError
-from ..templates import relation
+from ..sql_builder import relation
 from ..tree import Tree
 from .blend import blend
 from .questions import Questions, Step, case, fold, whole

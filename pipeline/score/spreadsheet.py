@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
 from ..messages import Message, _, sentences
-from ..templates import call
+from ..sql_builder import call
 from .questions import case
 
 # A cell that starts with a sign is a formula, unless it has one of the harmless shapes. Python and DuckDB

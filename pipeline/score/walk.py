@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from ..conditions import Condition
 from ..engines.duckdb import DuckDB
-from ..templates import call
+from ..sql_builder import call
 from ..tree import LEFT, MISSING, NO_SPLIT, RIGHT, Tree
 from .questions import Questions, When, case, whole
 from .scoring import add_columns, node_sql

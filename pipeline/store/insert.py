@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..templates import read_sql
+from ..sql_builder import read_sql
 
 
 def create_schema(local: DuckDB, *, fractional_rows: bool) -> None:

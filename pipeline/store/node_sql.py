@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from ..conditions import Condition, Path, column_sql, condition_sql, double_sql, is_missing_sql, value_sql
 from ..load.table import Table
-from ..templates import relation
+from ..sql_builder import relation
 from ..text import unused_name
 from ..tree import Tree
 

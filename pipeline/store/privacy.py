@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ..learn.rules import TEXTBOOK_ROWS
 from ..messages import Language
-from ..templates import call
+from ..sql_builder import call
 from ..text import quote
 from .run_file import RunFile
 

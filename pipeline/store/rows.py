@@ -5,7 +5,7 @@ from sqlglot import exp
 from ..count.layout import Layout, fields_sql, word_column
 from ..engines.duckdb import DuckDB
 from ..load.table import Column
-from ..templates import relation
+from ..sql_builder import relation
 
 _TABLE = "stored_rows"
 

@@ -14,7 +14,7 @@ from ..engines.duckdb import attach_read_only, is_locked
 from ..errors import InputError
 from ..load.table import StoredColumn
 from ..options import MissingRule
-from ..templates import read_sql
+from ..sql_builder import read_sql
 from ..text import Language, Phrase
 from ..tree import Attribute, Tree
 from ..version import FORMAT_VERSION

@@ -5,7 +5,7 @@ import json
 from sqlglot import exp
 
 from gaintree.load.table import StoredColumn
-from gaintree.templates import relation
+from gaintree.sql_builder import relation
 
 
 def select(table, expressions):

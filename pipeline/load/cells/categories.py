@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from ...engines.base import Engine
-from ...templates import call
+from ...sql_builder import call
 from ..fields import Field
 from .spellings import MISSING
 

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import Message, _, plural
-from ...templates import call, relation
+from ...sql_builder import call, relation
 from ..fields import Field, Intake, Request, count_if
 from . import dates, numbers
 from .shapes import Shapes, size

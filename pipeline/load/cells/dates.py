@@ -6,7 +6,7 @@ from itertools import groupby
 
 from sqlglot import exp
 
-from ...templates import call
+from ...sql_builder import call
 from .numbers import narrowed
 
 # Where strptime starts the hundred years that a two-digit year may stand for.

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import Message, _, plural, sentences
-from ...templates import call, fill
+from ...sql_builder import call, fill
 from ...tree import Kind, Storage
 from ..fields import Field, Intake, Request
 from ..roles.identifiers import is_key_name

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from ...engines.duckdb import DuckDB
-from ...templates import relation
+from ...sql_builder import relation
 from ..fields import Field
 from .shapes import Shapes
 from .spellings import strip

@@ -7,7 +7,7 @@ from functools import cache
 from sqlglot import exp
 
 from ...conditions import double_sql
-from ...templates import call
+from ...sql_builder import call
 from ..fields import try_cast
 
 DECIMAL_MARKS = (".", ",")

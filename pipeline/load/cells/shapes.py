@@ -11,7 +11,7 @@ from ...engines.duckdb import DuckDB
 from ...errors import InputError
 from ...limits import MAX_CELL_BYTES
 from ...messages import _
-from ...templates import call, fill, relation
+from ...sql_builder import call, fill, relation
 from ..fields import Field, batches, union_all
 from .dates import DATE_PATTERN, is_date
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern

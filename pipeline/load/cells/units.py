@@ -10,7 +10,7 @@ from sqlglot import exp
 from ...engines.duckdb import DuckDB
 from ...errors import InputError
 from ...messages import _, at_most
-from ...templates import call
+from ...sql_builder import call
 from ..fields import Field
 from ..roles.profile import count_distinct
 from .numbers import currency, depends_on_mark

@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import _
-from ...templates import call
+from ...sql_builder import call
 from ..fields import Field, Intake, Request, literal_path, side_by_side
 
 _MOST_DIGITS = 38

@@ -16,7 +16,7 @@ from sqlglot import exp
 from ...errors import InputError
 from ...messages import _, at_most
 from ...names import match_table, unique_names
-from ...templates import fill, relation
+from ...sql_builder import fill, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request
 from .stage import text_rows
 from .typed import read_relation, typed_intake

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ...engines.duckdb import DuckDB
 from ...messages import _, at_most, plural
-from ...templates import call, fill, relation
+from ...sql_builder import call, fill, relation
 from ..cells.numbers import DECIMAL_MARKS, written_number
 from ..cells.spellings import strip
 from ..fields import Field, Intake, count_if

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from ...templates import call, relation
+from ...sql_builder import call, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path, side_by_side, try_cast
 from .decoding import as_utf8
 from .typed import column_types, typed_intake

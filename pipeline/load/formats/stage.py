@@ -15,7 +15,7 @@ from ...errors import InputError, speaking
 from ...limits import MAX_CELL_BYTES
 from ...messages import Message, _, at_most, plural
 from ...names import unique_names
-from ...templates import call, fill
+from ...sql_builder import call, fill
 from ...text import number_text
 from ..fields import Field, Intake, Request, count_if, is_known, literal_path, struct
 from ..language import header_language

@@ -12,7 +12,7 @@ from sqlglot import exp
 from ...conditions import double_sql
 from ...engines.duckdb import DuckDB
 from ...names import unique_names
-from ...templates import call, relation
+from ...sql_builder import call, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path
 from .arrow_types import carry_exact_cells
 

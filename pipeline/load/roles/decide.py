@@ -13,7 +13,7 @@ from ...limits import MAX_CELL_BYTES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
 from ...messages import Message, _, at_most, sentences
 from ...names import unique_names
 from ...options import Options
-from ...templates import fill
+from ...sql_builder import fill
 from ...tree import Attribute, Kind, Storage
 from ..cells.categories import coding, decoded, trimmed
 from ..cells.dates import years_around

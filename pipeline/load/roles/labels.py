@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...limits import MAX_CLASSES
 from ...messages import Message, _, at_most, plural, sentences
 from ...options import Options
-from ...templates import relation
+from ...sql_builder import relation
 from ..cells.categories import trimmed
 from ..fields import Field, Intake, batches, count_if, is_known
 from . import identifiers

@@ -11,7 +11,7 @@ from sqlglot import exp
 from ...conditions import double_sql
 from ...engines.base import Engine
 from ...limits import MAX_VALUES_PER_ATTRIBUTE
-from ...templates import fill, relation
+from ...sql_builder import fill, relation
 from ..cells.spellings import one_spelling, settle
 from ..fields import Field, batches, union_all
 

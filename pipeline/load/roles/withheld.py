@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from ...engines.base import Engine
-from ...templates import fill
+from ...sql_builder import fill
 from ..fields import Field, batches
 from . import identifiers
 from .profile import Profile

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ...conditions import Path, branch_condition, condition_words, extend, join_words
 from ...messages import Language
+from ...sql_builder import read_sql
 from ...store.run_file import RunFile
-from ...templates import read_sql
 from ...text import Phrase, printable
 from ..picture import MARGIN, PITCH, Picture
 from ..picture.cards import fold_to_fit

@@ -8,7 +8,7 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
-Part = exp.Expr | Sequence[exp.Expr]
+Filling = exp.Expr | Sequence[exp.Expr]
 
 
 def read_sql(name: str) -> str:
@@ -25,18 +25,18 @@ def _parse(name: str) -> exp.Expr:
     return shape
 
 
-def fill(name: str, /, **parts: Part) -> exp.Select:
+def fill(name: str, /, **fillings: Filling) -> exp.Select:
     """The query in sql/NAME.sql, filled in. A sequence stands for several items of a list, or for none."""
     query = _parse(name).copy()
     for placeholder in list(query.find_all(exp.Placeholder)):
-        part = parts[placeholder.name]
+        filling = fillings[placeholder.name]
         holder = placeholder.parent
-        if not isinstance(part, exp.Expr):
-            placeholder.replace([item.copy() for item in part])
+        if not isinstance(filling, exp.Expr):
+            placeholder.replace([item.copy() for item in filling])
         elif isinstance(holder, exp.Table):
-            holder.replace(relation(part, holder.alias))
+            holder.replace(relation(filling, holder.alias))
         else:
-            placeholder.replace(part.copy())
+            placeholder.replace(filling.copy())
     assert isinstance(query, exp.Select)
     return query
 
