@@ -29,7 +29,7 @@ def test_the_index_shows_each_runs_figures_and_each_failure(browser, tmp_path, l
     assert " ".join(page.inner_text("#runs tbody tr").split()).startswith(
         f"watermelon.csv 17 9 纹理 {expected}"
     )
-    assert {"en": "There is no file absent.csv", "zh": "找不到文件 absent.csv"}[lang] in page.inner_text(
+    assert {"en": "There is no file absent.csv", None: "找不到文件 absent.csv"}[lang] in page.inner_text(
         "#failed"
     )
 
