@@ -33,7 +33,7 @@ test-engines: .venv/has-engines
 messages: .venv/has-test
 	@$(BIN)/python -m gaintree.messages.update
 
-test-windows: .windows/has-packages
+test-windows: .windows/has-packages .windows/python/bcryptprimitives.dll
 	tests/windows/python -m pytest -n auto $(or $(value ARGS),$(WINDOWS_TESTS))
 
 lint: .venv/has-lint
@@ -60,6 +60,9 @@ $(BIN)/python:
 	micromamba create --yes --quiet --platform win-64 --override-channels --channel conda-forge \
 		--prefix "$$PWD/.windows/python" python=3.11
 	tests/windows/python -m ensurepip
+
+.windows/python/bcryptprimitives.dll: tests/windows/bcryptprimitives.def | .windows/python/python.exe
+	ld -m i386pep --shared --entry 0 --output $@ $<
 
 # This system's pip fetches the wheels, since it has the user's settings. Windows' pip installs them.
 .windows/has-packages: pyproject.toml | .windows/python/python.exe $(BIN)/python
