@@ -1,6 +1,7 @@
 """An output folder. Files are built aside and moved in whole, and only over files that gaintree wrote."""
 
 import os
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, takewhile
@@ -82,7 +83,8 @@ def _is_replaceable(file: Path) -> bool:
 
 
 def _move_in(new: Path, place: Path) -> None:
-    old = new.with_name(f"replaced-{place.name}")
+    # A batch publishes twice, and the file that made way the first time may still be open.
+    old = new.with_name(f"replaced-{secrets.token_hex(4)}")
     try:
         if _must_make_way(place):
             place.rename(old)
