@@ -7,7 +7,7 @@ from .version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from .api import Run, open, run
-    from .tree import Tree
+    from .model.tree import Tree
 else:
     # Loaded on first use, so that the command is set up before the long imports begin.
     def __getattr__(name: str) -> object:

@@ -13,13 +13,13 @@ import duckdb
 
 from .errors import InputError, speaking
 from .messages import Language, _
+from .model.tree import Tree
 from .names import match_column
 from .options import Options, Source
 from .runner import run_to_folder, write_reports_again
 from .scratch import remove_with, scratch_folder
 from .store.run_file import RunFile
 from .text import Progress
-from .tree import Tree
 
 
 def _silent(_line: str) -> None:
@@ -109,7 +109,7 @@ class Run:
         prefix: str = "",
         raw: bool = False,
     ) -> str:
-        from .score.export import export
+        from .export import export
 
         with speaking(self.file.lang):
             return export(self.file, format, dialect=dialect, table=table, prefix=prefix, raw=raw)
@@ -164,17 +164,14 @@ def run_quietly(source: Source, options: Options, progress: Progress = _silent) 
 def set_aside_notices(result: Run) -> list[str]:
     """One for each column that the tree was not given, unless the caller asked for that."""
     file = result.file
-    rows = file.records("select attribute, role, reason, reason_zh from attributes order by position")
-    names = [row["attribute"] for row in rows]
-    unwanted = {match_column(name, names) for name in json.loads(file.settings["ignore"])}
+    unwanted = {match_column(name, list(file.column_reasons)) for name in json.loads(file.settings["ignore"])}
+    set_aside = [column.attribute.name for column in file.columns if column.role == "ignored"]
     return [
-        _(
-            "The column {name!q} is set aside: {reason}.",
-            name=row["attribute"],
-            reason=row["reason_zh" if file.lang == "zh" else "reason"],
-        ).say(file.lang)
-        for row in rows
-        if row["role"] == "ignored" and row["attribute"] not in unwanted
+        _("The column {name!q} is set aside: {reason}.", name=name, reason=file.column_reasons[name]).say(
+            file.lang
+        )
+        for name in set_aside
+        if name not in unwanted
     ]
 
 

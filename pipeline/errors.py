@@ -12,9 +12,9 @@ class GaintreeError(Exception):
 
     lang: Language | None = None
 
-    def __init__(self, message: Message | str) -> None:
+    def __init__(self, message: Message) -> None:
         super().__init__(message)
-        self.message = verbatim(message) if isinstance(message, str) else message
+        self.message = message
 
     def __str__(self) -> str:
         return self.message.say(self.lang or system_language())
@@ -53,7 +53,7 @@ class InputError(GaintreeError, ValueError):
 class UnknownClassError(InputError):
     """--positive names a class that no row has."""
 
-    def __init__(self, message: Message | str, target: str = "", labels: tuple[str, ...] = ()) -> None:
+    def __init__(self, message: Message, target: str = "", labels: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.target, self.labels = target, labels
 
@@ -61,7 +61,7 @@ class UnknownClassError(InputError):
 class EngineError(GaintreeError):
     """A statement failed in the engine."""
 
-    def __init__(self, message: Message | str, sql: str = "") -> None:
+    def __init__(self, message: Message, sql: str = "") -> None:
         super().__init__(message)
         self.sql = sql
 
@@ -69,8 +69,11 @@ class EngineError(GaintreeError):
 class SelfCheckError(GaintreeError):
     """Counts that must add up do not, so any result would be wrong."""
 
-    def __init__(self, fault: str) -> None:
+    def __init__(self, fault: Message) -> None:
         super().__init__(
-            f"A self-check failed, so nothing was written: {fault}. If the source changed during the run, "
-            "run again on a copy. Otherwise this is a fault in gaintree; please report it."
+            _(
+                "A self-check failed, so nothing was written: {fault}. If the source changed during the run, "
+                "run again on a copy. Otherwise this is a fault in gaintree; please report it.",
+                fault=fault,
+            )
         )

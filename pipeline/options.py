@@ -8,19 +8,16 @@ from typing import Any, Literal, get_args
 
 from .errors import InputError, speaking
 from .messages import LANGUAGES, Language, _
+from .model.settings import Criterion, MethodName, MissingRule, PruneRule
 
-Method = Literal["auto", "id3", "c45"]
-Criterion = Literal["gain", "gain-ratio", "gini"]
-MissingRule = Literal["branch", "spread"]
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal["point", "comma"]
-PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post"]
 
 # A path, a server's URL, "-" for standard input, a data frame, an Arrow table or a DuckDB relation.
 Source = Any
 
 CHOICES: dict[str, tuple[str, ...]] = {
-    "method": get_args(Method),
+    "method": get_args(MethodName),
     "criterion": get_args(Criterion),
     "missing": get_args(MissingRule),
     "prune": get_args(PruneRule),
@@ -54,7 +51,7 @@ class Options:
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
     # Learning
-    method: Method = "auto"
+    method: MethodName = "auto"
     criterion: Criterion | None = None
     missing: MissingRule | None = None
     prefer: Sequence[str] = ()

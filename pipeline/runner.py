@@ -24,7 +24,8 @@ from .store.facts import store_account
 from .store.folder import OutputFolder, claim, claim_first_free
 from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from .text import Progress, folder_name
-from .training import Training
+from .training.run import Training
+from .training.task import Task
 
 DEFAULT_OUT = Path("out")
 # These are stored as given. Training stores the others, with the values that it chose for them.
@@ -145,7 +146,8 @@ def _write_run_file(
             table = load(source, options, local)
         lang = options.lang or table.lang
         held.enter_context(speaking(lang))
-        training = Training(table, options, local, lambda phrase: progress(phrase.say(lang)), batch.positive)
+        task = Task.of(table, options, batch.positive)
+        training = Training(task, options, local, lambda step: progress(step.say(lang)))
         settings: dict[str, Any] = {
             "source": _shown(source, options),
             **identity._asdict(),
@@ -159,7 +161,7 @@ def _write_run_file(
             **training.run(),
             "seconds": round(time.perf_counter() - started, 3),
         }
-        store_account(local, settings, [*training.notices, *notices])
+        store_account(local, settings, [*training.notices, *notices], training.messages)
         local.finish()
     return lang
 

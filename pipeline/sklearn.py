@@ -15,14 +15,15 @@ from numpy.typing import NDArray
 
 from .api import run_quietly, set_aside_notices
 from .errors import InputError, speaking
+from .export.rules import tree_rules
+from .export.sql import tree_sql
 from .messages import _
-from .options import Criterion, Method, MissingRule, Options, PruneRule, Source
-from .score.export_rules import tree_rules
-from .score.export_sql import tree_sql
+from .model.arrays import Floats
+from .model.settings import Criterion, MethodName, MissingRule, PruneRule
+from .options import Options, Source
 from .score.frames import with_columns
 from .score.rows import ScoredRows, scratch_engine
 from .text import unused_name
-from .tree import Floats
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -44,7 +45,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        method: Method = "auto",
+        method: MethodName = "auto",
         criterion: Criterion | None = None,
         missing: MissingRule | None = None,
         prune: PruneRule | None = None,
@@ -106,7 +107,8 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = replace(options, target=target, categorical=(*options.categorical, target), cv=0)
         with run_quietly(rows, options) as learned:
             labels = tuple(str(self.classes_[int(position)]) for position in learned.tree.labels)
-            self.tree_ = replace(learned.tree, target=replace(learned.tree.target, values=labels))
+            named = replace(learned.tree.target.attribute, values=labels)
+            self.tree_ = replace(learned.tree, target=replace(learned.tree.target, attribute=named))
             self.notices_ = learned.notices
             self._columns, self._lang = learned.file.columns, learned.file.lang
             for notice in set_aside_notices(learned):

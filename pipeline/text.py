@@ -1,26 +1,14 @@
-"""Text for people: phrases in both languages, and users' text made safe to show."""
+"""Users' text made safe to show, and numbers as text."""
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
-Language = str
 # Takes a line that says what long work is doing now.
 Progress = Callable[[str], None]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _LONGEST_FOLDER_NAME = _LONGEST_QUOTATION = 60
-
-
-class Phrase(NamedTuple):
-    """One statement, in English and in Chinese."""
-
-    en: str
-    zh: str
-
-    def say(self, lang: Language) -> str:
-        return self.zh if lang == "zh" else self.en
 
 
 def printable(text: str) -> str:

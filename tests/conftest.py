@@ -1,6 +1,8 @@
 import os
 import shutil
+import tarfile
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,6 +29,14 @@ def learn(tmp_path):
         return gaintree.run(source, **defaults | options)
 
     return run
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A folder of the results that a release wrote. See test_older_run_files.py."""
+    with tarfile.open(Path(__file__).parent / "run_files" / "version-1.tar.xz") as archive:
+        archive.extractall(tmp_path / "released", filter="data")
+    return tmp_path / "released"
 
 
 @pytest.fixture(scope="module")

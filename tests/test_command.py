@@ -12,7 +12,7 @@ import pytest
 from support import DATA, ROOT, command, write_csv
 
 import gaintree
-from gaintree.score.export import FORMATS
+from gaintree.export import FORMATS
 from gaintree.score.save import save_export
 
 WEATHER = DATA / "weather.csv"

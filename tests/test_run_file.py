@@ -1,12 +1,11 @@
 """The run file's contract: its names, its comments, and which files open."""
 
-import gzip
 import shutil
 from pathlib import Path
 
 import duckdb
 import pytest
-from support import DATA, records
+from support import DATA, ROOT, records
 
 import gaintree
 from gaintree import InputError
@@ -77,19 +76,13 @@ def test_queries_grow_with_depth_not_with_nodes(learn):
     assert len(records(run, "from queries where step like 'level%'")) <= 3 * run.tree.depth.max()
 
 
-def test_a_version_1_file_opens_whole(tmp_path):
-    packed = Path(__file__).parent / "run_files" / "version-1.duckdb.gz"
-    (tmp_path / "run.duckdb").write_bytes(gzip.decompress(packed.read_bytes()))
-    with gaintree.open(tmp_path) as run:
-        assert run.settings["format_version"] == "1"
-        assert all(table.fetchall() for name, table in run.tables.items() if name != "notices")
-        assert run.tree.split_attribute(0).name in run.explain()
-        predicted = run.predict(DATA / "penguins.csv").aggregate("species, prediction, count(*)").fetchall()
-        stored = run.sql(
-            "select actual, predicted, n from confusion where evaluated_on = 'training' and n > 0"
-        )
-        assert set(predicted) == set(stored.fetchall())
-        run.report()
+def test_the_example_of_id3_in_sql_gives_the_stored_gains(learn):
+    run = learn(DATA / "watermelon.csv")
+    worked = run.sql((ROOT / "sql" / "examples" / "id3.sql").read_text("utf-8")).fetchall()
+    stored = run.sql(
+        "select attribute, conditional_entropy, gain from gains where node = 0 order by gain desc"
+    )
+    assert worked == [pytest.approx(row, abs=1e-12) for row in stored.fetchall()]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from ..engines.duckdb import DuckDB, attach_read_only, is_locked
 from ..errors import EngineError, InputError
 from ..messages import Language, _
 from ..sql_builder import fill, read_sql
-from ..store.insert import insert_rows
+from ..store.insert import insert_rows, storable
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..version import VERSION
 from .outcome import Batch, JobResult
@@ -21,14 +21,12 @@ def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Pat
     entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, "by": batch.by, **facts}
     with closing(DuckDB(scratch, scratch / BATCH_FILE_NAME)) as local:
         local.script("create tables", read_sql("batch/tables"))
-        insert_rows(local, "facts", [tuple(map(_storable, entry)) for entry in entries.items()])
-        insert_rows(
-            local, "runs", [tuple(map(_storable, _run_row(each, batch.lang))) for each in batch.outcomes]
-        )
+        insert_rows(local, "facts", [{"key": key, "value": value} for key, value in entries.items()])
+        insert_rows(local, "runs", [_run_row(each, batch.lang) for each in batch.outcomes])
         for outcome, _figures in batch.done:
             with _attached(local, batch.path / outcome.folder / RUN_FILE_NAME):
                 for table in ("rules", "metrics"):
-                    rows = fill(f"batch/{table}", run=exp.convert(_storable(outcome.folder)))
+                    rows = fill(f"batch/{table}", run=exp.convert(storable(outcome.folder)))
                     local.rows(f"store {table}", exp.insert(rows, exp.table_(table)))
         local.finish()
 
@@ -56,21 +54,23 @@ def _attached(local: DuckDB, path: Path) -> Iterator[None]:
     local.script("detach", "detach attached")
 
 
-def _run_row(outcome: JobResult, lang: Language) -> tuple[Any, ...]:
+def _run_row(outcome: JobResult, lang: Language) -> dict[str, Any]:
     job, figures = outcome.job, outcome.figures
-    start = outcome.folder, job.source, job.group_value
+    row = {"run": outcome.folder, "source": job.source, "group_value": job.group_value}
     if figures is None:
-        return *start, "failed", outcome.error and outcome.error.say(lang), *[None] * 13
+        return row | {"status": "failed", "error": outcome.error and outcome.error.say(lang)}
     accuracy, top = figures.accuracy["en"], figures.top_finding.get("en")
-    return (
-        *(*start, "done", None),
-        *(figures.target, figures.positive, figures.positive_rate),
-        *(figures.rows, figures.leaves, figures.root_split),
-        *(accuracy.evaluated_on, accuracy.accuracy, accuracy.baseline),
-        *((top.words, top.n, top.positive_rate, top.lift) if top else [None] * 4),
-    )
-
-
-def _storable(cell: Any) -> Any:
-    """A file name may hold bytes that are no text."""
-    return cell.encode(errors="replace").decode() if isinstance(cell, str) else cell
+    return {
+        **row,
+        "status": "done",
+        "n": figures.rows,
+        **{
+            name: getattr(figures, name)
+            for name in ("target", "positive", "positive_rate", "leaves", "root_split")
+        },
+        **{name: getattr(accuracy, name) for name in ("evaluated_on", "accuracy", "baseline")},
+        "finding": top and top.words,
+        "finding_n": top and top.n,
+        "finding_rate": top and top.positive_rate,
+        "finding_lift": top and top.lift,
+    }

@@ -21,7 +21,8 @@ from ..names import find_name, fold, match_column
 from ..options import Options
 from ..runner import Subset
 from ..sql_builder import call, fill
-from ..training import Training
+from ..training.run import Training
+from ..training.task import Task
 from .jobs import Job
 
 _DIVIDES = named_by("--by")
@@ -86,7 +87,7 @@ def _divided(whole: Table, by: str, options: Options, local: DuckDB) -> Table:
     """The table, with the column that divides it marked."""
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
-    Training(whole, options, local, lambda _step: None)
+    Training(Task.of(whole, options), options, local, lambda _step: None)
     columns = (replace(column, reason=_DIVIDES) if column.name == by else column for column in whole.columns)
     return replace(whole, columns=tuple(columns), facts={**whole.facts, "by": by})
 

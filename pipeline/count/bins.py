@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from sqlglot import exp
 
-from ..conditions import double_sql
 from ..learn.counts import Cells
-from ..tree import Floats, Ints
+from ..model.arrays import Floats, Ints
+from ..model.predicates import double_sql
+from ..model.target import Target
 
 _TAIL_SHARE = 0.002
 
@@ -55,10 +56,10 @@ class Bins(NamedTuple):
         return np.asarray(np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1), np.int64)
 
 
-def central_range(cells: Cells, within: tuple[float, float]) -> tuple[float, float]:
+def central_range(cells: Cells, target: Target, within: tuple[float, float]) -> tuple[float, float]:
     """Where all but the outliers lie. Bins stretched out to those would hold nearly all rows in one."""
     order = np.argsort(cells.high, kind="stable")
-    running = np.cumsum(cells.counts.sum(axis=0)[order])
+    running = np.cumsum(target.rows(cells.sums)[order])
     first, last = order[np.searchsorted(running, running[-1] * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))]
     low, high = np.clip([cells.low[first], cells.high[last]], *within).tolist()
     return (low, high) if low < high else within

@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
+from ..model.attribute import Storage
 from ..sql_builder import call
-from ..tree import Storage
 from .server import SourceColumn
 
 MOMENTS = ("date", "timestamp", "timestamptz")

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from ..errors import InputError
 from ..messages import Message, _
-from ..tree import Storage
+from ..model.attribute import Storage
 from .base import Engine
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.generators.spark import SparkGenerator
 
+from ..model.attribute import Storage
 from ..sql_builder import call
-from ..tree import Storage
 from .server import SourceColumn
 
 _BY_NAME: dict[str, Storage] = {

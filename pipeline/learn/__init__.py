@@ -1,1 +1,1 @@
-"""Learning: arithmetic on counts, with no SQL."""
+"""From counts to a tree, in NumPy. Start at grow.py."""

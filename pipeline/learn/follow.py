@@ -1,24 +1,27 @@
 """Sending other rows down a finished tree, on the counting path that grew it."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
-from ..tree import NO_SPLIT, Floats, Tree
-from .counts import Routes, RowCounter
+from ..model.arrays import Floats
+from ..model.split import CodeLookup
+from ..model.tree import Tree
+from .counts import Descent, RowCounter
 
 
-def counts_at_nodes(tree: Tree, counter: RowCounter) -> Floats:
-    """The classes of the counter's rows that reach each node, as nodes × classes."""
-    levels = [counter.classes()]
-    for above, level in zip(tree.levels, tree.levels[1:], strict=False):
-        attribute = np.where(tree.is_split[above], tree.attribute[above], NO_SPLIT)
-        if levels[-1].any() and tree.is_split[above].any():
-            parent = tree.parent[level]
-            share = tree.n[level] / tree.n[parent]
-            rows = levels[-1].sum()
+def sums_at_nodes(tree: Tree, counter: RowCounter, codes: Sequence[int]) -> Floats:
+    """The sums of the counter's rows that reach each node as grown. `codes` is as for `CodeLookup.of`."""
+    levels = [counter.totals()]
+    for above, level in pairwise(tree.levels):
+        share = tree.n[level] / tree.n[tree.parent[level]]
+        if levels[-1].any():
+            rows = tree.target.rows(levels[-1])[tree.parent[level] - above.start] * share
             counter.descend(
-                Routes(attribute, tree.threshold[above], parent - above.start, tree.code[level], share, rows)
+                Descent(CodeLookup.of(tree.splits[above], codes), share, rows, np.ones(len(share), bool))
             )
-            levels.append(counter.classes())
+            levels.append(counter.totals())
         else:
-            levels.append(np.zeros((len(levels[0]), level.stop - level.start)))
-    return np.concatenate(levels, axis=1).T
+            levels.append(np.zeros((len(levels[0]), len(share))))
+    return np.concatenate(levels, axis=1)

@@ -1,84 +1,94 @@
 """From label counts to entropies, weights and gains: steps 3 to 5 of the hand calculation."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..options import Criterion
-from ..tree import MISSING, Floats, Ints
-from .counts import Branches, sum_by
-from .impurity import entropy, gini, ratio, x_log_x
+from ..model.arrays import Flags, Floats, Ints, ratio, sum_by, x_log_x
+from ..model.attribute import MISSING
+from ..model.settings import Criterion
+from ..model.target import Target
+
+
+class Branches(NamedTuple):
+    """Steps 1 and 2: a column of `sums` for each branch, of each candidate split, that has rows."""
+
+    node: Ints
+    attribute: Ints
+    code: Ints  # a value's, or LEFT or RIGHT, or MISSING
+    sums: Floats
+
+    def where(self, wanted: Flags) -> Self:
+        return type(self)(*(np.compress(wanted, array, axis=-1) for array in self))  # type: ignore[arg-type]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
+
+
+class Fall(NamedTuple):
+    """Gain(D, a) = ρ · (Ent(D̃) − Σᵥ |D̃ᵛ| / |D̃| · Ent(D̃ᵛ)), or the same for another impurity."""
+
+    of_branch: Floats  # Ent(D̃ᵛ)
+    # Nodes × attributes.
+    before: Floats  # Ent(D̃)
+    after: Floats  # the weighted sum
+    fall: Floats
 
 
 class Gains(NamedTuple):
-    # For each branch. NaN for the rows that `spread` shares out.
-    entropy: Floats
+    """D̃ is the rows that go down one branch. Unless missing values are spread, that is all of D."""
+
+    # For each branch. The weight is NaN for the rows that `spread` shares out.
     weight: Floats
-    branch_gini: Floats
+    split_info_term: Floats
     # Nodes × attributes.
     branches: Ints
-    known_share: Floats
-    known_entropy: Floats
-    conditional_entropy: Floats
-    gain: Floats
-    split_info: Floats
-    gini: Floats
-    known_gini: Floats
+    known_share: Floats  # ρ = |D̃| / |D|
+    split_info: Floats  # IV(a) = −Σᵥ |Dᵛ| / |D| · log₂(|Dᵛ| / |D|)
+    entropy: Fall
+    gini: Fall
 
     @property
-    def gini_gain(self) -> Floats:
-        return self.known_share * (self.known_gini - self.gini)
+    def gain(self) -> Floats:
+        return self.entropy.fall
 
-    def score(self, criterion: Criterion) -> Floats:
-        """The figure of which more is better."""
+    def score(self, criterion: Criterion, cost: Floats | float = 0.0) -> Floats:
+        """The figure of which more is better, once a cost is taken off."""
+        fall = (self.gini if criterion == "gini" else self.entropy).fall - cost
         if criterion == "gain-ratio":
-            return gain_ratio(self.gain, self.split_info)
-        return self.gini_gain if criterion == "gini" else self.gain
+            return np.divide(fall, self.split_info, out=np.zeros_like(fall), where=self.split_info > 0)
+        return fall
 
 
-def gain_ratio(gain: Floats, split_info: Floats) -> Floats:
-    """Gain_ratio(D, a) = Gain(D, a) / IV(a)"""
-    return np.divide(gain, split_info, out=np.zeros_like(gain), where=split_info > 0)
-
-
-def measure(branches: Branches, nodes: int, attributes: int, *, spread: bool) -> Gains:
-    """Gain(D, a) = ρ · (Ent(D̃) − Σᵥ |D̃ᵛ| / |D̃| · Ent(D̃ᵛ)), and IV(a) = −Σᵥ |Dᵛ| / |D| · log₂(|Dᵛ| / |D|).
-
-    D̃ is the rows that go down one branch, and ρ their share of D. Unless missing values are spread,
-    that is all of D, and ρ is 1.
-    """
-    candidate = branches.node * attributes + branches.attribute
-    candidates = nodes * attributes
+def measure(branches: Branches, shape: tuple[int, ...], target: Target, *, spread: bool) -> Gains:
+    nodes, attributes = shape
+    candidate, candidates = branches.node * attributes + branches.attribute, nodes * attributes
 
     def total(terms: Floats) -> Floats:
         return np.bincount(candidate, terms, candidates).astype(float, copy=False)
 
     is_known = branches.code != MISSING if spread else np.ones(len(candidate), bool)
-    n = branches.counts.sum(axis=0)
-    node_n = total(n)
-    known = sum_by(candidate, branches.counts * is_known, candidates)
-    known_n = total(n * is_known)
+    n = target.weight(branches.sums)
+    node_n, known_n = total(n), total(n * is_known)
+    known_sums = sum_by(candidate, branches.sums * is_known, candidates)
     known_share = ratio(known_n, node_n)
-    known_entropy = entropy(known)
-
-    branch_entropy, branch_gini = entropy(branches.counts), gini(branches.counts)
     weight = ratio(n * is_known, known_n[candidate])
-    conditional_entropy, gini_index = total(weight * branch_entropy), total(weight * branch_gini)
-    by_candidate = (
-        known_share,
-        known_entropy,
-        conditional_entropy,
-        known_share * np.maximum(known_entropy - conditional_entropy, 0),
-        0.0 - total(x_log_x(n / node_n[candidate])),
-        gini_index,
-        gini(known),
-    )
-    for by_branch in (branch_entropy, weight, branch_gini):
-        by_branch[~is_known] = np.nan
+
+    def fall(criterion: Criterion) -> Fall:
+        of_branch, before = target.impurity(branches.sums, criterion), target.impurity(known_sums, criterion)
+        after = total(weight * of_branch)
+        figures = before, after, known_share * np.maximum(before - after, 0)
+        return Fall(np.where(is_known, of_branch, np.nan), *(each.reshape(shape) for each in figures))
+
+    split_info_term = 0.0 - x_log_x(n / node_n[candidate])
     return Gains(
-        branch_entropy,
-        weight,
-        branch_gini,
-        np.bincount(candidate[is_known], minlength=candidates).reshape(nodes, attributes),
-        *(figure.reshape(nodes, attributes) for figure in by_candidate),
+        weight=np.where(is_known, weight, np.nan),
+        split_info_term=split_info_term,
+        branches=np.bincount(candidate[is_known], minlength=candidates).reshape(shape),
+        known_share=known_share.reshape(shape),
+        split_info=total(split_info_term).reshape(shape),
+        entropy=fall("gain"),
+        gini=fall("gini"),
     )

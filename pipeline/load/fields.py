@@ -13,10 +13,10 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError, system_cause
 from ..limits import MAX_COLUMNS
 from ..messages import Language, Message, _
+from ..model.attribute import Kind, Storage
 from ..options import Options
 from ..sql_builder import relation
 from ..text import printable
-from ..tree import Kind, Storage
 from .language import header_language
 
 Item = TypeVar("Item")

@@ -9,9 +9,9 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_VALUES_PER_ATTRIBUTE
 from ..messages import Message, _, at_most
+from ..model.attribute import Attribute
 from ..names import closest_name, find_name, fold
 from ..sql_builder import call, relation
-from ..tree import Attribute
 from .cells import spellings
 from .cells.categories import as_text, coding, decoded, trimmed
 from .cells.interpret import Wish, interpret

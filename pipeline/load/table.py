@@ -1,6 +1,6 @@
 """A loaded table: where its rows are, and what was decided about each column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -8,12 +8,19 @@ from sqlglot import exp
 
 from ..engines.base import Engine
 from ..messages import Language, Message
+from ..model.attribute import Attribute, Kind, Storage
 from ..sql_builder import relation
-from ..tree import Attribute, Kind, Storage
 from .fields import Field
 from .language import table_language
 
 Role = Literal["target", "feature", "ignored"]
+
+
+def stored_attribute(
+    name: str, kind: Kind, storage: Storage, values: Sequence[str], missing: int, reading: Mapping[str, Any]
+) -> Attribute:
+    """The attribute of a column, from what the run file holds of it."""
+    return Attribute(name, kind, storage, tuple(values), missing > 0, reading.get("whole_values"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +48,7 @@ class Column:
 
     @property
     def attribute(self) -> Attribute:
-        return Attribute(self.name, self.kind, self.storage, self.values, self.missing > 0)
+        return stored_attribute(self.name, self.kind, self.storage, self.values, self.missing, self.reading)
 
 
 @dataclass(frozen=True, kw_only=True)

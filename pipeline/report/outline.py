@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..conditions import branch_condition, condition_words, join_words
 from ..messages import Language, _
-from ..tree import Ints, Tree
+from ..model.arrays import Ints
+from ..model.tree import Tree
+from ..model.words import edge_words, join_words
 from .wording import leaf_count
 
 _MOST_BRANCHES_OF_A_LARGE_TREE = 8
@@ -23,15 +24,7 @@ class Entry(NamedTuple):
 
 def leaves_below(tree: Tree) -> Ints:
     """For each node, the leaves under it that have rows."""
-    leaves = (tree.is_leaf & (tree.n > 0)).astype(np.int64)
-    for level in reversed(tree.levels[1:]):
-        np.add.at(leaves, tree.parent[level], leaves[level])
-    return leaves
-
-
-def edge_words(tree: Tree, node: int, lang: Language) -> str:
-    """`outlook = sunny`, without the rows that `spread` sends down every branch."""
-    return condition_words(tree, branch_condition(tree, node)._replace(missing_weight=0), lang)
+    return tree.add_up((tree.is_leaf & (tree.n > 0)).astype(float)).astype(np.int64)
 
 
 def folded_words(entry: Entry, lang: Language) -> str:

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from functools import reduce
 from typing import NamedTuple
 
-from ..conditions import condition_words, join_words, path_to
-from ..learn.rules import TEXTBOOK_ROWS
 from ..messages import Language, Message, _, plural, verbatim
+from ..model.settings import TEXTBOOK_ROWS
+from ..model.split import NO_SPLIT
+from ..model.tree import Tree
+from ..model.words import condition_words, join_words
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
-from ..text import Phrase
-from ..tree import NO_SPLIT, Tree
 from .wording import CRITERION_NAMES, PRUNING_NAMES, and_more, largest, leaf_count, listing, row_count
 
 _MOST_CLASSES = 6
@@ -99,8 +99,8 @@ def reading(run: RunFile) -> list[Message]:
 
 
 def set_aside(run: RunFile, lang: Language) -> list[SetAside]:
-    rows = run.records("select * from attributes where role = 'ignored' order by position")
-    return [SetAside(row["attribute"], Phrase(row["reason"], row["reason_zh"]).say(lang)) for row in rows]
+    names = [column.attribute.name for column in run.columns if column.role == "ignored"]
+    return [SetAside(name, run.column_reasons[name].say(lang)) for name in names]
 
 
 def set_aside_by_reason(run: RunFile, lang: Language, most: int = 6) -> list[Message]:
@@ -178,6 +178,9 @@ def positive_rate(run: RunFile) -> float:
 def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
     found = []
     for row in run.records("select * exclude (rank, segment) from findings order by rank limit ?", [most]):
-        conditions = tuple(condition_words(run.tree, step, lang) for step in path_to(run.tree, row["node"]))
+        conditions = tuple(
+            condition_words(run.tree.attributes[step.attribute], step, lang)
+            for step in run.tree.path(row["node"])
+        )
         found.append(Finding(conditions=conditions, words=join_words(conditions, lang), **row))
     return found

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..conditions import threshold_text
+from ..messages import Language, Message, _
+from ..model.attribute import MISSING, RIGHT, Attribute
+from ..model.condition import NO_VALUES, Condition
+from ..model.split import Split, branch_for_each
+from ..model.words import threshold_text, value_words
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
-from ..text import Language, Phrase
-from ..tree import LEFT, MISSING, Attribute
 
-_MISSING = Phrase("(missing)", "（缺失）")
+_SIDES = branch_for_each(RIGHT, with_missing=False)
 
 
 class Branch(NamedTuple):
@@ -24,13 +26,14 @@ class Branch(NamedTuple):
     entropy: float | None
     weight: float | None
     gini: float | None
+    split_info: float = 0.0  # its term of IV(a)
 
     @property
     def is_spread(self) -> bool:
         return self.weight is None
 
     def words(self, lang: Language) -> str:
-        return _MISSING.say(lang) if self.value is None else self.value
+        return _("(missing)").say(lang) if self.value is None else self.value
 
 
 class Threshold(NamedTuple):
@@ -46,6 +49,7 @@ class Candidate(NamedTuple):
     """One attribute's split of a node: step 5. The figures are the columns of `gains`."""
 
     attribute: Attribute
+    feature: int  # its position among the tree's attributes
     branches: tuple[Branch, ...]
     thresholds: tuple[Threshold, ...]
     threshold: float | None
@@ -55,9 +59,11 @@ class Candidate(NamedTuple):
     split_info: float
     gain_ratio: float
     gini: float
+    gini_fall: float
+    score: float | None  # what was compared; None if barred
     chosen: bool
     tied: bool
-    eligible: bool
+    barred: str | None  # why it could not be chosen: a `Barred` of model/reasons.py
     known_share: float
     known_entropy: float
     known_gini: float
@@ -71,8 +77,24 @@ class Candidate(NamedTuple):
         return name if self.threshold_text is None else f"{name} <= {self.threshold_text}"
 
     @property
-    def gini_fall(self) -> float:
-        return self.known_share * (self.known_gini - self.gini)
+    def codes(self) -> range:
+        """Of the branches that have values, with rows or not."""
+        return range(1, (len(self.attribute.values) if self.threshold is None else RIGHT) + 1)
+
+    def condition(self, code: int) -> Condition:
+        if code == MISSING:
+            return Condition(self.feature, NO_VALUES, missing_weight=1)
+        if self.threshold is None:
+            return Condition(self.feature, frozenset([code]))
+        return Split(self.feature, (self.threshold,), _SIDES).condition(code - 1)
+
+    def value(self, code: int) -> str | None:
+        condition = self.condition(code)
+        return value_words(self.attribute, condition) if condition.has_values else None
+
+    @property
+    def eligible(self) -> bool:
+        return self.barred is None
 
     @property
     def known(self) -> tuple[Branch, ...]:
@@ -102,7 +124,10 @@ class NodeSteps(NamedTuple):
     counts: tuple[float, ...]
     prediction: str
     entropy: float
-    reason: Phrase
+    reason: Message
+    growth: Message  # why the winner won or growth stopped, even if pruning then cut the node
+    class_tie: str | None  # a `ClassTie` of model/reasons.py
+    average_gain: float | None  # what C4.5 compared the gains with
     query: str
     candidates: tuple[Candidate, ...]  # in column order; none where the node was never searched
     decisions: tuple[Decision, ...]
@@ -116,14 +141,18 @@ class NodeSteps(NamedTuple):
         """The winner, then the others from best to worst, then those that could not be chosen."""
 
         def rank(candidate: Candidate) -> tuple[bool, bool, float]:
-            scores = {"gain": candidate.gain, "gain-ratio": candidate.gain_ratio, "gini": candidate.gini_fall}
-            return not candidate.chosen, not candidate.eligible, -round(scores[criterion], 12)
+            figure = candidate.score
+            if figure is None:
+                figure = {"gain-ratio": candidate.gain_ratio, "gini": candidate.gini_fall}.get(
+                    criterion, candidate.gain
+                )
+            return not candidate.chosen, not candidate.eligible, -round(figure, 12)
 
         return sorted(self.candidates, key=rank)
 
 
-def read_steps(run: RunFile, nodes: Iterable[int]) -> dict[int, NodeSteps]:
-    """The records of those nodes that exist, in the order asked for, from four queries."""
+def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True) -> dict[int, NodeSteps]:
+    """The records of those nodes that exist, in the order asked for."""
     wanted = [int(node) for node in nodes]
     if not wanted:
         return {}
@@ -132,20 +161,24 @@ def read_steps(run: RunFile, nodes: Iterable[int]) -> dict[int, NodeSteps]:
         return run.records(read_sql(f"report/steps_{name}"), [str(wanted), min(wanted), max(wanted)])
 
     branches = defaultdict(list)
-    for row in read("branches"):
+    for row in read("branches") if with_candidates else ():
         branches[row["node"], row["position"]].append(row)
-    candidates, decisions = defaultdict(list), defaultdict(list)
-    for row in read("candidates"):
+    candidates, decisions, averages = defaultdict(list), defaultdict(list), {}
+    for row in read("candidates") if with_candidates else ():
         node, position = row.pop("node"), row.pop("position")
         candidates[node].append(_candidate(run, position, row, branches[node, position]))
+        averages[node] = row["average_gain"]
     for row in read("pruning"):
         decisions[row.pop("node")].append(Decision(**row))
 
-    found = {}
-    for row in read("nodes"):
+    found, rows = {}, read("nodes")
+    messages = run.messages(row[name] for row in rows for name in ("reason", "growth_reason"))
+    for row in rows:
         node = row["node"]
         found[node] = NodeSteps(
-            reason=Phrase(row.pop("reason"), row.pop("reason_zh")),
+            reason=messages[row.pop("reason")],
+            growth=messages[row.pop("growth_reason")],
+            average_gain=averages.get(node),
             counts=tuple(run.tree.counts[node].tolist()),
             candidates=tuple(candidates[node]),
             decisions=tuple(decisions[node]),
@@ -155,22 +188,20 @@ def read_steps(run: RunFile, nodes: Iterable[int]) -> dict[int, NodeSteps]:
 
 
 def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[dict[str, Any]]) -> Candidate:
-    attribute, classes = run.columns[position].attribute, len(run.tree.labels)
-    listed = row.pop("thresholds") or ()
-    return Candidate(
+    attribute, listed = run.columns[position].attribute, row.pop("thresholds") or ()
+    candidate = Candidate(
         attribute=attribute,
-        branches=tuple(_branch(attribute, row["threshold_text"], classes, branch) for branch in branches),
+        feature=run.features[position],
+        branches=(),
         thresholds=tuple(Threshold(at, threshold_text(attribute, at), n, gain) for at, n, gain in listed),
         **{name: row[name] for name in Candidate._fields if name in row},
     )
+    return candidate._replace(branches=tuple(_branch(run, candidate, branch) for branch in branches))
 
 
-def _branch(attribute: Attribute, threshold: str | None, classes: int, row: dict[str, Any]) -> Branch:
-    code, value = row["code"], None
-    if code != MISSING:
-        side = "<=" if code == LEFT else ">"
-        value = attribute.values[code - 1] if attribute.is_categorical else f"{side} {threshold}"
-    counts = [0.0] * classes
+def _branch(run: RunFile, candidate: Candidate, row: dict[str, Any]) -> Branch:
+    counts = [0.0] * len(run.tree.labels)
     for label_code, n in row["counts"]:
         counts[label_code - 1] = n
-    return Branch(code, value, row["n"], tuple(counts), row["entropy"], row["weight"], row["gini"])
+    figures = {name: row[name] for name in ("code", "n", "entropy", "weight", "gini", "split_info")}
+    return Branch(value=candidate.value(row["code"]), counts=tuple(counts), **figures)

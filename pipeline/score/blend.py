@@ -10,8 +10,8 @@ from collections import defaultdict
 
 from sqlglot import exp
 
-from ..conditions import Path, branch_condition, extend
-from ..tree import Tree
+from ..model.condition import Path, extend
+from ..model.tree import Tree
 from .questions import Questions, When, case, chain
 
 # Engines can't nest a term for each level of a deep tree. So, as in a skip list, a split with this many
@@ -51,7 +51,7 @@ def _from_leaves(questions: Questions, node: int, label: int) -> list[exp.Expr]:
     blended = sum(counts.values()) / tree.n[node]
     whens: list[When] = [(questions.is_missing(int(tree.attribute[node])), double(blended))]
     for child in filled:
-        whens.append((questions.meets(branch_condition(tree, child)), double(counts[child] / tree.n[child])))
+        whens.append((questions.meets(tree.condition(child)), double(counts[child] / tree.n[child])))
     return [case(whens, double(otherwise))]
 
 
@@ -80,7 +80,7 @@ def _inner_terms(tree: Tree) -> dict[int, list[tuple[int, Path]]]:
         path: Path = ()
         for node in reversed(nodes):
             weight = float(tree.n[node] / tree.n[tree.parent[node]])
-            path = extend(path, branch_condition(tree, node)._replace(missing_weight=weight))
+            path = extend(path, tree.condition(node)._replace(missing_weight=weight))
         inner[holder].append((split, path))
     return inner
 

@@ -7,9 +7,10 @@ from functools import partial
 
 from sqlglot import exp
 
-from ..conditions import Condition, double_sql, threshold_sql, value_sql
+from ..model.attribute import Attribute
+from ..model.condition import Condition
+from ..model.predicates import double_sql, meets_sql
 from ..sql_builder import call
-from ..tree import Attribute
 
 Rewrite = Callable[[exp.Expr], exp.Expr]
 
@@ -97,27 +98,18 @@ class Dialect:
 
     def meets(self, attribute: Attribute, cell: exp.Expr, condition: Condition) -> exp.Expr:
         """Whether a cell that is not missing meets a condition. NaN may pass a lower bound."""
-        if condition.value is not None:
-            return self._compare(exp.EQ, attribute, cell, value_sql(attribute, condition.value))
-        bounds = [
-            self._compare(operator, attribute, cell, threshold_sql(attribute, bound))
-            for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
-            if bound is not None
-        ]
-        return bounds[0] if len(bounds) == 1 else exp.And(this=bounds[0], expression=bounds[1])
-
-    def _compare(
-        self, operator: type[exp.Binary], attribute: Attribute, cell: exp.Expr, literal: exp.Expr
-    ) -> exp.Expr:
-        cell = cell.copy()
         if attribute.storage in ("text", "other"):
-            cell = exp.cast(cell, exp.DType.TEXT, copy=False) if attribute.storage == "other" else cell
-            cell, literal = self.exact_text(cell), self.text(literal.name)
-        elif attribute.storage in ("date", "timestamp"):
-            literal = self.moment(literal.name, attribute.storage)
-        elif attribute.storage in ("number", "float"):
-            literal = self._number(attribute, literal)
-        return operator(this=cell, expression=literal)
+            cell = self.exact_text(
+                exp.cast(cell, exp.DType.TEXT) if attribute.storage == "other" else cell.copy()
+            )
+        return meets_sql(attribute, cell, condition, partial(self._literal, attribute))
+
+    def _literal(self, attribute: Attribute, literal: exp.Expr) -> exp.Expr:
+        if attribute.storage in ("text", "other"):
+            return self.text(literal.name)
+        if attribute.storage in ("date", "timestamp"):
+            return self.moment(literal.name, attribute.storage)
+        return self._number(attribute, literal) if attribute.storage in ("number", "float") else literal
 
     def _number(self, attribute: Attribute, literal: exp.Expr) -> exp.Expr:
         """Beside a decimal literal, a single-precision column would be compared in single precision."""

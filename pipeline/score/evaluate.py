@@ -4,10 +4,10 @@ from collections import Counter
 
 from sqlglot import exp
 
-from ..conditions import Condition
 from ..engines.base import Engine
+from ..model.condition import Condition
+from ..model.tree import Tree
 from ..sql_builder import fill, relation
-from ..tree import Tree
 from .questions import Questions, asked_about, case
 from .scoring import label_sql, spread, written
 
@@ -38,10 +38,10 @@ def count_predictions(engine: Engine, step: str, tree: Tree, rows: exp.Query) ->
 
 def _actual_label(questions: Questions) -> exp.Expr:
     """The target as text. A known label is spelled as the tree spells it, not as the engine would."""
-    target, dialect = questions.tree.target, questions.dialect
+    target, dialect = questions.tree.target.attribute, questions.dialect
     cell = exp.column(target.name, quoted=True)
     known = [
-        (dialect.meets(target, cell, Condition(0, value=label)), dialect.text(label))
-        for label in (() if target.storage in ("text", "other") else target.values)
+        (dialect.meets(target, cell, Condition(0, frozenset([code]))), dialect.text(label))
+        for code, label in enumerate(() if target.storage in ("text", "other") else target.values, 1)
     ]
     return case(known, exp.cast(cell, exp.DType.TEXT))

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from ..conditions import path_words
-from ..learn.impurity import ratio, x_log_x
-from ..learn.rules import TEXTBOOK_ROWS
-from ..tree import Flags, Floats, Tree
+from ..model.arrays import Flags, Floats, ratio, x_log_x
+from ..model.settings import TEXTBOOK_ROWS
+from ..model.tree import Tree
+from ..model.words import path_words
 
 _MOST_FINDINGS = 20
 _LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
@@ -16,13 +16,22 @@ _LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
 _CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 
 
-def findings(tree: Tree, positive: int) -> Iterator[tuple[object, ...]]:
+def findings(tree: Tree, positive: int) -> Iterator[dict[str, object]]:
     """Rows of the `findings` table."""
     positives = tree.counts[:, positive]
     rate = ratio(positives, tree.n)
     for place, node in enumerate(islice(_best_apart(tree, positives, rate), _MOST_FINDINGS), 1):
-        figures = tree.n[node], positives[node], tree.n[node] / tree.n[0], rate[node], rate[node] / rate[0]
-        yield place, node, path_words(tree, node), tree.label(node), *map(float, figures)
+        yield {
+            "rank": place,
+            "node": node,
+            "segment": path_words(tree, node),
+            "prediction": tree.label(node),
+            "n": tree.n[node],
+            "positives": positives[node],
+            "share": tree.n[node] / tree.n[0],
+            "positive_rate": rate[node],
+            "lift": rate[node] / rate[0],
+        }
 
 
 def _best_apart(tree: Tree, positives: Floats, rate: Floats) -> Iterator[int]:

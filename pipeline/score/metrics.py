@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
-from ..tree import Tree
+from ..model.tree import Tree
 
 # Rows, by actual and predicted label.
 Confusion = Mapping[tuple[str, str], int]
@@ -21,14 +22,19 @@ def confusion_from_leaves(tree: Tree) -> Confusion:
     }
 
 
-def cells(tree: Tree, confusion: Confusion) -> Iterator[tuple[str, str, int]]:
+def cells(tree: Tree, confusion: Confusion) -> Iterator[dict[str, Any]]:
     """Every cell, the empty ones too."""
     for actual in _labels(tree, confusion):
         for predicted in tree.labels:
-            yield actual, predicted, confusion.get((actual, predicted), 0)
+            yield {"actual": actual, "predicted": predicted, "n": confusion.get((actual, predicted), 0)}
 
 
-def metrics(tree: Tree, confusion: Confusion) -> Iterator[tuple[str, str | None, float]]:
+def metrics(tree: Tree, confusion: Confusion) -> Iterator[dict[str, Any]]:
+    for metric, label, value in _metrics(tree, confusion):
+        yield {"metric": metric, "label": label, "value": value}
+
+
+def _metrics(tree: Tree, confusion: Confusion) -> Iterator[tuple[str, str | None, float]]:
     """Metric, label and value. The baseline always guesses the commonest class of the training rows."""
     actual: Counter[str] = Counter()
     predicted: Counter[str] = Counter()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from sqlglot import exp
 
-from ..conditions import Condition
-from ..tree import Tree
+from ..model.condition import Condition
+from ..model.tree import Tree
 from .dialects import DIALECTS
 
 When = tuple[exp.Expr, exp.Expr]

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from sqlglot import exp
 
-from ..conditions import branch_condition
-from ..tree import MISSING, Ints, Tree
 from .questions import Questions, When, case
 
 Answer = Callable[[int], exp.Expr]
@@ -30,7 +27,8 @@ class _Route:
     def __init__(self, questions: Questions, answer: Answer, divided: Answer | None) -> None:
         self.questions, self.answer, self.divided = questions, answer, divided
         self.tree = tree = questions.tree
-        self.sizes = _sizes(tree) if tree.depth[tree.is_leaf].max() > _DEEPEST_PLAIN_TREE else None
+        is_deep = tree.depth[tree.is_leaf].max() > _DEEPEST_PLAIN_TREE
+        self.sizes = tree.add_up(tree.is_leaf.astype(float)) if is_deep else None
 
     def descend(self, node: int) -> exp.Expr:
         whens: list[When] = []
@@ -50,24 +48,27 @@ class _Route:
         return None if self.tree.split_attribute(node).is_categorical else children[-1]
 
     def _other_ways(self, node: int, last: int | None) -> list[When]:
-        """A WHEN for each row that does not go on to `last`."""
-        tree = self.tree
-        lacking = next((child for child in tree.children(node) if tree.code[child] == MISSING), None)
-        others = [child for child in tree.children(node) if child not in (lacking, last)]
-        whens = [(self._takes(child), self.descend(child)) for child in others]
-        is_missing = self.questions.is_missing(int(tree.attribute[node]))
-        if last is not None and last == lacking:
+        """A WHEN for each row that does not go on to `last`. Missing comes first: NaN may pass a bound."""
+        tree, split, meets = self.tree, self.tree.split(node), self.questions.meets
+        conditions = {child: split.condition(branch) for branch, child in enumerate(tree.children(node))}
+        lacking = next((child for child in conditions if conditions[child].missing_weight), None)
+        others = [child for child in conditions if child not in (lacking, last)]
+        whens = [(meets(conditions[child]), self.descend(child)) for child in others]
+        is_missing = self.questions.is_missing(split.attribute)
+        if last is not None and not conditions[last].has_values:
             return [(_negated(is_missing), case(whens, self.answer(node)))]
-        if last is not None and tree.split_attribute(node).is_categorical:
-            whens.append((_negated(self._takes(last)), self.answer(node)))
-        if lacking is not None:
-            return [(is_missing, self.descend(lacking)), *whens]
-        if last is None and self.divided is None:
-            return whens
-        return [(is_missing, (self.divided or self.answer)(node)), *whens]
-
-    def _takes(self, child: int) -> exp.Expr:
-        return self.questions.meets(branch_condition(self.tree, child))
+        if last is not None and split.thresholds is None:
+            whens.append((_negated(meets(conditions[last])), self.answer(node)))
+        if lacking is None:
+            is_needless = last is None and self.divided is None
+            return whens if is_needless else [(is_missing, (self.divided or self.answer)(node)), *whens]
+        if lacking == last:
+            return [
+                (exp.And(this=_negated(is_missing.copy()), expression=test), then) for test, then in whens
+            ]
+        if conditions[lacking].has_values:
+            is_missing = exp.Or(this=is_missing, expression=meets(conditions[lacking]))
+        return [(is_missing, self.descend(lacking)), *whens]
 
 
 def _flatten(outer: exp.Expr, limit: int) -> int:
@@ -95,11 +96,3 @@ def _factor(test: exp.Expr) -> exp.Expr:
 
 def _negated(test: exp.Expr) -> exp.Expr:
     return exp.Not(this=exp.Paren(this=test))
-
-
-def _sizes(tree: Tree) -> Ints:
-    """The leaves under each node."""
-    sizes = tree.is_leaf.astype(np.int64)
-    for level in reversed(tree.levels[1:]):
-        np.add.at(sizes, tree.parent[level], sizes[level])
-    return sizes

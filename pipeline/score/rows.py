@@ -6,18 +6,19 @@ from contextlib import closing, contextmanager
 import numpy as np
 from sqlglot import exp
 
-from ..conditions import value_sql
 from ..engines.base import Arrays
 from ..engines.duckdb import DuckDB
 from ..errors import GaintreeError
 from ..load import load_like
 from ..load.table import StoredColumn
 from ..messages import Message, _
+from ..model.arrays import Floats
+from ..model.predicates import value_sql
+from ..model.tree import Tree
 from ..options import Options, Source
 from ..scratch import scratch_folder
 from ..sql_builder import call, fill, relation
 from ..text import printable
-from ..tree import Floats, Tree
 from .questions import Questions, asked_about
 from .scoring import (
     Names,
@@ -124,8 +125,12 @@ class ScoredRows:
     def check_row_count(self, answered: int) -> None:
         if answered != self.table.row_count:
             raise GaintreeError(
-                f"A self-check failed: {self.table.row_count:,} rows were read and {answered:,} were "
-                "predicted, so the result is not kept. If the source was changing, try again."
+                _(
+                    "A self-check failed: {read:,} rows were read and {answered:,} were "
+                    "predicted, so the result is not kept. If the source was changing, try again.",
+                    read=self.table.row_count,
+                    answered=answered,
+                )
             )
 
     def notices(self) -> tuple[Message, ...]:

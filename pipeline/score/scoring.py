@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from ..conditions import value_sql
 from ..errors import InputError
+from ..messages import _
+from ..model.predicates import value_sql
+from ..model.tree import Tree
 from ..sql_builder import relation
-from ..tree import Tree
 from .blend import blend
 from .questions import Questions, Step, case, fold, whole
 from .route import route
@@ -35,8 +36,12 @@ class Names(NamedTuple):
         if clashes(prefix):
             free = next(free for n in count(1) if not clashes(free := f"tree{n if n > 1 else ''}_"))
             raise InputError(
-                f"The table already has a column named {clashes(prefix)[0]!r}. "
-                f"Add --prefix {free} to name the new columns {free}prediction and so on."
+                _(
+                    "The table already has a column named {name!q}. "
+                    "Add --prefix {prefix} to name the new columns {prefix}prediction and so on.",
+                    name=clashes(prefix)[0],
+                    prefix=free,
+                )
             )
         return cls(*(prefix + name for name in cls._fields))
 
@@ -55,7 +60,7 @@ class Scored(NamedTuple):
 
 def label_literals(questions: Questions) -> list[exp.Expr]:
     """The labels. Numbers and booleans keep their type, so that a prediction compares with the target."""
-    target = questions.tree.target
+    target = questions.tree.target.attribute
     if target.storage in ("boolean", "number", "float"):
         return [value_sql(target, label) for label in target.values]
     return [questions.dialect.text(label) for label in target.values]

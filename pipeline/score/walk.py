@@ -9,10 +9,12 @@ from collections.abc import Iterable
 import numpy as np
 from sqlglot import exp
 
-from ..conditions import Condition
 from ..engines.duckdb import DuckDB
+from ..model.attribute import LEFT, MISSING, RIGHT
+from ..model.condition import Condition
+from ..model.split import NO_BRANCH, NO_SPLIT, CodeLookup
+from ..model.tree import Tree
 from ..sql_builder import call
-from ..tree import LEFT, MISSING, NO_SPLIT, RIGHT, Tree
 from .questions import Questions, When, case, whole
 from .scoring import add_columns, node_sql
 
@@ -55,10 +57,12 @@ def _key(questions: Questions, local: DuckDB, position: int) -> exp.Expr:
         return local.seconds_since_1970(cell)
     if attribute.kind == "numeric":
         return case([(questions.is_missing(position), exp.Null())], exp.cast(cell, "double"))
-    codes, unseen = {value: code for code, value in enumerate(attribute.values, 1)}, attribute.last_code + 1
+    codes, unseen = {value: code for code, value in enumerate(attribute.values, 1)}, len(attribute.values) + 1
     if attribute.storage == "text":
         return local.translate(cell, codes, unseen) * exp.cast(exp.not_(cell.is_(exp.Null())), "bigint")
-    known = [(questions.meets(Condition(position, value)), whole(code)) for value, code in codes.items()]
+    known = [
+        (questions.meets(Condition(position, frozenset([code]))), whole(code)) for code in codes.values()
+    ]
     return case([(questions.is_missing(position), whole(MISSING)), *known], whole(unseen))
 
 
@@ -70,23 +74,26 @@ def _step(
     A row that has stopped keeps its node.
     """
     level, below = tree.levels[depth], tree.levels[depth + 1]
-    asked = np.where(tree.is_split[level], tree.attribute[level], NO_SPLIT)
-    place = call("greatest", node - (level.start - 1), whole(0))
+    splits = [
+        split if tree.is_split[each] else None for each, split in enumerate(tree.splits[level], level.start)
+    ]
+    lookup = CodeLookup.of(splits, [len(attribute.values) + 2 for attribute in tree.attributes])
+    asked, place = lookup.attribute, call("greatest", node - (level.start - 1), whole(0))
 
-    # `onward` has a slot for each code at each split, holding the child or else the split itself.
-    widths = np.array([*(attribute.last_code + 2 for attribute in tree.attributes), 0])[asked]
-    first_slots = np.cumsum(widths) - widths
-    onward = np.repeat(np.arange(level.start, level.stop), widths)
+    # Each slot holds the child that its code leads to, or else the split itself.
     children = below.start + np.flatnonzero(~tree.pruned[below])
-    onward[first_slots[tree.parent[children] - level.start] + tree.code[children]] = children
+    onward = np.repeat(
+        np.arange(level.start, level.stop), np.diff(lookup.first_slot, append=len(lookup.child))
+    )
+    onward[lookup.child != NO_BRANCH] = children[lookup.child[lookup.child != NO_BRANCH]]
 
     whens: list[When] = []
     for position in np.unique(asked[asked != NO_SPLIT]).tolist():
         code: exp.Expr = keys[position].copy()
         if not tree.attributes[position].is_categorical:
-            thresholds = np.where(asked == position, tree.threshold[level], 0).tolist()
+            thresholds = np.where(asked == position, lookup.threshold, 0).tolist()
             goes_left = code <= look_up(place, thresholds, "double")
             code = case([(code.is_(exp.Null()), whole(MISSING)), (goes_left, whole(LEFT))], whole(RIGHT))
         whens.append((whole(position), code))
-    slot = look_up(place, (first_slots + 1).tolist()) + case(whens, of=question.copy())
+    slot = look_up(place, (lookup.first_slot + 1).tolist()) + case(whens, of=question.copy())
     return look_up(place, asked.tolist()), call("coalesce", look_up(slot, onward.tolist()), node.copy())

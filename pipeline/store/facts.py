@@ -9,33 +9,31 @@ from ..load.table import Table
 from ..messages import Message
 from ..version import FORMAT_VERSION, VERSION
 from .insert import insert_rows
+from .messages import MessageWriter
 
 
-def store_columns(local: DuckDB, table: Table) -> None:
+def store_columns(local: DuckDB, table: Table, messages: MessageWriter) -> None:
     attributes, values = [], []
     for position, column in enumerate(table.columns):
-        figures = column.distinct_values, column.missing
-        reading = json.dumps(column.reading, ensure_ascii=False)
+        facts = {
+            name: getattr(column, name) for name in ("role", "kind", "distinct_values", "missing", "storage")
+        }
+        reason, reading = messages.number(column.reason), json.dumps(column.reading, ensure_ascii=False)
         attributes.append(
-            (
-                column.name,
-                column.role,
-                column.kind,
-                *figures,
-                column.reason.say("en"),
-                column.reason.say("zh"),
-                position,
-                column.storage,
-                reading,
-            )
+            {"position": position, "attribute": column.name, "reason": reason, "reading": reading} | facts
         )
         if column.role != "ignored":
-            values += [(position, code, value) for code, value in enumerate(column.values, 1)]
-    insert_rows(local, "attributes", attributes)
+            values += [
+                {"position": position, "code": code, "value": value}
+                for code, value in enumerate(column.values, 1)
+            ]
+    insert_rows(local, "stored_attributes", attributes)
     insert_rows(local, "stored_values", values)
 
 
-def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[Message]) -> None:
+def store_account(
+    local: DuckDB, settings: Mapping[str, Any], notices: Sequence[Message], messages: MessageWriter
+) -> None:
     """The last thing written, so that `queries` holds all that came before."""
     entries = {
         "format_version": FORMAT_VERSION,
@@ -43,13 +41,12 @@ def store_account(local: DuckDB, settings: Mapping[str, Any], notices: Sequence[
         "program_version": VERSION,
         **settings,
     }
-    insert_rows(local, "run", [(key, _setting_text(value)) for key, value in entries.items()])
-    insert_rows(local, "notices", [(notice.say("en"), notice.say("zh")) for notice in notices])
-    insert_rows(local, "queries", list(local.log))
+    insert_rows(local, "run", [{"key": key, "value": _setting_text(value)} for key, value in entries.items()])
+    told = [{"place": place, "message": messages.number(notice)} for place, notice in enumerate(notices)]
+    insert_rows(local, "stored_notices", told)
+    messages.write(local)
+    insert_rows(local, "queries", [statement._asdict() for statement in local.log])
 
 
-def _setting_text(value: Any) -> str | None:
-    if isinstance(value, (bool, list, tuple)):
-        return json.dumps(value, ensure_ascii=False)
-    # A file name may hold bytes that are no text.
-    return None if value is None else str(value).encode(errors="replace").decode()
+def _setting_text(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | tuple) else value

@@ -1,6 +1,7 @@
-"""Putting Python's results into the run file's tables."""
+"""Putting Python's results into the run file's tables, by column name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -8,26 +9,44 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
+from ..model.arrays import Ints
 from ..sql_builder import read_sql
 
 
+def row_count_type(*, is_fractional: bool) -> str:
+    return f"create type row_count as {'double' if is_fractional else 'bigint'};"
+
+
 def create_schema(local: DuckDB, *, fractional_rows: bool) -> None:
-    row_count = "create type row_count as double;" if fractional_rows else "create type row_count as bigint;"
-    scripts = ("begin;", row_count, read_sql("run_file/tables"), read_sql("run_file/views"), "commit;")
-    local.script("create tables", "\n".join(scripts))
+    scripts = (
+        row_count_type(is_fractional=fractional_rows),
+        read_sql("run_file/tables"),
+        read_sql("run_file/views"),
+    )
+    local.script("create tables", "\n".join(("begin;", *scripts, "commit;")))
 
 
-def insert_columns(local: DuckDB, table: str, columns: Sequence[NDArray[Any]]) -> None:
-    """The columns are in the table's order. NaN and None are stored as NULL."""
-    if len(columns[0]):
-        rows = local.lookup({f"column_{i}": np.ascontiguousarray(column) for i, column in enumerate(columns)})
-        local.rows(f"store {table}", exp.insert(exp.select("*").from_(rows), exp.table_(table)))
+def insert_columns(local: DuckDB, table: str, /, **columns: NDArray[Any]) -> None:
+    """NaN and None are stored as NULL."""
+    if len(next(iter(columns.values()))):
+        rows = local.lookup({name: np.ascontiguousarray(column) for name, column in columns.items()})
+        insert = exp.Insert(this=exp.table_(table), by_name=True, expression=exp.select("*").from_(rows))
+        local.rows(f"store {table}", insert)
         local.release(rows)
 
 
-def insert_rows(local: DuckDB, table: str, rows: Iterable[Sequence[Any]]) -> None:
-    if columns := [objects(column) for column in zip(*rows, strict=True)]:
-        insert_columns(local, table, columns)
+def insert_rows(local: DuckDB, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    """A column that a row leaves out is NULL."""
+    if rows := list(rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        insert_columns(
+            local, table, **{name: objects([storable(row.get(name)) for row in rows]) for name in names}
+        )
+
+
+def storable(cell: Any) -> Any:
+    """A file name may hold bytes that are no text."""
+    return cell.encode(errors="replace").decode() if isinstance(cell, str) else cell
 
 
 def objects(cells: Sequence[Any]) -> NDArray[Any]:
@@ -35,3 +54,8 @@ def objects(cells: Sequence[Any]) -> NDArray[Any]:
     return np.array(
         [cell if cell is None or type(cell) is str else str(cell) for cell in cells], dtype=object
     )
+
+
+def code_names(reasons: type[IntEnum], codes: Ints) -> NDArray[Any]:
+    """Reason codes, as the run file holds them."""
+    return objects([None if reason.name == "NONE" else reason.name.lower() for reason in reasons])[codes]

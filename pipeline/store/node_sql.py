@@ -4,11 +4,12 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from ..conditions import Condition, Path, column_sql, condition_sql, double_sql, is_missing_sql, value_sql
 from ..load.table import Table
+from ..model.condition import Condition, Path
+from ..model.predicates import column_sql, condition_sql, double_sql, is_missing_sql, value_sql
+from ..model.tree import Tree
 from ..sql_builder import relation
 from ..text import unused_name
-from ..tree import Tree
 
 
 class NodeSql:
@@ -19,10 +20,14 @@ class NodeSql:
         self._source = table.engine.sql(relation(table.server_rows or exp.table_("data")))
         # A server's table still holds the rows that were left out for having no label.
         has_unlabelled = table.server_rows is not None and int(table.facts.get("unlabelled_rows", 0)) > 0
-        labels = [value_sql(tree.target, label) for label in tree.labels]
-        self._labelled = [self._sql(column_sql(tree.target).isin(*labels))] if has_unlabelled else []
+        labels = [value_sql(tree.target.attribute, label) for label in tree.labels]
+        self._labelled = (
+            [self._sql(column_sql(tree.target.attribute).isin(*labels))] if has_unlabelled else []
+        )
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
-        self._test = lru_cache(maxsize=1 << 16)(lambda condition: self._sql(condition_sql(tree, condition)))
+        self._test = lru_cache(maxsize=1 << 16)(
+            lambda step: self._sql(condition_sql(tree.attributes[step.attribute], step))
+        )
         self._double = lru_cache(maxsize=1 << 16)(lambda number: self._sql(double_sql(number)))
         self._is_missing = [self._sql(is_missing_sql(attribute)) for attribute in tree.attributes]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from ..learn.rules import TEXTBOOK_ROWS
 from ..messages import Language
+from ..model.settings import TEXTBOOK_ROWS
 from ..sql_builder import call
 from ..text import quote
 from .run_file import RunFile

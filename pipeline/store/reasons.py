@@ -1,107 +1,75 @@
-"""Why a node is a leaf, or why its attribute won, in words."""
+"""Why a node is a leaf, or why its attribute won, as messages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import cache
 
-from ..learn.c45 import MIN_BRANCH_ROWS
-from ..learn.grow import Grown, Outcome
-from ..learn.prune import Decisions
-from ..learn.rules import Rules
-from ..text import Phrase
+import numpy as np
 
-_WON = {
-    "gain": Phrase("highest gain", "信息增益最大"),
-    "gain-ratio": Phrase("highest gain ratio", "增益率最大"),
-    "gini": Phrase("lowest Gini index", "基尼指数最小"),
-}
-_AMONG_ABOVE_AVERAGE = Phrase(
-    "highest gain ratio of those with at least the average gain", "在信息增益不低于平均值的属性中增益率最大"
-)
-_BY_COLUMN_ORDER = Phrase(
-    "{}; tied with {}, and first in column order", "{}；与 {} 并列，按列的顺序取最靠前者"
-)
-_BY_PREFERENCE = Phrase("{}; tied with {}, and chosen by --prefer", "{}；与 {} 并列，按 --prefer 选定")
-_PRUNED = {
-    "mdl": Phrase(
-        "pruned (mdl): {} bits as a leaf, {} as a split", "已剪枝（mdl）：作叶结点需 {} 比特，划分需 {} 比特"
-    ),
-    "pessimistic": Phrase(
-        "pruned (pessimistic): {} errors expected as a leaf, {} as a split",
-        "已剪枝（悲观剪枝）：作叶结点估计错 {} 个，划分估计错 {} 个",
-    ),
-    "collapse": Phrase(
-        "pruned (collapse): {} training errors as a leaf, {} as a split",
-        "已剪枝（合并）：作叶结点错 {} 个训练样本，划分错 {} 个",
-    ),
-    "pre": Phrase(
-        "pruned (pre): {} validation errors as a leaf, {} as a split",
-        "已剪枝（预剪枝）：作叶结点错 {} 个验证样本，划分错 {} 个",
-    ),
-    "post": Phrase(
-        "pruned (post): {} validation errors as a leaf, {} as a split",
-        "已剪枝（后剪枝）：作叶结点错 {} 个验证样本，划分错 {} 个",
-    ),
-}
+from ..learn.levels import Grown
+from ..learn.methods.c45 import MIN_BRANCH_ROWS
+from ..learn.methods.id3 import Id3
+from ..learn.prune import RULES
+from ..learn.prune.rule import Decisions
+from ..messages import Message, _
+from ..model.arrays import Ints
+from ..model.reasons import Growth
+from .messages import MessageWriter
 
 
-def _why_won(rules: Rules) -> Phrase:
-    if rules.method == "c45" and rules.criterion == "gain-ratio":
-        return _AMONG_ABOVE_AVERAGE
-    if rules.spreads and rules.criterion == "gini":
-        return Phrase("greatest fall in the Gini index", "基尼指数降幅最大")
-    return _WON[rules.criterion]
-
-
-def _stops(rules: Rules) -> dict[int, Phrase]:
-    least = 2 * MIN_BRANCH_ROWS
+def _growth_messages(method: Id3) -> dict[Growth, Message]:
+    settings = method.settings
     return {
-        Outcome.NO_ROWS: Phrase("no rows: it takes its parent's prediction", "没有样本：沿用父结点的类别"),
-        Outcome.PURE: Phrase("pure: all rows have one class", "纯结点：样本全属同一类别"),
-        Outcome.EXHAUSTED: Phrase("attributes exhausted: none is left", "属性已用完"),
-        Outcome.INSEPARABLE: Phrase(
-            "attributes exhausted: none separates the rows", "属性已用完：剩余属性都无法区分这些样本"
+        Growth.BEST_SPLIT: method.why_best(),
+        Growth.NO_ROWS: _("no rows: it takes its parent's prediction"),
+        Growth.PURE: _("pure: all rows have one class"),
+        Growth.EXHAUSTED: _("attributes exhausted: none is left"),
+        Growth.INSEPARABLE: _("attributes exhausted: none separates the rows"),
+        Growth.ONLY_BY_CHANCE: _(
+            "only attributes with many values are left, and they gain no more than by chance"
         ),
-        Outcome.ONLY_BY_CHANCE: Phrase(
-            "only attributes with many values are left, and they gain no more than by chance",
-            "只剩取值很多的属性，而它们的增益不超过偶然所得",
-        ),
-        Outcome.MAX_DEPTH: Phrase(f"at --max-depth {rules.max_depth}", f"已达 --max-depth {rules.max_depth}"),
-        Outcome.MIN_SPLIT: Phrase(
-            f"fewer rows than --min-split {rules.min_split}", f"样本数少于 --min-split {rules.min_split}"
-        ),
-        Outcome.MIN_GAIN: Phrase(
-            f"the best split gains less than --min-gain {rules.min_gain}",
-            f"最优划分的增益小于 --min-gain {rules.min_gain}",
-        ),
-        Outcome.TOO_FEW_FOR_C45: Phrase(
-            f"fewer than the {least} rows that C4.5 splits", f"C4.5 不划分少于 {least} 个样本的结点"
-        ),
-        Outcome.NO_GAIN_FOR_C45: Phrase(
-            f"no split gains anything and has two branches of {MIN_BRANCH_ROWS} rows",
-            f"没有既有增益、又有两个分支各含 {MIN_BRANCH_ROWS} 个样本的划分",
+        Growth.MAX_DEPTH: _("at --max-depth {limit}", limit=settings.max_depth),
+        Growth.MIN_SPLIT: _("fewer rows than --min-split {limit}", limit=settings.min_split),
+        Growth.MIN_GAIN: _("the best split gains less than --min-gain {limit}", limit=settings.min_gain),
+        Growth.TOO_FEW_FOR_C45: _("fewer than the {least} rows that C4.5 splits", least=2 * MIN_BRANCH_ROWS),
+        Growth.NO_GAIN_FOR_C45: _(
+            "no split gains anything and has two branches of {least} rows", least=MIN_BRANCH_ROWS
         ),
     }
 
 
-def node_reasons(
-    grown: Grown, rules: Rules, ties: Mapping[int, tuple[int, ...]], decisions: Sequence[Decisions]
-) -> list[Phrase]:
-    won = _why_won(rules)
-    by_outcome = {**_stops(rules), Outcome.SPLIT: won}
-    reasons = [by_outcome[outcome] for outcome in grown.outcome.tolist()]
+def growth_reasons(
+    grown: Grown, method: Id3, ties: Mapping[int, tuple[int, ...]], messages: MessageWriter
+) -> Ints:
+    """The number of each node's message."""
+    by_growth, numbers = _growth_messages(method), np.zeros(len(Growth), int)
+    for growth in np.unique(grown.growth).tolist():
+        numbers[growth] = messages.number(by_growth[growth])
+    reasons: Ints = numbers[grown.growth]
 
-    attributes = grown.tree.attributes
-    for node, tied in ties.items():
-        if reasons[node] is won:
-            winner = int(grown.tree.attribute[node])
-            others = [attributes[other].name for other in tied if other != winner]
-            how = _BY_PREFERENCE if winner in rules.preferred else _BY_COLUMN_ORDER
-            reasons[node] = Phrase(
-                how.en.format(won.en, ", ".join(others)), how.zh.format(won.zh, "、".join(others))
+    @cache
+    def tie(winner: int, tied: tuple[int, ...]) -> int:
+        best, others = method.why_best(), [method.attributes[each].name for each in tied if each != winner]
+        if winner in method.settings.preferred:
+            return messages.number(
+                _("{best}; tied with {others}, and chosen by --prefer", best=best, others=others)
             )
-    for made in decisions:
+        return messages.number(
+            _("{best}; tied with {others}, and first in column order", best=best, others=others)
+        )
+
+    for node, tied in ties.items():
+        if grown.growth[node] == Growth.BEST_SPLIT:
+            reasons[node] = tie(grown.tree.split(node).attribute, tied)
+    return reasons
+
+
+def with_pruning(reasons: Ints, decisions: Mapping[str, Decisions], messages: MessageWriter) -> Ints:
+    """The same, but that a node that was cut says why."""
+    reasons = reasons.copy()
+    for rule, made in decisions.items():
         for node, *figures in zip(
             made.node[made.cut], made.as_leaf[made.cut], made.as_split[made.cut], strict=True
         ):
-            shown = [f"{figure:z.2f}".removesuffix(".00") for figure in figures]
-            reasons[node] = Phrase(*(words.format(*shown) for words in _PRUNED[made.rule]))
+            as_leaf, as_split = (f"{figure:z.2f}".removesuffix(".00") for figure in figures)
+            reasons[node] = messages.number(RULES[rule].reason(as_leaf, as_split))
     return reasons

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from ..count.layout import Layout, fields_sql, word_column
+from ..count.packing import Packing, fields_sql, word_column
 from ..engines.duckdb import DuckDB
 from ..load.table import Column
 from ..sql_builder import relation
@@ -10,9 +10,9 @@ from ..sql_builder import relation
 _TABLE = "stored_rows"
 
 
-def store_rows(local: DuckDB, layout: Layout) -> exp.Select:
+def store_rows(local: DuckDB, packing: Packing) -> exp.Select:
     """Write the rows, in the source's order, and return them as the counter reads them."""
-    table = layout.table
+    table = packing.table
     plain = {
         column.name: exp.column(f"column_{position}")
         for position, column in enumerate(table.columns)
@@ -22,14 +22,14 @@ def store_rows(local: DuckDB, layout: Layout) -> exp.Select:
         exp.alias_(column.value, plain[column.name].name) for column in table.columns if column.name in plain
     ]
     local.rows(
-        "encode rows", exp.Create(this=exp.table_(_TABLE), kind="TABLE", expression=layout.encode(kept))
+        "encode rows", exp.Create(this=exp.table_(_TABLE), kind="TABLE", expression=packing.encode(kept))
     )
 
     cells: dict[str, exp.Expr] = {**plain}
-    cells[table.target.name] = _decoded(local, layout, table.target, exp.column("label"), first_code=1)
-    for field in layout.fields.values():
-        column = layout.features[field.attribute]
-        cells[column.name] = _decoded(local, layout, column, fields_sql([field]), field.first_code)
+    cells[table.target.name] = _decoded(local, packing, table.target, exp.column("label"), first_code=1)
+    for field in packing.fields.values():
+        column = packing.features[field.attribute]
+        cells[column.name] = _decoded(local, packing, column, fields_sql([field]), field.first_code)
     named = [exp.alias_(cells[column.name], column.name, quoted=True) for column in table.columns]
     view = exp.select(*named, copy=False).from_(exp.table_(_TABLE, alias="stored"), copy=False)
     for reference in view.find_all(exp.Column):
@@ -42,16 +42,16 @@ def store_rows(local: DuckDB, layout: Layout) -> exp.Select:
         "comment on view data is 'One row is a training row.';",
     )
 
-    numbers = layout.numbers([cells[column.name] for column in layout.features])
-    return exp.select("label", *map(word_column, range(layout.words)), *numbers).from_(_TABLE)
+    numbers = packing.numbers([cells[column.name] for column in packing.features])
+    return exp.select("label", *map(word_column, range(packing.words)), *numbers).from_(_TABLE)
 
 
-def _decoded(local: DuckDB, layout: Layout, column: Column, stored: exp.Expr, first_code: int) -> exp.Expr:
+def _decoded(local: DuckDB, packing: Packing, column: Column, stored: exp.Expr, first_code: int) -> exp.Expr:
     values = exp.convert([None, *column.values][first_code:])
     place = exp.Add(this=exp.cast(stored, "bigint"), expression=exp.convert(1))
     text = exp.Anonymous(this="list_extract", expressions=[values, place])
     source_type = "VARCHAR"
     if column.storage != "text":
-        cells = exp.select(column.value).from_(relation(layout.table.rows))
+        cells = exp.select(column.value).from_(relation(packing.table.rows))
         source_type = local.rows("store data", exp.Describe(this=cells))[0][1]
     return exp.cast(text, exp.DataType.build(source_type, dialect="duckdb"), copy=False)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, cast
@@ -12,12 +12,16 @@ import numpy as np
 
 from ..engines.duckdb import attach_read_only, is_locked
 from ..errors import InputError
-from ..load.table import StoredColumn
-from ..options import MissingRule
+from ..load.table import StoredColumn, stored_attribute
+from ..messages import Language, Message, _
+from ..model.classes import Classes
+from ..model.settings import MissingRule
+from ..model.split import Split
+from ..model.tree import Tree
 from ..sql_builder import read_sql
-from ..text import Language, Phrase
-from ..tree import Attribute, Tree
 from ..version import FORMAT_VERSION
+from .messages import read_message
+from .migrate import show_as_current
 
 RUN_FILE_NAME = "run.duckdb"
 BATCH_FILE_NAME = "batch.duckdb"
@@ -29,7 +33,9 @@ class RunFile:
         path = Path(path)
         self.path = path / RUN_FILE_NAME if path.is_dir() else path
         if not self.path.is_file():
-            raise InputError(f"There is no run file at {self.path}. `gaintree run SOURCE` writes one.")
+            raise InputError(
+                _("There is no run file at {path}. `gaintree run SOURCE` writes one.", path=self.path)
+            )
         # Attached to a database of its own, since DuckDB would answer a second connection to the same
         # path from the file that the first one opened, even after a later run has replaced it.
         self.connection = duckdb.connect(
@@ -47,23 +53,32 @@ class RunFile:
             raise
 
     def _attach(self) -> dict[str, str]:
-        not_ours = InputError(f"{self.path} is not a gaintree run file.")
+        not_ours = InputError(_("{path} is not a gaintree run file.", path=self.path))
         try:
-            self.connection.execute(attach_read_only(self.path, "run_file").sql("duckdb"))
-            self.connection.execute("use run_file; set enable_external_access = false")
+            self.connection.execute(attach_read_only(self.path, "released").sql("duckdb"))
+            self.connection.execute("use released; set enable_external_access = false")
             settings = dict(self.connection.execute("select key, value from run").fetchall())
         except duckdb.Error as error:
             if is_locked(error):
-                raise InputError(f"{self.path} is open for writing in another program; close it.") from error
+                raise InputError(
+                    _("{path} is open for writing in another program; close it.", path=self.path)
+                ) from error
             raise not_ours from error
         version = str(settings.get("format_version"))
         if settings.get("program") != "gaintree" or not version.isdecimal():
             raise not_ours
         if int(version) > FORMAT_VERSION:
             raise InputError(
-                f"{self.path} has format version {version}, from a newer gaintree; this one reads up to "
-                f"version {FORMAT_VERSION}. Upgrade gaintree to open it."
+                _(
+                    "{path} has format version {version}, from a newer gaintree; this one reads up to "
+                    "version {latest}. Upgrade gaintree to open it.",
+                    path=self.path,
+                    version=version,
+                    latest=FORMAT_VERSION,
+                )
             )
+        if int(version) < FORMAT_VERSION:
+            show_as_current(self.connection, int(version), fractional_rows=settings["missing"] == "spread")
         return settings
 
     def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
@@ -77,18 +92,35 @@ class RunFile:
         try:
             statements = self.connection.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise InputError("The run file is read-only: give one SELECT, DESCRIBE or SHOW statement.")
+                raise InputError(_("The run file is read-only: give one SELECT, DESCRIBE or SHOW statement."))
             return self.connection.sql(sql)
         except duckdb.Error as error:
             cause = " ".join(str(error).split("\n\n")[0].split())
             if isinstance(error, duckdb.CatalogException) and "Table" in cause:
-                cause += f" The tables are {', '.join(self.table_names)}."
-            raise InputError(f"The query failed: {cause}") from error
+                message = _(
+                    "The query failed: {cause} The tables are {tables}.", cause=cause, tables=self.table_names
+                )
+                raise InputError(message) from error
+            raise InputError(_("The query failed: {cause}", cause=cause)) from error
+
+    def messages(self, numbers: Iterable[int]) -> dict[int, Message]:
+        query = "from stored_messages where message in (select unnest(?::ubigint[]))"
+        rows = self.connection.execute(query, [str([*set(numbers)])]).fetchall()
+        return {number: read_message(parts, wordings) for number, parts, wordings in rows}
 
     def notices(self, lang: Language) -> list[str]:
-        return [
-            Phrase(*row.values()).say(lang) for row in self.records("select notice, notice_zh from notices")
+        numbers = [
+            row["message"] for row in self.records("select message from stored_notices order by place")
         ]
+        messages = self.messages(numbers)
+        return [messages[number].say(lang) for number in numbers]
+
+    @cached_property
+    def column_reasons(self) -> dict[str, Message]:
+        """Why each column has its role."""
+        rows = self.records("select attribute, reason from stored_attributes order by position")
+        messages = self.messages(row["reason"] for row in rows)
+        return {row["attribute"]: messages[row["reason"]] for row in rows}
 
     @cached_property
     def table_names(self) -> list[str]:
@@ -97,38 +129,52 @@ class RunFile:
 
     @cached_property
     def lang(self) -> Language:
-        return "zh" if self.settings["lang"] == "zh" else "en"
+        return self.settings["lang"]
 
     @cached_property
     def columns(self) -> tuple[StoredColumn, ...]:
-        return tuple(
-            StoredColumn(
-                Attribute(
-                    row["attribute"], row["kind"], row["storage"], tuple(row["vals"]), row["missing"] > 0
-                ),
-                row["role"],
-                json.loads(row["reading"]),
+        columns = []
+        for row in self.records(read_sql("run_file/read_columns")):
+            reading = json.loads(row["reading"])
+            attribute = stored_attribute(
+                row["attribute"], row["kind"], row["storage"], row["vals"], row["missing"], reading
             )
-            for row in self.records(read_sql("run_file/read_columns"))
-        )
+            columns.append(StoredColumn(attribute, row["role"], reading))
+        return tuple(columns)
+
+    @cached_property
+    def features(self) -> dict[int, int]:
+        """Each feature's position among the tree's attributes, by its position among the columns."""
+        positions = [position for position, column in enumerate(self.columns) if column.role == "feature"]
+        return {position: feature for feature, position in enumerate(positions)}
 
     @cached_property
     def tree(self) -> Tree:
-        target = next(column.attribute for column in self.columns if column.role == "target")
-        nodes = self._arrays("run_file/read_nodes")
-        cells = self._arrays("run_file/read_counts")
-        counts = np.zeros((len(nodes["parent"]), len(target.values)))
-        counts[cells["node"], cells["label"]] = cells["n"]
+        target = Classes(next(column.attribute for column in self.columns if column.role == "target"))
+        nodes, cells = self._arrays(read_sql("run_file/read_nodes")), self._arrays("from stored_sums")
+        sums = np.zeros((target.width, len(nodes["parent"])))
+        sums[cells["code"] - 1, cells["node"]] = cells["amount"]
+        splits = self._splits()
         return Tree(
             attributes=tuple(column.attribute for column in self.columns if column.role == "feature"),
             target=target,
             missing=cast(MissingRule, self.settings["missing"]),
-            counts=counts,
+            splits=[splits.get(number) for number in nodes.pop("split").tolist()],
+            sums=sums,
             **nodes,
         )
 
+    def _splits(self) -> dict[int, Split]:
+        rows = self.connection.execute("select split, position, thresholds, branches from stored_splits")
+        return {
+            number: Split(
+                self.features[position], None if at is None else tuple(at), np.array(branches, np.int16)
+            )
+            for number, position, at, branches in rows.fetchall()
+        }
+
     def _arrays(self, query: str) -> dict[str, Any]:
-        return self.connection.execute(read_sql(query)).fetchnumpy()
+        return self.connection.execute(query).fetchnumpy()
 
     def close(self) -> None:
         self.connection.close()

@@ -6,90 +6,105 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..conditions import threshold_text
 from ..engines.duckdb import DuckDB
-from ..learn.gains import gain_ratio
-from ..learn.search import Search
+from ..learn.candidates import Candidates
+from ..learn.methods.id3 import Choice
 from ..load.table import Table
-from ..tree import Ints
-from .insert import insert_columns
+from ..model.arrays import Ints
+from ..model.reasons import Barred
+from ..model.target import Target
+from ..model.words import threshold_text
+from .insert import code_names, insert_columns
 
 _ROWS_TO_BUFFER = 500_000
 
 
 class StepWriter:
-    def __init__(self, local: DuckDB, table: Table) -> None:
-        self._local = local
+    def __init__(self, local: DuckDB, table: Table, target: Target) -> None:
+        self._local, self._target = local, target
         self._attributes = [column.attribute for column in table.features]
-        self._position = np.flatnonzero([column.role == "feature" for column in table.columns]).astype(
-            np.int32
-        )
-        self._buffers: dict[str, list[list[NDArray[Any]]]] = defaultdict(list)
+        self._position = np.flatnonzero([column.role == "feature" for column in table.columns])
+        self._buffers: dict[str, list[dict[str, NDArray[Any]]]] = defaultdict(list)
+        self._shown: Ints = np.zeros(0, int)
         # The attributes that tied at each node where some did.
         self.ties: dict[int, tuple[int, ...]] = {}
 
-    def add(self, search: Search, node_numbers: Ints) -> None:
-        """Take the figures of the search's shown nodes, which have these numbers in the tree."""
-        self._add_branches(search, node_numbers.astype(np.int32))
-        self._add_gains(search, node_numbers.astype(np.int32))
-        for attribute, nodes, *figures in search.listings:
-            position = np.full(len(nodes), self._position[attribute])
-            self._buffer("stored_thresholds", node_numbers[nodes], position, *figures)
-        for node in np.flatnonzero(search.tied[: len(node_numbers)].any(axis=1)).tolist():
-            self.ties[int(node_numbers[node])] = tuple(search.tied[node].nonzero()[0].tolist())
+    def add(self, candidates: Candidates, choice: Choice) -> None:
+        """Take the figures of the level's nodes that belong to the stored tree."""
+        self._shown = shown = candidates.nodes.shown
+        self._add_branches(candidates)
+        self._add_gains(candidates, choice)
+        for proposal in candidates.proposals:
+            for table, columns in proposal.listings.items():
+                self._buffer(table, **columns)
+        for node in np.flatnonzero(choice.tied[: len(shown)].any(axis=1)).tolist():
+            self.ties[int(shown[node])] = tuple(choice.tied[node].nonzero()[0].tolist())
 
-    def _add_branches(self, search: Search, node_numbers: NDArray[np.int32]) -> None:
-        is_shown = search.branches.node < len(node_numbers)
-        branches, gains = search.branches.where(is_shown), search.gains
-        keys = node_numbers[branches.node], self._position[branches.attribute], branches.code.astype(np.int32)
-        figures = gains.entropy[is_shown], gains.weight[is_shown], gains.branch_gini[is_shown]
-        self._buffer("stored_branches", *keys, branches.counts.sum(axis=0), *figures)
-        label, branch = np.nonzero(branches.counts)
+    def _add_branches(self, candidates: Candidates) -> None:
+        is_shown, gains = candidates.branches.node < len(self._shown), candidates.gains
+        node, attribute, code, sums = candidates.branches.where(is_shown)
         self._buffer(
-            "stored_label_counts",
-            *(key[branch] for key in keys),
-            label.astype(np.int32) + 1,
-            branches.counts[label, branch],
+            "stored_branches",
+            node,
+            attribute,
+            code=code.astype(np.int32),
+            n=self._target.weight(sums),
+            entropy=gains.entropy.of_branch[is_shown],
+            gini=gains.gini.of_branch[is_shown],
+            weight=gains.weight[is_shown],
+            split_info=gains.split_info_term[is_shown],
         )
+        label, branch = np.nonzero(self._target.counts(sums))
+        codes = {"code": code[branch].astype(np.int32), "label_code": label.astype(np.int32) + 1}
+        self._buffer("stored_label_counts", node[branch], attribute[branch], **codes, n=sums[label, branch])
 
-    def _add_gains(self, search: Search, node_numbers: NDArray[np.int32]) -> None:
-        is_candidate = np.zeros_like(search.eligible)
-        is_candidate[search.branches.node, search.branches.attribute] = True
-        at = node, attribute = np.nonzero(is_candidate[: len(node_numbers)])
-        gains, threshold, cost = search.gains, search.threshold[at], search.threshold_cost[at]
+    def _add_gains(self, candidates: Candidates, choice: Choice) -> None:
+        is_candidate = np.zeros_like(choice.tied)
+        is_candidate[candidates.branches.node, candidates.branches.attribute] = True
+        at = node, attribute = np.nonzero(is_candidate[: len(self._shown)])
+        gains, threshold, blank = candidates.gains, candidates.threshold[at], np.full(len(node), np.nan)
         text = np.full(len(node), None, dtype=object)
         numeric = np.flatnonzero(~np.isnan(threshold))
         pairs = zip(attribute[numeric].tolist(), threshold[numeric].tolist(), strict=True)
         text[numeric] = [threshold_text(self._attributes[position], number) for position, number in pairs]
+        cost = choice.threshold_cost
         self._buffer(
             "stored_gains",
-            node_numbers[node],
-            self._position[attribute],
-            threshold,
-            gains.conditional_entropy[at],
-            gains.gain[at],
-            gains.split_info[at],
-            gain_ratio(gains.gain[at] - np.nan_to_num(cost), gains.split_info[at]),
-            gains.gini[at],
-            search.chosen[node] == attribute,
-            search.tied[at],
-            search.eligible[at],
-            gains.known_share[at],
-            gains.known_entropy[at],
-            gains.known_gini[at],
-            cost,
-            search.threshold_is_best[at],
-            text,
+            node,
+            attribute,
+            threshold=threshold,
+            threshold_text=text,
+            threshold_is_best=candidates.is_best[at],
+            threshold_cost=blank if cost is None else cost[at],
+            known_share=gains.known_share[at],
+            known_entropy=gains.entropy.before[at],
+            conditional_entropy=gains.entropy.after[at],
+            gain=gains.gain[at],
+            split_info=gains.split_info[at],
+            gain_ratio=gains.score("gain-ratio", 0 if cost is None else np.nan_to_num(cost))[at],
+            known_gini=gains.gini.before[at],
+            gini=gains.gini.after[at],
+            gini_fall=gains.gini.fall[at],
+            average_gain=blank if choice.average_gain is None else choice.average_gain[node],
+            score=np.where(choice.barred[at], np.nan, choice.score[at]),
+            barred=code_names(Barred, choice.barred[at]),
+            chosen=choice.winner[node] == attribute,
+            tied=choice.tied[at],
         )
 
-    def _buffer(self, table: str, *columns: NDArray[Any]) -> None:
-        self._buffers[table].append(list(columns))
-        if sum(len(batch[0]) for batch in self._buffers[table]) > _ROWS_TO_BUFFER:
+    def _buffer(self, table: str, node: Ints, attribute: Ints, **figures: NDArray[Any]) -> None:
+        keys = {
+            "node": self._shown[node].astype(np.int32),
+            "position": self._position[attribute].astype(np.int32),
+        }
+        self._buffers[table].append(keys | figures)
+        if sum(len(batch["node"]) for batch in self._buffers[table]) > _ROWS_TO_BUFFER:
             self._write(table)
 
     def _write(self, table: str) -> None:
         batches = self._buffers.pop(table)
-        insert_columns(self._local, table, [np.concatenate(column) for column in zip(*batches, strict=True)])
+        columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+        insert_columns(self._local, table, **columns)
 
     def finish(self) -> None:
         for table in list(self._buffers):

@@ -6,7 +6,7 @@ with labels as (
     group by node, position, code
 )
 
-select node, position, code, n, counts, entropy, weight, gini
+select node, position, code, n, counts, entropy, weight, gini, split_info
 from stored_branches
 join labels using (node, position, code)
 where node between $2 and $3

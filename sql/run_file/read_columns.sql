@@ -2,5 +2,5 @@
 select
     attributes.*,
     array(select value from stored_values where position = attributes.position order by code) as vals
-from attributes
+from stored_attributes as attributes
 order by position

@@ -4,25 +4,6 @@
 create table run (key varchar, value varchar);
 comment on table run is 'One row is a fact about the run, or a setting in force.';
 
-create table notices (notice varchar, notice_zh varchar);
-comment on table notices is 'One row is something that the user was told about the data.';
-
-create table attributes (
-    attribute varchar, role varchar, kind varchar, distinct_values bigint, missing bigint, reason varchar,
-    reason_zh varchar, position integer, storage varchar, reading varchar
-);
-comment on table attributes is 'One row is a source column, and what was decided about it.';
-
-create table nodes (
-    node integer, parent integer, depth integer, branch varchar, path varchar, status varchar, n row_count,
-    prediction varchar, entropy double, split_attribute varchar, threshold double, reason varchar,
-    query varchar, reason_zh varchar, branch_code integer
-);
-comment on table nodes is 'One row is a node of the tree. The root is 0, at depth 0.';
-
-create table node_labels (node integer, label varchar, n row_count);
-comment on table node_labels is 'One row is a class that has rows at a node.';
-
 create table rules (
     node integer, rule varchar, condition varchar, prediction varchar, n row_count, share double,
     confidence double, positive_rate double, lift double
@@ -49,22 +30,51 @@ comment on table confusion is 'One row is a cell of a confusion matrix.';
 create table queries (step varchar, sql varchar, seconds double);
 comment on table queries is 'One row is a statement that the run sent to the engine.';
 
+create table stored_messages (message ubigint, parts varchar, wordings map(varchar, varchar));
+comment on table stored_messages is 'One row is a message: its id and parameters as JSON, and its words in each language.';
+
+create table stored_notices (place integer, message ubigint);
+comment on table stored_notices is 'One row is a row of notices, in codes.';
+
+create table stored_attributes (
+    position integer, attribute varchar, role varchar, kind varchar, distinct_values bigint, missing bigint,
+    reason ubigint, storage varchar, reading varchar
+);
+comment on table stored_attributes is 'One row is a row of attributes, in codes.';
+
 create table stored_values (position integer, code integer, value varchar);
 comment on table stored_values is 'One row is a value of a categorical column, with its code. 0 means missing.';
+
+create table stored_nodes (
+    node integer, parent integer, depth integer, branch varchar, branch_code integer, path varchar,
+    status varchar, n row_count, prediction varchar, entropy double, split_attribute varchar, threshold double,
+    query varchar, reason ubigint,
+    -- Why the node was split or growth stopped, as a code and as a message, even if it was then pruned.
+    growth varchar, growth_reason ubigint,
+    class_tie varchar, split integer
+);
+comment on table stored_nodes is 'One row is a row of nodes, in codes.';
+
+create table stored_splits (split integer, position integer, thresholds double[], branches smallint[]);
+comment on table stored_splits is 'One row is a question that nodes ask, with the branch of each code, or -1 for none.';
+
+create table stored_sums (node integer, code integer, amount double);
+comment on table stored_sums is 'One row is a sum over the rows at a node, such as the count of the class with that code.';
 
 create table stored_label_counts (node integer, position integer, code integer, label_code integer, n row_count);
 comment on table stored_label_counts is 'One row is a row of label_counts, in codes.';
 
 create table stored_branches (
-    node integer, position integer, code integer, n row_count, entropy double, weight double, gini double
+    node integer, position integer, code integer, n row_count, entropy double, weight double, gini double,
+    split_info double
 );
 comment on table stored_branches is 'One row is a row of value_counts, entropies and weights, in codes.';
 
 create table stored_gains (
-    node integer, position integer, threshold double, conditional_entropy double, gain double,
-    split_info double, gain_ratio double, gini double, chosen boolean, tied boolean, eligible boolean,
-    known_share double, known_entropy double, known_gini double, threshold_cost double,
-    threshold_is_best boolean, threshold_text varchar
+    node integer, position integer, threshold double, threshold_text varchar, conditional_entropy double,
+    gain double, split_info double, gain_ratio double, gini double, gini_fall double, chosen boolean,
+    tied boolean, barred varchar, known_share double, known_entropy double, known_gini double,
+    threshold_cost double, threshold_is_best boolean, average_gain double, score double
 );
 comment on table stored_gains is 'One row is a row of gains, in codes.';
 

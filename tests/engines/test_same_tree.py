@@ -4,7 +4,7 @@ import pytest
 from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everything_in
 from support import DATA, records, shared
 
-from gaintree.count import counter
+from gaintree.learn import methods
 
 pytestmark = pytest.mark.engines
 # Spark Connect differs from classic Spark in transport alone, so the longer tests take one of the two.
@@ -98,7 +98,7 @@ def test_methods_criteria_and_rules(compare, options, tmp_path):
 
 @classic
 def test_numbers_counted_in_bins(compare, monkeypatch):
-    monkeypatch.setattr(counter, "ROWS_COUNTED_BY_VALUE", 100)
+    monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 100)
     query = """
         select
             case when i % 9 > 0 then hash(i, 1) % 5000 / 7 end as x,

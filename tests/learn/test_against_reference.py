@@ -11,6 +11,7 @@ from reference import Reference
 from support import records
 
 from gaintree.count import counter
+from gaintree.learn import methods
 
 CRITERIA = ("gain", "gain-ratio", "gini")
 
@@ -128,12 +129,13 @@ def test_description_length_prunes_as_the_reference_does(learn, seed):
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("classes", [2, 3, 6])
 def test_counting_by_bins_finds_the_exact_winner(learn, monkeypatch, classes, criterion, missing):
-    monkeypatch.setattr(counter, "ROWS_COUNTED_BY_VALUE", 0)
+    monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 0)
     monkeypatch.setattr(counter, "_FEWEST_VALUES_TO_BIN", 0)
     rows = random_rows(f"{classes}{criterion}{missing}", 160, classes, spread_of_numbers=60)
     rows[7]["x0"] = 1e9
     prune = "mdl" if missing == "branch" else "none"
     run, reference = run_both(learn, rows, criterion=criterion, missing=missing, max_depth=4, prune=prune)
+    reference.is_large = True
     root = reference.grow()
     if prune == "mdl":
         bits = reference.prune_by_description_length(root)

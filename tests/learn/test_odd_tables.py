@@ -9,7 +9,7 @@ import pytest
 from support import DATA, metric, records, shape, write_csv
 
 from gaintree import InputError
-from gaintree.learn import grow
+from gaintree.learn import levels
 
 METHODS = ("auto", "id3", "c45")
 
@@ -156,6 +156,6 @@ def test_many_attributes_fill_several_words(learn):
 
 @pytest.mark.parametrize("cv", [0, 5])
 def test_a_tree_past_the_limit_is_refused(learn, monkeypatch, cv):
-    monkeypatch.setattr(grow, "MAX_NODES", 13)
+    monkeypatch.setattr(levels, "MAX_NODES", 13)
     with pytest.raises(InputError, match=r"more than 13 nodes.*--max-depth"):
         learn(DATA / "watermelon.csv", cv=cv)

@@ -8,10 +8,11 @@ import pytest
 from support import write_csv
 
 from gaintree import runner
-from gaintree.count import counter
 from gaintree.count.counter import LevelCounter
 from gaintree.errors import SelfCheckError
+from gaintree.learn import methods
 from gaintree.learn.checks import check_roots, check_sums
+from gaintree.messages import verbatim
 
 
 @pytest.fixture
@@ -30,10 +31,10 @@ def miscount(monkeypatch, step, change):
     real = LevelCounter._count
 
     def count(self, name, parts):
-        for groups in real(self, name, parts):
+        for places, groups in real(self, name, parts):
             if self._step(name) == step:
-                groups.n[0] += change
-            yield groups
+                groups.amounts[0, 0] += change
+            yield places, groups
 
     monkeypatch.setattr(LevelCounter, "_count", count)
 
@@ -42,16 +43,16 @@ def miscount(monkeypatch, step, change):
 @pytest.mark.parametrize(
     ("method", "step", "message"),
     [
-        ("id3", "level 0: count categories", "depth 0, the counts of 'sky'"),
-        ("id3", "level 2: count numbers", "depth 2, the counts of 'heat'"),
-        ("c45", "level 1: count categories", "depth 1, the counts of 'sky'"),
-        ("id3", "level 0: count bins", "depth 0, the counts of 'heat'"),
-        ("id3", "level 1: count inside bins", "depth 1, the counts of 'heat'"),
+        ("id3", "level 0: count categories", "the counts of 'sky' at depth 0"),
+        ("id3", "level 2: count numbers", "the counts of 'heat' at depth 2"),
+        ("c45", "level 1: count categories", "the counts of 'sky' at depth 1"),
+        ("id3", "level 0: count bins", "the counts of 'heat' at depth 0"),
+        ("id3", "level 1: count inside bins", "the counts of 'heat' at depth 1"),
     ],
 )
 def test_one_row_lost_or_counted_twice(learn, source, monkeypatch, method, step, message, change):
     if "bins" in step:
-        monkeypatch.setattr(counter, "ROWS_COUNTED_BY_VALUE", 0)
+        monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 0)
     miscount(monkeypatch, step, change)
     with pytest.raises(SelfCheckError, match=message):
         learn(source, method=method)
@@ -65,7 +66,7 @@ def test_rows_lost_on_the_way_down_leave_the_earlier_result(learn, source, monke
     monkeypatch.setattr(
         LevelCounter, "descend", lambda self, routes: real(self, routes._replace(share=routes.share * 0.999))
     )
-    with pytest.raises(SelfCheckError, match="nothing was written: at depth 1"):
+    with pytest.raises(SelfCheckError, match=r"nothing was written: .* at depth 1"):
         learn(source, out=out, method="c45", no_report=False)
     assert [file.read_bytes() for file in out.glob("[!.]*")] == [before]
 
@@ -82,7 +83,7 @@ def test_rows_that_no_branch_takes(learn, tmp_path, monkeypatch):
         monkeypatch,
         lambda table: replace(table, columns=tuple(replace(column, missing=0) for column in table.columns)),
     )
-    with pytest.raises(SelfCheckError, match="depth 0, the branches of a split"):
+    with pytest.raises(SelfCheckError, match="the branches of a split at depth 0"):
         learn(write_csv(tmp_path / "t.csv", ["heat", "play"], rows))
 
 
@@ -101,6 +102,6 @@ def test_each_row_is_held_out_by_one_fold():
 @pytest.mark.parametrize(("found", "are_fractional"), [(1e7 - 1, True), (1e7 + 1e-6, False), (np.nan, True)])
 def test_only_the_rounding_of_fractions_is_forgiven(found, are_fractional):
     expected = np.array([[1e7]])
-    check_sums("counts", expected + 1e-6, expected, are_fractional=True)
+    check_sums(verbatim, expected + 1e-6, expected, are_fractional=True)
     with pytest.raises(SelfCheckError):
-        check_sums("counts", np.array([[found]]), expected, are_fractional=are_fractional)
+        check_sums(verbatim, np.array([[found]]), expected, are_fractional=are_fractional)

@@ -2,21 +2,19 @@
 
 import re
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support import records, shared
 
-from gaintree.count.layout import Layout
+from gaintree.count.packing import Packing
 from gaintree.count.roots import count_all, keep_encoded
 from gaintree.engines.duckdb import DuckDB
-from gaintree.learn.grow import Grower
+from gaintree.learn.grow import grow
 from gaintree.learn.prune import prune
-from gaintree.learn.rules import rules_for
 from gaintree.load import load
 from gaintree.options import Options
-from gaintree.tree import LEFT
+from gaintree.training.task import Task
 
 ID3 = ["weather", "contact-lenses", "tic-tac-toe", "car", "splice", "kr-vs-kp", "mushroom", "nursery"]
 J48 = [*ID3, "iris", "vote", "titanic", "segment", "hypothyroid", "bank", "telco", "adult"]
@@ -77,24 +75,23 @@ def test_j48_on_generated_tables(tmp_path, name):
     options = Options(method="c45")
     with closing(DuckDB(tmp_path)) as local:
         table = load(GENERATED / f"{name}.csv", options, local)
-        layout, rules = Layout(table), rules_for(options, table.row_count, (), None)
-        grower = Grower([column.attribute for column in table.features], table.target.attribute, rules)
-        with count_all(layout, keep_encoded(layout), spread=rules.spreads) as counter:
-            [grown] = grower.grow(counter, lambda *_: None)
-    for kind, own in (("unpruned", replace(rules, prune="none")), ("pruned", rules)):
-        tree, _ = prune(grown, own, None)
+        packing, task = Packing(table), Task.of(table, options)
+        with count_all(packing, task.target, keep_encoded(packing), spread=True) as counter:
+            [grown] = grow(counter, task.method(), lambda *_: None)
+    for kind, rules in (("unpruned", ["collapse"]), ("pruned", ["collapse", "pessimistic"])):
+        tree, _ = prune(grown.tree, rules, None)
         check_same_leaves(leaves_of_tree(tree), GENERATED / f"{name}.{kind}.txt")
 
 
 def leaves_of_tree(tree):
     paths, leaves = {0: ()}, {}
     for node in range(1, len(tree)):
-        parent, code = tree.parent[node], tree.code[node]
-        attribute = tree.attributes[tree.attribute[parent]]
+        parent, condition = tree.parent[node], tree.condition(node)
+        attribute = tree.split_attribute(parent)
         if attribute.is_categorical:
-            answer = "=", attribute.values[code - 1]
+            answer = "=", attribute.values[min(condition.codes) - 1]
         else:
-            answer = "<=" if code == LEFT else ">", tree.threshold[parent]
+            answer = (">", condition.above) if condition.up_to is None else ("<=", condition.up_to)
         paths[node] = (*paths[parent], step(attribute.name, *answer))
     for node in tree.is_leaf.nonzero()[0]:
         errors = tree.n[node] - tree.counts[node, tree.prediction[node]]

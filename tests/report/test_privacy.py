@@ -26,15 +26,10 @@ def text_of_reports(folder):
     return "".join(texts)
 
 
-def reports_after(run, *statements):
-    """The reports of the run file, changed to hold what an earlier gaintree would have stored."""
-    run.close()
-    with duckdb.connect(run.path / "run.duckdb") as connection:
-        for statement in statements:
-            connection.execute(*statement)
-    with RunFile(run.path) as changed:
-        write_reports(changed, run.path, "en")
-    return text_of_reports(run.path)
+def reports_of(folder):
+    with RunFile(folder) as run:
+        write_reports(run, folder, "en")
+    return text_of_reports(folder)
 
 
 @pytest.mark.parametrize(("count", "shows_rows"), [(99, True), (102, False)])
@@ -46,9 +41,8 @@ def test_a_batch_shows_no_private_cell_and_no_row_of_a_large_table(tmp_path, cou
     assert ('id="rows"' in shown) == ('name="Data"' in shown) == shows_rows
 
 
-def test_a_group_that_does_not_know_its_tables_size_shows_no_rows(learn, tmp_path):
-    run = learn(people(tmp_path / "t.csv", 9), ignore="region")
-    shown = reports_after(run, ["update attributes set reason = '--by names it' where attribute = 'region'"])
+def test_a_released_group_does_not_know_its_tables_size_and_shows_no_rows(released):
+    shown = reports_of(released / "batch" / "Torgersen")
     assert 'id="rows"' not in shown and 'name="Data"' not in shown
 
 
@@ -75,16 +69,17 @@ def test_only_a_numbering_is_shown(learn, tmp_path, cells, is_shown):
     assert shown_columns(run.file) == ["k"] * is_shown + ["x", "y"]
 
 
-def test_stored_notices_lose_the_cells_that_they_quote(learn, tmp_path):
+def test_released_notices_lose_the_cells_that_they_quote(released):
     notices = {
-        "In 'ssn', '123,456' can't be read.": "In 'ssn', '…' can't be read.",
-        "Row 2 has 'the Smiths' son' in 'name'.": "Row 2 has '…' in 'name'.",
-        "Read as gbk, as in 'Person3x'.": "Read as gbk, as in '…'.",
-        "Read as gbk, as in 'SSN-1000…'.": "Read as gbk, as in '…'.",
-        "In 'plan', 'A' was merged.": "In 'plan', 'A' was merged.",
+        "In '编号', '123,456' can't be read.": "In '编号', '…' can't be read.",
+        "Row 2 has 'the Smiths' son' in '编号'.": "Row 2 has '…' in '编号'.",
+        "Read as gbk, as in '17'.": "Read as gbk, as in '…'.",
+        "Read as gbk, as in '1…'.": "Read as gbk, as in '…'.",
+        "In '色泽', 'A' was merged.": "In '色泽', 'A' was merged.",
         "Read the sheet 'People'.": "Read the sheet 'People'.",
     }
-    run = learn(people(tmp_path / "t.csv", 200), ignore="ssn")
-    shown = reports_after(run, *(["insert into notices values ($1, $1)", [notice]] for notice in notices))
+    with duckdb.connect(released / "id3" / "run.duckdb") as connection:
+        connection.executemany("insert into notices values ($1, $1)", [[notice] for notice in notices])
+    shown = reports_of(released / "id3")
     listed = shown.replace("&#39;", "'").split('<ul id="notices">')[1].split("</ul>")[0]
     assert listed.strip() == "".join(f"<li>{told}</li>" for told in notices.values())

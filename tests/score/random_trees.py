@@ -3,11 +3,15 @@
 import math
 import random
 from collections import deque
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from gaintree.tree import LEFT, MISSING, NO_SPLIT, RIGHT, Attribute, Tree
+from gaintree.model.attribute import MISSING, Attribute
+from gaintree.model.classes import Classes
+from gaintree.model.split import Split, branch_for_each
+from gaintree.model.tree import Tree
 
 EPOCH = datetime(1970, 1, 1)
 AWKWARD = ("it's", "It's", "a\\b\\", "${x}", '清晰 "%s" ?', "two\nlines")
@@ -32,17 +36,17 @@ LABELS = ("=no", "it's \\", "是")
 
 
 def build(attributes, missing, split, leaf_counts, labels=LABELS, cut=lambda node: False):
-    """`split(state)` gives None, or an attribute's position, a threshold and each branch's code and state."""
-    records, queue = [], deque([(-1, 0, 0, None)])
+    """`split(depth, state)` gives None, or a Split and the state of each of its branches."""
+    records, queue = [], deque([(-1, 0, None)])
     while queue:
-        parent, depth, code, state = queue.popleft()
-        position, threshold, branches = split(depth, state) or (NO_SPLIT, math.nan, ())
-        queue.extend((len(records), depth + 1, *branch) for branch in branches)
-        records.append((parent, depth, code, position, threshold))
-    parent, depth, code, position, threshold = map(np.array, zip(*records, strict=True))
+        parent, depth, state = queue.popleft()
+        own, states = split(depth, state) or (None, ())
+        queue.extend((len(records), depth + 1, state) for state in states)
+        records.append((parent, depth, own))
+    parent, depth, splits = map(np.array, zip(*records, strict=True))
     counts = np.zeros((len(records), len(labels)))
     for node in reversed(range(len(records))):
-        if position[node] == NO_SPLIT:
+        if splits[node] is None:
             is_first_child = node == 0 or parent[node - 1] != parent[node]
             counts[node] = leaf_counts()
             counts[node, node % len(labels)] += is_first_child
@@ -51,11 +55,9 @@ def build(attributes, missing, split, leaf_counts, labels=LABELS, cut=lambda nod
     # Ties go to the last label, so that a node's prediction is not simply the first of the best.
     prediction = len(labels) - 1 - counts[:, ::-1].argmax(axis=1)
     prediction = np.where(counts.sum(axis=1) > 0, prediction, prediction[parent])
-    cuts = np.array([position[node] != NO_SPLIT and cut(node) for node in range(len(records))])
-    target = Attribute("actual", "categorical", "text", labels)
-    return Tree(
-        attributes, target, missing, parent, depth, code, position, threshold, counts, prediction, cuts
-    )
+    cuts = np.array([splits[node] is not None and cut(node) for node in range(len(records))])
+    target = Classes(Attribute("actual", "categorical", "text", labels))
+    return Tree(attributes, target, missing, parent, depth, list(splits), counts.T, prediction, cuts)
 
 
 def random_tree(seed, missing, depth=4):
@@ -67,12 +69,11 @@ def random_tree(seed, missing, depth=4):
             return None
         position = rng.randrange(len(ATTRIBUTES))
         attribute = ATTRIBUTES[position]
-        codes = list(range(1, attribute.last_code + 1))
-        if missing == "branch" and rng.random() < 0.5:
-            codes.insert(0, MISSING)
-        longest = rng.choice(codes) if goes_on is not False else None
-        threshold = rng.choice(THRESHOLDS.get(attribute.name, [math.nan]))
-        return position, threshold, [(code, code == longest) for code in codes]
+        codes = len(attribute.values) or 2
+        branches = branch_for_each(codes, with_missing=missing == "branch" and rng.random() < 0.5)
+        longest = rng.randrange(branches.max() + 1) if goes_on is not False else None
+        thresholds = None if attribute.is_categorical else (rng.choice(THRESHOLDS[attribute.name]),)
+        return Split(position, thresholds, branches), [each == longest for each in range(branches.max() + 1)]
 
     def leaf_counts():
         return [rng.choice((0, 0, 1, 2)) for _ in LABELS]
@@ -83,15 +84,14 @@ def random_tree(seed, missing, depth=4):
 
 
 def _with_possible_thresholds(tree):
-    ranges = {0: {}}
-    for node in range(len(tree)):
-        position = tree.attribute[node]
-        low, high = ranges[node].get(position, (-math.inf, math.inf))
-        tree.threshold[node] = threshold = min(max(tree.threshold[node], low), high)
-        for child in tree.grown_children(node):
-            sides = {LEFT: (low, threshold), RIGHT: (threshold, high)}
-            side = {} if math.isnan(threshold) else {position: sides.get(tree.code[child], (low, high))}
-            ranges[child] = ranges[node] | side
+    for node, split in enumerate(tree.splits):
+        if split and split.thresholds:
+            [threshold] = split.thresholds
+            for step in tree.path(node):
+                if step.attribute == split.attribute:
+                    threshold = threshold if step.above is None else max(threshold, step.above)
+                    threshold = threshold if step.up_to is None else min(threshold, step.up_to)
+            tree.splits[node] = replace(split, thresholds=(threshold,))
     return tree
 
 
@@ -103,7 +103,8 @@ def range_tree(leaves, missing, *, deep, columns=1):
         low, high = span or (0, leaves)
         middle = low + 1 if deep else (low + high) // 2
         if high - low > 1:
-            return level % columns, middle - 0.5, [(LEFT, (low, middle)), (RIGHT, (middle, high))]
+            sides = branch_for_each(2, with_missing=False)
+            return Split(level % columns, (middle - 0.5,), sides), [(low, middle), (middle, high)]
         return None
 
     attributes = tuple(Attribute(f"x{number}", "numeric", "float") for number in range(columns))
@@ -132,11 +133,12 @@ def reference(tree, row):
     shares, first_division, stack = np.zeros(len(tree.labels)), None, [(0, 1.0)]
     while stack:
         node, weight = stack.pop()
-        children = {tree.code[child]: child for child in tree.children(node)}
+        branches = enumerate(tree.split(node).branches.tolist() if tree.is_split[node] else ())
+        children = {code: tree.children(node)[branch] for code, branch in branches if branch >= 0}
         code = _code(tree, node, row) if children else None
         if code == MISSING and tree.missing == "spread":
             first_division = node if first_division is None else first_division
-            stack += [(c, weight * tree.n[c] / tree.n[node]) for c in children.values() if tree.n[c] > 0]
+            stack += [(c, weight * tree.n[c] / tree.n[node]) for c in tree.children(node) if tree.n[c] > 0]
         elif code in children:
             stack.append((children[code], weight))
         else:
@@ -157,7 +159,7 @@ def _code(tree, node, row):
         return attribute.values.index(text) + 1 if text in attribute.values else None
     if attribute.kind == "date":
         value = (datetime.fromisoformat(value.isoformat()) - EPOCH).total_seconds()
-    return LEFT if value <= tree.threshold[node] else RIGHT
+    return 1 + sum(value > threshold for threshold in tree.split(node).thresholds)
 
 
 def create_table(names, types):

@@ -16,8 +16,8 @@ from random_trees import (
 from sqlglot import exp
 
 from gaintree.engines.duckdb import DuckDB
+from gaintree.model.attribute import Attribute
 from gaintree.score.evaluate import count_predictions
-from gaintree.tree import Attribute
 
 ROWS = exp.select("*").from_("data")
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 from support import write_csv
 
-from gaintree.score.export import DIALECTS
+from gaintree.export import DIALECTS
 
 pytestmark = pytest.mark.filterwarnings("ignore:x(, which the tree| has a value):UserWarning")
 

@@ -7,12 +7,12 @@ from random_trees import random_tree, range_tree
 from support import DATA
 
 import gaintree
-from gaintree.conditions import branch_words
 from gaintree.errors import InputError
-from gaintree.score.export import export
-from gaintree.score.export_dot import tree_dot
-from gaintree.score.export_json import tree_json
-from gaintree.score.export_rules import tree_rules
+from gaintree.export import export
+from gaintree.export.dot import tree_dot
+from gaintree.export.json import tree_json
+from gaintree.export.rules import tree_rules
+from gaintree.model.words import branch_words
 from gaintree.text import printable
 
 

@@ -11,10 +11,10 @@ from databases import SERVERS
 from random_trees import ATTRIBUTES, TYPES, random_rows, random_tree, range_tree, reference
 
 from gaintree.errors import InputError
+from gaintree.export import DIALECTS
+from gaintree.export.sql import tree_sql
 from gaintree.load.table import StoredColumn
-from gaintree.score.export import DIALECTS
-from gaintree.score.export_sql import tree_sql
-from gaintree.tree import Attribute
+from gaintree.model.attribute import Attribute
 
 both_rules = pytest.mark.parametrize("missing", ["branch", "spread"])
 SLOW_TO_PLAN = ("spark", "clickhouse")

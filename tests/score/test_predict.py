@@ -15,9 +15,9 @@ from support import DATA, write_csv
 
 import gaintree
 from gaintree.errors import GaintreeError, InputError
+from gaintree.export import export
 from gaintree.load.table import StoredColumn
 from gaintree.options import Options
-from gaintree.score.export import export
 from gaintree.score.frames import predict_frame
 from gaintree.score.predict import predict
 from gaintree.score.rows import ScoredRows

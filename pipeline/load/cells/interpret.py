@@ -8,8 +8,8 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import Message, _, plural, sentences
+from ...model.attribute import Kind, Storage
 from ...sql_builder import call, fill
-from ...tree import Kind, Storage
 from ..fields import Field, Intake, Request
 from ..roles.identifiers import is_key_name
 from . import dates, numbers, units

@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlglot import exp
 
-from ...conditions import double_sql
+from ...model.predicates import double_sql
 from ...sql_builder import call
 from ..fields import try_cast
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...messages import _
-from ...tree import Kind
+from ...model.attribute import Kind
 from ..fields import TYPED_NUMBERS, Intake, Request
 from .decoding import as_utf8, undecodable
 from .layout import Layout

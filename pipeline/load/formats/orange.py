@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from ...messages import _
-from ...tree import Kind
+from ...model.attribute import Kind
 from ..fields import Field
 
 _KINDS: dict[str, Kind | None] = {

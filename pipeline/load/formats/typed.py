@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
 from sqlglot import exp
 
-from ...conditions import double_sql
 from ...engines.duckdb import DuckDB
+from ...model.predicates import double_sql
 from ...names import unique_names
 from ...sql_builder import call, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path
@@ -87,14 +88,17 @@ def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] =
 
 def read_relation(rows: duckdb.DuckDBPyRelation, request: Request) -> Intake:
     """A relation of another connection, which runs it once."""
-    path = request.scratch_file("rows.parquet")
-    # DuckDB would write a HUGEINT as a double.
+    # Arrow has no HUGEINT.
     cells = [
         f"#{place}{'::decimal(38,0)' if str(type_) == 'HUGEINT' else ''} as cell_{place}"
         for place, type_ in enumerate(rows.types, 1)
     ]
     try:
-        rows.project(", ".join(cells)).to_parquet(str(path))
+        # As a stream, since that connection may be barred from files, as a run's is.
+        stream = SimpleNamespace(__arrow_c_stream__=rows.project(", ".join(cells)).__arrow_c_stream__)
+        request.local.connection.register("given_relation", stream)
     except duckdb.Error as error:
         raise request.unreadable(error) from error
-    return read_parquet([path], request, rows.columns)
+    kept = request.local.keep("read", exp.select("*").from_("given_relation"))
+    request.local.connection.unregister("given_relation")
+    return typed_intake(kept, request, "relation", rows.columns)

@@ -6,15 +6,15 @@ from functools import partial
 
 from sqlglot import exp
 
-from ...conditions import column_sql
 from ...engines.base import Engine
 from ...errors import InputError, speaking
 from ...limits import MAX_CELL_BYTES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
 from ...messages import Message, _, at_most, sentences
+from ...model.attribute import Attribute, Kind, Storage
+from ...model.predicates import column_sql
 from ...names import unique_names
 from ...options import Options
 from ...sql_builder import fill
-from ...tree import Attribute, Kind, Storage
 from ..cells.categories import coding, decoded, trimmed
 from ..cells.dates import years_around
 from ..cells.spellings import in_natural_order
@@ -35,6 +35,7 @@ from .profile import Profile, count_distinct, profile_categories, profile_number
 from .withheld import profile_withheld
 
 _MOST_ROWS_TO_COUNT_DISTINCT = 100_000
+_SECONDS_IN_A_DAY = 86_400
 _KIND_REASONS = {
     "categorical": _("its values are categories"),
     "numeric": _("its values are numbers"),
@@ -116,14 +117,19 @@ def decide(
 
 def _with_range(decided: Column, profile: Profile) -> Column:
     """What the range of a column's numbers or dates settles about its type, and about later files."""
-    reading = decided.reading
+    reading, (low, high), value = dict(decided.reading), profile.finite_range, decided.value
     if decided.kind == "date":
-        return replace(decided, reading={**reading, "first_year": years_around(*profile.finite_range)})
+        reading["first_year"] = years_around(low, high)
+        if decided.storage == "date":
+            reading["whole_values"] = round((high - low) / _SECONDS_IN_A_DAY) + 1
+        return replace(decided, reading=reading)
+    if profile.is_whole:
+        reading["whole_values"] = int(high - low) + 1
     if "decimal" in reading and profile.is_whole:
-        return replace(decided, value=exp.cast(decided.value, "bigint"))
-    if "scale" not in reading and max(map(abs, profile.finite_range)) <= 1:
-        return replace(decided, reading={**reading, "scale": "fraction"})  # 50% may then stand for 0.5
-    return decided
+        value = exp.cast(value, "bigint")
+    elif "scale" not in reading and max(-low, high) <= 1:
+        reading["scale"] = "fraction"  # 50% may then stand for 0.5
+    return replace(decided, reading=reading, value=value)
 
 
 def _as_asked(column: Field, choices: Choices) -> Field:

@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlglot import exp
 
-from ...conditions import double_sql
 from ...engines.base import Engine
 from ...limits import MAX_VALUES_PER_ATTRIBUTE
+from ...model.predicates import double_sql
 from ...sql_builder import fill, relation
 from ..cells.spellings import one_spelling, settle
 from ..fields import Field, batches, union_all

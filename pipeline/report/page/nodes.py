@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...conditions import Path, branch_condition, condition_words, extend, join_words
 from ...messages import Language
+from ...model.condition import Path, extend
+from ...model.words import condition_words, join_words
 from ...sql_builder import read_sql
 from ...store.run_file import RunFile
-from ...text import Phrase, printable
+from ...text import printable
 from ..picture import MARGIN, PITCH, Picture
 from ..picture.cards import fold_to_fit
 from ..picture.faces import BEND
@@ -74,11 +75,8 @@ def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> Pac
 
 def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
     """The nodes' records, and the nodes whose steps don't fit. The largest splits get room first."""
-
-    def read(name: str, wanted: Sequence[int]) -> list[dict[str, Any]]:
-        return run.records(read_sql(f"report/{name}"), [str(list(wanted)), min(wanted), max(wanted)])
-
-    lines = {row["node"]: row["lines"] for row in read("page_lines", nodes)}
+    sizes = run.records(read_sql("report/page_lines"), [str(list(nodes)), min(nodes), max(nodes)])
+    lines = {row["node"]: row["lines"] for row in sizes}
     left_out = set()
     for node in sorted(nodes, key=lambda node: (not run.tree.is_split[node], -run.tree.n[node])):
         if node and lines.get(node, 0) > max(most_lines, 0):
@@ -86,10 +84,7 @@ def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[in
         else:
             most_lines -= lines.get(node, 0)
     steps = read_steps(run, (node for node in nodes if node not in left_out))
-    for row in read("steps_nodes", list(left_out)) if left_out else ():
-        reason = Phrase(row.pop("reason"), row.pop("reason_zh"))
-        counts = tuple(run.tree.counts[row["node"]].tolist())
-        steps[row["node"]] = NodeSteps(reason=reason, counts=counts, candidates=(), decisions=(), **row)
+    steps |= read_steps(run, left_out, with_candidates=False)
     return {node: steps[node] for node in nodes}, left_out
 
 
@@ -101,12 +96,14 @@ def _panels(
     shared = {"tree": tree, "colours": picture.painter.colours}
     macros: Any = environment(lang).get_template("node.html").make_module(shared)
     brief = environment(lang).filters["brief"]
-    words = lru_cache(maxsize=None)(lambda condition: brief(condition_words(tree, condition, lang)))
+    words = lru_cache(maxsize=None)(
+        lambda condition: brief(condition_words(tree.attributes[condition.attribute], condition, lang))
+    )
     paths: dict[int, Path] = {}
     panels = {}
     with_losers = _with_losers(steps.values())
     for node, record in steps.items():
-        paths[node] = extend(paths[int(tree.parent[node])], branch_condition(tree, node)) if node else ()
+        paths[node] = extend(paths[int(tree.parent[node])], tree.condition(node)) if node else ()
         # The page spells out control characters, but the copy has to run.
         exact_sql = None if printable(record.query) == record.query else json.dumps(record.query)
         path = join_words(map(words, paths[node]), lang)

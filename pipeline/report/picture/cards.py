@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...learn.rules import TEXTBOOK_ROWS
-from ...tree import Ints, Tree
+from ...model.arrays import Ints
+from ...model.settings import TEXTBOOK_ROWS
+from ...model.tree import Tree
 
 _MOST_NODES_WITH_EMPTY_BRANCHES = 60
 _FIRST_BRANCHES, _FURTHER_BRANCHES = 12, 100

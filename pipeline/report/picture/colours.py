@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...tree import Floats, Tree
+from ...model.arrays import Floats
+from ...model.tree import Tree
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 _PALETTE = ("#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#000000")

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...conditions import branch_condition, branch_words
 from ...messages import Language, _, sentences
+from ...model.words import branch_words
 from ...store.run_file import RunFile
 from ...text import count
 from ..outline import leaves_below
@@ -97,7 +97,7 @@ class Painter:
         if not node:
             return ""
         words = branch_words(self.tree, node, self.lang)
-        return words if branch_condition(self.tree, node).value is not None else words.replace("<=", "≤")
+        return words if self.tree.condition(node).codes else words.replace("<=", "≤")
 
     def _rows(self, card: Card) -> float:
         return float(self.tree.n[card.branches if card.is_stand_in else card.node].sum())

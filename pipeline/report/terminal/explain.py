@@ -1,10 +1,10 @@
 """One node's arithmetic, in the order of a hand calculation."""
 
-from ...conditions import path_words
 from ...errors import InputError
 from ...messages import Language, _
+from ...model.words import edge_words, path_words
 from ...store.run_file import RunFile
-from ..outline import Entry, edge_words
+from ..outline import Entry
 from ..overview import class_sizes
 from ..steps import read_steps
 from ..worksheet import Worksheet

@@ -116,7 +116,7 @@ class Steps:
                     cells.append(f"{quantity.symbol} = {cell_text(working[quantity])}")
                 else:
                     cells += _cells(working.get(quantity), style, with_sums=is_short)
-            if section.decides and (remark := standing(self._sheet.run, candidate)):
+            if section.decides and (remark := standing(candidate)):
                 cells.append(Span(remark.say(self._lang), GOOD if candidate.chosen else DIM))
             if cells:
                 rows.append([Span(candidate.title, style), *cells])

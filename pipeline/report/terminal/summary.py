@@ -1,9 +1,9 @@
 """The screenful that ends a run."""
 
 from ...messages import Language, Message, _, verbatim
+from ...model.tree import Tree
 from ...store.run_file import RunFile
 from ...text import count
-from ...tree import Tree
 from .. import REPORT_NAMES, overview
 from ..outline import Entry, folded_words, outline
 from ..steps import read_steps
@@ -62,7 +62,7 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
     longest = scores[0].highest(shown) or 1
     rows: list[list[Cell]] = []
     for candidate in shown:
-        remark = standing(run, candidate) or verbatim("")
+        remark = standing(candidate) or verbatim("")
         bar = "■" * round(_BAR_CELLS * scores[0].of(candidate) / longest) if len(scores) == 1 else ""
         ending = Span(f"{bar} {remark.say(lang)}".strip(), GOOD if candidate.chosen else DIM)
         rows.append([candidate.title, *(rounded(score.of(candidate)) for score in scores), ending])

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import xlsxwriter
 
-from ...learn.rules import TEXTBOOK_ROWS
 from ...messages import Language, Message, _
+from ...model.settings import TEXTBOOK_ROWS
+from ...model.split import NO_SPLIT
 from ...store.privacy import is_from_a_small_table
 from ...store.run_file import RunFile
-from ...tree import NO_SPLIT
 from ..overview import is_small
 from ..steps import NodeSteps, read_steps
 from .cells import Tab, node_tab_name
@@ -49,7 +49,7 @@ def _rows(run: RunFile) -> tuple[Rows | None, Message | None]:
     if "data" not in run.table_names:
         return None, _("they stayed in the server")
     rows = read_rows(run)
-    for attribute in (*run.tree.attributes, run.tree.target):
+    for attribute in (*run.tree.attributes, run.tree.target.attribute):
         if not fits_a_spreadsheet(attribute, rows[attribute.name]):
             return None, _("a spreadsheet can't hold the values of {name} exactly", name=attribute.name)
     return rows, None

@@ -8,14 +8,14 @@ from typing import Any
 from rich.cells import cell_len
 from sqlglot import exp
 
-from ...conditions import Condition, branch_condition, column_sql, value_sql
 from ...load.table import StoredColumn
 from ...messages import _
+from ...model.attribute import Attribute
+from ...model.condition import Condition
+from ...model.predicates import column_sql, value_sql
 from ...store.privacy import shown_columns
 from ...store.run_file import RunFile
 from ...text import printable
-from ...tree import LEFT, MISSING, Attribute
-from ..steps import Branch, Candidate
 from .cells import CENTRED, HEADER, NOTE, Live, Style, Tab, address
 
 # Each column's cells: text, a number, or None. A date is in seconds since 1970, as thresholds are.
@@ -105,14 +105,12 @@ class DataTab:
         texts = [attribute.name, *(filter(None, cells) if is_text else [style["num_format"]])]
         self._tab.page.set_column(place, place, min(max(max(map(cell_len, texts)) + 3, _NARROWEST), _WIDEST))
 
-    def add_node(self, node: int, branch_cells: Mapping[tuple[str, Condition], tuple[str, str]]) -> None:
+    def add_node(self, node: int, branch_cells: Mapping[Condition, tuple[str, str]]) -> None:
         """A column that says which rows reach the node. `branch_cells` are those of its parent's tab."""
         tree = self._tree
-        parent, condition = int(tree.parent[node]), branch_condition(tree, node)
+        parent, condition = int(tree.parent[node]), tree.condition(node)
         attribute = tree.split_attribute(parent)
-        value_cell, weight_cell = branch_cells[
-            attribute.name, condition._replace(attribute=0, missing_weight=0)
-        ]
+        value_cell, weight_cell = branch_cells[tree.split(parent).condition(tree.branch(node))]
         place = self._node_columns[node] = len(self._columns) + 1 + len(self._node_columns)
         if tree.missing == "spread":
             self._tab.put(0, place, _("Weight in node {node}", node=node), HEADER)
@@ -126,11 +124,11 @@ class DataTab:
         ):
             own = address(row, self._columns[attribute.name])
             formula = f"IF({_test(condition, own, value_cell)},1,0)"
-            if condition.missing_weight:
+            if condition.missing_weight and tree.missing == "spread":
                 formula = f'IF({own}="",{weight_cell},{formula})'
             if parent:
                 formula = f"{address(row, self._node_columns[parent])}*{formula}"
-            share = _share(condition, cell)
+            share = _share(attribute, condition, cell)
             self._weights[node].append(above * share)
             self._tab.put(row, place, Live(formula, above * share), CENTRED)
 
@@ -143,7 +141,7 @@ class DataTab:
         return _test(condition, self._range(self._columns[attribute.name]), value_cell)
 
     def class_test(self, label: int, name_cell: str) -> str:
-        return self.test(self._tree.target, Condition(0, value=self._tree.labels[label]), name_cell)
+        return self.test(self._tree.target.attribute, Condition(0, frozenset([label + 1])), name_cell)
 
     def count(self, node: int, tests: Sequence[str]) -> str:
         """The formula that counts the node's rows that pass all the tests."""
@@ -153,30 +151,21 @@ class DataTab:
         return f"SUMPRODUCT({'*'.join(factors)}{'*1' if len(factors) == len(tests) == 1 else ''})"
 
 
-def condition_of(candidate: Candidate, branch: Branch) -> Condition:
-    if branch.code == MISSING or candidate.attribute.is_categorical:
-        return Condition(0, value=branch.value)
-    return (
-        Condition(0, up_to=candidate.threshold)
-        if branch.code == LEFT
-        else Condition(0, above=candidate.threshold)
-    )
-
-
 def _test(condition: Condition, cells: str, value_cell: str) -> str:
     """A branch's condition as an Excel test. `value_cell` holds its value or threshold."""
-    if condition.is_missing:
+    if not condition.has_values:
         return f'({cells}="")'
-    if condition.value is not None:
+    if condition.codes:
         # COUNTIF would ignore case, read `a*` and `<=50K` as patterns, and take 007 for 7.
         return f"EXACT({cells},{value_cell})"
     return f"ISNUMBER({cells})*({cells}{'>' if condition.up_to is None else '<='}{value_cell})"
 
 
-def _share(condition: Condition, cell: Any) -> float:
+def _share(attribute: Attribute, condition: Condition, cell: Any) -> float:
     """How much of a row with this cell takes the branch."""
-    if cell is None or condition.is_missing:
-        return condition.missing_weight or float(cell is None and condition.is_missing)
-    if condition.value is not None:
-        return float(cell == condition.value)
-    return float(cell > condition.above if condition.up_to is None else cell <= condition.up_to)
+    if cell is None:
+        return condition.missing_weight
+    if condition.codes is not None:
+        return float(any(cell == attribute.values[code - 1] for code in condition.codes))
+    above, up_to = condition.above, condition.up_to
+    return float((above is None or cell > above) and (up_to is None or cell <= up_to))

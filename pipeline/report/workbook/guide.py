@@ -1,7 +1,7 @@
 """The workbook's first sheet: how to read it, and the tree with a link to each node's sheet."""
 
-from ...conditions import path_words
 from ...messages import Language, Message, _
+from ...model.words import path_words
 from ...store.run_file import RunFile
 from .. import overview
 from ..outline import folded_words, outline

@@ -6,8 +6,9 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from ...conditions import Condition, path_words
 from ...messages import Language, Message, _
+from ...model.condition import Condition
+from ...model.words import path_words
 from ...store.run_file import RunFile
 from ..overview import is_small
 from ..steps import Candidate, NodeSteps
@@ -34,7 +35,7 @@ from .cells import (
     Tab,
     address,
 )
-from .data import DataTab, condition_of, number_format, serial
+from .data import DataTab, number_format, serial
 from .excel import excel_formula
 
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 100, 30
@@ -51,7 +52,7 @@ def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
     most = _MOST_ATTRIBUTES_OF_A_SMALL_TABLE if is_small(run) else _MOST_ATTRIBUTES
     counts: list[int] = []
     for candidate in steps.ranked(run.settings["criterion"])[:most]:
-        rows = min(candidate.attribute.last_code, _MOST_VALUES) + 3
+        rows = min(len(candidate.codes), _MOST_VALUES) + 3
         cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES)
         if counts and sum(counts) + cells > _MOST_CELLS:
             break
@@ -89,7 +90,7 @@ class NodeTab:
                 self._homes.setdefault(cell, place)
                 self._in_row[place[0]].setdefault(cell, place)
         # The cells of each branch's value and weight, as other tabs name them.
-        self.branch_cells: dict[tuple[str, Condition], tuple[str, str]] = {}
+        self.branch_cells: dict[Condition, tuple[str, str]] = {}
 
     def _cells(self) -> Iterator[tuple[tuple[int, int], Cell | None]]:
         for subset, row in self._rows.items():
@@ -166,7 +167,7 @@ class NodeTab:
     def _live_value(self, candidate: Candidate, subset: Subset, first_row: int, data: DataTab) -> str:
         """Make a value's cell the one that the data is tested against, and return the test."""
         attribute, row = candidate.attribute, self._rows[subset]
-        condition = condition_of(candidate, subset.branch)
+        condition = candidate.condition(subset.branch.code)
         if (threshold := condition.above if condition.up_to is None else condition.up_to) is not None:
             # The first side's cell holds the bare threshold, so that typing another one moves both sides.
             number, sign = serial(attribute, threshold), ">" if condition.up_to is None else "<="
@@ -178,7 +179,7 @@ class NodeTab:
         if not subset.branch.is_spread:
             places = (row, _VALUE_COLUMN), self._homes[subset[WEIGHT]]
             value, weight = (f"'{self._tab.name}'!{address(*place, fixed=True)}" for place in places)
-            self.branch_cells[attribute.name, condition] = value, weight
+            self.branch_cells[condition] = value, weight
         return data.test(attribute, condition, f"${address(row, _VALUE_COLUMN)}")
 
     def _write_subset(self, subset: Subset, tests: list[str], look: Style) -> None:
@@ -237,7 +238,7 @@ class NodeTab:
             tab.put(row, 0, working.candidate.attribute.name, CENTRED | BOLD)
             for column, quantity in enumerate(self._per_attribute, 1):
                 self._put(row, column, working.get(quantity), {})
-            if why := why_barred(self._sheet.run, working.candidate):
+            if why := why_barred(working.candidate):
                 tab.put(row, best, "–", CENTRED)
                 tab.put(row, best + 1, why, NOTE | {"indent": 1})
             else:

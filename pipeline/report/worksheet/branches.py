@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ...messages import Language, _
-from ...tree import MISSING, Tree
+from ...model.attribute import MISSING
+from ...model.tree import Tree
 from ..steps import Branch, Candidate
 from ..wording import largest
 
@@ -12,14 +13,9 @@ MERGED = -1  # the code of a branch that stands for several
 
 def every_branch(tree: Tree, candidate: Candidate) -> list[Branch]:
     """Those with no rows too, since an edit of a workbook's data could fill them."""
-    attribute, stored = candidate.attribute, {branch.code: branch for branch in candidate.branches}
-    branches = [
-        stored.get(code) or _empty(tree, code, attribute.values[code - 1] if attribute.is_categorical else "")
-        for code in range(1, attribute.last_code + 1)
-    ]
-    if attribute.has_missing:
-        branches.append(stored.get(MISSING) or _empty(tree, MISSING, None))
-    return branches
+    stored = {branch.code: branch for branch in candidate.branches}
+    codes = [*candidate.codes, *[MISSING] * candidate.attribute.has_missing]
+    return [stored.get(code) or _empty(tree, code, candidate.value(code)) for code in codes]
 
 
 def largest_branches(candidate: Candidate, most: int, lang: Language) -> Sequence[Branch]:
@@ -45,6 +41,7 @@ def merged(branches: Sequence[Branch], classes: int) -> Branch:
         entropy=sum(branch.n * (branch.entropy or 0) for branch in branches) / (n or 1),
         weight=sum(branch.weight or 0 for branch in branches),
         gini=sum(branch.n * (branch.gini or 0) for branch in branches) / (n or 1),
+        split_info=sum(branch.split_info for branch in branches),
     )
 
 

@@ -1,6 +1,5 @@
 """Each figure of a hand calculation: its stored value, and how it follows from the others."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from ...messages import Message, _, verbatim
@@ -138,19 +137,11 @@ def _net_gain(working: Working) -> Figure:
     )
 
 
-def _stored_split_info(subset: Subset, working: Working) -> float:
-    if subset.branch.code == MERGED:
-        others = (each for each in working.subsets if each is not subset)
-        return working.candidate.split_info - sum(_stored_split_info(each, working) for each in others)
-    share = subset.branch.n / working.node.branch.n
-    return -share * math.log2(share) if share else 0.0
-
-
 def _split_info_term(subset: Subset) -> Figure | None:
     if subset.working is None or subset.parts is not None:
         return None
     formula = None if subset.branch.code == MERGED else information(subset.rows, subset.working.node.rows)
-    return Figure(_stored_split_info(subset, subset.working), formula, is_written_out=True)
+    return Figure(subset.branch.split_info, formula, is_written_out=True)
 
 
 def _split_info(working: Working) -> Figure:

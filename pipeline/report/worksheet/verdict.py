@@ -1,6 +1,5 @@
 """What became of a node, in sentences: why its attribute won or it is a leaf, and what pruning found."""
 
-import json
 import math
 
 from ...messages import Message, _
@@ -28,19 +27,19 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
     tree, node, label = run.tree, steps.node, steps.prediction
     children, is_pruned_here = tree.grown_children(node), bool(tree.cut[node])
     if not children:
-        said = [_("A leaf that predicts {label} ({why}).", label=label, why=_growth(run, steps))]
+        said = [_("A leaf that predicts {label} ({why}).", label=label, why=steps.growth)]
     else:
         split = steps.winner.title if steps.winner else tree.split_attribute(node).name
         said = [
-            _("The best split is on {split}: {why}.", split=split, why=_growth(run, steps))
+            _("The best split is on {split}: {why}.", split=split, why=steps.growth)
             if is_pruned_here
-            else _("Split on {split}: {why}.", split=split, why=_growth(run, steps))
+            else _("Split on {split}: {why}.", split=split, why=steps.growth)
         ]
     said += map(_pruning, steps.decisions)
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
     # At a split the prediction matters only to pruning, and to a branch that has no rows.
-    if _class_tie(run, steps) and (not children or steps.decisions or not tree.n[children].all()):
+    if steps.class_tie and (not children or steps.decisions or not tree.n[children].all()):
         said.append(_tie_between_classes(run, steps))
     if steps.status == "pruned":
         while tree.pruned[node]:
@@ -51,16 +50,16 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
     return said
 
 
-def why_barred(run: RunFile, candidate: Candidate) -> Message | None:
+def why_barred(candidate: Candidate) -> Message | None:
     """Why a candidate could not be chosen."""
-    return None if candidate.eligible else _BARRED[_barred(run, candidate)]
+    return None if candidate.barred is None else _BARRED[candidate.barred]
 
 
-def standing(run: RunFile, candidate: Candidate) -> Message | None:
+def standing(candidate: Candidate) -> Message | None:
     """Whether a candidate won, tied, or could not be chosen."""
     if candidate.chosen:
         return _("← chosen, in a tie") if candidate.tied else _("← chosen")
-    return _("tied") if candidate.tied else why_barred(run, candidate)
+    return _("tied") if candidate.tied else why_barred(candidate)
 
 
 def _pruning(decision: Decision) -> Message:
@@ -112,7 +111,7 @@ def _comparison(decision: Decision) -> Message:
 
 
 def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
-    match _class_tie(run, steps):
+    match steps.class_tie:
         case "positive":
             why = _("it is the --positive class")
         case "parent":
@@ -131,39 +130,3 @@ def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
         label=steps.prediction,
         why=why,
     )
-
-
-def _growth(run: RunFile, steps: NodeSteps) -> Message:
-    """Where pruning made the node a leaf, its stored reason is the pruning."""
-    others = [each.attribute.name for each in steps.candidates if each.tied and not each.chosen]
-    if not (run.tree.cut[steps.node] and steps.winner):
-        return Message(steps.reason.en, wordings=steps.reason._asdict())
-    if not others:
-        return _("best score")
-    if steps.winner.attribute.name in json.loads(run.settings["prefer"]):
-        return _("tied with {others}, and chosen by --prefer", others=listing(others))
-    return _("tied with {others}, and first in column order", others=listing(others))
-
-
-def _barred(run: RunFile, candidate: Candidate) -> str:
-    if len(candidate.known) < 2:
-        return "inseparable"
-    if run.settings["method"] != "c45":
-        return "by_chance"
-    if sum(branch.n > 2 - 1e-6 for branch in candidate.known) < 2:
-        return "small_branches"
-    if candidate.threshold_cost is not None and candidate.gain <= candidate.threshold_cost + 1e-6:
-        return "threshold_cost"
-    return "below_average"
-
-
-def _class_tie(run: RunFile, steps: NodeSteps) -> str | None:
-    tree, settings, most = run.tree, run.settings, max(steps.counts)
-    if not most or sum(math.isclose(n, most) for n in steps.counts) < 2:
-        return None
-    if settings["method"] != "c45":
-        if settings["positive_given"] == "true" and steps.prediction == settings["positive"]:
-            return "positive"
-        if steps.node and steps.prediction == tree.label(int(tree.parent[steps.node])):
-            return "parent"
-    return "first"

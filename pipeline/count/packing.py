@@ -1,0 +1,112 @@
+"""How a table's rows are encoded for counting: which column holds each attribute, and in which bits."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from ..load.table import Column, Table
+from ..model.attribute import MISSING
+from ..sql_builder import fill
+
+_WORD_BITS = 62
+
+
+class BitField(NamedTuple):
+    """The bits of a word that hold a categorical attribute's code, less `first_code`."""
+
+    attribute: int
+    word: int
+    shift: int
+    first_code: int
+    size: int
+
+    @property
+    def bits(self) -> int:
+        return (self.size - 1).bit_length()
+
+
+class Packing:
+    """Attributes are known by their position among the table's features."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.features = table.features
+        self.classes = len(table.target.values)
+        self.fields = {field.attribute: field for field in _pack(self.features)}
+        self.words = len({field.word for field in self.fields.values()})
+        self.numeric = [attribute for attribute in range(len(self.features)) if attribute not in self.fields]
+
+    def attribute_columns(self) -> list[exp.Expr]:
+        """The columns that carry the attributes from level to level."""
+        return [*map(word_column, range(self.words)), *map(number_column, self.numeric)]
+
+    def encode(self, plain_columns: Sequence[exp.Expr]) -> exp.Select:
+        """The label and the words, beside some other columns over the table's rows."""
+        engine, target = self.table.engine, self.table.target
+        label = self._translate(target, first_code=1, shift=0)
+        terms: list[list[exp.Expr]] = [[] for _ in range(self.words)]
+        for field in self.fields.values():
+            terms[field.word].append(
+                self._translate(self.features[field.attribute], field.first_code, field.shift)
+            )
+        words = [
+            reduce(lambda left, right: exp.BitwiseOr(this=left, expression=right), parts).as_(
+                word_column(word).name
+            )
+            for word, parts in enumerate(terms)
+        ]
+        return fill(
+            "count/encode",
+            label=engine.small_key(label, self.classes),
+            words=words,
+            plain_columns=plain_columns,
+            source_rows=self.table.rows,
+        )
+
+    def _translate(self, column: Column, first_code: int, shift: int) -> exp.Expr:
+        assert column.cell is not None
+        numbers = {cell: (code - first_code) << shift for cell, code in column.codes.items()}
+        return self.table.engine.translate(column.cell, numbers, otherwise=0)
+
+    def numbers(self, cells: Sequence[exp.Expr]) -> list[exp.Expr]:
+        """The numeric attributes as doubles under their names, given the cell of each feature."""
+        named: list[exp.Expr] = []
+        for attribute in self.numeric:
+            is_date = self.features[attribute].kind == "date"
+            cell = cells[attribute]
+            number = self.table.engine.seconds_since_1970(cell) if is_date else exp.cast(cell, "double")
+            named.append(exp.alias_(number, number_column(attribute).name))
+        return named
+
+
+def _pack(features: Sequence[Column]) -> Iterator[BitField]:
+    word = shift = 0
+    for attribute, column in enumerate(features):
+        if column.kind == "categorical":
+            first_code = MISSING if column.missing else MISSING + 1
+            field = BitField(attribute, word, shift, first_code, len(column.values) + 1 - first_code)
+            if shift + field.bits > _WORD_BITS:
+                field = field._replace(word=word + 1, shift=0)
+            word, shift = field.word, field.shift + field.bits
+            yield field
+
+
+def word_column(word: int) -> exp.Column:
+    return exp.column(f"word_{word}")
+
+
+def number_column(attribute: int) -> exp.Column:
+    return exp.column(f"number_{attribute}")
+
+
+def bits_of(word: exp.Expr, shift: exp.Expr, mask: exp.Expr) -> exp.Expr:
+    shifted = exp.Paren(this=exp.BitwiseRightShift(this=word, expression=shift))
+    return exp.Paren(this=exp.BitwiseAnd(this=shifted, expression=mask))
+
+
+def fields_sql(fields: Sequence[BitField]) -> exp.Expr:
+    """Neighbouring fields of one word, as one number."""
+    mask = (1 << sum(field.bits for field in fields)) - 1
+    return bits_of(word_column(fields[0].word), exp.convert(fields[0].shift), exp.convert(mask))

@@ -1,0 +1,76 @@
+"""A level's splits as two small tables, and the SQL that reads a row's answer off them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlglot import exp
+
+from ..engines.base import Arrays
+from ..learn.counts import Descent
+from ..model.arrays import Ints
+from ..model.attribute import LEFT, MISSING, RIGHT
+from ..model.split import NO_BRANCH, NO_SPLIT
+from .packing import Packing, bits_of, number_column, word_column
+
+
+def splits_and_routes(packing: Packing, descent: Descent, *, spread: bool) -> tuple[Arrays, Arrays]:
+    """The tables of sql/count/descend.sql."""
+    lookup = descent.splits
+    places = [
+        (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
+        for field in map(packing.fields.get, range(len(packing.features)))
+    ]
+    node = np.flatnonzero(lookup.attribute != NO_SPLIT)
+    word, shift, mask, first_code = np.array(places)[lookup.attribute[node]].T
+    splits = {
+        "node": node.astype(np.int32),
+        "attribute": lookup.attribute[node].astype(np.int32),
+        "word": word.astype(np.int32),
+        "shift": shift.astype(np.int32),
+        "mask": mask.copy(),
+        "threshold": np.nan_to_num(lookup.threshold[node], posinf=np.inf, neginf=-np.inf),
+        "first_slot": lookup.first_slot[node] + first_code,
+    }
+
+    slot = np.flatnonzero(lookup.child != NO_BRANCH)
+    child, share = lookup.child[slot], np.ones(len(slot))
+    if spread:  # a row with no value takes every branch
+        slot = np.concatenate([slot, lookup.first_slot[lookup.parent] + MISSING])
+        child, share = np.concatenate([child, np.arange(len(lookup.parent))]), np.append(share, descent.share)
+    is_taken = descent.is_open[child] & (share > 0)
+    number = np.cumsum(descent.is_open, dtype=np.int32) - 1
+    return splits, {"slot": slot[is_taken], "child": number[child[is_taken]], "share": share[is_taken]}
+
+
+def answer_sql(packing: Packing, asked: Ints) -> exp.Expr:
+    """What a row answers to its node's split, for a level whose splits ask about these attributes."""
+    attributes = sorted(set(asked.tolist()) - {NO_SPLIT})
+    numeric = [attribute for attribute in attributes if attribute not in packing.fields]
+    words = sorted(
+        {packing.fields[attribute].word for attribute in attributes if attribute in packing.fields}
+    )
+    answer = exp.case()
+    if words:
+        word = _pick("word", words, [word_column(word) for word in words])
+        code = bits_of(word, _split("shift"), _split("mask"))
+        if not numeric:
+            return code
+        answer.when(_split("word") >= 0, code, copy=False)
+    number = _pick("attribute", numeric, [number_column(attribute) for attribute in numeric])
+    if any(packing.features[attribute].missing for attribute in numeric):
+        answer.when(number.is_(exp.Null()), exp.convert(MISSING), copy=False)
+    answer.when(number <= _split("threshold"), exp.convert(LEFT), copy=False)
+    return answer.else_(exp.convert(RIGHT), copy=False)
+
+
+def _pick(selector: str, keys: Sequence[int], columns: Sequence[exp.Expr]) -> exp.Expr:
+    """A binary search, so that a wide table costs a row few comparisons."""
+    if len(keys) == 1:
+        return columns[0]
+    half = len(keys) // 2
+    lower, upper = _pick(selector, keys[:half], columns[:half]), _pick(selector, keys[half:], columns[half:])
+    return exp.case().when(_split(selector) < keys[half], lower, copy=False).else_(upper, copy=False)
+
+
+def _split(column: str) -> exp.Column:
+    return exp.column(column, table="splits")

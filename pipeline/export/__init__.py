@@ -1,0 +1,55 @@
+"""A run's tree as text for other programs."""
+
+from ..errors import InputError
+from ..messages import _
+from ..score import dialects
+from ..store.run_file import RunFile
+from .dot import tree_dot
+from .json import tree_json
+from .rules import tree_rules
+from .sql import tree_sql
+
+FORMATS = ("sql", "rules", "dot", "svg", "json")
+DIALECTS = tuple(dialects.DIALECTS)
+
+
+def export(
+    run: RunFile,
+    format: str,
+    *,
+    dialect: str = "duckdb",
+    table: str = "data",
+    prefix: str = "",
+    raw: bool = False,
+) -> str:
+    """The text ends with a line break. `dialect`, `table`, `prefix` and `raw` are for SQL."""
+    if raw and (format, dialect) != ("sql", "duckdb"):
+        raise InputError(
+            _(
+                "--raw is for --format sql with --dialect duckdb. "
+                "For another engine, give the table's numbers and dates their types, or use gaintree predict."
+            )
+        )
+    match format:
+        case "sql":
+            text = tree_sql(run.tree, run.columns, dialect, table, prefix, raw)
+        case "rules":
+            text = tree_rules(run.tree, run.lang)
+        case "dot":
+            text = tree_dot(run.tree, run.lang)
+        case "json":
+            text = tree_json(run.tree)
+        case "svg":
+            from ..report.picture import tree_svg
+
+            text = tree_svg(run)
+        case _:
+            raise InputError(
+                _(
+                    "{option} is one of {choices}; got {given!r}.",
+                    option="--format",
+                    choices=FORMATS,
+                    given=format,
+                )
+            )
+    return text.rstrip("\n") + "\n"

@@ -1,0 +1,32 @@
+"""The whole tree in Graphviz's DOT language."""
+
+from ..messages import Language
+from ..model.tree import Tree
+from ..model.words import branch_words
+from ..score.scoring import node_probability
+from ..text import count, printable
+
+# Graphviz reads backslash escapes and HTML entities in a label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_LONGEST_LINE = 1000  # it can't read a string of more than 16 kB
+
+
+def tree_dot(tree: Tree, lang: Language) -> str:
+    lines = ["digraph tree {", "  ordering=out", "  node [shape=box]"]
+    for node in tree.walk():
+        size = f"#{node}, n = {count(tree.n[node])}"
+        if tree.is_split[node]:
+            lines.append(f"  {node} [label={_label(tree.split_attribute(node).name, size)}]")
+        else:
+            answer = f"{tree.label(node)} ({node_probability(tree, node):.0%})"
+            lines.append(f"  {node} [label={_label(answer, size)}, style=rounded]")
+        if node:
+            lines.append(f"  {tree.parent[node]} -> {node} [label={_label(branch_words(tree, node, lang))}]")
+    return "\n".join([*lines, "}"])
+
+
+def _label(*lines: str) -> str:
+    shown = (
+        line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in map(printable, lines)
+    )
+    return '"' + "\\n".join(line.translate(_ESCAPES) for line in shown) + '"'

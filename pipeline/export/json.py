@@ -1,0 +1,65 @@
+"""The tree as JSON. Nodes are a flat list, since parsers limit nesting. docs/export.md has the format."""
+
+import json
+import math
+from typing import Any
+
+from ..model.tree import Tree
+from ..model.words import threshold_text
+from ..score.scoring import node_probability
+
+JSON_VERSION = 1
+
+
+def tree_json(tree: Tree) -> str:
+    head = {
+        "format": "gaintree",
+        "version": JSON_VERSION,
+        "target": tree.target.name,
+        "labels": tree.labels,
+        "missing": tree.missing,
+    }
+    lists = {
+        "attributes": [
+            {"name": attribute.name, "kind": attribute.kind}
+            | ({"values": attribute.values} if attribute.is_categorical else {})
+            for attribute in tree.attributes
+        ],
+        "nodes": [_node(tree, node) for node in (~tree.pruned).nonzero()[0].tolist()],
+    }
+    entries = [f'  "{key}": {_line(value)}' for key, value in head.items()]
+    for key, items in lists.items():
+        entries.append(f'  "{key}": [\n' + ",\n".join(f"    {_line(item)}" for item in items) + "\n  ]")
+    return "{\n" + ",\n".join(entries) + "\n}"
+
+
+def _node(tree: Tree, node: int) -> dict[str, Any]:
+    return {
+        "node": node,
+        "parent": int(tree.parent[node]) if node else None,
+        "branch": _branch(tree, node) if node else None,
+        "counts": [int(n) if n.is_integer() else n for n in tree.counts[node].tolist()],
+        "prediction": tree.label(node),
+        "probability": node_probability(tree, node),
+        "attribute": tree.split_attribute(node).name if tree.is_split[node] else None,
+        "children": list(tree.children(node)),
+    }
+
+
+def _branch(tree: Tree, node: int) -> dict[str, Any]:
+    condition = tree.condition(node)
+    attribute = tree.attributes[condition.attribute]
+    if not condition.has_values:
+        return {"test": "missing"}
+    if condition.codes:
+        return {"test": "=", "value": attribute.values[min(condition.codes) - 1]}
+    [threshold] = tree.split(int(tree.parent[node])).thresholds or ()
+    is_number = attribute.kind == "numeric" and math.isfinite(threshold)
+    return {
+        "test": ">" if condition.up_to is None else "<=",
+        "value": threshold if is_number else threshold_text(attribute, threshold),
+    }
+
+
+def _line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,142 @@
+"""The tree as a SELECT that adds prediction, probability and node to a table.
+
+Its first steps read the columns that the tree asks about as `predict` would. The tree then asks those.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from sqlglot import Dialect, exp
+
+from ...errors import InputError
+from ...load.table import StoredColumn
+from ...messages import _
+from ...model.attribute import Storage
+from ...model.tree import Tree
+from ...score.dialects import DIALECTS
+from ...score.questions import Questions, Step, asked_about
+from ...score.route import route
+from ...score.scoring import (
+    Names,
+    label_literals,
+    node_probability,
+    node_sql,
+    pick,
+    spread_steps,
+    working_stem,
+)
+from .categories import WHOLE_NUMBERS_IN_A_DOUBLE, category_steps
+from .cells import Cells
+from .engines import ENGINES
+from .header import header
+from .raw import RawDuckDB
+from .steps import Working, select
+
+_NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|([^."`]+)')
+_TABLE_NAME = re.compile(rf"(?:{_NAME_PART.pattern})(?:\.(?:{_NAME_PART.pattern})){{0,2}}")
+# With the rest of a working column's name, this fits PostgreSQL's 63 bytes.
+_LONGEST_NAME_BYTES = 32
+
+
+def tree_sql(
+    tree: Tree, columns: Sequence[StoredColumn], dialect: str, table: str, prefix: str, raw: bool = False
+) -> str:
+    if dialect not in DIALECTS:
+        raise InputError(
+            _(
+                "{option} is one of {choices}; got {given!r}.",
+                option="--dialect",
+                choices=[*DIALECTS],
+                given=dialect,
+            )
+        )
+    if dialect == "spark" and ("${" in table or "${" in prefix):
+        raise InputError(
+            _("Spark would take ${{ in --table or --prefix for a variable. Choose another name.")
+        )
+    taken = [column.attribute.name for column in columns]
+    names, stem = Names.beside(taken, prefix), working_stem(taken)
+    source, cells = _table(table, dialect), (RawDuckDB if raw else ENGINES[dialect])(dialect)
+    needed = asked_about(tree)
+    asked = [column for column in columns if column.attribute.name in needed]
+    clean_tree, working = _reading(tree, asked, cells, source, stem)
+
+    questions = Questions(clean_tree, dialect)
+    if tree.missing == "branch" or not tree.is_split[0]:
+        prediction, probability = _of_one_node(questions)
+    else:
+        steps, label, probabilities = spread_steps(questions, stem)
+        working = working._replace(steps=[*working.steps, *steps])
+        prediction, probability = pick(label, label_literals(questions)), pick(label, probabilities)
+    probability = exp.Cast(this=probability, to=exp.DType.DOUBLE.into_expr())
+    answers = dict(zip(names, (prediction, probability, node_sql(questions)), strict=True))
+    query = select(cells.shape, questions, source, working, answers)
+    comment = header(tree.target.name, asked, dialect, raw)
+    return comment + query.sql(dialect, copy=False, pretty=True, max_text_width=120)
+
+
+def _reading(
+    tree: Tree, asked: Sequence[StoredColumn], cells: Cells, table: exp.Table, stem: str
+) -> tuple[Tree, Working]:
+    """The steps that make clean columns, and the tree with those for its attributes."""
+    clean, chains = {}, []
+    storages: dict[str, Storage] = {}
+    for number, column in enumerate(asked, 1):
+        attribute, storage = column.attribute, _clean_storage(column)
+        hint = re.sub(r"\W", "_", attribute.name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+        name = f"{stem}{number}_{hint}"
+        chains.append(_column_steps(cells, cells.column(attribute.name, table), column, name))
+        storages |= {each: storage for step in chains[-1] for each in step}
+        clean[attribute.name] = replace(attribute, name=name, storage=storage)
+    steps = [
+        {name: value for step in together for name, value in step.items()}
+        for together in zip_longest(*chains, fillvalue=Step())
+    ]
+    attributes = tuple(clean.get(attribute.name, attribute) for attribute in tree.attributes)
+    return replace(tree, attributes=attributes), Working(steps, storages, stem)
+
+
+def _clean_storage(column: StoredColumn) -> Storage:
+    storage, values = column.attribute.storage, column.attribute.values
+    if storage in ("number", "float"):
+        are_keys = any(v.lstrip("-").isdecimal() and abs(int(v)) >= WHOLE_NUMBERS_IN_A_DOUBLE for v in values)
+        return "text" if are_keys else "number"
+    return storage if storage in ("date", "timestamp") else "text"
+
+
+def _column_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
+    storage = _clean_storage(column)
+    if storage == "text":
+        return category_steps(cells, cell, column, name)
+    if storage == "number":
+        return [{name: cells.number(cell, column)}]
+    timestamp = cells.timestamp(cell, column)
+    return [{name: cells.day(timestamp) if storage == "date" else timestamp}]
+
+
+def _of_one_node(questions: Questions) -> tuple[exp.Expr, exp.Expr]:
+    tree, labels = questions.tree, label_literals(questions)
+
+    def probability(node: int) -> exp.Expr:
+        share = node_probability(tree, node)
+        return exp.Literal.number(share) if share == round(share, 4) else questions.dialect.double(share)
+
+    return route(questions, lambda node: labels[tree.prediction[node]].copy()), route(questions, probability)
+
+
+def _table(name: str, dialect: str) -> exp.Table:
+    """`name`, `schema.name` or `catalog.schema.name`. A plain word stays bare, for the engine to fold."""
+    if not _TABLE_NAME.fullmatch(name):
+        raise InputError(
+            _('--table is a name such as data, sales.orders or "My table"; got {name!q}.', name=name)
+        )
+    keywords = Dialect.get_or_raise(dialect).tokenizer_class.KEYWORDS
+    parts = [
+        exp.to_identifier(bare, quoted=bare.upper() in keywords or None)
+        if bare
+        else exp.to_identifier(quoted.replace('""', '"') or backticked, quoted=True)
+        for quoted, backticked, bare in _NAME_PART.findall(name)
+    ]
+    return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))

@@ -1,0 +1,286 @@
+"""What each engine needs in order to read a cell as `predict` does."""
+
+import json
+from collections.abc import Mapping
+
+from sqlglot import exp
+
+from ...load.table import StoredColumn
+from ...model.predicates import double_sql
+from ...score.dialects import cast_as
+from ...score.questions import case
+from ...sql_builder import call, fill
+from .cells import ISO_MOMENT, Cells, LenientCells, by_length
+
+_ISO_DATE = "an ISO date"
+_MILLION = 1_000_000
+
+
+def _hex(characters: str) -> str:
+    return characters.encode().hex()
+
+
+def _collated(text: exp.Expr, collation: exp.Expr) -> exp.Expr:
+    return exp.Paren(this=exp.Collate(this=text, expression=collation))
+
+
+def _joined(first: exp.Expr, second: exp.Expr) -> exp.Expr:
+    return exp.DPipe(this=first.copy(), expression=second.copy())
+
+
+def _at_either_end(characters: str) -> str:
+    """A regular expression for runs of these characters."""
+    run = "[" + "".join(f"\\x{{{ord(character):04x}}}" for character in characters) + "]+"
+    return f"^{run}|{run}$"
+
+
+class DuckDB(Cells):
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("REGEXP_MATCHES", call("TYPEOF", cell), "^(VARCHAR|ENUM|UUID)")
+
+    def without_nan(self, number: exp.Expr) -> exp.Expr:
+        """DuckDB trusts Parquet's statistics, which leave NaN out. NEXTAFTER(x, x) is x, without them."""
+        return call("NULLIF", call("NEXTAFTER", number, number), double_sql(float("nan")))
+
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return _collated(super().text(cell), exp.to_identifier("C", quoted=True))
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        return case([(call("ISFINITE", cell), self.in_utc(cell))])
+
+    def in_utc(self, cell: exp.Expr) -> exp.Expr:
+        """The cast rounds nanoseconds as training did, but would show an instant in the session's zone."""
+        is_instant = call("TYPEOF", cell).like(exp.Literal.string("%TIME ZONE"))
+        instant = call("MAKE_TIMESTAMP", call("EPOCH_US", cast_as(cell, "TIMESTAMPTZ")))
+        return case([(is_instant, instant)], cast_as(cell, "TIMESTAMP"))
+
+    def coded(self, characters: str) -> exp.Expr:
+        return call("DECODE", call("UNHEX", _hex(characters)))
+
+    def trim(self, text: exp.Expr, characters: str) -> exp.Expr:
+        """Its TRIM reads the list of characters again for each row."""
+        return call("REGEXP_REPLACE", text, _at_either_end(characters), "", "g")
+
+    def translate(self, text: exp.Expr, characters: Mapping[str, str]) -> exp.Expr:
+        """So does its TRANSLATE, so ASCII text gets a short list."""
+        plain = {old: new for old, new in characters.items() if old.isascii()}
+        is_ascii = call("STRLEN", text).eq(call("LENGTH", text))
+        return case([(is_ascii, super().translate(text, plain))], super().translate(text, characters))
+
+
+class Postgres(Cells):
+    shape = "lateral"
+
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return _collated(super().text(cell), exp.to_identifier("C", quoted=True))
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        """JSON quotes NaN too, so it is told by its type."""
+        is_quoted = cast_as(call("TO_JSON", cell), "TEXT").like(exp.Literal.string('"%'))
+        type_name = cast_as(call("PG_TYPEOF", cell), "TEXT")
+        return exp.paren(is_quoted.and_(type_name.isin("real", "double precision", "numeric").not_()))
+
+    def number(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        # Money has no cast to a double, but money divided by money is one. The '1' takes the cell's type.
+        one = case([(exp.false(), cell.copy())], exp.Literal.string("1"))
+        quotient = exp.Div(this=cell.copy(), expression=one, typed=True)
+        return call("NULLIF", exp.cast(quotient, exp.DType.DOUBLE), "NaN")
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        # Adding an interval takes a domain to its base type.
+        base_type = call("PG_TYPEOF", cell + cast_as(exp.convert("0"), "INTERVAL"))
+        is_instant = base_type.eq(cast_as(exp.convert("timestamptz"), "REGTYPE"))
+        instant = call("TIMEZONE", "UTC", cast_as(cell, "TIMESTAMPTZ"))
+        return case([(call("ISFINITE", cell), case([(is_instant, instant)], cast_as(cell, "TIMESTAMP")))])
+
+    def coded(self, characters: str) -> exp.Expr:
+        return call("CONVERT_FROM", call("DECODE", _hex(characters), "hex"), "UTF8")
+
+
+class SQLite(LenientCells):
+    shape = "subqueries"
+
+    def column(self, name: str, table: exp.Table) -> exp.Expr:
+        """A "name" that the table lacks would be taken for text, unless it is qualified."""
+        return exp.column(exp.to_identifier(name, quoted=True), table.this)
+
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return _collated(super().text(cell), exp.var("BINARY"))
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("TYPEOF", cell).isin("text", "blob")
+
+    def is_plain_number(self, cell: exp.Expr) -> exp.Expr:
+        """The comparison converts text only if all of it is a number, where a cast takes any beginning."""
+        return cast_as(cell, "NUMERIC").eq(cell)
+
+    def error(self, message: exp.Expr, cell: exp.Expr) -> exp.Expr:
+        """SQLite quotes a malformed JSON path."""
+        return call("JSON_EXTRACT", "{}", _joined(_joined(message, exp.convert(": ")), cell))
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        # SQLite's functions keep only milliseconds, so the fraction goes around them.
+        day, rest = call("SUBSTR", cell, 1, 10), call("SUBSTR", cell, 20)
+        has_fraction = rest.like(exp.Literal.string(".%"))
+        seconds = _joined(call("SUBSTR", cell, 1, 19), call("LTRIM", rest, ".0123456789"))
+        whole = case([(has_fraction, seconds)], cell.copy())
+        nanoseconds = call("ROUND", case([(has_fraction.copy(), rest * 10**9)], exp.convert(0)))
+        microseconds = cast_as(call("ROUND", nanoseconds / 1000), "INTEGER")
+        carried = call("DATETIME", whole, call("PRINTF", "%d seconds", microseconds >= _MILLION))
+        value = _joined(carried, call("PRINTF", ".%06d", microseconds % _MILLION))
+        is_sound = call("DATE", day, "+0 days").eq(day).and_(call("DATETIME", whole).is_(exp.Null()).not_())
+        return self.checked(cell, column, is_sound, value, _ISO_DATE)
+
+    def day(self, timestamp: exp.Expr) -> exp.Expr:
+        return call("SUBSTR", timestamp, 1, 10)
+
+    def coded(self, characters: str) -> exp.Expr:
+        return call("JSON_EXTRACT", json.dumps(characters), "$")
+
+    def translate(self, text: exp.Expr, characters: Mapping[str, str]) -> exp.Expr:
+        """It has no TRANSLATE, and can't nest many calls of REPLACE."""
+        old, new, longer = by_length(characters)
+        letter = call("SUBSTR", text, exp.column("place"), 1)
+        found = call("SUBSTR", self.in_ascii(new), call("INSTR", self.in_ascii(old), letter), 1)
+        whens = [(self.in_ascii(short), self.in_ascii(long)) for short, long in longer.items()]
+        translated = case(whens, call("COALESCE", call("NULLIF", found, ""), letter), of=letter)
+        return fill("score/translate_in_sqlite", cell=text, letter=translated).subquery(copy=False)
+
+
+class MySQL(LenientCells):
+    """MariaDB too."""
+
+    shape = "json_table"
+    # It has no TRANSLATE, and some hundreds of nested calls of REPLACE overrun its stack.
+    most_translated = 200
+
+    def column(self, name: str, table: exp.Table) -> exp.Expr:
+        return exp.column(exp.to_identifier(name, quoted=True), table.this)
+
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return _collated(cast_as(cell, "CHAR CHARACTER SET utf8mb4"), exp.var("utf8mb4_bin"))
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("JSON_ARRAY", cell).like(exp.Literal.string('["%'))
+
+    def matches(self, text: exp.Expr, pattern: str) -> exp.Expr:
+        return call("REGEXP_INSTR", text, pattern).eq(1)
+
+    def error(self, message: exp.Expr, cell: exp.Expr) -> exp.Expr:
+        """A SELECT can't raise an error of its own, but an overflow quotes the expression."""
+        return call("EXP", call("LENGTH", call("CONCAT", message, self.text(cell))) + 1000)
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        value = cast_as(cell, "DATETIME(6)")
+        is_sound = self.matches(self.text(cell), ISO_MOMENT % 6).and_(call("TO_DAYS", value) > 0)
+        if not column.reading.get("zoned"):
+            return self.checked(cell, column, is_sound, value, _ISO_DATE)
+        seconds, epoch = call("UNIX_TIMESTAMP", cell), self.dialect.moment("1970-01-01", "timestamp")
+        instant = call("TIMESTAMPADD", exp.var("MICROSECOND"), seconds * _MILLION, epoch)
+        return self.checked(cell, column, is_sound.and_(seconds > 0), instant, "a TIMESTAMP")
+
+    def coded(self, characters: str) -> exp.Expr:
+        return exp.var(f"_utf8mb4 x'{_hex(characters)}'")
+
+    def trim(self, text: exp.Expr, characters: str) -> exp.Expr:
+        return call("REGEXP_REPLACE", text, _at_either_end(characters), "")
+
+    def translate(self, text: exp.Expr, characters: Mapping[str, str]) -> exp.Expr:
+        return self.replace(text, characters)
+
+
+class Spark(LenientCells):
+    shape = "laterals"
+
+    def column(self, name: str, table: exp.Table) -> exp.Expr:
+        column = super().column(name, table)
+        # Spark substitutes ${x} even in a quoted name, where nothing can escape it.
+        return call("IDENTIFIER", self.dialect.text(column.sql("spark"))) if "${" in name else column
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return self.matches(call("TYPEOF", cell), "string|char")
+
+    def error(self, message: exp.Expr, cell: exp.Expr) -> exp.Expr:
+        return call("RAISE_ERROR", call("CONCAT", message, ": ", self.text(cell)))
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        value = cast_as(cell, "TIMESTAMP_NTZ")
+        if column.reading.get("zoned"):
+            since = call("UNIX_MICROS", cast_as(cell, "TIMESTAMP"))
+            epoch = self.dialect.moment("1970-01-01", "timestamp")
+            instant = call("TIMESTAMPADD", exp.var("MICROSECOND"), since, epoch)
+            value = case([(call("TYPEOF", cell).eq(exp.convert("timestamp")), instant)], value)
+        is_sound = self.is_text(cell).not_().or_(self.matches(self.text(cell), ISO_MOMENT % 6))
+        return self.checked(cell, column, is_sound, value, _ISO_DATE)
+
+    def coded(self, characters: str) -> exp.Expr:
+        return cast_as(call("UNHEX", _hex(characters)), "STRING")
+
+
+class ClickHouse(Cells):
+    translate_function = "translateUTF8"
+
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return call("toString", cell)
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("match", call("toTypeName", cell), "String|Enum|UUID")
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        # By way of text, which shows the clock of the column's own zone, and the digit to round by.
+        shown = self.text(call("toTimeZone", cell, "UTC") if column.reading.get("zoned") else cell)
+        cut = call("toDateTime64", call("substring", shown, 1, 26), 6, "UTC")
+        rounded = call("addMicroseconds", cut, call("substring", shown, 27, 1) >= exp.convert("5"))
+        # toYear refuses text, in which ClickHouse would guess the order of day and month.
+        return case([(call("toYear", cell) >= 0, rounded)])
+
+    def day(self, timestamp: exp.Expr) -> exp.Expr:
+        return call("toDate32", timestamp)
+
+    def coded(self, characters: str) -> exp.Expr:
+        return call("unhex", _hex(characters))
+
+    def trim(self, text: exp.Expr, characters: str) -> exp.Expr:
+        """Its TRIM takes bytes, and so parts of other characters."""
+        return call("replaceRegexpAll", text, _at_either_end(characters), "")
+
+
+class BigQuery(Cells):
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return call("COLLATE", super().text(cell), "")
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("TO_JSON_STRING", cell).like(exp.Literal.string('"%'))
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        return cast_as(cell, "DATETIME")
+
+    def coded(self, characters: str) -> exp.Expr:
+        return cast_as(call("FROM_HEX", _hex(characters)), "STRING")
+
+
+class Snowflake(Cells):
+    def text(self, cell: exp.Expr) -> exp.Expr:
+        return call("COLLATE", super().text(cell), "")
+
+    def is_text(self, cell: exp.Expr) -> exp.Expr:
+        return call("IS_VARCHAR", call("TO_VARIANT", cell))
+
+    def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
+        moment = call("CONVERT_TIMEZONE", "UTC", cell) if column.reading.get("zoned") else cell
+        return cast_as(moment, "TIMESTAMP_NTZ(6)")
+
+    def coded(self, characters: str) -> exp.Expr:
+        return call("HEX_DECODE_STRING", _hex(characters))
+
+
+ENGINES: dict[str, type[Cells]] = {
+    "duckdb": DuckDB,
+    "postgres": Postgres,
+    "sqlite": SQLite,
+    "mysql": MySQL,
+    "spark": Spark,
+    "bigquery": BigQuery,
+    "snowflake": Snowflake,
+    "clickhouse": ClickHouse,
+}

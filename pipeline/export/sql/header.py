@@ -1,0 +1,43 @@
+"""The comment at the start of exported SQL, which says what the table must hold."""
+
+from collections.abc import Sequence
+
+from ...load.table import StoredColumn
+from ...text import printable
+from .raw import needs_text
+
+_TYPES = {"float": "number", "other": "text"}
+
+
+def header(target: str, asked: Sequence[StoredColumn], dialect: str, raw: bool) -> str:
+    words = _raw_words if raw else _type_words
+    lines = [f"gaintree: predicts {_quoted(target)}, in {dialect} SQL."]
+    lines.append("The table needs these columns:" if asked else "The tree asks about no column.")
+    lines += [f"  {_quoted(column.attribute.name)}: {words(column)}" for column in asked]
+    if asked:
+        lines.append(
+            "The tree asks about working columns, which hold those cells as gaintree predict reads them."
+        )
+    return "".join(f"-- {line}\n" for line in lines)
+
+
+def _quoted(name: str) -> str:
+    """A name that can't end the comment: it has no line end, and no `${x}` for Spark to substitute."""
+    return '"' + printable(name).replace('"', '""').replace("${", "$\\{") + '"'
+
+
+def _raw_words(column: StoredColumn) -> str:
+    if column.attribute.storage in ("text", "other", "boolean"):
+        return _type_words(column)
+    return "text as in the training file" + ("" if needs_text(column) else f", or {_type_words(column)}")
+
+
+def _type_words(column: StoredColumn) -> str:
+    storage, reading = column.attribute.storage, column.reading
+    if storage == "timestamp" and reading.get("zoned"):
+        return "timestamp with time zone"
+    if reading.get("scale") == "percent":
+        return "number, with 50% as 0.5"
+    if unit := reading.get("unit"):
+        return f"number, in {_quoted(unit)}"
+    return _TYPES.get(storage, storage)

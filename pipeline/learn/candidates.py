@@ -1,0 +1,78 @@
+"""Every attribute's proposed split at every open node of a level, with its figures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.arrays import Flags, Floats, Ints
+from ..model.settings import Settings
+from ..model.split import NO_SPLIT, Split
+from ..model.target import Target
+from .gains import Branches, measure
+
+Columns = Mapping[str, NDArray[Any]]
+
+
+class OpenNodes(NamedTuple):
+    """The nodes of a level that are searched for a split."""
+
+    depth: int
+    tree: Ints
+    sums: Floats
+    used: Flags  # nodes × attributes: those that already have a branch for each value on the path
+    root_sums: Floats  # of each tree
+    # The first nodes are those of the tree that is stored. These are their numbers in it.
+    shown: Ints
+
+
+class Proposal(NamedTuple):
+    """What a kind of split offers for some candidates. A figure is one for each, or one for all."""
+
+    node: Ints
+    attribute: Ints
+    branches: Branches  # none for a candidate that has no split to offer
+    split: Callable[[int], Split]  # of a candidate, built only if it wins
+    first_code: Ints | int  # that of the first branch: MISSING, or else LEFT
+    uses_up: bool = False  # whether nothing is left to ask about the attribute further down
+    threshold: Floats | float = np.nan
+    bits: Floats | float = 0.0  # log₂ of the splits that it had to choose from
+    is_best: Flags | bool = True  # false where the search stopped early, since the attribute could not win
+    # Rows for tables of the run file, by table, that show what it chose from.
+    listings: Mapping[str, Columns] = {}
+
+
+class Candidates:
+    """Figures are nodes × attributes."""
+
+    def __init__(self, proposals: Sequence[Proposal], nodes: OpenNodes, target: Target, settings: Settings):
+        self.proposals, self.nodes = proposals, nodes
+        self.branches = Branches.joined([proposal.branches for proposal in proposals])
+        self.gains = measure(self.branches, nodes.used.shape, target, spread=settings.spreads)
+        self.first_code: Ints = self._table([each.first_code for each in proposals], 0)
+        self.threshold: Floats = self._table([each.threshold for each in proposals], np.nan)
+        self.bits: Floats = self._table([each.bits for each in proposals], 0.0)
+        self.is_best: Flags = self._table([each.is_best for each in proposals], True)
+        self._proposal = self._table(range(len(proposals)), 0)
+        self._place = self._table([np.arange(len(each.node)) for each in proposals], 0)
+
+    def _table(self, figures: Sequence[Any], otherwise: Any) -> NDArray[Any]:
+        table = np.full(self.nodes.used.shape, otherwise)
+        for proposal, own in zip(self.proposals, figures, strict=True):
+            table[proposal.node, proposal.attribute] = own
+        return table
+
+    @staticmethod
+    def of(winner: Ints, figures: Floats) -> Floats:
+        """Each node's figure for its winner, or NaN."""
+        return np.where(winner == NO_SPLIT, np.nan, figures[np.arange(len(winner)), winner])
+
+    def splits(self, winner: Ints) -> list[Split | None]:
+        at = np.arange(len(winner)), winner
+        found = zip(winner.tolist(), self._proposal[at].tolist(), self._place[at].tolist(), strict=True)
+        return [None if won == NO_SPLIT else self.proposals[own].split(place) for won, own, place in found]
+
+    def used_below(self, winner: Ints) -> Flags:
+        uses_up = np.array([each.uses_up for each in self.proposals])[self._proposal]
+        return np.asarray(self.nodes.used | (uses_up & (np.arange(uses_up.shape[1]) == winner[:, None])))

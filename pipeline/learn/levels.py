@@ -1,0 +1,153 @@
+"""The nodes at one depth of all the growing trees, and the trees that the levels add up to."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..limits import MAX_NODES, MAX_NODES_TIMES_CLASSES
+from ..messages import _
+from ..model.arrays import Floats, Ints, ratio, starts_of, sum_by
+from ..model.attribute import MISSING
+from ..model.reasons import ClassTie, Growth
+from ..model.split import NO_SPLIT, CodeLookup
+from ..model.tree import Tree
+from .candidates import Candidates, OpenNodes
+from .checks import check_sums
+from .counts import Descent
+from .methods.id3 import Choice, Id3
+
+
+class Grown(NamedTuple):
+    """A tree before pruning, with more about each node."""
+
+    tree: Tree
+    growth: Ints  # a `Growth`
+    class_tie: Ints  # a `ClassTie`
+    bits: Floats  # what it takes to name the node's split among those of its attribute
+
+
+class Level:
+    """Its nodes are listed tree by tree."""
+
+    def __init__(
+        self, above: "Level | None", parent: Ints, sums: Floats, used: NDArray[np.bool_], method: Id3
+    ):
+        """`parent` is a place in the level above. `used` has a row for each node there."""
+        self.parent, self.sums, self._used = parent, sums, used
+        self.depth: int = above.depth + 1 if above else 0
+        self.tree: Ints = above.tree[parent] if above else np.arange(len(parent))
+        self._root_sums: Floats = above._root_sums if above else sums
+        # How many nodes each tree has above this level.
+        self._earlier: Ints = above._tree_sizes() if above else np.zeros(len(parent), int)
+
+        inherited = above.prediction[parent] if above else None
+        self.prediction: Ints
+        self.prediction, self.class_tie = method.predict(sums, inherited)
+        if inherited is not None:
+            is_empty = method.target.weight(sums) == 0
+            self.prediction[is_empty], self.class_tie[is_empty] = inherited[is_empty], ClassTie.NONE
+        stops = method.stops(sums, self.depth, np.asarray(used.all(axis=1))[parent])
+        self.growth = np.select(list(stops.values()), list(stops), Growth.BEST_SPLIT)
+        self.is_open = self.growth == Growth.BEST_SPLIT
+        if not above:  # every root is searched if one is, so that the counter's nodes keep their numbers
+            self.is_open[:] = self.is_open.any()
+        self.splits: NDArray[Any] = np.full(len(parent), None)
+        self.bits = np.zeros(len(parent))
+
+    @classmethod
+    def of_roots(cls, sums: Floats, method: Id3) -> Self:
+        none_used = np.zeros((1, len(method.attributes)), bool)
+        return cls(None, np.zeros(sums.shape[1], int), sums, none_used, method)
+
+    def _tree_sizes(self) -> Ints:
+        return self._earlier + np.bincount(self.tree, minlength=len(self._earlier))
+
+    def open_nodes(self) -> OpenNodes:
+        place = np.flatnonzero(self.is_open)
+        tree = self.tree[place]
+        shown = place[(tree == 0) & (self.growth[place] == Growth.BEST_SPLIT)]
+        used = self._used[self.parent[place]]
+        return OpenNodes(
+            self.depth, tree, self.sums[:, place], used, self._root_sums, self._earlier[0] + shown
+        )
+
+    def split(self, candidates: Candidates, choice: Choice, method: Id3) -> tuple["Level", Descent]:
+        """The level below, which has a node for each branch of each winner."""
+        place, target = np.flatnonzero(self.is_open), method.target
+        is_leaf_already = self.growth[place] != Growth.BEST_SPLIT
+        self.growth[place] = np.where(is_leaf_already, self.growth[place], choice.growth)
+        winner = np.where(is_leaf_already, NO_SPLIT, choice.winner)
+        self.splits[place] = splits = candidates.splits(winner)
+        self.bits[place] = np.nan_to_num(candidates.of(winner, candidates.bits))
+        lookup = CodeLookup.of(splits)
+        _check_size(self._tree_sizes(), self.tree[place][lookup.parent], target.width)
+
+        sums = _children_sums(candidates, winner, lookup.parent, method)
+        used = np.zeros((len(self.tree), len(method.attributes)), bool)
+        used[place] = candidates.used_below(winner)
+        below = Level(self, place[lookup.parent], sums, used, method)
+        share = target.weight(sums) / target.weight(candidates.nodes.sums)[lookup.parent]
+        return below, Descent(lookup, share, target.rows(sums), below.is_open)
+
+
+def _children_sums(candidates: Candidates, winner: Ints, parent: Ints, method: Id3) -> Floats:
+    nodes, target = candidates.nodes, method.target
+    won = candidates.branches.where(candidates.branches.attribute == winner[candidates.branches.node])
+    is_spread = (won.code == MISSING) & method.settings.spreads
+    own, spread = won.where(~is_spread), won.where(is_spread)
+    first_child = starts_of(np.bincount(parent, minlength=len(winner)))
+    sums = np.zeros((target.width, len(parent)))
+    sums[:, first_child[own.node] + own.code - candidates.first_code[own.node, own.attribute]] = own.sums
+    if is_spread.any():
+        missing, known = sum_by(spread.node, spread.sums, len(winner)), target.weight(sums)
+        sums += missing[:, parent] * ratio(known, np.bincount(parent, known).astype(float)[parent])
+    what = _("the branches of a split at depth {depth}", depth=nodes.depth)
+    found, expected = sum_by(parent, sums, len(winner)), nodes.sums * (winner != NO_SPLIT)
+    check_sums(
+        lambda node: what, target.counts(found), target.counts(expected), are_fractional=method.has_fractions
+    )
+    return sums
+
+
+def _check_size(sizes: Ints, tree_of_child: Ints, width: int) -> None:
+    limit = min(MAX_NODES, MAX_NODES_TIMES_CLASSES // width)
+    if (sizes + np.bincount(tree_of_child, minlength=len(sizes))).max() > limit:
+        raise InputError(
+            _(
+                "The tree would have more than {limit:,} nodes. Limit it with --max-depth or --min-split, "
+                "or --ignore a column that has many values.",
+                limit=limit,
+            )
+        )
+
+
+def separate_trees(levels: Sequence[Level], method: Id3) -> list[Grown]:
+    def joined(name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(level, name) for level in levels], axis=-1)
+
+    sizes = np.array([len(level.tree) for level in levels])
+    depth = np.repeat(np.arange(len(levels)), sizes)
+    parents = joined("parent") + starts_of(sizes)[depth - 1] * (depth > 0)
+    trees, splits, sums, prediction = map(joined, ("tree", "splits", "sums", "prediction"))
+    details = [joined(name) for name in Grown._fields[1:]]
+    grown = []
+    for number in range(len(levels[0].tree)):
+        own = trees == number
+        parent = (np.cumsum(own) - 1)[parents[own]]
+        parent[0] = -1
+        tree = Tree(
+            attributes=method.attributes,
+            target=method.target,
+            missing=method.settings.missing,
+            parent=parent,
+            depth=depth[own],
+            splits=splits[own].tolist(),
+            sums=sums[:, own],
+            prediction=prediction[own],
+            cut=np.zeros(len(parent), bool),
+        )
+        grown.append(Grown(tree, *(detail[own] for detail in details)))
+    return grown

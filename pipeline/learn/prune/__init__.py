@@ -1,0 +1,19 @@
+"""Pruning, a file for each rule. A rule prices a node as a leaf and as a split, and lower is better."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...model.tree import Tree
+from . import collapse, mdl, pessimistic, post, pre
+from .rule import Decisions, Evidence, Rule
+
+RULES: dict[str, Rule] = {each.RULE.name: each.RULE for each in (collapse, mdl, pessimistic, post, pre)}
+
+
+def prune(tree: Tree, rules: Sequence[str], evidence: Evidence) -> tuple[Tree, dict[str, Decisions]]:
+    """Apply these rules in turn."""
+    decisions = {}
+    for name in rules:
+        decisions[name] = made = RULES[name].decide(tree, evidence)
+        tree = replace(tree, cut=made.applied_to(tree))
+    return tree, decisions

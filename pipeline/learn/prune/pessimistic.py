@@ -1,0 +1,37 @@
+"""C4.5's pruning: it expects the errors at the upper end of a confidence interval around those it saw."""
+
+import numpy as np
+
+from ...messages import _
+from ...model.arrays import Floats
+from ...model.tree import Tree
+from ..methods.c45 import EPSILON
+from .rule import Decisions, Evidence, Rule, bottom_up
+
+_SLACK = 0.1
+_CONFIDENCE = 0.25
+_Z = 0.6744897501960817  # the normal quantile of 1 − _CONFIDENCE
+
+
+def decide(tree: Tree, evidence: Evidence) -> Decisions:
+    n, errors = np.maximum(tree.n, EPSILON), tree.target.loss(tree.sums, tree.prediction)
+    with_none = n * (1 - _CONFIDENCE ** (1 / n))
+    with_under_one = with_none + errors * (_extra_errors(n, np.ones_like(n)) - with_none)
+    extra = np.where(errors < 1, with_under_one, _extra_errors(n, errors))
+    return bottom_up(tree, np.where(tree.n < EPSILON, 0, errors + extra), 0, _SLACK + EPSILON, tree.n)
+
+
+def _extra_errors(n: Floats, errors: Floats) -> Floats:
+    rate = np.minimum((errors + 0.5) / n, 1)
+    spread = _Z * np.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n**2))
+    upper = (rate + _Z**2 / (2 * n) + spread) / (1 + _Z**2 / n)
+    return np.where(errors + 0.5 >= n, np.maximum(n - errors, 0), upper * n - errors)
+
+
+RULE = Rule(
+    "pessimistic",
+    decide,
+    lambda leaf, split: _(
+        "pruned (pessimistic): {leaf} errors expected as a leaf, {split} as a split", leaf=leaf, split=split
+    ),
+)

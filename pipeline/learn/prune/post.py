@@ -1,0 +1,19 @@
+"""Post-pruning: from the leaves up, cut only where that gets strictly more validation rows right."""
+
+from ...messages import _
+from ...model.tree import Tree
+from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up, validation_losses
+
+
+def decide(tree: Tree, evidence: Evidence) -> Decisions:
+    rows, as_leaf, stopped = validation_losses(tree, evidence)
+    return bottom_up(tree, as_leaf, stopped, -ROUNDING, rows)
+
+
+RULE = Rule(
+    "post",
+    decide,
+    lambda leaf, split: _(
+        "pruned (post): {leaf} validation errors as a leaf, {split} as a split", leaf=leaf, split=split
+    ),
+)

@@ -1,0 +1,24 @@
+"""Pre-pruning: from the root down, split only where that gets strictly more validation rows right."""
+
+import numpy as np
+
+from ...messages import _
+from ...model.tree import Tree
+from .rule import ROUNDING, Decisions, Evidence, Rule, top_down, validation_losses
+
+
+def decide(tree: Tree, evidence: Evidence) -> Decisions:
+    rows, as_leaf, stopped = validation_losses(tree, evidence)
+    as_split = stopped + np.bincount(tree.parent[1:], as_leaf[1:], len(tree))
+    node = np.flatnonzero(tree.is_split)
+    cut = as_leaf[node] < as_split[node] + ROUNDING
+    return top_down(tree, Decisions(node, as_leaf[node], as_split[node], cut, rows[node]))
+
+
+RULE = Rule(
+    "pre",
+    decide,
+    lambda leaf, split: _(
+        "pruned (pre): {leaf} validation errors as a leaf, {split} as a split", leaf=leaf, split=split
+    ),
+)

@@ -1,0 +1,40 @@
+"""Exact thresholds from counts by bin: only the bins that could hold a node's winner are counted by value."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...model.arrays import Flags
+from ..candidates import Candidates, OpenNodes, Proposal
+from ..counts import Cells, RowCounter
+from ..methods.id3 import Id3
+from .divisions import Divisions
+
+# This many times a tie is wider than any rounding in a bin's ceiling, so no bin that could tie stays closed.
+_SLACK = 1000
+
+
+def refine_bins(
+    binned: Sequence[Cells], others: Sequence[Proposal], nodes: OpenNodes, method: Id3, counter: RowCounter
+) -> Iterator[tuple[Divisions, Flags]]:
+    """The divisions of the same attributes, and whether each candidate's own best is among them."""
+    target, settings = method.target, method.settings
+    best = np.full(len(nodes.tree), -np.inf)
+    if others:
+        best = method.choose(Candidates(others, nodes, target, settings)).score.max(axis=1)
+    found = []
+    for cells in binned:
+        divisions = Divisions(cells, target, settings)
+        found.append((own_best := divisions.best_score(), divisions.ceiling()))
+        np.maximum.at(best, cells.node_of, own_best)
+
+    slack, bars, wanted = _SLACK * target.tolerance(nodes.sums), [], []
+    for cells, (own_best, ceiling) in zip(binned, found, strict=True):
+        # A gain ratio is that of the attribute's best threshold by gain, so each must find its own. So must
+        # an attribute whose rows all share a bin, or it would have no threshold to show.
+        needs_own = np.isinf(own_best) | (settings.criterion == "gain-ratio")
+        bars.append(np.where(needs_own, own_best, best[cells.node_of]) - slack[cells.node_of] / 2)
+        wanted.append((cells, ceiling >= (bars[-1] - slack[cells.node_of] / 2)[cells.candidate]))
+    for cells, bar in zip(counter.open_bins(wanted), bars, strict=True):
+        divisions = Divisions(cells, target, settings)
+        yield divisions, divisions.best_score() >= bar

@@ -1,0 +1,48 @@
+"""Array types, and sums and maxima by group."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+_TINY = np.finfo(float).tiny
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """part / whole, with 0 / 0 taken as 0."""
+    return part / np.maximum(whole, _TINY)
+
+
+def x_log_x(x: Floats) -> Floats:
+    """x · log₂ x, with 0 · log₂ 0 taken as 0."""
+    product = np.maximum(x, _TINY)
+    np.log2(product, out=product)
+    product *= x
+    return product
+
+
+def sum_by(group: Ints, sums: Floats, groups: int) -> Floats:
+    """Add up the columns of an array that belong to the same group."""
+    return np.array([np.bincount(group, row, groups) for row in sums], dtype=float)
+
+
+def first_of_each(group: Ints) -> Flags:
+    """Where each run of equal numbers starts."""
+    first = np.ones(len(group), bool)
+    first[1:] = group[1:] != group[:-1]
+    return first
+
+
+def greatest_by(group: Ints, score: Floats, groups: int) -> Floats:
+    """The greatest score of each group, or -inf. The groups are in order."""
+    greatest = np.full(groups, -np.inf)
+    starts = np.flatnonzero(first_of_each(group))
+    greatest[group[starts]] = np.maximum.reduceat(score, starts)
+    return greatest
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each piece starts, when pieces of these sizes are laid end to end."""
+    return np.cumsum(sizes) - sizes

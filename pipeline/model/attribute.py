@@ -1,0 +1,28 @@
+"""A column that a tree may ask about, or predicts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["categorical", "numeric", "date"]
+# How SQL holds a column, which decides how a condition on it is spelled. A "float" may hold NaN or have
+# single precision; an "other", such as an enum, is compared as text.
+Storage = Literal["text", "boolean", "number", "float", "date", "timestamp", "other"]
+
+# A cell is known by a code. The values of a categorical attribute have the codes 1, 2, 3 and so on, and so
+# have the intervals into which thresholds part a number.
+MISSING, LEFT, RIGHT = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: Kind
+    storage: Storage
+    values: tuple[str, ...] = ()
+    has_missing: bool = False
+    # Of whole numbers or of days: how many there are from the least to the greatest.
+    whole_values: int | None = None
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind == "categorical"

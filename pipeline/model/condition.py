@@ -1,0 +1,44 @@
+"""What is true of one attribute in the rows at a node."""
+
+from typing import NamedTuple, Self
+
+NO_VALUES = frozenset[int]()
+
+
+class Condition(NamedTuple):
+    """A set of values or an interval `above < x <= up_to`, with or without the rows that lack a value."""
+
+    attribute: int  # position in the tree's attributes
+    codes: frozenset[int] | None = None  # None stands for any value within the bounds
+    above: float | None = None
+    up_to: float | None = None
+    # How much of a row that lacks the value comes along: none, all, or under `spread` a share.
+    missing_weight: float = 0.0
+
+    @property
+    def has_values(self) -> bool:
+        return self.codes != NO_VALUES
+
+    def __and__(self, other: Self) -> Self:
+        sets = [codes for codes in (self.codes, other.codes) if codes is not None]
+        return type(self)(
+            self.attribute,
+            frozenset.intersection(*sets) if sets else None,
+            max((bound for bound in (self.above, other.above) if bound is not None), default=None),
+            min((bound for bound in (self.up_to, other.up_to) if bound is not None), default=None),
+            self.missing_weight * other.missing_weight,
+        )
+
+
+# All that is true at a node: a condition for each attribute that was asked about on the way there.
+Path = tuple[Condition, ...]
+
+
+def extend(path: Path, step: Condition) -> Path:
+    """Add a step to a path. One that contradicts the path, on a branch with no rows, stays apart."""
+    for place, earlier in enumerate(path):
+        if earlier.attribute == step.attribute:
+            both = earlier & step
+            if both.has_values or both.missing_weight:
+                return (*path[:place], both, *path[place + 1 :])
+    return (*path, step)

@@ -1,0 +1,82 @@
+"""Conditions as SQL."""
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from ..text import number_text
+from .attribute import Attribute
+from .condition import Condition
+from .words import threshold_text
+
+# Takes a literal to the form in which one dialect compares it rightly.
+Literals = Callable[[exp.Expr], exp.Expr]
+
+_DIGITS_THAT_SURVIVE_A_DECIMAL = 15
+
+
+def double_sql(number: float) -> exp.Expr:
+    """A double that every engine reads back bit for bit. A bare literal would pass through a decimal."""
+    return exp.Cast(this=exp.Literal.string(repr(float(number))), to=exp.DType.DOUBLE.into_expr())
+
+
+def column_sql(attribute: Attribute) -> exp.Expr:
+    """The attribute's column, in the form that its conditions compare."""
+    column = exp.column(attribute.name, quoted=True)
+    if attribute.storage == "float":
+        return exp.Nullif(this=exp.cast(column, "double"), expression=exp.cast(exp.convert("NaN"), "double"))
+    return exp.cast(column, "text") if attribute.storage == "other" else column
+
+
+def value_sql(attribute: Attribute, value: str) -> exp.Expr:
+    """A categorical value, as a literal of the column's type."""
+    if attribute.storage == "boolean":
+        return exp.Boolean(this=value == "true")
+    if attribute.storage in ("number", "float"):
+        return exp.Literal.number(value) if value.removeprefix("-").isdecimal() else _number_sql(float(value))
+    if attribute.storage in ("date", "timestamp"):
+        return exp.cast(exp.Literal.string(value), attribute.storage)
+    return exp.Literal.string(value)
+
+
+def threshold_sql(attribute: Attribute, threshold: float) -> exp.Expr:
+    if attribute.kind == "date":
+        return exp.cast(exp.Literal.string(threshold_text(attribute, threshold)), attribute.storage)
+    return _number_sql(threshold)
+
+
+def _number_sql(number: float) -> exp.Expr:
+    text = number_text(number)
+    digits = text.removeprefix("-").replace(".", "")
+    if digits.isdecimal() and len(digits) <= _DIGITS_THAT_SURVIVE_A_DECIMAL:
+        return exp.Literal(this=text, is_string=False)
+    return double_sql(number)
+
+
+def is_missing_sql(attribute: Attribute) -> exp.Expr:
+    return exp.Is(this=column_sql(attribute), expression=exp.Null())
+
+
+def meets_sql(attribute: Attribute, cell: exp.Expr, condition: Condition, spell: Literals) -> exp.Expr:
+    """Whether a cell that is not missing meets a condition."""
+    if condition.codes:
+        values = [spell(value_sql(attribute, attribute.values[code - 1])) for code in sorted(condition.codes)]
+        if len(values) > 1:
+            return exp.In(this=cell.copy(), expressions=values)
+        return exp.EQ(this=cell.copy(), expression=values[0])
+    tests: list[exp.Expr] = [
+        operator(this=cell.copy(), expression=spell(threshold_sql(attribute, bound)))
+        for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
+        if bound is not None
+    ]
+    return tests[0] if len(tests) == 1 else exp.And(this=tests[0], expression=tests[1])
+
+
+def condition_sql(attribute: Attribute, condition: Condition) -> exp.Expr:
+    """A test on the attribute's own column, which can be joined to others by AND with no further brackets."""
+    if not condition.has_values:
+        return is_missing_sql(attribute)
+    known = meets_sql(attribute, column_sql(attribute), condition, lambda literal: literal)
+    if condition.missing_weight:
+        return exp.paren(exp.or_(known, is_missing_sql(attribute), copy=False), copy=False)
+    return known

@@ -1,0 +1,140 @@
+"""A tree, as arrays over its nodes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Flags, Floats, Ints
+from .attribute import Attribute
+from .condition import Condition, Path, extend
+from .settings import MissingRule
+from .split import NO_SPLIT, Split
+from .target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes are numbered level by level from the root, 0. A node's children follow its split's branches.
+
+    Nodes that pruning removed are still here; `children` and `walk` pass them over.
+    """
+
+    attributes: tuple[Attribute, ...]
+    target: Target
+    missing: MissingRule
+    parent: Ints  # -1 at the root
+    depth: Ints
+    splits: Sequence[Split | None]  # as grown
+    sums: Floats  # the target's, with a column for each node
+    prediction: Ints  # position in `labels`
+    cut: Flags  # pruning made the node a leaf
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.target.attribute.values
+
+    @property
+    def counts(self) -> Floats:
+        """Nodes × classes."""
+        return self.target.counts(self.sums).T
+
+    @cached_property
+    def n(self) -> Floats:
+        """Each node's weight. Under `spread`, a child's share of a missing row is n[child] / n[parent]."""
+        return self.target.weight(self.sums)
+
+    @cached_property
+    def attribute(self) -> Ints:
+        """What each node asks about as grown, or NO_SPLIT."""
+        return np.array([NO_SPLIT if split is None else split.attribute for split in self.splits])
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The nodes at each depth."""
+        starts = np.searchsorted(self.depth, np.arange(self.depth[-1] + 2)).tolist()
+        return [slice(starts[depth], starts[depth + 1]) for depth in range(len(starts) - 1)]
+
+    @cached_property
+    def pruned(self) -> Flags:
+        """Whether each node hangs below a cut."""
+        pruned = np.zeros(len(self), bool)
+        for level in self.levels[1:]:
+            pruned[level] = pruned[self.parent[level]] | self.cut[self.parent[level]]
+        return pruned
+
+    @cached_property
+    def is_split(self) -> Flags:
+        return np.asarray((np.diff(self._first_child) > 0) & ~self.cut & ~self.pruned)
+
+    @cached_property
+    def is_leaf(self) -> Flags:
+        return ~self.is_split & ~self.pruned
+
+    @cached_property
+    def _first_child(self) -> Ints:
+        return np.searchsorted(self.parent, np.arange(len(self) + 1))
+
+    def grown_children(self, node: int) -> range:
+        """The node's children before pruning."""
+        return range(self._first_child[node], self._first_child[node + 1])
+
+    def children(self, node: int) -> range:
+        return self.grown_children(node) if self.is_split[node] else range(0)
+
+    def walk(self, start: int = 0) -> Iterator[int]:
+        """The nodes that pruning kept, each before its children, as a printed tree lists them."""
+        stack = [start]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(self.children(node)))
+
+    def add_up(self, own: Floats) -> Floats:
+        """Each node's own figures, along the last axis, plus those of all the nodes below it."""
+        totals = own.T.copy()
+        for level in reversed(self.levels[1:]):
+            np.add.at(totals, self.parent[level], totals[level])
+        return totals.T
+
+    def split(self, node: int) -> Split:
+        split = self.splits[node]
+        assert split is not None
+        return split
+
+    def split_attribute(self, node: int) -> Attribute:
+        return self.attributes[self.split(node).attribute]
+
+    def branch(self, node: int) -> int:
+        """Which of its parent's branches leads to a node."""
+        return int(node - self._first_child[self.parent[node]])
+
+    def condition(self, node: int) -> Condition:
+        """That of the branch that leads to a node."""
+        parent = int(self.parent[node])
+        condition = self.split(parent).condition(self.branch(node))
+        if self.missing == "spread" and self.attributes[condition.attribute].has_missing:
+            return condition._replace(missing_weight=float(self.n[node] / self.n[parent]))
+        return condition
+
+    def path(self, node: int) -> Path:
+        steps = []
+        while node:
+            steps.append(self.condition(node))
+            node = int(self.parent[node])
+        path: Path = ()
+        for step in reversed(steps):
+            path = extend(path, step)
+        return path
+
+    def label(self, node: int) -> str:
+        return self.labels[int(self.prediction[node])]
+
+    def distribution(self, node: int) -> Floats:
+        """The classes' probabilities at a node. A leaf with no rows takes its parent's."""
+        source = node if self.n[node] > 0 else int(self.parent[node])
+        return np.asarray(self.counts[source] / self.n[source])

@@ -1,0 +1,79 @@
+"""Run files that earlier releases wrote open whole in every command, and reading never changes them.
+
+tests/run_files/version-1.tar.xz holds what commit 276a44b wrote for the commands in `SAMPLES`, and for
+`batch data/penguins.csv --target species --by island`.
+"""
+
+import shutil
+
+import duckdb
+import pytest
+from support import DATA
+
+import gaintree
+from gaintree.batch.run import run_batch
+from gaintree.export import FORMATS
+from gaintree.options import Options
+
+SAMPLES = {
+    "id3": (DATA / "watermelon.csv", {"method": "id3"}),
+    "spread": (DATA / "penguins.csv", {"target": "species", "method": "c45"}),
+    "auto": (DATA / "penguins.csv", {"target": "species"}),
+}
+RUNS = [*SAMPLES, "batch/Dream"]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_every_table_and_column_answers_as_it_did(released, name):
+    path = released / name / "run.duckdb"
+    with duckdb.connect(path, read_only=True) as client:
+        tables = [table for (table,) in client.sql("show tables").fetchall() if "stored_" not in table]
+        before = {table: (client.table(table).columns, client.table(table).fetchall()) for table in tables}
+    with gaintree.open(path) as run:
+        for table, (columns, rows) in before.items():
+            assert run.tables[table].columns[: len(columns)] == columns
+            assert [row[: len(columns)] for row in run.tables[table].fetchall()] == rows, table
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_every_command_reads_it_and_leaves_it_as_it_was(released, name):
+    path, source = released / name / "run.duckdb", SAMPLES.get(name, SAMPLES["auto"])[0]
+    before = path.read_bytes()
+    with gaintree.open(path) as run:
+        assert run.settings["format_version"] == "1"
+        assert run.tree.split_attribute(0).name in run.explain(lang="zh")
+        assert all(map(run.export, FORMATS))
+        run.report()
+        scored = run.predict(run.sql("from data")).aggregate(
+            f'"{run.tree.target.name}", prediction, count(*)'
+        )
+        stored = run.sql(
+            "select actual, predicted, n from confusion where evaluated_on = 'training' and n > 0"
+        )
+        assert set(scored.fetchall()) == set(stored.fetchall())
+        assert len(run.predict(source)) >= int(run.settings["rows"])
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["id3", "spread"])
+def test_its_codes_are_those_that_a_run_of_today_stores(released, learn, name):
+    source, options = SAMPLES[name]
+    old, new = gaintree.open(released / name), learn(source, **options)
+    for query in (
+        "select node, class_tie, status, reason_zh from stored_nodes join (select node, reason_zh from nodes)"
+        " using (node)",
+        "select node, position, barred, round(score, 9), round(gini_fall, 9) from stored_gains",
+        "select node, position, code, round(split_info, 9) from stored_branches",
+        "select node, position, thresholds, branches from stored_nodes join stored_splits using (split)",
+    ):
+        assert old.sql(f"{query} order by all").fetchall() == new.sql(f"{query} order by all").fetchall()
+
+
+def test_a_batch_runs_again_over_its_earlier_results(released, tmp_path):
+    out = shutil.copytree(released / "batch", tmp_path / "batch")
+    options = Options(target="species", out=out, cv=0, no_report=True)
+    batch = run_batch([str(DATA / "penguins.csv")], "island", options, lambda line: None)
+    assert len(batch.done) == 3
+    assert [gaintree.open(out / each.folder).settings["format_version"] for each, _ in batch.done] == [
+        "2"
+    ] * 3
