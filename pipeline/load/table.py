@@ -13,7 +13,7 @@ from ..sql_builder import relation
 from .fields import Field
 from .language import table_language
 
-Role = Literal["target", "feature", "ignored"]
+Role = Literal["target", "feature", "count", "weight", "ignored"]
 
 
 def stored_attribute(
@@ -57,6 +57,7 @@ class Table:
     # A table or query in `engine`, of the rows that have a label, in the source's order.
     rows: exp.Expr
     row_count: int
+    counted_cases: int | None = None  # the sum of the count column
     columns: tuple[Column, ...]
     # Of a training file: `rows` together with those that have no label.
     all_rows: exp.Expr | None = None
@@ -73,6 +74,14 @@ class Table:
     @property
     def target(self) -> Column:
         return next(column for column in self.columns if column.role == "target")
+
+    @property
+    def cases(self) -> int:
+        """The rows that the table stands for."""
+        return self.row_count if self.counted_cases is None else self.counted_cases
+
+    def with_role(self, role: Role) -> Column | None:
+        return next((column for column in self.columns if column.role == role), None)
 
     @property
     def features(self) -> tuple[Column, ...]:
