@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import duckdb
 
@@ -70,14 +70,21 @@ class Run:
         with speaking(self.file.lang):
             return self.file.query(query)
 
-    def explain(self, node: int = 0, lang: Language | None = None) -> str:
-        """One node's arithmetic, step by step."""
-        from .report.terminal.explain import explanation
-        from .report.terminal.lines import as_text
+    def explain(
+        self,
+        node: int | Literal["all"] = 0,
+        lang: Language | None = None,
+        *,
+        format: str = "text",
+        log_base: int | str = 2,
+    ) -> str:
+        """One node's arithmetic, step by step, or the whole solution: as text, markdown or latex."""
+        from .report.explanation import explanation, written
+        from .report.worksheet.logarithm import logarithm
 
         lang = lang or self.file.lang
         with speaking(lang):
-            return as_text(explanation(self.file, node, lang))
+            return written(explanation(self.file, node, lang, logarithm(log_base)), format)
 
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any

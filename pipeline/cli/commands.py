@@ -1,15 +1,13 @@
 """The commands. Each imports what only it needs, to keep the others quick to start."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from .. import api
-from ..errors import InputError, speaking
+from ..errors import InputError
 from ..load import read_text
 from ..messages import Language, _, plural
 from ..options import Options
@@ -18,9 +16,9 @@ from ..version import VERSION
 from . import flags
 from .batch import batch
 from .language import described, say
+from .runs import opened_run, run_argument
 from .screen import progress, tell, write_result
-
-_run_argument = click.argument("run_path", metavar="RUN")
+from .study import COMMANDS as STUDY_COMMANDS
 
 
 @click.group(
@@ -36,16 +34,8 @@ def gaintree(lang: Language | None) -> None:
     """Each command's own --lang takes this one for its default."""
 
 
-gaintree.add_command(batch)
-
-
-@contextmanager
-def _opened(run_path: str, lang: Language | None) -> Iterator[api.Run]:
-    """The run, speaking the language that was asked for or else its own."""
-    with api.open(run_path) as opened:
-        opened.file.lang = lang or opened.file.lang
-        with speaking(opened.file.lang):
-            yield opened
+for command in (batch, *STUDY_COMMANDS):
+    gaintree.add_command(command)
 
 
 @gaintree.command(**described(_("Learn a tree from a file, a database, or - for standard input.")))
@@ -69,7 +59,7 @@ def run(source: str, **options: Any) -> None:
 @gaintree.command(
     **described(_("Query a run's tables."), _("QUERY is a SELECT, or a .sql file that holds one."))
 )
-@_run_argument
+@run_argument
 @click.argument("query")
 @click.option(
     "--format", type=click.Choice(("table", "csv", "json")), help=say(_("Default: table, or as --out ends."))
@@ -89,7 +79,7 @@ def sql(
 ) -> None:
     from .results import print_result, save_result
 
-    with _opened(run_path, lang) as opened:
+    with opened_run(run_path, lang) as opened:
         if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
             if not Path(query).is_file():
                 raise InputError(_("There is no file {source}.", source=query))
@@ -100,32 +90,20 @@ def sql(
             save_result(opened.sql(query), format, Path(out).expanduser(), opened.file.lang)
 
 
-@gaintree.command(**described(_("Show one node's arithmetic, step by step."), _("The root is node 0.")))
-@_run_argument
-@click.argument("node", type=int, default=0)
-@flags.lang
-def explain(run_path: str, node: int, lang: Language | None) -> None:
-    from ..report.terminal.explain import explanation
-    from ..report.terminal.lines import show
-
-    with _opened(run_path, lang) as opened:
-        show(explanation(opened.file, node, opened.file.lang))
-
-
 @gaintree.command(**described(_("Write a run's reports again.")))
-@_run_argument
+@run_argument
 @flags.lang
 def report(run_path: str, lang: Language | None) -> None:
     from ..report import REPORT_NAMES
 
-    with _opened(run_path, lang) as opened:
+    with opened_run(run_path, lang) as opened:
         with progress() as step:
             opened.report(lang, step)
         write_result("".join(f"{opened.path / name}\n" for name in REPORT_NAMES))
 
 
 @gaintree.command(**described(_("Add prediction, probability and node to each row of SOURCE.")))
-@_run_argument
+@run_argument
 @click.argument("source")
 @click.option("--out", metavar="FILE", required=True, help=say(_("The file to write: .csv or .parquet.")))
 @flags.prefix
@@ -133,7 +111,7 @@ def report(run_path: str, lang: Language | None) -> None:
 @flags.resources
 @flags.lang
 def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | None, **options: Any) -> None:
-    with _opened(run_path, lang) as opened:
+    with opened_run(run_path, lang) as opened:
         with progress() as step:
             step(_("Predicting {source}", source=source).say(opened.file.lang))
             predicted = opened.predict(source, out, prefix=prefix, lang=lang, **options)
@@ -144,7 +122,7 @@ def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | 
 
 
 @gaintree.command(**described(_("Write the tree as SQL, rules, a picture or JSON.")))
-@_run_argument
+@run_argument
 @click.option("--format", default="sql", show_default=True, help=say(_("sql, rules, dot, svg or json.")))
 @click.option(
     "--dialect",
@@ -160,7 +138,7 @@ def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | 
 @click.option("--out", metavar="FILE", help=say(_("The file to write. Default: standard output.")))
 @flags.lang
 def export(run_path: str, format: str, out: str | None, lang: Language | None, **options: Any) -> None:
-    with _opened(run_path, lang) as opened:
+    with opened_run(run_path, lang) as opened:
         text = opened.export(format, **options).removesuffix("\n") + "\n"
         if out is None:
             write_result(text)

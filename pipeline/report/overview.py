@@ -156,6 +156,15 @@ def method(run: RunFile) -> Message:
     return reduce(lambda first, second: _("{first}, {second}", first=first, second=second), in_force(run))
 
 
+def account(run: RunFile) -> Message:
+    return _(
+        "{size}. Target: {target}. Method: {method}.",
+        size=table_size(run),
+        target=run.tree.target.name,
+        method=method(run),
+    )
+
+
 def accuracies(run: RunFile, lang: Language) -> list[Accuracy]:
     """The most trustworthy first: test rows, cross-validation, validation rows, training rows."""
     guided_pruning = run.settings["prune"] in ("pre", "post")

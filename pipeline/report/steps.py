@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ..errors import InputError
 from ..messages import Language, Message, _
 from ..model.attribute import MISSING, RIGHT, Attribute
 from ..model.condition import NO_VALUES, Condition
@@ -11,6 +12,7 @@ from ..model.split import Split, branch_for_each
 from ..model.words import threshold_text, value_words
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
+from .rows import row_numbers
 
 _SIDES = branch_for_each(RIGHT, with_missing=False)
 
@@ -115,6 +117,9 @@ class Decision(NamedTuple):
     as_split: float
     cut: bool
     judged_rows: float
+    # The numbers of those validation rows, where the tables are small.
+    right_as_leaf: list[str] | None
+    right_as_split: list[str] | None
 
 
 class NodeSteps(NamedTuple):
@@ -131,6 +136,7 @@ class NodeSteps(NamedTuple):
     query: str
     candidates: tuple[Candidate, ...]  # in column order; none where the node was never searched
     decisions: tuple[Decision, ...]
+    row_numbers: tuple[str, ...]  # none unless the table is small
 
     @property
     def winner(self) -> Candidate | None:
@@ -149,6 +155,20 @@ class NodeSteps(NamedTuple):
             return not candidate.chosen, not candidate.eligible, -round(figure, 12)
 
         return sorted(self.candidates, key=rank)
+
+
+def check_node(run: RunFile, node: int) -> int:
+    if node not in range(len(run.tree)):
+        raise InputError(
+            _(
+                "There is no node {node}: the nodes are numbered 0 to {last}.",
+                node=node,
+                last=len(run.tree) - 1,
+            )
+            if len(run.tree) > 1
+            else _("There is no node {node}: the tree has only node 0.", node=node)
+        )
+    return node
 
 
 def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True) -> dict[int, NodeSteps]:
@@ -173,6 +193,7 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
 
     found, rows = {}, read("nodes")
     messages = run.messages(row[name] for row in rows for name in ("reason", "growth_reason"))
+    numbers = row_numbers(run, [row["node"] for row in rows])
     for row in rows:
         node = row["node"]
         found[node] = NodeSteps(
@@ -182,6 +203,7 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
             counts=tuple(run.tree.counts[node].tolist()),
             candidates=tuple(candidates[node]),
             decisions=tuple(decisions[node]),
+            row_numbers=numbers.get(node, ()),
             **row,
         )
     return {node: found[node] for node in wanted if node in found}

@@ -11,6 +11,7 @@ from ..sql_builder import call
 from ..text import quote
 from .run_file import RunFile
 
+DATA_SHEET_ROWS = 200
 # 7 or 007, also after a short word: D7, No.7, 样本7.
 _ROW_NUMBER = re.compile(r"(\D{0,3})([0-9]{1,3})(?:\.0)?")
 _FEWEST_ROWS_TO_NUMBER = 3
@@ -23,6 +24,16 @@ def is_from_a_small_table(run: RunFile) -> bool:
     """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
     rows = run.settings.get("rows" if _divider(run) is None else "table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
+
+
+def fits_a_data_sheet(run: RunFile) -> bool:
+    """The workbook also holds a course's larger tables, such as the 150 irises, unless in groups."""
+    is_modest = _divider(run) is None and int(run.settings["rows"]) <= DATA_SHEET_ROWS
+    return is_modest or is_from_a_small_table(run)
+
+
+def numbering_column(run: RunFile) -> str | None:
+    return next((name for name in _set_aside(run) if _numbers_rows(run, name)), None)
 
 
 def shown_columns(run: RunFile) -> list[str]:
@@ -69,9 +80,18 @@ def _as_text(name: str) -> exp.Expr:
 
 
 def _numbers_rows(run: RunFile, name: str) -> bool:
-    """Whether the cells count up from about 1, with the gaps that holding out some rows would leave."""
     cells = run.connection.execute(exp.select(_as_text(name)).from_("data").sql("duckdb")).fetchall()
-    parts = [match for (cell,) in cells if (match := _ROW_NUMBER.fullmatch(cell or ""))]
+    return is_numbering([cell for (cell,) in cells])
+
+
+def row_number(cell: str | None) -> str | None:
+    """The cell, if it can be no more than a row's number."""
+    return cell.removesuffix(".0") if cell and _ROW_NUMBER.fullmatch(cell) else None
+
+
+def is_numbering(cells: Sequence[str | None]) -> bool:
+    """Whether the cells count up from about 1, with the gaps that holding out some rows would leave."""
+    parts = [match for cell in cells if (match := _ROW_NUMBER.fullmatch(cell or ""))]
     numbers = [int(part[2]) for part in parts]
     return (
         len(parts) == len(cells) >= _FEWEST_ROWS_TO_NUMBER

@@ -37,6 +37,7 @@ from ..store.insert import code_names, create_schema, insert_rows
 from ..store.messages import MessageWriter
 from ..store.node_sql import NodeSql
 from ..store.nodes import store_nodes, store_pruning
+from ..store.pruning_rows import store_pruning_rows
 from ..store.reasons import growth_reasons, with_pruning
 from ..store.rows import store_rows
 from ..store.steps import StepWriter
@@ -95,6 +96,7 @@ class Training:
         node_sql = NodeSql(tree, table)
         store_nodes(local, tree, table, node_sql, positive, self._reasons(grown, decisions))
         store_pruning(local, decisions)
+        store_pruning_rows(local, tree, decisions, table, self._held_out.get("validation"))
         insert_rows(local, "findings", findings(tree, positive))
         for name, rows_of in (("confusion", cells), ("metrics", metrics)):
             rows = ({"evaluated_on": on, **row} for on in confusions for row in rows_of(tree, confusions[on]))

@@ -21,6 +21,11 @@ create table pruning (
 );
 comment on table pruning is 'One row is a pruning decision, with the two figures that were compared.';
 
+create table pruning_rows (
+    node integer, position integer, number varchar, right_as_leaf boolean, right_as_split boolean
+);
+comment on table pruning_rows is 'One row is a row of a small validation table, at a node that pruning judged.';
+
 create table metrics (evaluated_on varchar, metric varchar, label varchar, value double);
 comment on table metrics is 'One row is a fraction: accuracy, baseline, or precision, recall or f1 of a label.';
 

@@ -2,7 +2,7 @@ import math
 import re
 
 import pytest
-from support import DATA, shared, write_csv
+from support import DATA, write_csv
 
 from gaintree import InputError
 
@@ -25,8 +25,10 @@ def test_the_root_of_the_watermelons_in_the_order_of_a_hand_calculation(learn):
         "清晰 −(2/9 × log₂(2/9) + 7/9 × log₂(7/9)) = 0.7642",
         "第 4 步",
         "清晰 9/17 = 0.5294",
+        "条件熵",
+        "纹理 3/17 × 0.0000 + 9/17 × 0.7642 + 5/17 × 0.7219 = 0.6169",
         "第 5 步",
-        "纹理 0.9975 − (3/17 × 0.0000 + 9/17 × 0.7642 + 5/17 × 0.7219) = 0.3806 ← 选中",
+        "纹理 0.9975 − 0.6169 = 0.3806 ← 选中",
         "按 纹理 划分：信息增益最大",
         "2 9 2 7 纹理 = 清晰",
         "SELECT * FROM data",
@@ -104,9 +106,10 @@ def test_every_threshold_of_a_small_node_is_listed(learn, tmp_path):
 
 
 def test_the_textbooks_missing_values(learn):
-    text = explained(learn(shared("datasets/textbook/watermelon-2.0a.csv"), missing="spread"))
+    text = explained(learn(DATA / "watermelon-2.0a.csv", missing="spread"))
     assert "色泽 ρ = 14/17 = 0.8235" in text
-    assert "色泽 0.8235 × (0.9852 − (6/14 × 0.9183 + 4/14 × 0.0000 + 4/14 × 1.0000)) = 0.2520" in text
+    assert "色泽 6/14 × 0.9183 + 4/14 × 0.0000 + 4/14 × 1.0000 = 0.6793" in text
+    assert "色泽 0.8235 × (0.9852 − 0.6793) = 0.2520" in text
 
 
 def test_pruning_counts_the_validation_rows_that_are_right(learn, tmp_path):
@@ -117,6 +120,26 @@ def test_pruning_counts_the_validation_rows_that_are_right(learn, tmp_path):
         assert "of the 4 validation rows that reach this node, a leaf gets 3 right (75.0%)" in explained(run)
         assert re.search(rf"the split 2 \(50.0%\).*{outcome}", explained(run))
         assert "pruning made node 0, above it, a leaf" in explained(run, 1)
+
+
+def test_a_small_node_lists_its_rows_by_the_books_numbers(learn):
+    assert "rows 1, 2, 3, 4, 5, 6, 8, 10, 15\n" in explained(learn(DATA / "watermelon.csv"), 2)
+    assert "rows 1, 2, 3, 6, 7, 10, 14, 15, 16, 17\n" in explained(learn(DATA / "watermelon-2.0-train.csv"))
+    assert "rows 3, 7, 12, 13\n" in explained(learn(DATA / "weather.csv"), 1)
+
+
+@pytest.mark.parametrize(("rule", "as_split"), [("pre", "4, 5, 8, 11, 12"), ("post", None)])
+def test_pruning_lists_the_validation_rows_that_are_right(rule, as_split, learn):
+    """Section 4.3.1 of Zhou's book gives the rows of pre-pruning at the root."""
+    options = {"validation": DATA / "watermelon-2.0-valid.csv", "prefer": "脐部", "positive": "是"}
+    run = learn(DATA / "watermelon-2.0-train.csv", prune=rule, **options)
+    assert f"a leaf gets right: 4, 5, 8. The split: {as_split or ''}" in explained(run)
+    wrong = "count(*) - count_if(right_as_leaf), count(*) - count_if(right_as_split)"
+    listed = run.sql(f"select node, {wrong} from pruning_rows group by node order by node").fetchall()
+    assert (
+        listed
+        == run.sql("select node, as_leaf, as_split from pruning where judged_rows order by 1").fetchall()
+    )
 
 
 def test_thousands_of_values_do_not_flood_the_screen(learn, tmp_path):

@@ -135,7 +135,7 @@ def step_5(rows):
 def assert_gains(rows, run, node):
     shown, stored = step_5(rows), records(run, f"select * from gains where node = {node}")
     assert set(shown) == {row["attribute"] for row in stored}
-    columns = {"Gain": "gain", "Σ weight × entropy": "conditional_entropy"}
+    columns = {"Gain": "gain", "Conditional entropy": "conditional_entropy"}
     columns |= {
         "gain": {},
         "gain-ratio": {"Split information": "split_info", "Gain ratio": "gain_ratio"},
@@ -204,13 +204,29 @@ def test_users_text_stays_text(folder, runs):
 
 
 def test_a_large_table_gives_counts_and_none_of_its_rows(learn, tmp_path):
-    rows = [[f"secret{row}", "ab"[row % 2], "yn"[row % 2]] for row in range(101)]
+    rows = [[f"secret{row}", "ab"[row % 2], "yn"[row % 2]] for row in range(201)]
     run = learn(write_csv(tmp_path / "t.csv", ["name", "side", "class"], rows), ignore="name")
     write_workbook(run.file, tmp_path / "w.xlsx", "en")
     assert list(values(tmp_path / "w.xlsx")) == ["Start here", "Node 0"]
     with zipfile.ZipFile(tmp_path / "w.xlsx") as parts:
         assert not any(b"secret" in parts.read(name) for name in parts.namelist())
-    assert any("more than 100 rows" in str(cell) for cell in everything(tmp_path / "w.xlsx"))
+    assert any("more than 200 rows" in str(cell) for cell in everything(tmp_path / "w.xlsx"))
+
+
+def test_a_table_the_size_of_the_irises_keeps_its_rows_and_prints_on_its_side(learn, tmp_path):
+    write_workbook(learn(mixed(tmp_path, 150), max_depth=1).file, tmp_path / "w.xlsx", "en")
+    book = openpyxl.load_workbook(tmp_path / "w.xlsx")
+    assert book["Data"].max_row == 151 and book["Node 0"]["C7"].value.startswith("=SUMPRODUCT")
+    assert book["Node 0"].page_setup.orientation == "landscape"
+
+
+def test_the_losing_thresholds_are_listed(learn, tmp_path):
+    write_workbook(learn(DATA / "watermelon-3.0.csv").file, tmp_path / "w.xlsx", "en")
+    rows = values(tmp_path / "w.xlsx")["Node 0"]
+    top = next(place for place, row in enumerate(rows) if row[0] == "Candidate thresholds of 密度")
+    density = [row[:3] for row in rows[top + 2 :]]
+    assert len(density) == 16 and density[0][:2] == (0.244, 1)
+    assert max(density, key=lambda row: row[2]) == pytest.approx((0.3815, 4, 0.262), abs=1e-3)
 
 
 def test_what_is_left_out_is_said(folder, runs):

@@ -79,6 +79,11 @@ def test_a_self_check_can_fail():
     assert cell_text(Check(counts(6, 6, 4), *counts(17))) == "6 + 6 + 4 = 16 ≠ 17 ✗"
 
 
+def test_a_ticked_sum_adds_up_as_printed_or_is_approximate():
+    assert cell_text(Check(counts(1 / 3, 1 / 3, 1 / 3), *counts(1))) == "0.333 + 0.333 + 0.333 ≈ 1 ✓"
+    assert cell_text(Check(counts(1 / 3, 2 / 3), *counts(1))) == "0.333 + 0.667 = 1 ✓"
+
+
 @pytest.mark.parametrize(("classes", "values"), [(2, 3), (9, 40)])
 def test_classes_and_values_come_in_one_order(classes, values, learn, tmp_path):
     """Neither the positive class nor the commonest value comes first in the tree."""

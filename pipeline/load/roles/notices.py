@@ -8,6 +8,7 @@ from ..cells.spellings import as_number, strip
 from ..fields import Field
 from ..formats.decoding import is_code_page
 from ..table import Column
+from .near_misses import near_miss_notices
 from .profile import Profile
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
@@ -46,6 +47,7 @@ def spelling_notices(column: Field, profile: Profile) -> Iterator[Message]:
             one=pair[0],
             other=pair[1],
         )
+    yield from near_miss_notices(name, profile)
 
 
 def _twins(values: set[str], plain: Callable[[str], str]) -> tuple[str, str] | None:

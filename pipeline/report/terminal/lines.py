@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
@@ -24,17 +24,27 @@ _NARROWEST_SHORTENED_COLUMN = 12
 class Span(NamedTuple):
     text: str
     style: str = PLAIN
+    # A document typesets a formula, and indents for a tree's guides.
+    kind: Literal["text", "formula", "guides"] = "text"
 
 
 Line = list[Span]
 Cell = str | Span | Line
 
 
+class Table(NamedTuple):
+    """The arguments of `table`."""
+
+    rows: Sequence[Sequence[Cell]]
+    align: str
+    header: Sequence[str] = ()
+
+
 def line(*cells: Cell) -> Line:
     """The cells side by side, made safe to show."""
     spans = [span for cell in cells for span in (cell if isinstance(cell, list) else [cell])]
     return [
-        Span(printable(span)) if isinstance(span, str) else Span(printable(span.text), span.style)
+        Span(printable(span)) if isinstance(span, str) else span._replace(text=printable(span.text))
         for span in spans
     ]
 
@@ -98,7 +108,7 @@ def show(lines: Iterable[Line]) -> None:
     # rich colours a classic Windows console by its own calls, since that would print the codes.
     console = Console(soft_wrap=True)
     for spans in lines:
-        text = Text.assemble(*spans)
+        text = Text.assemble(*((span.text, span.style) for span in spans))
         text.rstrip()
         console.print(text)
 

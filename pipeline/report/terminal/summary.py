@@ -7,10 +7,11 @@ from ...text import count
 from .. import REPORT_NAMES, overview
 from ..outline import Entry, folded_words, outline
 from ..steps import read_steps
+from ..surprises import surprises
 from ..wording import percent, rounded
 from ..worksheet import Worksheet
 from ..worksheet.verdict import standing
-from .lines import BOLD, DIM, GOOD, Cell, Line, Span, command, heading, line, note, table
+from .lines import BOLD, DIM, GOOD, Cell, Line, Span, Table, command, heading, line, note, table
 
 NODE, ROWS = _("node"), _("rows")
 _WHOLE_TREE_LINES, _TOP_LINES = 48, 24
@@ -50,7 +51,8 @@ def _account(run: RunFile, lang: Language) -> list[Line]:
     ]
     for place, words in enumerate(overview.set_aside_by_reason(run, lang)):
         rows.append((verbatim("") if place else _("Set aside"), words.say(lang)))
-    return table([(Span(name.say(lang), DIM), words) for name, words in rows], "<<", indent=0)
+    lines = table([(Span(name.say(lang), DIM), words) for name, words in rows], "<<", indent=0)
+    return lines + [line(Span(each.say(lang), DIM)) for each in surprises(run)]
 
 
 def _root_gains(run: RunFile, lang: Language) -> list[Line]:
@@ -79,7 +81,7 @@ def _tree(run: RunFile, lang: Language) -> list[Line]:
     tree, is_small = run.tree, overview.is_small(run)
     entries = outline(tree, lang, whole=_WHOLE_TREE_LINES, top=_TOP_LINES, empty=is_small)
     lines = heading(_("Tree").say(lang), overview.tree_size(tree).say(lang))
-    lines += node_table(run, entries, lang)
+    lines += table(*node_table(run, entries, lang))
     if not tree.is_split[0]:
         lines.append(note(read_steps(run, [0])[0].reason.say(lang)))
     if any(entry.folded_leaves for entry in entries):
@@ -88,7 +90,7 @@ def _tree(run: RunFile, lang: Language) -> list[Line]:
     return lines
 
 
-def node_table(run: RunFile, entries: list[Entry], lang: Language) -> list[Line]:
+def node_table(run: RunFile, entries: list[Entry], lang: Language) -> Table:
     """The figures come first, so that they line up however long or deep the conditions are."""
     tree = run.tree
     if overview.is_small(run) and len(tree.labels) <= _MOST_CLASS_COLUMNS:
@@ -115,11 +117,11 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language) -> list[Line]
         ]
         for entry in entries
     ]
-    return table(rows, ">" * (len(names) + 2) + "<", [NODE.say(lang), ROWS.say(lang), *names, ""])
+    return Table(rows, ">" * (len(names) + 2) + "<", [NODE.say(lang), ROWS.say(lang), *names, ""])
 
 
 def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
-    spans = [Span(entry.guides, DIM), Span(entry.words)]
+    spans = [Span(entry.guides, DIM, "guides"), Span(entry.words)]
     if entry.folded_leaves:
         spans.append(Span(f" {folded_words(entry, lang)}", DIM))
     elif entry.node is not None and not tree.is_split[entry.node]:

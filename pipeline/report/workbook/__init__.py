@@ -8,9 +8,8 @@ import numpy as np
 import xlsxwriter
 
 from ...messages import Language, Message, _
-from ...model.settings import TEXTBOOK_ROWS
 from ...model.split import NO_SPLIT
-from ...store.privacy import is_from_a_small_table
+from ...store.privacy import DATA_SHEET_ROWS, fits_a_data_sheet
 from ...store.run_file import RunFile
 from ..overview import is_small
 from ..steps import NodeSteps, read_steps
@@ -44,8 +43,10 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
 
 def _rows(run: RunFile) -> tuple[Rows | None, Message | None]:
     """The training rows, or else why the workbook must do without them."""
-    if not is_from_a_small_table(run):
-        return None, _("the table has more than {n} rows", n=TEXTBOOK_ROWS)
+    if int(run.settings["rows"]) > DATA_SHEET_ROWS:
+        return None, _("the table has more than {n} rows", n=DATA_SHEET_ROWS)
+    if not fits_a_data_sheet(run):
+        return None, _("they are one group of a larger table")
     if "data" not in run.table_names:
         return None, _("they stayed in the server")
     rows = read_rows(run)
@@ -59,7 +60,7 @@ def _nodes(run: RunFile) -> list[NodeSteps]:
     """The root and the largest splits, in order. A student also gets those that pruning removed."""
     tree = run.tree
     splits = np.flatnonzero(tree.attribute != NO_SPLIT if is_small(run) else tree.is_split)
-    most = _MOST_TABS_OF_A_SMALL_TABLE if is_small(run) else _MOST_TABS
+    most = _MOST_TABS_OF_A_SMALL_TABLE if int(run.settings["rows"]) <= DATA_SHEET_ROWS else _MOST_TABS
     largest = splits[np.argsort(-tree.n[splits], kind="stable")[:most]].tolist()
     nodes: list[NodeSteps] = []
     room = _MOST_CELLS

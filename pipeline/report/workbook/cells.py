@@ -1,5 +1,6 @@
 """Writing cells: text is always text, and a formula always carries its value."""
 
+import math
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
@@ -23,10 +24,13 @@ CHECK: Style = CENTRED | {"font_color": "#1A7F37"}
 # As in financial models, a typed number is blue and a formula is black.
 TYPED: Style = {"font_color": "#0000FF"}
 _LINK: Style = {"font_color": "#0B57D0", "underline": 1, "align": "center", "valign": "vcenter"}
-_WINNER: Style = {"bg_color": "#DFF3E3", "bold": True}
+WINNER: Style = {"bg_color": "#DFF3E3", "bold": True}
 _FAILED: Style = {"bg_color": "#FFD7D5", "font_color": "#B00020"}
 _A4 = 9
 _LINE_HEIGHT = 16
+_MARGIN_INCHES = 0.4
+# In characters: what an upright page holds at full size, and one on its side at three quarters of that.
+_UPRIGHT_PAGE, _PAGE_ON_ITS_SIDE = 105, 190
 
 
 class Live(NamedTuple):
@@ -55,7 +59,8 @@ class Tab:
         self.page = book.add_worksheet(name)
         self.page.hide_gridlines(2)
         self.page.set_paper(_A4)
-        self.page.fit_to_pages(1, 0)
+        self.page.set_margins(_MARGIN_INCHES, _MARGIN_INCHES)
+        self._widths: dict[int, float] = {}
         self.page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def _format(self, style: Style) -> Any:
@@ -63,6 +68,15 @@ class Tab:
         if key not in self._formats:
             self._formats[key] = self._book.add_format(style)
         return self._formats[key]
+
+    def set_width(self, column: int, width: float) -> None:
+        """A wide tab prints on its side, and then on several pages, sooner than too small to read."""
+        self.page.set_column(column, column, width)
+        self._widths[column] = width
+        total = sum(self._widths.values())
+        if total > _UPRIGHT_PAGE:
+            self.page.set_landscape()
+        self.page.fit_to_pages(math.ceil(total / _PAGE_ON_ITS_SIDE), 0)
 
     def put(self, row: int, column: int, content: Live | Message | str | float | None, style: Style) -> None:
         if isinstance(content, Message):
@@ -92,6 +106,6 @@ class Tab:
 
     def highlight(self, rows: range, columns: range, test: str, *, is_good: bool) -> None:
         """Colour the cells for which `test`, a formula written for the first of them, holds."""
-        look = self._format(_WINNER if is_good else _FAILED)
+        look = self._format(WINNER if is_good else _FAILED)
         rule = {"type": "formula", "criteria": f"={test}", "format": look}
         self.page.conditional_format(rows[0], columns[0], rows[-1], columns[-1], rule)

@@ -86,7 +86,7 @@ class DataTab:
         self._weights = {0: [1.0] * self._size}
         self._node_columns: dict[int, int] = {}
         tab.page.freeze_panes(1, 0)
-        tab.page.set_landscape()
+        tab.page.repeat_rows(0)
         for column in run.columns:
             if column.attribute.name in rows:
                 self._write_column(column)
@@ -103,7 +103,7 @@ class DataTab:
                 row, place, cell if is_text or cell is None else serial(attribute, cell), style | look
             )
         texts = [attribute.name, *(filter(None, cells) if is_text else [style["num_format"]])]
-        self._tab.page.set_column(place, place, min(max(max(map(cell_len, texts)) + 3, _NARROWEST), _WIDEST))
+        self._tab.set_width(place, min(max(max(map(cell_len, texts)) + 3, _NARROWEST), _WIDEST))
 
     def add_node(self, node: int, branch_cells: Mapping[Condition, tuple[str, str]]) -> None:
         """A column that says which rows reach the node. `branch_cells` are those of its parent's tab."""
@@ -116,7 +116,7 @@ class DataTab:
             self._tab.put(0, place, _("Weight in node {node}", node=node), HEADER)
         else:
             self._tab.put(0, place, _("In node {node}? (1\xa0=\xa0yes)", node=node), HEADER)
-        self._tab.page.set_column(place, place, 13)
+        self._tab.set_width(place, 13)
         self._tab.page.set_row(0, 33)
         self._weights[node] = []
         for row, (cell, above) in enumerate(

@@ -31,7 +31,7 @@ def write_guide(
     """`nodes` are those that have a sheet."""
     tree, name = run.tree, run.settings["name"]
     for column, width in enumerate(_WIDTHS):
-        tab.page.set_column(column, column, width)
+        tab.set_width(column, width)
     tab.put(0, 0, _("{name}: the calculation, step by step", name=name), TITLE)
     typed = _(
         "The rows themselves are not here, because {why}. The counts, in blue, are values; the rest are "
@@ -39,12 +39,7 @@ def write_guide(
         why=why_no_rows,
     )
     paragraphs = [
-        _(
-            "{size}. Target: {target}. Method: {method}.",
-            size=overview.table_size(run),
-            target=tree.target.name,
-            method=overview.method(run),
-        ),
+        overview.account(run),
         _STEPS,
         typed if why_no_rows else _LIVE,
         _SAVE_A_COPY,

@@ -30,6 +30,7 @@ from .cells import (
     TITLE,
     TOTAL,
     TYPED,
+    WINNER,
     Live,
     Style,
     Tab,
@@ -53,7 +54,7 @@ def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
     counts: list[int] = []
     for candidate in steps.ranked(run.settings["criterion"])[:most]:
         rows = min(len(candidate.codes), _MOST_VALUES) + 3
-        cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES)
+        cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES) + 3 * len(candidate.thresholds)
         if counts and sum(counts) + cells > _MOST_CELLS:
             break
         counts.append(cells)
@@ -107,6 +108,8 @@ class NodeTab:
         )
         hint = _("Read each row from left to right, then step 5 below. Click a figure to see its formula.")
         tab.put(1, 0, hint, NOTE)
+        if members := self._sheet.members:
+            tab.paragraph(2, self._width, _("D: {rows}", rows=members), round(self._width * _FIGURE_WIDTH))
         self._write_header()
         tab.merge(
             range(_NODE_ROW, _NODE_ROW + 1),
@@ -126,8 +129,10 @@ class NodeTab:
         )
         top = self._write_scores() + 1 if self._worked else self._scores_row
         tab.put(top, 0, _("What the run decided"), BOLD)
-        for row, sentence in enumerate([*self._sheet.verdict, *self._notes()], top + 1):
+        sentences = [*self._sheet.verdict, *self._notes()]
+        for row, sentence in enumerate(sentences, top + 1):
             tab.paragraph(row, self._width, sentence, round(self._width * _FIGURE_WIDTH))
+        self._write_thresholds(top + len(sentences) + 2)
         self._set_widths()
 
     def _write_header(self) -> None:
@@ -136,7 +141,7 @@ class NodeTab:
             if columns := range(column, column + len(section.per_value)):
                 words = (
                     _("For step {number}", number=section.number)
-                    if section.per_attribute
+                    if section.per_attribute and section.number
                     else section.heading
                 )
                 if section.per_value[0].label is not None:
@@ -249,13 +254,26 @@ class NodeTab:
         tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)
         return end
 
+    def _write_thresholds(self, top: int) -> None:
+        """Each attribute's in three columns, as many side by side as the tab is wide."""
+        tab, left, bottom = self._tab, 0, top
+        for candidate in (working.candidate for working in self._worked if working.candidate.thresholds):
+            tried, attribute = self._sheet.thresholds(candidate), candidate.attribute
+            if left + len(tried.headings) > self._width:
+                top, left = bottom + 1, 0
+            title = _("Candidate thresholds of {name}", name=attribute.name)
+            tab.merge(range(top, top + 1), range(left, left + len(tried.headings)), title, BANNER)
+            for column, heading in enumerate(tried.headings, left):
+                tab.put(top + 1, column, heading, HEADER)
+            styles = CELL | {"num_format": number_format(attribute)}, self._count_style, FIGURE
+            for place, each in enumerate(candidate.thresholds):
+                look = TYPED | (WINNER if place == tried.taken else {})
+                for column, figure in enumerate((serial(attribute, each.threshold), each.n_left, each.gain)):
+                    tab.put(top + 2 + place, left + column, figure, styles[column] | look)
+            left, bottom = left + len(tried.headings) + 1, max(bottom, top + 2 + len(tried.rows))
+
     def _notes(self) -> Iterator[Message]:
         node, candidates = self._sheet.steps.node, [working.candidate for working in self._worked]
-        if any(candidate.thresholds for candidate in candidates):
-            yield _(
-                "Every candidate threshold, with its gain: {command}",
-                command=f"gaintree explain run.duckdb {node}",
-            )
         yield from self._sheet.caveats(self._worked)
         command = f'gaintree sql run.duckdb "select * from label_counts where node = {node}"'
         if more := len(self._sheet.ranked) - len(candidates):
@@ -268,10 +286,10 @@ class NodeTab:
         values = [each.branch.words(self._lang) for working in self._worked for each in working.subsets]
         page = self._tab.page
         for column, texts in ((_NAME_COLUMN, names), (_VALUE_COLUMN, values)):
-            page.set_column(
-                column, column, min(max([_FIGURE_WIDTH, *(cell_len(text) + 3 for text in texts)]), _WIDEST)
-            )
-        page.set_column(_FIRST_FIGURE_COLUMN, self._width + 4, _FIGURE_WIDTH)
+            widest = max([_FIGURE_WIDTH, *(cell_len(text) + 3 for text in texts)])
+            self._tab.set_width(column, min(widest, _WIDEST))
+        for column in range(_FIRST_FIGURE_COLUMN, self._width):
+            self._tab.set_width(column, _FIGURE_WIDTH)
         if self._scores_row > 41:
             page.repeat_rows(_BANNER_ROW, _HEADER_ROW)
             page.freeze_panes(_NODE_ROW, 0)

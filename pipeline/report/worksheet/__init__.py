@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ...messages import Message, _
+from ...messages import Message, _, plural
 from ...store.run_file import RunFile
 from ...text import count
 from ..overview import is_small
@@ -63,6 +63,12 @@ class Worksheet:
         """The node's own, with its symbol."""
         quantity = self.plan.impurity.of_subset
         return quantity.symbol.format("D"), self.node[quantity]
+
+    @property
+    def members(self) -> Message | None:
+        """The node's rows by number, in a small table."""
+        numbers = self.steps.row_numbers
+        return plural("row {numbers}", "rows {numbers}", n=len(numbers), numbers=numbers) if numbers else None
 
     @cached_property
     def ranked(self) -> list[Working]:

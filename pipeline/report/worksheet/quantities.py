@@ -75,9 +75,7 @@ class Impurity:
         self.of_known = Quantity[Working](
             verbatim(f"{symbol}(D̃)"), lambda working: working.total[self.of_subset], f"{symbol}(D̃)"
         )
-        self.after = Quantity[Working](
-            after[0], lambda working: working.total[self.product], after[1], is_interim=not after[1]
-        )
+        self.after = Quantity[Working](after[0], lambda working: working.total[self.product], after[1])
         self.fall = Quantity(fall[0], self._fall, fall[1])
 
     def _impurity(self, subset: Subset) -> Figure | None:
@@ -93,7 +91,7 @@ class Impurity:
         if subset.working is None or subset.branch.is_spread:
             return None
         if terms := subset.added(lambda part: part[self.product]):
-            return Figure(self._stored_after(subset.working.candidate), terms, is_written_out=True)
+            return Figure(self._stored_after(subset.working.candidate), terms)
         weight, impurity = subset[WEIGHT], subset[self.of_subset]
         return Figure(weight.value * impurity.value, weight * impurity, is_written_out=True)
 
@@ -109,7 +107,7 @@ ENTROPY = Impurity(
     lambda counts, rows: Sigma(counts, lambda n: information(n, rows)),
     of_branch=lambda branch: branch.entropy,
     product=_("Weight × entropy"),
-    after=(_("Σ weight × entropy"), "", lambda candidate: candidate.conditional_entropy),
+    after=(_("Conditional entropy"), "Ent(D|a)", lambda candidate: candidate.conditional_entropy),
     fall=(_("Gain"), "Gain", lambda candidate: candidate.gain),
 )
 GINI = Impurity(

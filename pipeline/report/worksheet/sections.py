@@ -60,14 +60,18 @@ def _five_steps(classes: Sequence[Quantity[Subset]], spreads: bool, *, decides: 
         Section(3, _("Entropy of each value"), ENTROPY.rule, (ENTROPY.of_subset,)),
         Section(4, _("Weight of each value"), verbatim(f"|Dᵛ| / {whole}"), (quantities.WEIGHT,)),
     ]
-    rule = "Gain(D, a) = Ent(D) − Σ |Dᵛ|/|D| × Ent(Dᵛ)"
+    known, rule = "D", "Gain(D, a) = Ent(D) − Ent(D|a)"
     if spreads:
-        rule = "Gain(D, a) = ρ × (Ent(D̃) − Σ |Dᵛ|/|D̃| × Ent(Dᵛ))"
+        known, rule = "D̃", "Gain(D, a) = ρ × (Ent(D̃) − Ent(D|a))"
         share, title = quantities.KNOWN_SHARE, _("The rows that have a value, D̃")
         sections.append(Section(None, title, share.heading, per_attribute=(share, ENTROPY.of_known)))
-    gain = (*([] if spreads else [ENTROPY.of_node]), ENTROPY.after, ENTROPY.fall)
-    title = _("Information gain")
-    return [*sections, Section(5, title, verbatim(rule), (ENTROPY.product,), gain, decides=decides)]
+    after = (*([] if spreads else [ENTROPY.of_node]), ENTROPY.after)
+    after_rule = verbatim(f"Ent(D|a) = Σ |Dᵛ|/|{known}| × Ent(Dᵛ)")
+    return [
+        *sections,
+        Section(None, ENTROPY.after.heading, after_rule, (ENTROPY.product,), after),
+        Section(5, _("Information gain"), verbatim(rule), per_attribute=(ENTROPY.fall,), decides=decides),
+    ]
 
 
 def _ratio_steps() -> list[Section]:

@@ -15,11 +15,8 @@ def value_text(figure: Figure) -> str:
     return count(figure.value) if figure.is_count else rounded(figure.value)
 
 
-def equation(figure: Figure, *, with_sums: bool = True) -> tuple[str, str, str]:
-    """The terms, the sign and the result: `6/17`, `=`, `0.3529`. A given figure has only a result.
-
-    Without `with_sums`, a sum within the formula is shown by its value.
-    """
+def equation(figure: Figure) -> tuple[str, str, str]:
+    """The terms, the sign and the result: `6/17`, `=`, `0.3529`. A given figure has only a result."""
     match figure.formula:
         case None:
             return "", "", value_text(figure)
@@ -28,7 +25,7 @@ def equation(figure: Figure, *, with_sums: bool = True) -> tuple[str, str, str]:
             sign = "→"
         case _:
             sign = "="
-    return _Writer(with_sums).text(figure.formula), sign, value_text(figure)
+    return _text(figure.formula), sign, value_text(figure)
 
 
 def cell_text(cell: Figure | Check) -> str:
@@ -36,7 +33,11 @@ def cell_text(cell: Figure | Check) -> str:
     if isinstance(cell, Figure):
         return " ".join(equation(cell)).strip()
     mark = "✓" if cell.holds else f"≠ {value_text(cell.whole)} ✗"
-    return f"{_added(cell.parts, value_text)} = {count(cell.total)} {mark}"
+    # Fractions of rows are printed rounded, and may then miss their sum in the last place.
+    is_exact = count(sum(float(count(part.value).replace(",", "")) for part in cell.parts)) == count(
+        cell.total
+    )
+    return f"{_added(cell.parts, value_text)} {'=' if is_exact else '≈'} {count(cell.total)} {mark}"
 
 
 def _added(terms: Sequence[_Term], write: Callable[[_Term], str]) -> str:
@@ -45,47 +46,43 @@ def _added(terms: Sequence[_Term], write: Callable[[_Term], str]) -> str:
     return " + ".join([*map(write, terms[: _MOST_TERMS - 2]), "…", write(terms[-1])])
 
 
-class _Writer:
-    def __init__(self, with_sums: bool) -> None:
-        self._with_sums = with_sums
+def _as_shown(formula: Formula) -> Formula:
+    """A figure that is written out gives way to its formula, and a Σ to its terms."""
+    match formula:
+        case Figure(formula=Formula() as own, is_written_out=True):
+            return _as_shown(own)
+        case Sigma(counts, term):
+            return Operation("sum", [term(each) for each in counts if each.value])
+    return formula
 
-    def _as_shown(self, formula: Formula) -> Formula:
-        """A figure that is written out gives way to its formula, and a Σ to its terms."""
-        match formula:
-            case Figure(formula=Operation("sum")) if not self._with_sums:
-                return formula
-            case Figure(formula=Formula() as own, is_written_out=True):
-                return self._as_shown(own)
-            case Sigma(counts, term):
-                return Operation("sum", [term(each) for each in counts if each.value])
-        return formula
 
-    def text(self, formula: Formula) -> str:
-        match self._as_shown(formula):
-            case Figure() as figure:
-                return value_text(figure)
-            case Operation("sum", terms):
-                match terms and self._as_shown(terms[0]):
-                    case Operation("information"):
-                        return f"−({_added(terms, lambda term: self.text(term).removeprefix('−'))})"
-                return _added(terms, self.text)
-            case Operation("less", (left, right)):
-                return f"{self.text(left)} − {self._factor(right)}"
-            case Operation("times", (left, right)):
-                return f"{self._factor(left)} × {self._factor(right)}"
-            case Operation("over", (left, right)):
-                sign = "/" if isinstance(right, Figure) and right.is_count else " / "
-                return f"{self._factor(left)}{sign}{self._factor(right)}"
-            case Operation("square", (base,)):
-                return f"({self.text(base)})²"
-            case Operation("information", (part, whole)):
-                share = self.text(part / whole)
-                return f"−{share} × log₂({share})"
-        raise AssertionError(formula)
+def _text(formula: Formula) -> str:
+    match _as_shown(formula):
+        case Figure() as figure:
+            return value_text(figure)
+        case Operation("sum", terms):
+            match terms and _as_shown(terms[0]):
+                case Operation("information"):
+                    return f"−({_added(terms, lambda term: _text(term).removeprefix('−'))})"
+            return _added(terms, _text)
+        case Operation("less", (left, right)):
+            return f"{_text(left)} − {_factor(right)}"
+        case Operation("times", (left, right)):
+            return f"{_factor(left)} × {_factor(right)}"
+        case Operation("over", (left, right)):
+            sign = "/" if isinstance(right, Figure) and right.is_count else " / "
+            return f"{_factor(left)}{sign}{_factor(right)}"
+        case Operation("square", (base,)):
+            return f"({_text(base)})²"
+        case Operation("information", (part, whole)):
+            share = _text(part / whole)
+            return f"−{share} × log₂({share})"
+    raise AssertionError(formula)
 
-    def _factor(self, formula: Formula) -> str:
-        shown = self._as_shown(formula)
-        match shown:
-            case Operation("sum" | "less", (_, _, *_)):
-                return f"({self.text(shown)})"
-        return self.text(shown)
+
+def _factor(formula: Formula) -> str:
+    shown = _as_shown(formula)
+    match shown:
+        case Operation("sum" | "less", (_, _, *_)):
+            return f"({_text(shown)})"
+    return _text(shown)

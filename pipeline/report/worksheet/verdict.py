@@ -5,7 +5,7 @@ import math
 from ...messages import Message, _
 from ...store.run_file import RunFile
 from ..steps import Candidate, Decision, NodeSteps
-from ..wording import listing, percent
+from ..wording import listing, percent, rounded
 
 _BARRED = {
     "inseparable": _("does not separate the rows"),
@@ -35,7 +35,15 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
             if is_pruned_here
             else _("Split on {split}: {why}.", split=split, why=steps.growth)
         ]
-    said += map(_pruning, steps.decisions)
+    if steps.average_gain is not None:
+        said.append(
+            _(
+                "The average gain, less the costs of any thresholds, is {average}.",
+                average=rounded(steps.average_gain),
+            )
+        )
+    for decision in steps.decisions:
+        said += [_pruning(decision), *_rows_right(decision)]
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
     # At a split the prediction matters only to pruning, and to a branch that has no rows.
@@ -76,6 +84,15 @@ def _pruning(decision: Decision) -> Message:
         comparison=_comparison(decision),
         outcome=outcome,
     )
+
+
+def _rows_right(decision: Decision) -> list[Message]:
+    if decision.right_as_leaf is None or decision.right_as_split is None:
+        return []
+    leaf, split = (numbers or _("none") for numbers in (decision.right_as_leaf, decision.right_as_split))
+    return [
+        _("The validation rows that a leaf gets right: {leaf}. The split: {split}.", leaf=leaf, split=split)
+    ]
 
 
 def _comparison(decision: Decision) -> Message:

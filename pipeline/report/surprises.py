@@ -1,0 +1,34 @@
+"""Where a default would surprise a reader with a textbook open: a line each, which names the option."""
+
+from collections.abc import Iterator
+
+from ..load.roles.choices import named_by
+from ..messages import Message, _
+from ..model.settings import TEXTBOOK_ROWS
+from ..store.run_file import RunFile
+from .overview import is_small
+from .steps import read_steps
+from .wording import rounded
+
+
+def surprises(run: RunFile, *, with_target: bool = True) -> Iterator[Message]:
+    settings, reason = run.settings, run.column_reasons[run.tree.target.name]
+    if with_target and reason.say("en") != named_by("--target").say("en"):
+        yield _("The target was not named ({reason}); --target chooses another.", reason=reason)
+    if settings["method"] == "auto" and not is_small(run) and settings["prune"] == "mdl":
+        yield _(
+            "Above {rows} rows the default tree is pruned; --method id3 grows a textbook's whole tree.",
+            rows=TEXTBOOK_ROWS,
+        )
+    if settings["missing"] == "branch" and any(each.has_missing for each in run.tree.attributes):
+        yield _(
+            "Missing values take a branch of their own; --missing spread shares them out, as textbooks do."
+        )
+    if settings["method"] == "c45":
+        root = read_steps(run, [0])[0]
+        if root.average_gain is not None and any(each.threshold_cost for each in root.candidates):
+            yield _(
+                "C4.5 takes a threshold's cost off its gain, and then asks for the average gain "
+                "({average} bits at the root); --criterion gain-ratio without --method c45 does neither.",
+                average=rounded(root.average_gain),
+            )
