@@ -115,11 +115,23 @@ class Run:
         table: str = "data",
         prefix: str = "",
         raw: bool = False,
-    ) -> str:
+        max_leaves: int | None = None,
+        direction: str | None = None,
+    ) -> Any:
+        """Text, or for `png` bytes."""
         from .export import export
 
         with speaking(self.file.lang):
-            return export(self.file, format, dialect=dialect, table=table, prefix=prefix, raw=raw)
+            return export(
+                self.file,
+                format,
+                dialect=dialect,
+                table=table,
+                prefix=prefix,
+                raw=raw,
+                max_leaves=max_leaves,
+                direction=direction,
+            )
 
     def report(self, lang: Language | None = None, progress: Progress = _silent) -> None:
         """Write the reports into the output folder again."""
@@ -140,7 +152,7 @@ class Run:
         return f"<gaintree.Run of {self.settings['name']!r}: {leaves:,} leaves for {self.tree.target.name!r}>"
 
     def _repr_svg_(self) -> str:
-        return self.export("svg")
+        return str(self.export("svg"))
 
 
 def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:

@@ -154,6 +154,7 @@ def _write_run_file(
             "name": subset.name.say(lang) if subset else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
+            "in_batch": None if batch is _ALONE else "yes",
             **{name: getattr(options, name) for name in _STORED_OPTIONS},
             "validation": _shown(options.validation, options),
             "test": _shown(options.test, options),

@@ -50,6 +50,28 @@ def browser():
         yield driver.chromium.launch(executable_path=program)
 
 
+@pytest.fixture
+def visit(browser):
+    """Opens a file. The test also fails on a console error, or on a request for anything but a page."""
+    pages, faults = [], []
+
+    def visit(path, fragment="", **settings):
+        page = browser.new_page(**{"viewport": {"width": 1440, "height": 900}, **settings})
+        pages.append(page)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.goto(path.as_uri() + fragment)
+        if path.name == "report.html" and settings.get("java_script_enabled", True):
+            page.wait_for_selector(".card")
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
 @pytest.fixture(scope="session")
 def cluster():
     # Short jobs are over before the optimising compiler would pay.

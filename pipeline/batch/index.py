@@ -1,4 +1,4 @@
-"""A batch's runs side by side: as index.html, and as a table for the terminal."""
+"""A batch's runs side by side, worst first: as index.html, and as a table for the terminal."""
 
 import os
 import re
@@ -8,18 +8,22 @@ from urllib.parse import quote
 
 from ..load import source_files
 from ..load.fields import literal_path
-from ..messages import _, plural
+from ..messages import Message, _, plural, sentences
 from ..report.page.render import render
+from ..report.shortening import brief, shortened_apart
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
 from ..report.wording import percent
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import count, printable
 from .jobs import INDEX_NAME
-from .outcome import Batch, Figures, JobResult
+from .outcome import Batch, JobResult
+from .ranking import Ranked, families
 
-_MOST_LINES = 40
+_MOST_LINES, _LONGEST_TITLE = 40, 60
+_MARKS = {"above": _("▲ above"), "below": _("▼ below")}
 _WORDS = {
     "run": _("Run"),
+    "rate": _("Positive rate"),
     "rows": _("Rows"),
     "leaves": _("Leaves"),
     "root": _("Root split"),
@@ -31,10 +35,19 @@ _WORDS = {
 
 
 def index_html(batch: Batch) -> str:
+    ranked = families(batch.done)
+    runs = [run for family in ranked for run in family]
     return render(
         "index.html",
         batch=batch,
         lang=batch.lang,
+        runs=runs,
+        compared=[family for family in ranked if len(family) > 1],
+        is_one_family=len(ranked) == 1 and len(runs) > 1,
+        full_bar=_full_bar(runs),
+        headline=partial(_headline, batch),
+        marks=_MARKS,
+        titles=_titles(batch),
         words=_words(batch),
         trees=_trees(batch),
         failures=_failures(batch),
@@ -47,13 +60,19 @@ def index_html(batch: Batch) -> str:
 
 def index_lines(batch: Batch) -> list[Line]:
     """The runs that are done. Failures go to standard error, with their reasons."""
-    words, done = _words(batch), batch.done
+    words, titles, ranked = _words(batch), _titles(batch), families(batch.done)
+    runs = [run for family in ranked for run in family]
     rows: list[list[Cell]] = []
-    for outcome, figures in done[:_MOST_LINES]:
+    for run in runs[:_MOST_LINES]:
+        figures = run.figures
         accuracy = figures.accuracy[batch.lang]
         rows.append(
             [
-                outcome.job.title.say(batch.lang),
+                titles[run.outcome.folder],
+                percent(figures.positive_rate),
+                Span(_MARKS[run.stands_out].say(batch.lang), BOLD) if run.stands_out else "",
+                # Among runs that are compared, the headline names the class.
+                Span(brief(figures.positive, 20), DIM) if len(ranked) > 1 or len(runs) == 1 else "",
                 count(figures.rows),
                 count(figures.leaves),
                 figures.root_split or Span(words["no_split"], DIM),
@@ -62,18 +81,59 @@ def index_lines(batch: Batch) -> list[Line]:
                 accuracy.words,
             ]
         )
-    header = [words[key] for key in ("run", "rows", "leaves", "root", "accuracy", "baseline", "measured")]
+    header = [words["run"], words["rate"], "", ""]
+    header += [words[key] for key in ("rows", "leaves", "root", "accuracy", "baseline", "measured")]
     tally = (
         _("{trees}, {n:,} failed", trees=_trees(batch), n=len(batch.failed)).say(batch.lang)
         if batch.failed
         else _trees(batch)
     )
     lines = [line(Span(batch.name, BOLD), "  ", tally)]
+    lines += [line(_headline(batch, family).say(batch.lang)) for family in ranked if len(family) > 1]
     if rows:
-        lines += [[], *table(rows, "<>><>><", header)]
-    if more := len(done) - len(rows):
+        lines += [[], *table(rows, "<><<>><>><", header)]
+    if more := len(runs) - len(rows):
         lines.append(line("  ", _("and {n:,} more", n=more).say(batch.lang)))
     return [*lines, [], *(line(str(batch.path / name)) for name in (INDEX_NAME, BATCH_FILE_NAME))]
+
+
+def _headline(batch: Batch, family: list[Ranked]) -> Message:
+    """The rate in all the family's rows, and how many runs stand out from it."""
+    first = family[0]
+    sides = [run.stands_out for run in family]
+    above, below = sides.count("above"), sides.count("below")
+    whole = _(
+        "{rate} of the {rows} rows have {outcome}.",
+        rate=percent(first.overall or 0),
+        rows=count(sum(run.figures.rows for run in family)),
+        outcome=f"{brief(first.figures.target, 40)} = {brief(first.figures.positive, 40)}",
+    )
+    size = len(family)
+    runs = _("{n:,} files", n=size) if batch.by is None else _("{n:,} groups", n=size)
+    if not above and not below:
+        return sentences(whole, _("None of the {runs} differs from that by more than luck could.", runs=runs))
+    high = plural(
+        "One of the {runs} is clearly above that rate.",
+        "{n:,} of the {runs} are clearly above that rate.",
+        n=above,
+        runs=runs,
+    )
+    low = plural("One is clearly below it.", "{n:,} are clearly below it.", n=below)
+    none_high = _("None of the {runs} is clearly above that rate.", runs=runs)
+    return sentences(whole, high if above else none_high, low if below else None)
+
+
+def _full_bar(runs: list[Ranked]) -> float:
+    """The rate that fills a bar. Rare classes stay visible, even beside a tiny group at 100%."""
+    sure = [run.figures.positive_rate for run in runs if run.stands_out or run.overall is None]
+    return min(1, max([0, *sure, *(2 * (run.overall or 0) for run in runs)])) or 1
+
+
+def _titles(batch: Batch) -> dict[str, str]:
+    """By the runs' folders."""
+    whole = [each.job.title.say(batch.lang) for each in batch.outcomes]
+    short = shortened_apart(whole, partial(brief, most=_LONGEST_TITLE))
+    return {each.folder: title for each, title in zip(batch.outcomes, short, strict=True)}
 
 
 def _words(batch: Batch) -> dict[str, str]:
@@ -113,5 +173,5 @@ def _reason(batch: Batch, outcome: JobResult) -> str:
     )
 
 
-def _link(outcome: JobResult, figures: Figures) -> str:
-    return f"{quote(os.fsencode(outcome.folder), safe='')}/{figures.report or RUN_FILE_NAME}"
+def _link(run: Ranked) -> str:
+    return f"{quote(os.fsencode(run.outcome.folder), safe='')}/{run.figures.report or RUN_FILE_NAME}"

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -80,6 +81,7 @@ class Batch:
     notices: Sequence[Message] = ()
     # The folders of earlier runs whose source is not in this batch.
     left_behind: Sequence[str] = ()
+    created: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def done(self) -> list[tuple[JobResult, Figures]]:

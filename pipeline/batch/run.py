@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
@@ -74,7 +73,7 @@ def _publish(batch: Batch, sources: Sequence[str], options: Options, folder: Out
     facts = {
         **batch_ids(sources, batch.by, options, folder.path),
         "sources": json.dumps(list(sources), ensure_ascii=False),
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "created": batch.created.isoformat(timespec="seconds"),
         "finished": json.dumps(bool(batch.outcomes)),
     }
     write_batch_file(batch, facts, folder.scratch)

@@ -123,7 +123,7 @@ def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | 
 
 @gaintree.command(**described(_("Write the tree as SQL, rules, a picture or JSON.")))
 @run_argument
-@click.option("--format", default="sql", show_default=True, help=say(_("sql, rules, dot, svg or json.")))
+@click.option("--format", default="sql", show_default=True, help=say(_("sql, rules, dot, svg, png or json.")))
 @click.option(
     "--dialect",
     default="duckdb",
@@ -135,12 +135,16 @@ def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | 
 @click.option(
     "--raw", is_flag=True, help=say(_("The table has cells as the training file did, such as $1,200."))
 )
+@click.option("--max-leaves", type=int, metavar="N", help=say(_("Of a picture: draw the best N leaves.")))
+@click.option("--direction", metavar="WAY", help=say(_("Of a picture: right (the default) or down.")))
 @click.option("--out", metavar="FILE", help=say(_("The file to write. Default: standard output.")))
 @flags.lang
 def export(run_path: str, format: str, out: str | None, lang: Language | None, **options: Any) -> None:
     with opened_run(run_path, lang) as opened:
-        text = opened.export(format, **options).removesuffix("\n") + "\n"
+        if format == "png" and out is None:
+            raise InputError(_("A PNG can't be shown here: name a file for it, such as --out tree.png."))
+        exported = opened.export(format, **options)
         if out is None:
-            write_result(text)
+            write_result(exported)
         else:
-            save_export(text, Path(out).expanduser())
+            save_export(exported, Path(out).expanduser())

@@ -1,4 +1,4 @@
-"""A run's tree as text for other programs."""
+"""A run's tree for other programs."""
 
 from ..errors import InputError
 from ..messages import _
@@ -9,7 +9,7 @@ from .json import tree_json
 from .rules import tree_rules
 from .sql import tree_sql
 
-FORMATS = ("sql", "rules", "dot", "svg", "json")
+FORMATS = ("sql", "rules", "dot", "svg", "png", "json")
 DIALECTS = tuple(dialects.DIALECTS)
 
 
@@ -21,8 +21,17 @@ def export(
     table: str = "data",
     prefix: str = "",
     raw: bool = False,
-) -> str:
-    """The text ends with a line break. `dialect`, `table`, `prefix` and `raw` are for SQL."""
+    max_leaves: int | None = None,
+    direction: str | None = None,
+) -> str | bytes:
+    """A PNG, or text that ends with a line break. The last two options are for pictures, the rest for SQL."""
+    if format not in ("svg", "png") and (max_leaves, direction) != (None, None):
+        raise InputError(
+            _(
+                "In an export, --max-leaves and --direction are for --format svg or png. For a smaller "
+                "tree in any format, give --max-leaves to gaintree run."
+            )
+        )
     if raw and (format, dialect) != ("sql", "duckdb"):
         raise InputError(
             _(
@@ -39,10 +48,10 @@ def export(
             text = tree_dot(run.tree, run.lang)
         case "json":
             text = tree_json(run.tree)
-        case "svg":
-            from ..report.picture import tree_svg
+        case "svg" | "png":
+            from .picture import tree_picture
 
-            text = tree_svg(run)
+            return tree_picture(run, format, max_leaves, direction or "right")
         case _:
             raise InputError(
                 _(

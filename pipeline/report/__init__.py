@@ -17,4 +17,4 @@ def write_reports(run: RunFile, folder: Path, lang: Language) -> None:
     page, workbook, picture = (folder / name for name in REPORT_NAMES)
     page.write_text(report_html(run, lang), encoding="utf-8")
     write_workbook(run, workbook, lang)
-    picture.write_text(tree_svg(run, lang), encoding="utf-8")
+    picture.write_text(tree_svg(run, lang, follows_theme=True), encoding="utf-8")

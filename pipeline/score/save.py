@@ -59,7 +59,7 @@ def drafting(out: Path, kind: Message) -> Iterator[Path]:
         raise GaintreeError(_("Can't write {path}: {cause}.", path=out, cause=system_cause(error))) from error
 
 
-def save_export(text: str, out: Path) -> None:
+def save_export(content: str | bytes, out: Path) -> None:
     with drafting(out, _EXPORT) as draft:
-        # A line break within a value must stay as it is on Windows too.
-        draft.write_text(text, encoding="utf-8", newline="")
+        # As bytes, since a line break within a value must stay as it is on Windows too.
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,42 +1,31 @@
-"""report.html in Chromium. Every test also fails on a console error or a request."""
+"""report.html in Chromium."""
 
+import random
 import re
+import shlex
 
 import pytest
+from browsing import PHONE, boxes, in_window, is_inside, is_light_on_dark, overlap, printed, words
 from support import DATA, write_csv
 
 import gaintree
+from gaintree.cli import commands
 from gaintree.report.page import report_html
+from gaintree.report.picture import tree_svg
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-PHONE = {"width": 375, "height": 740}
-
-
-@pytest.fixture
-def visit(browser):
-    pages, faults = [], []
-
-    def visit(path, **settings):
-        page = browser.new_page(**{"viewport": {"width": 1440, "height": 900}, **settings})
-        pages.append(page)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        if settings.get("java_script_enabled", True):
-            page.wait_for_selector(".card")
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert faults == []
+expect = playwright.expect
+OPINIONS = [
+    f"Very satisfied, on the whole and so far, with {what}, and would recommend it to friends and family"
+    for what in ("everything", "nothing")
+]
 
 
 def written(source, folder, **options):
     path = folder / "report.html"
     with gaintree.run(source, out=folder / "run", no_report=True, cv=0, **options) as run:
         path.write_text(report_html(run.file, run.file.lang), encoding="utf-8")
+        (folder / "tree.svg").write_text(tree_svg(run.file, follows_theme=True), encoding="utf-8")
     return path
 
 
@@ -50,8 +39,34 @@ def penguins(tmp_path_factory):
     return written(DATA / "penguins.csv", tmp_path_factory.mktemp("penguins"), target="sex", method="id3")
 
 
+@pytest.fixture(scope="module")
+def survey(tmp_path_factory):
+    """Awkward names, and missing values that are spread."""
+    draw, rows = random.Random(1), []
+    for _ in range(400):
+        opinion, gain = draw.choice(OPINIONS), draw.choice(["high", "low"])
+        leaves = draw.random() < (0.9 if (opinion, gain) == (OPINIONS[1], "low") else 0.05)
+        rows.append((opinion, gain if draw.random() < 0.9 else "", "no" if leaves else "yes"))
+    folder = tmp_path_factory.mktemp("survey")
+    source = write_csv(folder / "survey.csv", ["WHAT DO YOU THINK OF US?", "capital-gain", "Stay?"], rows)
+    return written(source, folder, method="id3", missing="spread")
+
+
 def card(page, words):
     return page.locator(".card", has_text=words)
+
+
+def selected(page):
+    return page.locator("[aria-selected=true] .box")
+
+
+def expect_node(page, node):
+    expect(page.locator("[aria-selected=true]")).to_have_attribute("data-node", str(node))
+
+
+def deepest_leaf(path):
+    with gaintree.open(path.parent / "run") as run:
+        return run.sql("select max(node) from rules").fetchall()[0][0]
 
 
 def panel(page):
@@ -60,13 +75,6 @@ def panel(page):
 
 def count(page):
     return page.locator(".card").count()
-
-
-def is_inside(inner, outer):
-    return all(
-        outer[start] <= inner[start] and inner[start] + inner[size] <= outer[start] + outer[size]
-        for start, size in (("x", "width"), ("y", "height"))
-    )
 
 
 def layout(page):
@@ -79,8 +87,8 @@ def test_a_click_shows_a_nodes_steps_ties_and_sql(visit, watermelon):
     card(page, "清晰").locator(".box").click(position={"x": 5, "y": 5})
     assert "根蒂 ✓ 并列 0.4581 肚脐 并列 0.4581 触感 并列 0.4581 敲声 0.3309 色泽 0.0431" in panel(page)
     assert "Ent(稍蜷) = −(1/3 × log₂(1/3) + 2/3 × log₂(2/3)) = 0.9183" in panel(page)
-    assert "Gain = 0.7642 − (1/9 × 0.0000 + 3/9 × 0.9183 + 5/9 × 0.0000) = 0.4581" in panel(page)
-    page.click("[data-do=copySql]")
+    assert "Gain = 0.7642 − 0.3061 = 0.4581" in panel(page)
+    page.click("#panel [data-do=copySql]")
     page.get_by_text("已复制").wait_for()
     with gaintree.open(watermelon.parent / "run") as run:
         assert len(run.sql(page.evaluate("navigator.clipboard.readText()")).fetchall()) == 9
@@ -96,7 +104,7 @@ def test_a_student_sees_the_findings_the_tree_and_the_gain_without_scrolling(vis
 
 def test_the_keyboard_moves_folds_and_zooms(visit, watermelon):
     page = visit(watermelon)
-    page.focus("[data-do=foldAll]")
+    page.locator("#case select").last.focus()
     for key in ("Tab", "ArrowDown", "ArrowDown"):
         page.keyboard.press(key)
     assert panel(page).startswith("结点 2 纹理 = 清晰")
@@ -175,13 +183,180 @@ def test_many_branches_open_a_batch_at_a_time(visit, tmp_path):
     assert count(page) == 151
 
 
-def test_it_fits_a_phone_and_prints_without_controls(visit, penguins):
-    page = visit(penguins, viewport=PHONE)
-    page.locator(".card").first.click()
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    page.emulate_media(media="print")
-    assert page.locator("button:visible").count() == 0
-    assert is_inside(page.locator(".cards").bounding_box(), page.locator("#viewport").bounding_box())
+def test_the_address_keeps_the_node_through_reload_back_and_forward(visit, penguins):
+    page, leaf = visit(penguins), deepest_leaf(penguins)
+    finding = page.locator("[data-show]").first
+    finding.click()
+    page.fill("#go-to input", str(leaf))
+    page.keyboard.press("Enter")
+    assert page.url.endswith(f"#node={leaf}")
+    page.reload()
+    expect_node(page, leaf)
+    page.go_back()
+    expect_node(page, finding.get_attribute("data-show"))
+    page.go_back()
+    expect_node(page, 0)
+    assert page.url == penguins.as_uri()
+    expect(finding).to_be_in_viewport()
+    page.go_forward()
+    expect_node(page, finding.get_attribute("data-show"))
+
+    sent = visit(penguins, f"#node={leaf}")
+    expect_node(sent, leaf)
+    assert in_window(selected(sent)) and in_window(sent.locator("#panel h3"))
+    sent.goto(f"{penguins.as_uri()}#node=99999")
+    expect(sent.locator("#not-drawn")).to_contain_text("gaintree explain run.duckdb 99999")
+
+
+def test_the_page_and_the_picture_have_a_dark_theme(visit, watermelon):
+    page = visit(watermelon, color_scheme="dark")
+    assert is_light_on_dark(page, "p, td, th, a, button, select, pre, text:not(.blank)")
+    assert is_light_on_dark(page, "text:not(.blank)", ".box.blank")
+    picture = visit(watermelon.with_name("tree.svg"), color_scheme="dark")
+    assert is_light_on_dark(picture, "text:not(.blank)", "rect")
+
+
+def test_a_large_tree_prints_every_card_at_eight_points_or_more(visit, penguins):
+    page = visit(penguins)
+    page.click("[data-do=unfoldAll]")
+    nodes = page.eval_on_selector_all(".card", "all => all.map(each => each.dataset.node)")
+    text, smallest = printed(page)
+    assert smallest >= 8
+    assert re.findall(r"#(\d+)", text) == nodes
+    assert "Unfold" not in text
+
+
+def test_a_small_run_prints_the_whole_solution(visit, watermelon):
+    page = visit(watermelon)
+    page.click("[data-do=foldAll]")
+    text, smallest = printed(page)
+    assert smallest >= 8
+    assert len(re.findall(r"#\d+", text)) == 14
+    with gaintree.open(watermelon.parent / "run") as run:
+        gains = [f"{gain:.4f}" for (gain,) in run.sql("select gain from gains").fetchall()]
+    assert text.count("Gain =") == len(gains)
+    assert all(f"= {gain}" in text for gain in gains)
+    assert count(page) == 4
+
+
+@pytest.mark.parametrize("report", ["penguins", "survey"])
+def test_a_phone_shows_the_tree_legible_and_uncut_and_a_tapped_nodes_panel(visit, request, report):
+    page = visit(request.getfixturevalue(report), **PHONE)
+    for _ in ("at first", "after Fit"):
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        frame = page.locator("#viewport").bounding_box()
+        assert all(is_inside(text, frame) and text["height"] >= 10 for text in boxes(page, "#viewport text"))
+        page.evaluate("document.querySelector('[data-do=fit]').click()")
+    for place in (1, -1):
+        page.locator(".card .box").nth(place).tap(position={"x": 5, "y": 20})
+        assert in_window(page.locator("#panel")) and in_window(selected(page))
+        assert not overlap(selected(page).bounding_box(), page.locator("#panel").bounding_box())
+
+
+def test_the_keyboards_node_stays_in_the_window_and_escape_closes_from_the_panel(visit, penguins):
+    page = visit(penguins, viewport={"width": 1000, "height": 500})
+    page.click("[data-do=unfoldAll]")
+    page.locator(".card").first.focus()
+    page.evaluate("scrollTo(0, 0)")
+    for key in ("ArrowDown", "End", "Enter", "ArrowUp", "Home"):
+        page.keyboard.press(key)
+        assert in_window(selected(page))
+        assert is_inside(selected(page).bounding_box(), page.locator("#viewport").bounding_box())
+    page.locator("#panel .path").click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel")).to_be_hidden()
+    expect(page.locator("[aria-selected=true]")).to_be_focused()
+
+
+def test_opening_the_panel_leaves_the_node_under_the_pointer(visit, penguins):
+    page = visit(penguins, viewport={"width": 1100, "height": 900})
+    page.evaluate("document.querySelector('#tree').scrollIntoView()")
+    frame = page.locator("#viewport").bounding_box()
+    in_view = sorted((box for box in boxes(page, ".box") if is_inside(box, frame)), key=lambda box: box["x"])
+    assert in_view[-1]["x"] > frame["width"] * 0.6
+    for box in (in_view[1], in_view[-1]):
+        page.mouse.dblclick(box["x"] + 20, box["y"] + 20)
+        after = selected(page).bounding_box()
+        assert (after["x"], after["y"]) == pytest.approx((box["x"], box["y"]), abs=2)
+        assert not overlap(after, page.locator("#panel").bounding_box())
+        page.keyboard.press("Escape")
+
+
+def test_zoom_keeps_the_selected_node_and_blank_space_drags(visit, penguins):
+    page = visit(penguins, f"#node={deepest_leaf(penguins)}")
+    for _ in range(5):
+        page.click("[data-do=zoomIn]")
+        assert is_inside(selected(page).bounding_box(), page.locator("#viewport").bounding_box())
+
+    # Below a tree that is wider than the frame, but not as tall.
+    page = visit(penguins, "#node=0")
+    page.click("[data-do=foldAll]")
+    for _ in range(4):
+        page.click("[data-do=zoomIn]")
+    frame, before = (page.locator(each).bounding_box() for each in ("#viewport", "#viewport svg"))
+    page.mouse.move(300, frame["y"] + frame["height"] - 30)
+    assert frame["height"] - 30 > before["height"]
+    page.mouse.down()
+    page.mouse.move(260, frame["y"] + frame["height"] - 30, steps=2)
+    assert page.locator("#viewport svg").bounding_box()["x"] == pytest.approx(before["x"] - 40, abs=2)
+
+
+def test_a_findings_sql_is_at_hand_and_runs_as_the_page_says(visit, survey, monkeypatch, capsys):
+    page = visit(survey)
+    expect(page.locator(".condition").first).to_have_css("text-decoration-line", "underline")
+    page.locator("[data-do=toggleSql]").first.click()
+    sql = page.locator(".finding-sql").first
+    assert in_window(sql) and '"capital-gain"' in words(sql) and "sum the column weight" in words(sql)
+    with page.expect_download() as download:
+        sql.get_by_text("Save", exact=True).click()
+    monkeypatch.chdir(survey.parent / "run")
+    download.value.save_as(survey.parent / "run" / download.value.suggested_filename)
+    told = shlex.split(sql.locator("code").inner_text())
+    commands.gaintree.main([*told[1:], "--format", "csv"], standalone_mode=False)
+    weights = [float(line.rsplit(",", 1)[1]) for line in capsys.readouterr().out.splitlines()[1:]]
+    stated = page.locator("[data-name=Rows]").first.inner_text().split()[0]
+    assert sum(weights) == pytest.approx(float(stated), abs=0.001) != len(weights)
+
+    page.locator("[data-show]").first.click()
+    assert page.locator("#panel pre").bounding_box()["y"] < page.locator("#panel").bounding_box()["y"] + 300
+
+
+def test_long_names_stay_apart_and_inside_their_cards(visit, survey):
+    page = visit(survey)
+    assert words(page.locator("h1")) == "surveyWhat predicts Stay?"
+    drawn = page.locator(".card > text").all_text_contents()
+    assert sum("everything" in text for text in drawn) == sum("nothing" in text for text in drawn) > 0
+    assert not any("??" in text for text in drawn)
+    page.add_style_tag(content=".gaintree { font-family: 'DejaVu Sans' }")
+    texts = boxes(page, ".card > text[font-weight]")
+    assert all(map(is_inside, texts, boxes(page, ".box")))
+    numbers = boxes(page, ".card > text[y='19']")
+    assert len(numbers) == len(texts) and not any(map(overlap, texts, numbers))
+
+
+def test_the_close_button_is_clear_of_all_that_scrolls(visit, watermelon):
+    page = visit(watermelon)
+    assert not overlap(page.locator(".close").bounding_box(), page.locator(".arithmetic").bounding_box())
+
+
+def test_classes_that_are_left_out_can_be_found(visit, tmp_path):
+    rows = [("ab"[number % 2], f"c{number % 11}") for number in range(22)]
+    page = visit(written(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path))
+    assert "and 5 more classes, in the table node_labels" in panel(page)
+    query = shlex.split(page.locator("#panel code", has_text="node_labels").inner_text())[-1]
+    with gaintree.open(tmp_path / "run") as run:
+        assert len(run.sql(query).fetchall()) == 11
+
+
+def test_the_drop_downs_lead_a_case_to_its_answer(visit, watermelon):
+    page = visit(watermelon)
+    page.locator("#case select").first.select_option(label="清晰")
+    assert words(page.locator("output")) == "到达结点 2，接下来看根蒂。"
+    for name, value in (("根蒂", "稍蜷"), ("色泽", "乌黑"), ("触感", "软粘")):
+        page.locator("#case label", has_text=name).locator("select").select_option(label=value)
+    assert words(page.locator("output")) == "到达结点 13，判为 好瓜 = 否。"
+    assert page.locator(".on-path").count() == 4
+    assert panel(page).startswith("结点 13 纹理 = 清晰")
 
 
 def test_users_text_stays_text(visit, tmp_path):
@@ -197,15 +372,15 @@ def test_users_text_stays_text(visit, tmp_path):
     ]
     rows = [(value, "<=50K" if place % 2 else "<u>{}") for place, value in enumerate(values)] * 4
     path = written(write_csv(tmp_path / "t.csv", ["<u>'x'", "</title>{y}"], rows), tmp_path)
-    page = visit(path, viewport=PHONE, permissions=["clipboard-read", "clipboard-write"])
+    page = visit(path, viewport=PHONE["viewport"], permissions=["clipboard-read", "clipboard-write"])
     assert "</title>{y}" in page.title()
     with gaintree.open(tmp_path / "run") as run:
         for value in values:
-            card(page, value[:20].replace("\x1b", "\\x1b")).click()
+            card(page, value[:20].replace("\x1b", "\\x1b")).locator("text").first.click()
             assert "<u>'x' = " + value[:20].replace("\x1b", "\\x1b") in panel(page)
             assert page.locator("img, u").count() == 0
-            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-            page.click("[data-do=copySql]")
+            assert page.evaluate("document.documentElement.scrollWidth") == 390
+            page.click("#panel [data-do=copySql]")
             page.get_by_text("Copied").wait_for()
             copied = page.evaluate("navigator.clipboard.readText()")
             assert [row[0] for row in run.sql(copied).fetchall()] == [value] * 4

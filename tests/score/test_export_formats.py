@@ -67,6 +67,6 @@ def test_svg(weather):
 
 def test_unknown_formats_and_dialects_are_refused(weather):
     with pytest.raises(InputError, match="--format is one of sql, "):
-        export(weather, "png")
+        export(weather, "gif")
     with pytest.raises(InputError, match="--dialect is one of duckdb, "):
         export(weather, "sql", dialect="oracle")

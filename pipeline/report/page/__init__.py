@@ -6,16 +6,17 @@ from ...messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
 from .. import overview
+from ..picture.colours import DARK_THEME
+from ..picture.text import FONTS
 from .confusion import confusion_matrix
 from .nodes import packed_tree
 from .render import render
 
-_MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
 _MOST_DATA_COLUMNS = 60
 
 
 def report_html(run: RunFile, lang: Language) -> str:
-    is_small = overview.is_small(run)
+    explorer = packed_tree(run, lang)
     accuracies = overview.accuracies(run, lang)
     shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
     return render(
@@ -23,18 +24,19 @@ def report_html(run: RunFile, lang: Language) -> str:
         lang=lang,
         settings=run.settings,
         tree=run.tree,
-        is_small=is_small,
+        is_small=overview.is_small(run),
+        has_data="data" in run.table_names,
         size=overview.table_size(run),
         tree_size=overview.tree_size(run.tree),
         in_force=overview.in_force(run),
         positive_rate=overview.positive_rate(run),
-        findings=overview.findings(
-            run, lang, _MOST_FINDINGS_IN_A_SMALL_TABLE if is_small else _MOST_FINDINGS
-        ),
+        findings=explorer.picture.findings,
         accuracies=accuracies,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
         importance=run.records("select * from importance"),
-        explorer=packed_tree(run, lang),
+        explorer=explorer,
+        dark_picture=DARK_THEME,
+        fonts=FONTS,
         reading=overview.reading(run),
         set_aside=overview.set_aside(run, lang),
         columns=run.records("select * from attributes where role != 'ignored' order by position"),

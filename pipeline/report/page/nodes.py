@@ -12,12 +12,14 @@ from ...model.condition import Path, extend
 from ...model.words import condition_words, join_words
 from ...sql_builder import read_sql
 from ...store.run_file import RunFile
-from ...text import printable
-from ..picture import MARGIN, PITCH, Picture
-from ..picture.cards import fold_to_fit
-from ..picture.faces import BEND
+from ..overview import is_small
+from ..picture.cards import Card, fold_to_fit
+from ..picture.drawing import Picture
+from ..picture.faces import CARD_HEIGHT, LINE_HEIGHT
+from ..picture.layouts import BEND, MARGIN, PITCH, box_and_tail, label_above, label_on_edge
 from ..steps import NodeSteps, read_steps
 from ..worksheet import Worksheet
+from .cases import Form, case_form
 from .render import environment
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
@@ -31,6 +33,8 @@ _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT = 20, 1600
 class PackedTree(NamedTuple):
     picture: Picture
     root_panel: str
+    queries: dict[int, str]  # of the findings' nodes
+    form: Form | None
     packed: str  # gzipped JSON, in base64
     without_steps: int  # nodes whose steps there was no room for
 
@@ -54,23 +58,39 @@ def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> Pac
     panels = _panels(run, picture, steps, left_out)
     places = {card: place for place, card in enumerate(picture.cards)}
     cards = [
-        {
-            "node": None if card.is_stand_in else card.node,
+        _card(picture, card)
+        | {
             "children": [places[child] for child in card.children],
-            "open": card.is_open,
-            "x": card.x,
-            "width": card.width,
-            "right": picture.right_edge(card),
-            "edgeX": card.edge_x,
-            "edgeStyle": picture.painter.edge_style(card),
-            "svg": picture.painter.card_svg(card, picture.faces[card]),
             "panel": None if card.is_stand_in else panels[card.node],
         }
         for card in picture.cards
     ]
-    text = json.dumps({"margin": MARGIN, "pitch": PITCH, "bend": BEND, "cards": cards}, ensure_ascii=False)
+    sizes = {"margin": MARGIN, "pitch": PITCH, "bend": BEND, "height": CARD_HEIGHT, "line": LINE_HEIGHT}
+    form = case_form(run.tree, lang)
+    text = json.dumps({"sizes": sizes, "cards": cards, "cases": form and form.nodes}, ensure_ascii=False)
     packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
-    return PackedTree(picture, panels[0], packed, len(left_out))
+    found = read_steps(run, (finding.node for finding in picture.findings), with_candidates=False)
+    queries = {node: record.query for node, record in found.items()}
+    return PackedTree(picture, panels[0], queries, form, packed, len(left_out))
+
+
+def _card(picture: Picture, card: Card) -> dict[str, Any]:
+    painter, face = picture.painter, picture.faces[card]
+    return {
+        "node": None if card.is_stand_in else card.node,
+        "open": card.is_open,
+        "column": card.x,
+        "width": card.width,
+        "tailWidth": face.tail_width,
+        "labelWidth": face.label_width,
+        "labelLines": len(face.label),
+        "edgeWidth": painter.edge_width(card),
+        "edgeDashes": painter.edge_dashes(card),
+        "labelOnEdge": label_on_edge(face, painter.edge_width(card)),
+        "labelAbove": label_above(face, 0),
+        "folded": box_and_tail(painter, card, face, is_open=False),
+        "unfolded": box_and_tail(painter, card, face, is_open=True) if card.children else None,
+    }
 
 
 def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
@@ -93,7 +113,13 @@ def _panels(
 ) -> dict[int, str]:
     """`steps` has parents before their children."""
     tree, lang = run.tree, picture.lang
-    shared = {"tree": tree, "colours": picture.painter.colours}
+    shared = {
+        "tree": tree,
+        "colours": picture.painter.colours,
+        "settings": run.settings,
+        "is_small": is_small(run),
+        "has_data": "data" in run.table_names,
+    }
     macros: Any = environment(lang).get_template("node.html").make_module(shared)
     brief = environment(lang).filters["brief"]
     words = lru_cache(maxsize=None)(
@@ -101,14 +127,12 @@ def _panels(
     )
     paths: dict[int, Path] = {}
     panels = {}
-    with_losers = _with_losers(steps.values())
+    with_losers = set(steps) if is_small(run) else _with_losers(steps.values())
     for node, record in steps.items():
         paths[node] = extend(paths[int(tree.parent[node])], tree.condition(node)) if node else ()
-        # The page spells out control characters, but the copy has to run.
-        exact_sql = None if printable(record.query) == record.query else json.dumps(record.query)
         path = join_words(map(words, paths[node]), lang)
         sheet = Worksheet(run, record)
-        panels[node] = str(macros.panel(sheet, path, exact_sql, node in left_out, node in with_losers))
+        panels[node] = str(macros.panel(sheet, path, node in left_out, node in with_losers))
     return panels
 
 

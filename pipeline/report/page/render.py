@@ -1,5 +1,6 @@
 """The templates in assets/, filled so that users' text stays text."""
 
+import json
 from functools import cache
 from typing import Any
 
@@ -8,12 +9,11 @@ from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUn
 from ...messages import Language, Message, _, plural
 from ...text import count, printable
 from ...version import VERSION
+from ..shortening import brief
 from ..wording import largest, percent, rounded
 from ..worksheet.formula import Check
 from ..worksheet.text import cell_text
 from ..worksheet.verdict import why_barred
-
-_LONGEST_NAME = 120
 
 
 @cache
@@ -23,10 +23,8 @@ def environment(lang: Language) -> Environment:
         # Markup, which a template or `safe` made, is a subclass and is left as it is.
         return printable(words) if type(words) is str else words
 
-    def brief(words: str | Message, most: int = _LONGEST_NAME) -> str:
-        """Shortened in the middle, since long names often differ only at the end."""
-        text = words.say(lang) if isinstance(words, Message) else words
-        return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
+    def briefly(words: str | Message, *most: int) -> str:
+        return brief(words.say(lang) if isinstance(words, Message) else words, *most)
 
     made = Environment(
         loader=PackageLoader(__package__, "assets"),
@@ -39,8 +37,11 @@ def environment(lang: Language) -> Environment:
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
     made.globals.update(lang=lang, _=_, plural=plural, largest=largest, why_barred=why_barred)
-    made.filters.update(brief=brief, rounded=rounded, percent=percent, rows=count, written=cell_text)
+    made.filters.update(
+        json=json.dumps, brief=briefly, rounded=rounded, percent=percent, rows=count, written=cell_text
+    )
     made.tests.update(
+        printable=lambda text: printable(text) == text,
         check=lambda cell: isinstance(cell, Check),
         in_subset=lambda quantity, subset: subset.get(quantity) is not None,
     )

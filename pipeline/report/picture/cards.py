@@ -23,10 +23,9 @@ class Card:
     is_stand_in: bool = False
     children: list["Card"] = field(default_factory=list)  # empty where there was no room for them
     is_open: bool = False
-    # Folding moves cards only up and down, so these never change.
+    # In a picture that grows to the right, folding moves cards only up and down, so these never change.
     x: int = 0
     width: int = 0
-    edge_x: int = 0  # where the edge that leads here begins
 
     def shown_children(self) -> list["Card"]:
         """An open stand-in gives way to the branches that it stood for."""
@@ -40,6 +39,12 @@ def shows_empty_branches(tree: Tree) -> bool:
     """A hand calculation has them, but anywhere else they are clutter."""
     nodes = int((~tree.pruned).sum())
     return round(tree.n[0]) <= TEXTBOOK_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
+
+
+def drawn_leaves(tree: Tree) -> Ints:
+    """For each node, the leaves that unfolding it all would show."""
+    is_drawn = tree.is_leaf & ((tree.n > 0) | shows_empty_branches(tree))
+    return tree.add_up(is_drawn.astype(float)).astype(np.int64)
 
 
 def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:

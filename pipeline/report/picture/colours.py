@@ -5,8 +5,17 @@ import numpy as np
 from ...model.arrays import Floats
 from ...model.tree import Tree
 
+INK, FAINT_INK, PAPER, EDGE, OUTLINE = "#1c2530", "#566270", "#fff", "#b9c2cc", "#6b7785"
+FAINT = f' class="faint" fill="{FAINT_INK}"'
+# The light colours are attributes, which every program that reads SVG knows. These override them.
+DARK_THEME = """@media screen and (prefers-color-scheme: dark) {
+  .gaintree { color-scheme: dark; fill: #e4e8ed; }
+  .gaintree .faint { fill: #a5b0bd; }
+  .gaintree .blank { fill: #14181d; }
+  .gaintree .edges { stroke: #4b5663; }
+}"""
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-_PALETTE = ("#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#000000")
+_PALETTE = ("#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9", "#e69f00")
 REST = "#a3abb5"
 
 

@@ -1,97 +1,125 @@
 """What a card says, and how it looks. Styles are attributes, so they can't leak into a notebook's page."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...messages import Language, _, sentences
 from ...model.words import branch_words
 from ...store.run_file import RunFile
 from ...text import count
-from ..outline import leaves_below
 from ..overview import is_small
+from ..shortening import shortened_apart
 from ..wording import leaf_count, percent, row_count
-from .cards import Card
-from .colours import Colours
-from .text import FAINT_INK, shortened, text_svg, text_width, tooltip_svg
+from .cards import Card, drawn_leaves
+from .colours import FAINT, OUTLINE, PAPER, Colours
+from .text import in_lines, shortened, text_svg, text_width, tooltip_svg
 
-CARD_HEIGHT = 42
-BEND = 28  # the width of an edge's curve; its label sits on the straight part after that
-_PADDING, _NARROWEST, _TITLE_ROOM, _LABEL_ROOM = 8, 68, 160, 190
-_TITLE_SIZE, _LABEL_SIZE, _SMALL_SIZE, _NUMBER_SIZE = 13, 12, 11, 9
+CARD_HEIGHT, LINE_HEIGHT = 46, 14
+LABEL_SIZE, SMALL_SIZE = 12, 11  # 11 px is just above 8 pt
+PADDING, BADGE_WIDTH = 8, 19
+_NARROWEST, _TITLE_ROOM, _LABEL_ROOM = 72, 170, 160
+_TITLE_SIZE = 13
+_WIDE_TITLE_SIZE = 1.15 * _TITLE_SIZE  # bold DejaVu Sans, which Linux may use, is that much wider than Arial
 _THINNEST_EDGE, _THICKEST_EDGE = 1.2, 13
 _MOST_LISTED_CLASSES = 3
-_FAINT = f' fill="{FAINT_INK}"'
 
 
 class Face(NamedTuple):
     """A card's words, shortened to fit."""
 
-    label: str  # on the edge that leads to it
-    title: str
+    label: tuple[str, ...]  # the lines on the edge that leads to it
+    question: str  # the title of an open split
+    answer: str  # that of a leaf, or of a split that is folded and so stands as one
     counts: str
-    rate: str
-    tail: str  # to its right, while it is folded
-    description: str  # in full, for a tooltip or a screen reader
+    rate: str = ""
+    tail: str = ""  # beside it, while it is folded
+    description: str = ""  # in full, for a tooltip or a screen reader
     number: str = ""  # by which `explain` and the workbook know the node
+    finding: int | None = None  # its rank
 
     @property
     def label_width(self) -> int:
-        return text_width(self.label, _LABEL_SIZE) + _PADDING
+        return max((text_width(line, LABEL_SIZE) for line in self.label), default=0) + PADDING
 
     @property
     def width(self) -> int:
-        figures = text_width(f"{self.counts}   {self.rate}".rstrip(), _SMALL_SIZE)
-        title = text_width(self.title, _TITLE_SIZE) + text_width(f"  {self.number}", _NUMBER_SIZE)
-        return max(_NARROWEST, max(title, figures) + 2 * _PADDING)
+        figures = text_width(f"{self.counts}    {self.rate}".rstrip(), SMALL_SIZE)
+        title = max(text_width(each, _WIDE_TITLE_SIZE) for each in (self.question, self.answer))
+        return max(_NARROWEST, max(title + bool(self.finding) * BADGE_WIDTH, figures) + 2 * PADDING)
 
     @property
     def tail_width(self) -> int:
-        return text_width(self.tail, _SMALL_SIZE) + 2 * _PADDING if self.tail else 0
+        return text_width(self.tail, SMALL_SIZE) + 2 * PADDING if self.tail else 0
+
+
+def badge_svg(rank: int, x: float, y: float) -> str:
+    """A finding's mark, around its middle."""
+    number = text_svg(str(rank), x, y + 4, SMALL_SIZE, f' class="blank" fill="{PAPER}" text-anchor="middle"')
+    return f'<g class="badge"><circle cx="{x:g}" cy="{y:g}" r="7.5"/>{number}</g>'
 
 
 class Painter:
-    def __init__(self, run: RunFile, lang: Language) -> None:
+    def __init__(self, run: RunFile, lang: Language, findings: Sequence[int]) -> None:
+        """`findings` are the nodes to mark, best first."""
         self.tree, self.lang = run.tree, lang
         self.positive = self.tree.labels.index(run.settings["positive"])
         self.colours = Colours(self.tree, self.positive)
-        self.leaves = leaves_below(self.tree)
+        self.class_names = shortened_apart(self.tree.labels, _title)
+        self.leaves = drawn_leaves(self.tree)
+        self._ranks = {node: rank for rank, node in enumerate(findings, 1)}
         self._is_small = is_small(run)
         self._lists_classes = len(self.tree.labels) <= _MOST_LISTED_CLASSES
         self._shows_rate = len(self.tree.labels) == 2 and not self._is_small
+        questions = [each.name.rstrip("?？") + "?" for each in self.tree.attributes]
+        self._questions = shortened_apart(questions, _title)
 
     def caption(self) -> str:
         """How to read a card's figures."""
-        names = {
-            label: shortened(self.tree.labels[label], _LABEL_SIZE, _TITLE_ROOM) for label in self.colours.own
-        }
+        order = " : ".join(self.class_names[label] for label in self.colours.own)
+        positive = self.class_names[self.positive]
         return sentences(
             _("Edge width shows rows."),
-            _("Counts are {order}.", order=" : ".join(names.values())) if self._lists_classes else None,
-            _("% is the rate of {label}.", label=names[self.positive]) if self._shows_rate else None,
+            _("Counts are {order}.", order=order) if self._lists_classes else None,
+            _("% is the rate of {label}.", label=positive) if self._shows_rate else None,
         ).say(self.lang)
 
-    def face(self, card: Card) -> Face:
-        tree, node = self.tree, card.node
-        if card.is_stand_in:
-            more = len(card.branches)
-            title = _("{n:,} more branches", n=more).say(self.lang)
-            rows = row_count(self._rows(card)).say(self.lang)
-            return Face("", title, rows, "", "", f"{title}, {rows}")
+    def faces(self, siblings: Sequence[Card]) -> dict[Card, Face]:
+        """Those of a node's branches, which are shortened together so that no two read the same."""
+        labels = {card: self._label(card.node) for card in siblings if not card.is_stand_in}
+        short = shortened_apart([*labels.values()], partial(shortened, size=LABEL_SIZE, room=2 * _LABEL_ROOM))
+        faces = {card: self._stand_in_face(card) for card in siblings if card.is_stand_in}
+        for (card, label), short_label in zip(labels.items(), short, strict=True):
+            faces[card] = self._face(card.node, label, short_label)
+        return faces
 
-        n, label, tail = float(tree.n[node]), self._label(node), ""
+    def _stand_in_face(self, card: Card) -> Face:
+        title = _("{n:,} more branches", n=len(card.branches)).say(self.lang)
+        rows = row_count(self._rows(card)).say(self.lang)
+        return Face((), title, title, rows, description=f"{title}, {rows}")
+
+    def _face(self, node: int, label: str, short_label: str) -> Face:
+        tree, n = self.tree, float(self.tree.n[node])
         counts = rows = row_count(n).say(self.lang)
         if n and self._lists_classes:
             counts = " : ".join(count(float(tree.counts[node, each])) for each in self.colours.own)
-        rate = percent(tree.counts[node, self.positive] / n) if n and self._shows_rate else ""
+        title, question, tail = tree.label(node), "", ""
         if tree.is_split[node]:
-            title, leaves = f"{tree.split_attribute(node).name}?", int(self.leaves[node])
-            tail = leaf_count(leaves).say(self.lang)
-        else:
-            title = tree.label(node)
-            if tree.cut[node] and self._is_small:
-                tail = _("pruned").say(self.lang)
-        description = f"{label} → {title}, {rows}" if node else f"{title}, {rows}"
-        label, title = shortened(label, _LABEL_SIZE, _LABEL_ROOM), shortened(title, _TITLE_SIZE, _TITLE_ROOM)
-        return Face(label, title, counts, rate, tail, description, f"#{node}")
+            title, question = tree.split_attribute(node).name, self._questions[tree.attribute[node]]
+            tail = leaf_count(int(self.leaves[node])).say(self.lang)
+        elif tree.cut[node] and self._is_small:
+            tail = _("pruned").say(self.lang)
+        return Face(
+            label=in_lines(short_label, LABEL_SIZE, _LABEL_ROOM),
+            question=question,
+            answer=self.class_names[tree.prediction[node]],
+            counts=counts,
+            rate=percent(tree.counts[node, self.positive] / n) if n and self._shows_rate else "",
+            tail=tail,
+            description=f"{label} → {title}, {rows}" if node else f"{title}, {rows}",
+            number=f"#{node}",
+            finding=self._ranks.get(node),
+        )
 
     def _label(self, node: int) -> str:
         if not node:
@@ -102,41 +130,44 @@ class Painter:
     def _rows(self, card: Card) -> float:
         return float(self.tree.n[card.branches if card.is_stand_in else card.node].sum())
 
-    def edge_style(self, card: Card) -> str:
-        share = self._rows(card) / self.tree.n[0]
-        width = f'stroke-width="{_THINNEST_EDGE + share * (_THICKEST_EDGE - _THINNEST_EDGE):.1f}"'
-        return width if share else f'{width} stroke-dasharray="4 3"'
+    def edge_width(self, card: Card) -> float:
+        share = self._rows(card) / float(self.tree.n[0])
+        return round(_THINNEST_EDGE + share * (_THICKEST_EDGE - _THINNEST_EDGE), 1)
 
-    def card_svg(self, card: Card, face: Face) -> str:
-        """The inside of a card's group, whose origin is the middle of the box's left side."""
-        parts = [tooltip_svg(face.description)]
-        if face.label:
-            lift = 5 + round(self._rows(card) / self.tree.n[0] * _THICKEST_EDGE / 2)
-            parts.append(text_svg(face.label, -5, -lift, _LABEL_SIZE, ' text-anchor="end"'))
-        parts += [
-            f'<rect class="box" y="{-CARD_HEIGHT // 2}" width="{card.width}" height="{CARD_HEIGHT}" '
-            f"{self._box_style(card)}/>",
-            text_svg(face.title, _PADDING, -6, _TITLE_SIZE, ' font-weight="bold"'),
-            text_svg(face.counts, _PADDING, 8, _SMALL_SIZE, _FAINT),
+    def edge_dashes(self, card: Card) -> str:
+        return "none" if self._rows(card) else "4 3"
+
+    def box_svg(self, card: Card, face: Face, is_open: bool) -> str:
+        """A box and what it holds. The origin is the middle of its left side."""
+        title, indent = face.question if is_open else face.answer, bool(face.finding) * BADGE_WIDTH
+        parts = [
+            tooltip_svg(face.description),
+            f'<rect y="{-CARD_HEIGHT // 2}" width="{card.width}" height="{CARD_HEIGHT}" '
+            f"{self._box_style(card, is_open)}/>",
+            text_svg(title, PADDING + indent, -8, _TITLE_SIZE, ' font-weight="bold"'),
+            text_svg(face.counts, PADDING, 6, SMALL_SIZE, FAINT),
         ]
-        if face.number:
-            style = f'{_FAINT} text-anchor="end"'
-            parts.append(text_svg(face.number, card.width - _PADDING + 2, -8, _NUMBER_SIZE, style))
+        right = card.width - PADDING
+        if face.finding:
+            parts.append(badge_svg(face.finding, PADDING + 7, -12.5))
         if face.rate:
-            parts.append(text_svg(face.rate, card.width - _PADDING, 8, _SMALL_SIZE, ' text-anchor="end"'))
+            parts.append(text_svg(face.rate, right, 6, SMALL_SIZE, ' text-anchor="end"'))
         if not card.is_stand_in:
-            x, room = float(_PADDING), card.width - 2 * _PADDING
+            # The number shares a line with the bar, which no font can make wider.
+            parts.append(text_svg(face.number, right, 19, SMALL_SIZE, f'{FAINT} text-anchor="end"'))
+            x, room = float(PADDING), right - 2 * PADDING - text_width(face.number, SMALL_SIZE)
             for colour, share in self.colours.shares(self.tree.counts[card.node]):
                 parts.append(f'<path d="M{x:.1f} 12h{share * room:.1f}v5H{x:.1f}z" fill="{colour}"/>')
                 x += share * room
-        if face.tail:
-            style = f'{_FAINT} class="tail"' + (' display="none"' if card.is_open else "")
-            parts.append(text_svg(face.tail, card.width + _PADDING + 6, 4, _SMALL_SIZE, style))
         return "".join(parts)
 
-    def _box_style(self, card: Card) -> str:
+    def _box_style(self, card: Card, is_open: bool) -> str:
         dashes = ' stroke-dasharray="4 3"' if card.is_stand_in or not self.tree.n[card.node] else ""
-        if self.tree.is_split[card.node]:
-            return f'rx="2" fill="#fff" stroke="#6b7785"{dashes}'
-        colour = self.colours.of(int(self.tree.prediction[card.node]))
-        return f'rx="9" fill="{colour}" fill-opacity="{0.04 if dashes else 0.13}" stroke="{colour}"{dashes}'
+        if is_open or card.is_stand_in:
+            return f'class="box blank" rx="2" fill="{PAPER}" stroke="{OUTLINE}"{dashes}'
+        colour, opacity = self.colours.of(int(self.tree.prediction[card.node])), 0.04 if dashes else 0.13
+        return f'class="box" rx="9" fill="{colour}" fill-opacity="{opacity}" stroke="{colour}"{dashes}'
+
+
+def _title(name: str) -> str:
+    return shortened(name, _WIDE_TITLE_SIZE, _TITLE_ROOM)

@@ -7,17 +7,19 @@ from unicodedata import east_asian_width
 
 from ...text import printable
 
-FONTS = (
-    "Arial, Helvetica, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
-)
-INK, FAINT_INK = "#1c2530", "#566270"
+CHINESE_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC'"
+FONTS = f"Arial, Helvetica, 'Liberation Sans', {CHINESE_FONTS}, 'Noto Sans', 'DejaVu Sans', sans-serif"
 _LONGEST_TOOLTIP = 300
+
+
+def is_wide(character: str) -> bool:
+    return east_asian_width(character) in "WF"
 
 
 @lru_cache(maxsize=4096)
 def _ems(character: str) -> float:
     """A character's width in bold Arial, erring on the wide side."""
-    if character in "MWm@%…—" or east_asian_width(character) in "WF":
+    if character in "MWm@%…—" or is_wide(character):
         return 1.0
     if character in " .,:;'!|()-fijlrtI":
         return 0.33
@@ -36,6 +38,19 @@ def shortened(text: str, size: float, room: int) -> str:
     half = (room / size - 1) / 2
     head, tail = (sum(ems <= half for ems in accumulate(map(_ems, end))) for end in (text, text[::-1]))
     return f"{text[:head]}…{text[-tail:]}"
+
+
+def in_lines(text: str, size: float, room: int) -> tuple[str, ...]:
+    """One line if it fits, and otherwise two halves: parted at a space, if there is one near the middle."""
+    if text_width(text, size) <= room:
+        return (text,) if text else ()
+    ends = list(accumulate(map(_ems, text)))
+
+    def unevenness(place: int) -> float:
+        return abs(ends[place] - ends[-1] / 2) + (0 if text[place] == " " else 3)
+
+    cut = min(range(len(text)), key=unevenness) + 1
+    return text[:cut].rstrip(), text[cut:]
 
 
 def text_svg(text: str, x: float, y: float, size: int, style: str = "") -> str:

@@ -1,0 +1,83 @@
+"""`export --format png|svg`: the picture for a slide."""
+
+import struct
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from subprocess import check_output
+from xml.etree import ElementTree
+
+import pytest
+import resvg_py
+from support import DATA
+from test_picture import boxes, cards, texts
+
+import gaintree
+from gaintree.cli import commands
+from gaintree.errors import GaintreeError, InputError
+
+
+@pytest.fixture(scope="module")
+def melons(tmp_path_factory):
+    with gaintree.run(DATA / "watermelon.csv", out=tmp_path_factory.mktemp("melons"), no_report=True) as run:
+        yield run
+
+
+def export(run, *options):
+    commands.gaintree.main(["export", str(run.path), *map(str, options)], standalone_mode=False)
+
+
+def drawn(run, **options):
+    return ElementTree.fromstring(run.export("svg", **options))
+
+
+def test_downwards_has_the_same_cards_in_rows_that_do_not_overlap(melons):
+    svg = drawn(melons, direction="down")
+    assert list(map(texts, cards(svg))) == list(map(texts, cards(drawn(melons))))
+    placed = list(boxes(svg))
+    tops = sorted({top for _, top, *_ in placed})
+    assert [tops.index(top) for _, top, *_ in placed] == melons.tree.depth[list(melons.tree.walk())].tolist()
+    assert all(right <= float(svg.get("width")) for *_, right, _ in placed)
+    for one, other in combinations(placed, 2):
+        assert one[1] != other[1] or one[2] <= other[0] or other[2] <= one[0]
+
+
+def test_a_finding_is_marked_on_its_card_and_in_the_key(melons):
+    svg = drawn(melons)
+    [marked] = [card for card in cards(svg) if card.find("*[@class='badge']") is not None]
+    assert texts(marked) == ["蜷缩", "是", "0 : 5", "1", "#6"]
+    assert "5 个样本中“是”占 100.0%，是总体的 2.1 倍" in texts(svg)
+
+
+def test_the_command_writes_the_png_that_python_gives(melons, tmp_path):
+    out = tmp_path / "tree.png"
+    export(melons, "--format", "png", "--direction", "down", "--out", out)
+    png, svg = out.read_bytes(), drawn(melons, direction="down")
+    assert png == melons.export("png", direction="down") and png.startswith(b"\x89PNG")
+    assert struct.unpack(">II", png[16:24]) == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
+
+
+def test_without_a_chinese_font_there_is_a_message_and_no_boxes(melons, learn, tmp_path, monkeypatch):
+    latin = Path(check_output(["fc-match", "--format=%{file}", "DejaVu Sans"], text=True))
+    only_latin = partial(resvg_py.svg_to_bytes, skip_system_fonts=True, font_files=[str(latin)])
+    monkeypatch.setattr(resvg_py, "svg_to_bytes", only_latin)
+    out = tmp_path / "tree.png"
+    with pytest.raises(GaintreeError, match="No font on this machine can draw '好', '瓜'"):
+        export(melons, "--format", "png", "--out", out, "--lang", "en")
+    assert not out.exists()
+    with learn(DATA / "weather.csv") as run:
+        assert run.export("png").startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--format png", "--out tree.png"),
+        ("--format svg --direction up", "--direction is one of right, down"),
+        ("--format svg --max-leaves 0", "1 or more"),
+        ("--format sql --max-leaves 3", "are for --format svg or png"),
+    ],
+)
+def test_a_bad_option_gets_a_message(melons, options, message):
+    with pytest.raises(InputError, match=message):
+        export(melons, "--lang", "en", *options.split())
