@@ -2,13 +2,15 @@
 
 import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Literal, get_args
 
 from .errors import InputError, speaking
 from .messages import LANGUAGES, Language, _
-from .model.settings import Criterion, MethodName, MissingRule, PruneRule
+from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
+from .option_values import costs_by_label, lists_by_column, rows_or_share
 
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal["point", "comma"]
@@ -19,14 +21,15 @@ Source = Any
 CHOICES: dict[str, tuple[str, ...]] = {
     "method": get_args(MethodName),
     "criterion": get_args(Criterion),
+    "splits": get_args(SplitKind),
     "missing": get_args(MissingRule),
     "prune": get_args(PruneRule),
     "date_order": get_args(DateOrder),
     "decimal": get_args(DecimalMark),
     "lang": LANGUAGES,
 }
-_LEAST_WHOLE_NUMBER = {"max_depth": 0, "min_split": 0, "cv": 0, "threads": 1}
-_COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer")
+_LEAST_WHOLE_NUMBER = {"max_depth": 0, "max_leaves": 1, "min_split": 0, "cv": 0, "threads": 1}
+_COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer", "first")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,20 +49,31 @@ class Options:
     # Columns
     target: str | None = None
     positive: str | None = None
+    count: str | None = None
+    weight: str | None = None
     ignore: Sequence[str] = ()
     use: Sequence[str] = ()
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    # These three are given as on the command line, such as ["size=S,M,L"], or as mappings.
+    ordinal: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    bands: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    cost: Mapping[str, float] = field(default_factory=dict)
     # Learning
     method: MethodName = "auto"
     criterion: Criterion | None = None
+    splits: SplitKind | None = None
     missing: MissingRule | None = None
+    first: Sequence[str] = ()
     prefer: Sequence[str] = ()
     max_depth: int | None = None
     min_split: int | None = None
+    min_leaf: int | str | None = None  # rows, or a share such as "5%"
     min_gain: float | None = None
     # Pruning and judging
     prune: PruneRule | None = None
+    alpha: float | None = None
+    max_leaves: int | None = None
     validation: Source = None
     cv: int | None = None
     test: Source = None
@@ -75,7 +89,13 @@ class Options:
             names = getattr(self, name)
             object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(map(str, names)))
         with speaking(self.lang if self.lang in LANGUAGES else None):
+            for name in ("ordinal", "bands"):
+                object.__setattr__(self, name, lists_by_column(getattr(self, name), _flag(name)))
+            object.__setattr__(self, "cost", costs_by_label(self.cost))
             self._check()
+
+    def least_rows_of_a_leaf(self, rows: int) -> int | None:
+        return None if self.min_leaf is None else rows_or_share(self.min_leaf, rows, "--min-leaf")
 
     def _check(self) -> None:
         for name, choices in CHOICES.items():
@@ -89,6 +109,9 @@ class Options:
                     )
                 )
         self._check_numbers()
+        self.least_rows_of_a_leaf(0)
+        if self.alpha is not None and self.prune not in (None, "ccp"):
+            raise InputError(_("--alpha is for --prune ccp."))
         if self.prune in ("pre", "post") and self.validation is None:
             raise InputError(
                 _("--prune {prune} is judged on held-out rows: add --validation FILE.", prune=self.prune)
@@ -108,10 +131,12 @@ class Options:
                 )
         if self.cv == 1:
             raise InputError(_("--cv needs 2 folds or more; --cv 0 turns cross-validation off."))
-        if self.min_gain is not None and not 0 <= self.min_gain < math.inf:
-            raise InputError(
-                _("--min-gain is a number of bits, 0 or more; got {given!r}.", given=self.min_gain)
-            )
+        for name in ("min_gain", "alpha"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+                raise InputError(
+                    _("{option} is a number, 0 or more; got {given!r}.", option=_flag(name), given=value)
+                )
 
 
 def _flag(name: str) -> str:

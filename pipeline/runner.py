@@ -41,6 +41,9 @@ _STORED_OPTIONS = (
     "use",
     "categorical",
     "numeric",
+    "ordinal",
+    "bands",
+    "first",
     "memory_limit",
     "threads",
 )
@@ -146,7 +149,7 @@ def _write_run_file(
             table = load(source, options, local)
         lang = options.lang or table.lang
         held.enter_context(speaking(lang))
-        task = Task.of(table, options, batch.positive)
+        task = Task.of(table, options, batch.positive, in_batch=batch is not _ALONE)
         training = Training(task, options, local, lambda step: progress(step.say(lang)))
         settings: dict[str, Any] = {
             "source": _shown(source, options),

@@ -1,5 +1,6 @@
 """Users' text made safe to show, and numbers as text."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 
@@ -24,6 +25,14 @@ def quote(text: str) -> str:
 def number_text(number: float) -> str:
     """The shortest spelling that reads back as the same double: 15, and not 15.0."""
     return repr(float(number)).removesuffix(".0")
+
+
+def rounded_to_tell(number: float, spread: float) -> str:
+    """With enough places to tell it from numbers that lie a thousandth of the spread away."""
+    if not spread > 0:
+        return f"{number:,.15g}"
+    places = max(3 - math.floor(math.log10(spread)), 0)
+    return f"{number:.4g}" if places > 12 else f"{number:z,.{places}f}".rstrip("0" * bool(places)).rstrip(".")
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

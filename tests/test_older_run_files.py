@@ -23,6 +23,11 @@ SAMPLES = {
 RUNS = [*SAMPLES, "batch/Dream"]
 
 
+def approximately(rows):
+    """A view that adds up may do so in another order."""
+    return [tuple(pytest.approx(cell) if isinstance(cell, float) else cell for cell in row) for row in rows]
+
+
 @pytest.mark.parametrize("name", RUNS)
 def test_every_table_and_column_answers_as_it_did(released, name):
     path = released / name / "run.duckdb"
@@ -32,7 +37,7 @@ def test_every_table_and_column_answers_as_it_did(released, name):
     with gaintree.open(path) as run:
         for table, (columns, rows) in before.items():
             assert run.tables[table].columns[: len(columns)] == columns
-            assert [row[: len(columns)] for row in run.tables[table].fetchall()] == rows, table
+            assert [row[: len(columns)] for row in run.tables[table].fetchall()] == approximately(rows), table
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -1,10 +1,10 @@
 """--by COL: the source is read and cleaned once, and each group's run takes its own rows from the result."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sqlglot import exp
 
@@ -14,6 +14,7 @@ from ..limits import MAX_GROUPS
 from ..load import describe, load, source_files, source_name
 from ..load.cells.spellings import in_natural_order, one_spelling, settle
 from ..load.fields import literal_path
+from ..load.roles.amounts import AMOUNTS
 from ..load.roles.choices import named_by
 from ..load.table import Column, Table
 from ..messages import Message, _, verbatim
@@ -38,6 +39,8 @@ def check_grouping(sources: Sequence[str], by: str, options: Options) -> None:
         raise InputError(_("--by can't divide --validation or --test rows into groups. Judge with --cv."))
     for option, names in {
         "--target": [options.target],
+        "--count": [options.count],
+        "--weight": [options.weight],
         "--use": options.use,
         "--prefer": options.prefer,
     }.items():
@@ -58,23 +61,23 @@ def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Jo
     divider = next(column for column in whole.columns if column.reason == _DIVIDES)
     values, group_number = _number_groups(whole, divider, options.keep_case)
     clean_rows = _write_clean_rows(whole, group_number, local)
-    classes: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for number, code, n in local.rows("group", fill("batch/group_classes", rows=clean_rows)):
-        classes[number][whole.target.values[code - 1]] = n
-    positive = _positive_class(whole.target.values, classes.values(), options)
+    labelled = {
+        number for (number,) in local.rows("group", exp.select("group_number").distinct().from_(clean_rows))
+    }
+    positive = _positive_class(whole, options)
 
     name, table_name = divider.name, source_name(source, options)
     groups: list[tuple[int, str | None, Message]] = [
         (number, value, verbatim(f"{name} = {value}")) for number, value in enumerate(values, 1)
     ]
-    if _MISSING_GROUP in classes:
+    if _MISSING_GROUP in labelled:
         groups.append((_MISSING_GROUP, None, _("{name} is missing", name=name)))
     jobs = []
     for number, value, title in groups:
         full_title = _("{table}, {group}", table=table_name, group=title)
         load_group = (
             partial(_load_group, whole, clean_rows, number)
-            if number in classes
+            if number in labelled
             else partial(_refuse_unlabelled, whole)
         )
         subset = Subset(ascii((name, value)), full_title, load_group)
@@ -128,15 +131,9 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
 
 def _write_clean_rows(whole: Table, group_number: exp.Expr, local: DuckDB) -> exp.Table:
     """To a scratch file, which each run's own database can read."""
-    path, target = local.scratch / "groups.parquet", whole.target
-    assert target.cell is not None
-    rows = fill(
-        "batch/group_rows",
-        rows=whole.rows,
-        group_number=group_number,
-        label=local.translate(target.cell, target.codes, otherwise=0),
-        cells=[column.value.as_(_cell(place)) for place, column in enumerate(whole.columns)],
-    )
+    path = local.scratch / "groups.parquet"
+    cells = [column.value.as_(_cell(place)) for place, column in enumerate(whole.columns)]
+    rows = fill("batch/group_rows", rows=whole.rows, group_number=group_number, cells=cells)
     local.rows("group", exp.Copy(this=rows.subquery(), kind=False, files=[exp.convert(str(path.absolute()))]))
     return exp.Table(this=call("read_parquet", literal_path(path), hive_partitioning=False))
 
@@ -145,11 +142,21 @@ def _cell(place: int) -> str:
     return f"clean_{place}"
 
 
-def _positive_class(labels: Sequence[str], groups: Iterable[Counter[str]], options: Options) -> str | None:
+def _positive_class(whole: Table, options: Options) -> str | None:
     """That of the whole table, so that the groups' rates and lifts can be compared."""
+    target = whole.target
+    if target.cell is None:  # a number
+        return None
     if options.positive is not None:
-        return find_name(str(options.positive), labels)
-    return min(reversed(labels), key=sum(groups, Counter[str]()).__getitem__)
+        return find_name(str(options.positive), target.values)
+    weight: exp.Expr = exp.cast(exp.convert(1), "double")
+    for column in filter(None, map(whole.with_role, AMOUNTS)):
+        weight *= column.value
+    label = whole.engine.translate(target.cell, target.codes, otherwise=0)
+    sizes: dict[int, float] = dict(
+        whole.engine.rows("group", fill("batch/classes", rows=whole.rows, label=label, weight=weight))
+    )
+    return target.values[min(sorted(sizes, reverse=True), key=sizes.__getitem__) - 1]
 
 
 def _refuse_unlabelled(whole: Table, _local: DuckDB) -> Table:
@@ -163,8 +170,12 @@ def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB)
     columns = whole.columns
     named = [exp.column(_cell(place)).as_(column.name, quoted=True) for place, column in enumerate(columns)]
     own = exp.select("*").from_(clean_rows).where(exp.column("group_number").eq(number))
+    count, weight = map(whole.with_role, AMOUNTS)
     decided = Options(
         target=whole.target.name,
+        count=count.name if count else None,
+        weight=weight.name if weight else None,
+        numeric=[whole.target.name] if whole.target.kind == "numeric" else [],
         use=[column.name for column in whole.features],
         ignore=[column.name for column in columns if column.role == "ignored"],
         categorical=[column.name for column in columns if column.kind == "categorical"],
@@ -174,9 +185,14 @@ def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB)
     return replace(
         group,
         columns=tuple(
-            replace(column, reason=first.reason, reading=first.reading)
+            replace(column, reason=first.reason, reading=_reading(first, column))
             for column, first in zip(group.columns, columns, strict=True)
         ),
         notices=tuple(_("Whole table: {notice}", notice=each) for each in whole.notices),
         facts={**whole.facts, **group.facts, "table_rows": str(whole.row_count)},
     )
+
+
+def _reading(in_whole: Column, in_group: Column) -> dict[str, Any]:
+    """A group's numeric target may lie far from the whole table's centre."""
+    return {key: in_group.reading[key] if key == "centre" else how for key, how in in_whole.reading.items()}

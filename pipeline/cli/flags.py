@@ -32,10 +32,14 @@ def _choice(name: str, text: Message, **more: Any) -> Callable[[Any], Any]:
     return click.option(f"--{name}", type=_Choice(CHOICES[name.replace("-", "_")]), help=say(text), **more)
 
 
-def _columns(name: str, text: Message) -> Callable[[Any], Any]:
+def _listed(name: str, metavar: str, text: Message) -> Callable[[Any], Any]:
     return click.option(
-        f"--{name}", metavar="COL", multiple=True, help=say(sentences(text, _("Repeatable.")))
+        f"--{name}", metavar=metavar, multiple=True, help=say(sentences(text, _("Repeatable.")))
     )
+
+
+def _columns(name: str, text: Message) -> Callable[[Any], Any]:
+    return _listed(name, "COL", text)
 
 
 lang = _flags(
@@ -83,18 +87,43 @@ training = _flags(
     _columns("use", _("Bring back a column that was set aside.")),
     _columns("categorical", _("Read a column as categories.")),
     _columns("numeric", _("Read a column as numbers.")),
+    _listed("ordinal", "COL=A,B,C", _("Put a column's values in order. Only neighbours then share a side.")),
+    _listed(
+        "bands", "COL=25,35", _("Make a number into ordered bands, each up to and including one of these.")
+    ),
+    click.option("--count", metavar="COL", help=say(_("A row stands for this many cases."))),
+    click.option("--weight", metavar="COL", help=say(_("Survey weights."))),
+    _listed("cost", "LABEL=K", _("Missing a row of this class costs K, and any other row 1.")),
     _choice(
-        "method", _("auto is ID3 up to 100 rows, and prunes above that."), default="auto", show_default=True
+        "method",
+        _("auto is ID3 up to 100 rows. Above that it splits in two, and prunes."),
+        default="auto",
+        show_default=True,
     ),
     _choice("criterion", _("What makes a split the best.")),
-    _choice("missing", _("Give missing values their own branch, or spread them over the others.")),
+    _choice("splits", _("Give each value a branch, or part the values into two sets.")),
+    _choice("missing", _("Missing values take their own branch, spread over the others, or join a side.")),
+    _columns("first", _("Split the root on this column, and with more, the next levels.")),
     _columns("prefer", _("An attribute that wins ties.")),
     click.option(
         "--max-depth", type=int, metavar="N", help=say(_("Split no node at this depth. The root's is 0."))
     ),
     click.option("--min-split", type=int, metavar="N", help=say(_("Split no node that has fewer rows."))),
+    click.option("--min-leaf", metavar="N|P%", help=say(_("Make no branch that has fewer rows."))),
     click.option("--min-gain", type=float, metavar="BITS", help=say(_("Make no split that gains less."))),
     _choice("prune", _("How to cut the tree back. pre and post need --validation.")),
+    click.option(
+        "--alpha",
+        type=float,
+        metavar="A",
+        help=say(_("What ccp charges for a leaf. Default: chosen on held-out rows.")),
+    ),
+    click.option(
+        "--max-leaves",
+        type=int,
+        metavar="N",
+        help=say(_("Keep the best subtree with at most so many leaves.")),
+    ),
     click.option(
         "--validation", metavar="FILE", help=say(_("Held-out rows that judge pre- and post-pruning."))
     ),

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from sqlglot import exp
 
+from ..engines.base import Arrays
 from ..learn.counts import Cells, Descent
 from ..model.arrays import Flags, Floats
-from ..model.target import Target
 from ..sql_builder import fill
 from .bins import Bins, central_range
 from .groups import Groups, joined, with_bins_opened
@@ -20,7 +20,6 @@ _FEWEST_VALUES_TO_BIN = 128
 _MOST_GROUPS_IN_A_KEY = 1 << 18
 _MOST_SUMS_FROM_A_STATEMENT = 4_000_000
 _MOST_PARTS_IN_A_STATEMENT = 64
-_WEIGHT = exp.column("weight")
 
 
 class _GroupBy(NamedTuple):
@@ -37,28 +36,26 @@ class LevelCounter:
     def __init__(
         self,
         packing: Packing,
-        target: Target,
         root_rows: exp.Expr,
         roots: int,
         *,
         spread: bool,
         purpose: str = "",
     ) -> None:
-        self._packing, self._engine, self._target = packing, packing.table.engine, target
+        self._packing, self._engine, self._target = packing, packing.table.engine, packing.target
         self._spread, self._purpose = spread, purpose
         self._rows, self._nodes, self._row_count = root_rows, roots, float(packing.table.row_count * roots)
         self._depth = 0
         self._held: list[exp.Expr] = []
-        self._weight = [_WEIGHT] if spread else []
-        self._amount = self._engine.precise_sum(_WEIGHT) if spread else exp.Count(this=exp.Star())
+        self._amounts = packing.amounts(spread=spread)
         self._ranges = {attribute: packing.features[attribute].finite_range for attribute in packing.numeric}
         self._bins: dict[int, Bins] = {}
 
     def totals(self) -> Floats:
-        query = fill("count/classes", amount=self._amount, level_rows=self._rows)
+        query = fill("count/classes", sums=self._amounts.sums, level_rows=self._rows)
         result = self._engine.arrays(self._step("count classes"), query)
         label, node = result["label"].astype(int), result["node"].astype(int)
-        return self._target.add_up(label, result["n"].astype(float)[None], node, self._nodes)
+        return self._target.add_up(label, self._sums_in(result), node, self._nodes)
 
     def count(self, *, may_bin: bool) -> Iterator[Cells]:
         yield from self._count_categories()
@@ -85,7 +82,7 @@ class LevelCounter:
     def _keys(self) -> list[list[BitField]]:
         """Attributes that share a GROUP BY. Fewer scans are quicker, until the groups grow too many."""
         groups = min(max(self._row_count / 8, 4096), _MOST_GROUPS_IN_A_KEY)
-        most_bits = min(math.log2(groups / (self._nodes * self._packing.classes)), 16)
+        most_bits = min(math.log2(groups / (self._nodes * self._packing.labels)), 16)
         keys: list[list[BitField]] = []
         for field in self._packing.fields.values():
             first = keys[-1][0] if keys else None
@@ -126,7 +123,7 @@ class LevelCounter:
                 rows = fill(
                     "count/inside_bins",
                     attribute=number_column(attribute),
-                    weight=self._weight,
+                    amounts=self._amounts.columns,
                     level_rows=self._rows,
                     bins=lookups[-1],
                     bin_count=exp.convert(size),
@@ -154,9 +151,7 @@ class LevelCounter:
         query = fill(
             "count/descend",
             attributes=self._packing.attribute_columns(),
-            weight=[
-                (weight * exp.column("share", table="routes")).as_(weight.name) for weight in self._weight
-            ],
+            amounts=self._amounts.below(exp.column("share", table="routes")),
             level_rows=self._rows,
             splits=splits,
             routes=routes,
@@ -166,7 +161,8 @@ class LevelCounter:
         )
         self._depth += 1
         self._rows = self._engine.keep(self._step("filter rows"), query)
-        self._nodes, self._row_count = int(descent.is_open.sum()), descent.rows[descent.is_open].sum()
+        table, self._nodes = self._packing.table, int(descent.is_open.sum())
+        self._row_count = max(descent.rows[descent.is_open].sum() * table.row_count / table.cases, 1)
         self._release()
         self._held = [self._rows, splits, routes]
 
@@ -187,10 +183,13 @@ class LevelCounter:
             ):
                 result = self._engine.arrays(self._step(step), self._counts_sql(parts[start:end]))
                 part_of, node, label = (result[name].astype(np.int64) for name in ("part", "node", "label"))
-                amounts = result["n"].astype(float)[None]
+                amounts = self._sums_in(result)
                 groups = Groups(part_of, node, label, result["value"], amounts, self._target, self._nodes)
                 yield range(start, end), groups
                 start, sums = end, 0.0
+
+    def _sums_in(self, result: Arrays) -> Floats:
+        return np.array([result[name] for name in self._amounts.sum_names], float)
 
     def _counts_sql(self, parts: Sequence[_GroupBy]) -> exp.Query:
         in_turn = self._engine.each_in_turn([part.value for part in parts])
@@ -198,8 +197,8 @@ class LevelCounter:
             return fill(
                 "count/label_counts_at_once",
                 parts_and_values=in_turn,
-                weight=self._weight,
-                amount=self._amount,
+                amounts=self._amounts.columns,
+                sums=self._amounts.sums,
                 level_rows=self._rows,
             )
         queries = [
@@ -207,8 +206,8 @@ class LevelCounter:
                 "count/label_counts",
                 part=self._engine.small_key(exp.convert(number), len(parts)),
                 value=part.value,
-                weight=self._weight,
-                amount=self._amount,
+                amounts=self._amounts.columns,
+                sums=self._amounts.sums,
                 level_rows=part.rows,
             )
             for number, part in enumerate(parts)

@@ -38,7 +38,7 @@ class Groups(NamedTuple):
         key, keys = self.node * size + code, self.nodes * size
         if keys * self.target.width <= 8 * len(key) + 4096:
             sums = self._sums(key, keys)
-            key = np.flatnonzero(sums.any(axis=0))
+            key = np.flatnonzero(self.target.weight(sums))
             sums = sums.take(key, axis=1)
         else:
             key, place = np.unique(key, return_inverse=True)

@@ -8,7 +8,10 @@ from sqlglot import exp
 
 from ..load.table import Column, Table
 from ..model.attribute import MISSING
+from ..model.predicates import band_sql
+from ..model.target import Target
 from ..sql_builder import fill
+from .amounts import Amounts, amount_cells
 
 _WORD_BITS = 62
 
@@ -30,10 +33,10 @@ class BitField(NamedTuple):
 class Packing:
     """Attributes are known by their position among the table's features."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, target: Target) -> None:
+        self.table, self.target = table, target
         self.features = table.features
-        self.classes = len(table.target.values)
+        self.labels = max(len(table.target.values), 1)  # the rows of a numeric target all have the label 0
         self.fields = {field.attribute: field for field in _pack(self.features)}
         self.words = len({field.word for field in self.fields.values()})
         self.numeric = [attribute for attribute in range(len(self.features)) if attribute not in self.fields]
@@ -45,7 +48,7 @@ class Packing:
     def encode(self, plain_columns: Sequence[exp.Expr]) -> exp.Select:
         """The label and the words, beside some other columns over the table's rows."""
         engine, target = self.table.engine, self.table.target
-        label = self._translate(target, first_code=1, shift=0)
+        label = self._translate(target, first_code=1, shift=0) if self.target.has_classes else exp.convert(0)
         terms: list[list[exp.Expr]] = [[] for _ in range(self.words)]
         for field in self.fields.values():
             terms[field.word].append(
@@ -59,34 +62,52 @@ class Packing:
         ]
         return fill(
             "count/encode",
-            label=engine.small_key(label, self.classes),
+            label=engine.small_key(label, self.labels),
             words=words,
             plain_columns=plain_columns,
             source_rows=self.table.rows,
         )
 
     def _translate(self, column: Column, first_code: int, shift: int) -> exp.Expr:
-        assert column.cell is not None
-        numbers = {cell: (code - first_code) << shift for cell, code in column.codes.items()}
-        return self.table.engine.translate(column.cell, numbers, otherwise=0)
+        cell, codes = column.cell, column.codes
+        if bands := column.attribute.bands:
+            cell, codes = (
+                band_sql(self._number(column, column.value), bands),
+                {k: k for k in range(1, len(bands) + 2)},
+            )
+        assert cell is not None
+        numbers = {key: (code - first_code) << shift for key, code in codes.items()}
+        return self.table.engine.translate(cell, numbers, otherwise=0)
 
-    def numbers(self, cells: Sequence[exp.Expr]) -> list[exp.Expr]:
-        """The numeric attributes as doubles under their names, given the cell of each feature."""
-        named: list[exp.Expr] = []
-        for attribute in self.numeric:
-            is_date = self.features[attribute].kind == "date"
-            cell = cells[attribute]
-            number = self.table.engine.seconds_since_1970(cell) if is_date else exp.cast(cell, "double")
-            named.append(exp.alias_(number, number_column(attribute).name))
-        return named
+    def _number(self, column: Column, cell: exp.Expr) -> exp.Expr:
+        return (
+            self.table.engine.seconds_since_1970(cell) if column.kind == "date" else exp.cast(cell, "double")
+        )
+
+    def plain_columns(self, cells: dict[str, exp.Expr] | None = None) -> list[exp.Expr]:
+        """The numeric attributes and the amounts under their names, given the table's cells by name."""
+        cells = cells or {column.name: column.value for column in self.table.columns}
+        numbers = {
+            number_column(attribute).name: self._number(
+                self.features[attribute], cells[self.features[attribute].name]
+            )
+            for attribute in self.numeric
+        }
+        named = numbers | amount_cells(self.table, self.target, cells)
+        return [exp.alias_(value, name) for name, value in named.items()]
+
+    def amounts(self, *, spread: bool = False) -> Amounts:
+        return Amounts(
+            self.table.engine, self.target, list(amount_cells(self.table, self.target)), spread=spread
+        )
 
 
 def _pack(features: Sequence[Column]) -> Iterator[BitField]:
     word = shift = 0
     for attribute, column in enumerate(features):
-        if column.kind == "categorical":
+        if (described := column.attribute).is_coded:
             first_code = MISSING if column.missing else MISSING + 1
-            field = BitField(attribute, word, shift, first_code, len(column.values) + 1 - first_code)
+            field = BitField(attribute, word, shift, first_code, len(described.values) + 1 - first_code)
             if shift + field.bits > _WORD_BITS:
                 field = field._replace(word=word + 1, shift=0)
             word, shift = field.word, field.shift + field.bits

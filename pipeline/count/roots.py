@@ -5,29 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
-from ..model.predicates import double_sql
-from ..model.target import Target
 from ..sql_builder import fill, relation
+from .amounts import CASES
 from .counter import LevelCounter
 from .packing import Packing, number_column
 
-
-def _starting_weight(spread: bool) -> list[exp.Expr]:
-    return [exp.alias_(double_sql(1), "weight")] if spread else []
+_CASES_IN_THE_FOLD = "fold_cases"
 
 
 def keep_encoded(packing: Packing) -> exp.Expr:
     """The encoded rows of a table that is not stored in the run file."""
-    numbers = packing.numbers([column.value for column in packing.features])
-    return packing.table.engine.keep("encode rows", packing.encode(numbers))
+    return packing.table.engine.keep("encode rows", packing.encode(packing.plain_columns()))
 
 
-def count_all(
-    packing: Packing, target: Target, encoded_rows: exp.Expr, *, spread: bool, purpose: str = ""
-) -> LevelCounter:
-    attributes, weight = packing.attribute_columns(), _starting_weight(spread)
-    rows = fill("count/root", attributes=attributes, weight=weight, encoded_rows=encoded_rows)
-    return LevelCounter(packing, target, rows, 1, spread=spread, purpose=purpose)
+def count_all(packing: Packing, encoded_rows: exp.Expr, *, spread: bool, purpose: str = "") -> LevelCounter:
+    amounts = packing.amounts(spread=spread).at_root()
+    rows = fill(
+        "count/root", attributes=packing.attribute_columns(), amounts=amounts, encoded_rows=encoded_rows
+    )
+    return LevelCounter(packing, rows, 1, spread=spread, purpose=purpose)
 
 
 class Folds:
@@ -38,18 +34,29 @@ class Folds:
         # Held-out rows are scored by their values, which ride along under names that can't clash with ours.
         # Numbers are there already, and PostgreSQL has room for only 1,664 columns.
         self._scored, values = {}, []
-        for i, column in enumerate((*packing.features, packing.table.target)):
-            if column.kind == "numeric":
-                self._scored[number_column(i).name] = column
+        for place, column in enumerate(packing.table.scored_columns):
+            if column.kind == "numeric" and place in packing.numeric:
+                self._scored[number_column(place).name] = column
+            elif column.role == "count":
+                self._scored[_CASES_IN_THE_FOLD] = column
             else:
-                self._scored[f"value_{i}"] = column
-                values.append(exp.alias_(column.value, f"value_{i}"))
-        encoded = packing.encode([*packing.numbers([column.value for column in packing.features]), *values])
-        ordered = [exp.Ordered(this=column, nulls_first=True) for column in packing.attribute_columns()]
-        query = fill("count/folds", folds=exp.convert(count), attributes=ordered, encoded_rows=encoded)
+                self._scored[f"value_{place}"] = column
+                values.append(exp.alias_(column.value, f"value_{place}"))
+        encoded = packing.encode([*packing.plain_columns(), *values])
+        content = [*packing.attribute_columns(), *packing.amounts().columns]
+        ordered = [exp.Ordered(this=column, nulls_first=True) for column in content]
+        query = fill("count/shuffle", content=ordered, encoded_rows=encoded)
+        self._cases = _CASES_IN_THE_FOLD if _CASES_IN_THE_FOLD in self._scored else CASES
+        if self._cases == CASES:
+            query = fill("count/folds", folds=exp.convert(count), shuffled_rows=query)
+        else:
+            each_fold = self._engine.lookup({"fold": np.arange(count, dtype=np.int32)})
+            query = fill(
+                "count/folds_of_cases", folds=exp.convert(count), shuffled_rows=query, each_fold=each_fold
+            )
         self._rows = self._engine.keep("deal folds", query)
 
-    def count_without(self, target: Target, held_out: Sequence[int | None], *, spread: bool) -> LevelCounter:
+    def count_without(self, held_out: Sequence[int | None], *, spread: bool) -> LevelCounter:
         """A counter with a root for each fold, of all rows but that fold's. None holds nothing out."""
         pairs = [
             (node, fold) for node, own in enumerate(held_out) for fold in range(self.count) if fold != own
@@ -58,11 +65,11 @@ class Folds:
         rows = fill(
             "count/fold_roots",
             attributes=self._packing.attribute_columns(),
-            weight=_starting_weight(spread),
+            amounts=self._packing.amounts(spread=spread).at_root(self._cases),
             folded_rows=self._rows,
             roots=self._engine.lookup({"node": node, "fold": fold}),
         )
-        return LevelCounter(self._packing, target, rows, len(held_out), spread=spread)
+        return LevelCounter(self._packing, rows, len(held_out), spread=spread)
 
     def held_out(self, fold: int) -> exp.Select:
         named = [exp.column(name).as_(column.name, quoted=True) for name, column in self._scored.items()]

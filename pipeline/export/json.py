@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from ..model.attribute import Attribute
 from ..model.tree import Tree
 from ..model.words import threshold_text
 from ..score.scoring import node_probability
@@ -52,13 +53,24 @@ def _branch(tree: Tree, node: int) -> dict[str, Any]:
     if not condition.has_values:
         return {"test": "missing"}
     if condition.codes:
-        return {"test": "=", "value": attribute.values[min(condition.codes) - 1]}
-    [threshold] = tree.split(int(tree.parent[node])).thresholds or ()
+        values = [attribute.values[code - 1] for code in sorted(condition.codes)]
+        test: dict[str, Any] = (
+            {"test": "in", "values": values} if values[1:] else {"test": "=", "value": values[0]}
+        )
+    else:
+        bounds = {">": condition.above, "<=": condition.up_to}
+        given = {sign: _threshold(attribute, at) for sign, at in bounds.items() if at is not None}
+        test = {"test": "not missing"}
+        if len(given) == 2:
+            test = {"test": "between", "above": given[">"], "up_to": given["<="]}
+        elif given:
+            [(test["test"], test["value"])] = given.items()
+    return test | ({"or_missing": True} if condition.missing_weight and tree.missing != "spread" else {})
+
+
+def _threshold(attribute: Attribute, threshold: float) -> float | str:
     is_number = attribute.kind == "numeric" and math.isfinite(threshold)
-    return {
-        "test": ">" if condition.up_to is None else "<=",
-        "value": threshold if is_number else threshold_text(attribute, threshold),
-    }
+    return threshold if is_number else threshold_text(attribute, threshold)
 
 
 def _line(value: object) -> str:

@@ -16,7 +16,7 @@ def tree_rules(tree: Tree, lang: Language) -> str:
         paths |= {child: extend(path, tree.condition(child)) for child in tree.children(node)}
         if tree.is_leaf[node] and tree.n[node] > 0:
             words = join_words(
-                (condition_words(tree.attributes[step.attribute], step, lang) for step in path), lang
+                (condition_words(tree.attributes[step.attribute], step, lang, None) for step in path), lang
             )
             rule = _(
                 "if {conditions} then {target} = {label}  "

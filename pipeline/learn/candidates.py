@@ -1,16 +1,18 @@
 """Every attribute's proposed split at every open node of a level, with its figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Flags, Floats, Ints
+from ..model.attribute import MISSING
 from ..model.settings import Settings
 from ..model.split import NO_SPLIT, Split
 from ..model.target import Target
 from .gains import Branches, measure
+from .plan import Plan
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -25,20 +27,23 @@ class OpenNodes(NamedTuple):
     root_sums: Floats  # of each tree
     # The first nodes are those of the tree that is stored. These are their numbers in it.
     shown: Ints
+    plans: Mapping[int, Plan]  # of the nodes that have one
 
 
 class Proposal(NamedTuple):
     """What a kind of split offers for some candidates. A figure is one for each, or one for all."""
 
+    kind: str  # "values", "threshold" or "groups"
     node: Ints
     attribute: Ints
     branches: Branches  # none for a candidate that has no split to offer
     split: Callable[[int], Split]  # of a candidate, built only if it wins
     first_code: Ints | int  # that of the first branch: MISSING, or else LEFT
-    uses_up: bool = False  # whether nothing is left to ask about the attribute further down
+    missing_side: Ints | int = MISSING  # LEFT or RIGHT, where the rows with no value are counted on that side
     threshold: Floats | float = np.nan
     bits: Floats | float = 0.0  # log₂ of the splits that it had to choose from
     is_best: Flags | bool = True  # false where the search stopped early, since the attribute could not win
+    members: Columns | None = None  # the values on each side of a split into groups
     # Rows for tables of the run file, by table, that show what it chose from.
     listings: Mapping[str, Columns] = {}
 
@@ -46,15 +51,34 @@ class Proposal(NamedTuple):
 class Candidates:
     """Figures are nodes × attributes."""
 
-    def __init__(self, proposals: Sequence[Proposal], nodes: OpenNodes, target: Target, settings: Settings):
-        self.proposals, self.nodes = proposals, nodes
-        self.branches = Branches.joined([proposal.branches for proposal in proposals])
+    def __init__(
+        self,
+        proposals: Sequence[Proposal],
+        nodes: OpenNodes,
+        target: Target,
+        settings: Settings,
+        given: Sequence[Proposal] = (),
+    ) -> None:
+        """A later proposal replaces an earlier one for the same candidate. `given` are those of plans."""
+        self.proposals, self.nodes, self.given = proposals, nodes, given
+        self._proposal = self._table(range(len(proposals)), 0)
+        branches = [proposal.branches for proposal in proposals]
+        if nodes.plans:
+            branches = [
+                each.where(self._stands(place, each.node, each.attribute))
+                for place, each in enumerate(branches)
+            ]
+        self.branches = Branches.joined(branches)
+        self.kind = np.array([proposal.kind for proposal in proposals], object)[self._proposal]
+        self.is_multiway: Flags = np.array([proposal.kind == "values" for proposal in proposals])[
+            self._proposal
+        ]
         self.gains = measure(self.branches, nodes.used.shape, target, spread=settings.spreads)
         self.first_code: Ints = self._table([each.first_code for each in proposals], 0)
         self.threshold: Floats = self._table([each.threshold for each in proposals], np.nan)
         self.bits: Floats = self._table([each.bits for each in proposals], 0.0)
         self.is_best: Flags = self._table([each.is_best for each in proposals], True)
-        self._proposal = self._table(range(len(proposals)), 0)
+        self.missing_side: Ints = self._table([each.missing_side for each in proposals], MISSING)
         self._place = self._table([np.arange(len(each.node)) for each in proposals], 0)
 
     def _table(self, figures: Sequence[Any], otherwise: Any) -> NDArray[Any]:
@@ -62,6 +86,19 @@ class Candidates:
         for proposal, own in zip(self.proposals, figures, strict=True):
             table[proposal.node, proposal.attribute] = own
         return table
+
+    def _stands(self, proposal: int, node: Ints, attribute: Ints) -> Flags:
+        return np.asarray(self._proposal[node, attribute] == proposal)
+
+    def with_given(self, target: Target, settings: Settings) -> "Candidates":
+        return Candidates([*self.proposals, *self.given], self.nodes, target, settings)
+
+    def listings(self) -> Iterator[tuple[str, Columns]]:
+        for place, proposal in enumerate(self.proposals):
+            yield from proposal.listings.items()
+            if members := proposal.members:
+                stands = self._stands(place, members["node"], members["attribute"])
+                yield "stored_groups", {name: column[stands] for name, column in members.items()}
 
     @staticmethod
     def of(winner: Ints, figures: Floats) -> Floats:
@@ -74,5 +111,5 @@ class Candidates:
         return [None if won == NO_SPLIT else self.proposals[own].split(place) for won, own, place in found]
 
     def used_below(self, winner: Ints) -> Flags:
-        uses_up = np.array([each.uses_up for each in self.proposals])[self._proposal]
-        return np.asarray(self.nodes.used | (uses_up & (np.arange(uses_up.shape[1]) == winner[:, None])))
+        is_winner = np.arange(self.nodes.used.shape[1]) == winner[:, None]
+        return np.asarray(self.nodes.used | (self.is_multiway & is_winner))

@@ -47,7 +47,7 @@ class Gains(NamedTuple):
     branches: Ints
     known_share: Floats  # ρ = |D̃| / |D|
     split_info: Floats  # IV(a) = −Σᵥ |Dᵛ| / |D| · log₂(|Dᵛ| / |D|)
-    entropy: Fall
+    entropy: Fall  # of a numeric target, the variance
     gini: Fall
 
     @property
@@ -83,12 +83,13 @@ def measure(branches: Branches, shape: tuple[int, ...], target: Target, *, sprea
         return Fall(np.where(is_known, of_branch, np.nan), *(each.reshape(shape) for each in figures))
 
     split_info_term = 0.0 - x_log_x(n / node_n[candidate])
+    entropy = fall("gain")
     return Gains(
         weight=np.where(is_known, weight, np.nan),
         split_info_term=split_info_term,
         branches=np.bincount(candidate[is_known], minlength=candidates).reshape(shape),
         known_share=known_share.reshape(shape),
         split_info=total(split_info_term).reshape(shape),
-        entropy=fall("gain"),
-        gini=fall("gini"),
+        entropy=entropy,
+        gini=fall("gini") if target.has_classes else entropy,
     )

@@ -6,15 +6,17 @@ from .candidates import Candidates
 from .counts import RowCounter
 from .levels import Grown, Level, separate_trees
 from .methods.id3 import Choice, Id3
+from .plan import Plan
 from .propose import propose
+from .steer import follow_plans
 
 # Is shown the arithmetic of each level.
 Observer = Callable[[Candidates, Choice], None]
 
 
-def grow(counter: RowCounter, method: Id3, observe: Observer) -> list[Grown]:
+def grow(counter: RowCounter, method: Id3, observe: Observer, plan: Plan | None = None) -> list[Grown]:
     """Grow a tree from each of the counter's roots. Other methods differ from ID3 only in their own files."""
-    level = Level.of_roots(counter.totals(), method)
+    level = Level.of_roots(counter.totals(), method, plan)
     levels = [level]
     while level.is_open.any():
         # Count the rows of each value and class, at every node that is not yet a leaf.
@@ -23,8 +25,8 @@ def grow(counter: RowCounter, method: Id3, observe: Observer) -> list[Grown]:
         # Propose each attribute's split, and work out its entropies, weights and gain.
         candidates = propose(counts, level.open_nodes(), method, counter)
 
-        # Choose the best at each node.
-        choice = method.choose(candidates)
+        # Choose the best at each node, unless the user has said what the node is to be.
+        candidates, choice = follow_plans(candidates, method.choose(candidates), method)
         observe(candidates, choice)
 
         # Descend: each branch is a node of the next level. A pure one is a leaf, and its rows are finished.

@@ -1,6 +1,6 @@
 """The nodes at one depth of all the growing trees, and the trees that the levels add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..limits import MAX_NODES, MAX_NODES_TIMES_CLASSES
 from ..messages import _
-from ..model.arrays import Floats, Ints, ratio, starts_of, sum_by
+from ..model.arrays import Flags, Floats, Ints, ratio, starts_of, sum_by
 from ..model.attribute import MISSING
 from ..model.reasons import ClassTie, Growth
 from ..model.split import NO_SPLIT, CodeLookup
+from ..model.target import Predictions
 from ..model.tree import Tree
 from .candidates import Candidates, OpenNodes
 from .checks import check_sums
 from .counts import Descent
 from .methods.id3 import Choice, Id3
+from .plan import Plan
 
 
 class Grown(NamedTuple):
@@ -27,13 +29,20 @@ class Grown(NamedTuple):
     growth: Ints  # a `Growth`
     class_tie: Ints  # a `ClassTie`
     bits: Floats  # what it takes to name the node's split among those of its attribute
+    is_planned: Flags  # it was set by hand, or leads to a node that was
 
 
 class Level:
     """Its nodes are listed tree by tree."""
 
     def __init__(
-        self, above: "Level | None", parent: Ints, sums: Floats, used: NDArray[np.bool_], method: Id3
+        self,
+        above: "Level | None",
+        parent: Ints,
+        sums: Floats,
+        used: NDArray[np.bool_],
+        method: Id3,
+        plans: Mapping[int, Plan],
     ):
         """`parent` is a place in the level above. `used` has a row for each node there."""
         self.parent, self.sums, self._used = parent, sums, used
@@ -44,13 +53,16 @@ class Level:
         self._earlier: Ints = above._tree_sizes() if above else np.zeros(len(parent), int)
 
         inherited = above.prediction[parent] if above else None
-        self.prediction: Ints
+        self.prediction: Predictions
         self.prediction, self.class_tie = method.predict(sums, inherited)
         if inherited is not None:
             is_empty = method.target.weight(sums) == 0
             self.prediction[is_empty], self.class_tie[is_empty] = inherited[is_empty], ClassTie.NONE
         stops = method.stops(sums, self.depth, np.asarray(used.all(axis=1))[parent])
         self.growth = np.select(list(stops.values()), list(stops), Growth.BEST_SPLIT)
+        self._plans = {place: plan for place, plan in plans.items() if self.growth[place] != Growth.NO_ROWS}
+        self.growth[list(self._plans)] = Growth.BEST_SPLIT
+        self.is_planned = np.zeros(len(parent), bool)
         self.is_open = self.growth == Growth.BEST_SPLIT
         if not above:  # every root is searched if one is, so that the counter's nodes keep their numbers
             self.is_open[:] = self.is_open.any()
@@ -58,9 +70,10 @@ class Level:
         self.bits = np.zeros(len(parent))
 
     @classmethod
-    def of_roots(cls, sums: Floats, method: Id3) -> Self:
+    def of_roots(cls, sums: Floats, method: Id3, plan: Plan | None) -> Self:
         none_used = np.zeros((1, len(method.attributes)), bool)
-        return cls(None, np.zeros(sums.shape[1], int), sums, none_used, method)
+        plans = dict.fromkeys(range(sums.shape[1]), plan) if plan else {}
+        return cls(None, np.zeros(sums.shape[1], int), sums, none_used, method, plans)
 
     def _tree_sizes(self) -> Ints:
         return self._earlier + np.bincount(self.tree, minlength=len(self._earlier))
@@ -70,8 +83,9 @@ class Level:
         tree = self.tree[place]
         shown = place[(tree == 0) & (self.growth[place] == Growth.BEST_SPLIT)]
         used = self._used[self.parent[place]]
+        plans = {int(np.searchsorted(place, own)): plan for own, plan in self._plans.items()}
         return OpenNodes(
-            self.depth, tree, self.sums[:, place], used, self._root_sums, self._earlier[0] + shown
+            self.depth, tree, self.sums[:, place], used, self._root_sums, self._earlier[0] + shown, plans
         )
 
     def split(self, candidates: Candidates, choice: Choice, method: Id3) -> tuple["Level", Descent]:
@@ -88,7 +102,13 @@ class Level:
         sums = _children_sums(candidates, winner, lookup.parent, method)
         used = np.zeros((len(self.tree), len(method.attributes)), bool)
         used[place] = candidates.used_below(winner)
-        below = Level(self, place[lookup.parent], sums, used, method)
+        plans: dict[int, Plan] = {}
+        for node, plan in candidates.nodes.plans.items():
+            if winner[node] == plan.attribute:
+                self.is_planned[place[node]] = True
+                first, end = np.searchsorted(lookup.parent, [node, node + 1]).tolist()
+                plans |= {first + branch: own for branch, own in plan.below.items() if first + branch < end}
+        below = Level(self, place[lookup.parent], sums, used, method, plans)
         share = target.weight(sums) / target.weight(candidates.nodes.sums)[lookup.parent]
         return below, Descent(lookup, share, target.rows(sums), below.is_open)
 
@@ -107,7 +127,10 @@ def _children_sums(candidates: Candidates, winner: Ints, parent: Ints, method: I
     what = _("the branches of a split at depth {depth}", depth=nodes.depth)
     found, expected = sum_by(parent, sums, len(winner)), nodes.sums * (winner != NO_SPLIT)
     check_sums(
-        lambda node: what, target.counts(found), target.counts(expected), are_fractional=method.has_fractions
+        lambda node: what,
+        target.counts(found),
+        target.counts(expected),
+        are_fractional=method.has_fractions(nodes.depth + 1),
     )
     return sums
 

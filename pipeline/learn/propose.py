@@ -7,32 +7,38 @@ from .candidates import Candidates, OpenNodes, Proposal
 from .checks import check_sums
 from .counts import Cells, RowCounter
 from .methods.id3 import Id3
-from .splits import threshold, values
+from .splits import given, groups, threshold, values
 from .splits.bins import refine_bins
 from .splits.divisions import Divisions
 
 
 def propose(counts: Iterable[Cells], nodes: OpenNodes, method: Id3, counter: RowCounter) -> Candidates:
     proposals: list[Proposal] = []
+    planned: list[Proposal] = []
     binned = []
     for cells in counts:
         _check(cells, nodes, method)
         if nodes.depth == 0:
             method.note_roots(cells, nodes)
-        if method.attributes[cells.attributes[0]].is_categorical:
-            proposals.append(values.propose(cells, nodes, method))
-        elif cells.is_bin.any():
+        if cells.is_bin.any():
             binned.append(cells)
-        else:
+            continue
+        planned += given.propose(cells, nodes, method)
+        if not method.attributes[cells.attributes[0]].is_coded:
             proposals.append(
                 threshold.propose(Divisions(cells, method.target, method.settings), nodes, method)
             )
+        elif method.settings.splits == "binary":
+            proposals.append(groups.propose(cells, nodes, method))
+        else:
+            proposals.append(values.propose(cells, nodes, method))
     if binned:
         for divisions, is_best in refine_bins(binned, proposals, nodes, method, counter):
             _check(divisions.cells, nodes, method)
+            planned += given.propose(divisions.cells, nodes, method)
             proposal = threshold.propose(divisions, nodes, method)
             proposals.append(proposal._replace(is_best=is_best))
-    return Candidates(proposals, nodes, method.target, method.settings)
+    return Candidates(proposals, nodes, method.target, method.settings, planned)
 
 
 def _check(cells: Cells, nodes: OpenNodes, method: Id3) -> None:
@@ -46,5 +52,5 @@ def _check(cells: Cells, nodes: OpenNodes, method: Id3) -> None:
         ),
         method.target.counts(found),
         method.target.counts(expected),
-        are_fractional=method.has_fractions and nodes.depth > 0,
+        are_fractional=method.has_fractions(nodes.depth),
     )

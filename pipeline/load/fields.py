@@ -26,6 +26,7 @@ RowJudge = Callable[[Sequence[str]], bool | None]
 # The reading of text that was made from typed numbers, in which 3.125 is never thousands.
 TYPED_NUMBERS = {"decimal": "."}
 _COLUMNS_PER_STATEMENT = 64
+FIRST_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Field:
     written: bool = False
     # The kind that the format states.
     declared: Kind | None = None
-    declared_role: Literal["target", "ignored"] | None = None
+    declared_role: Literal["target", "weight", "ignored"] | None = None
     unnamed: bool = False
     # How the source spells `original`, where that is a number and the spelling could differ.
     spelling: exp.Expr | None = None
@@ -54,6 +55,10 @@ class Field:
     # The user hears of these two only if the column is used, since they may quote its cells.
     notices: tuple[Message, ...] = ()
     fault: Message | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return self.storage in ("number", "float")
 
     def check(self) -> None:
         if self.fault:
@@ -73,6 +78,26 @@ class Intake:
     notices: list[Message] = field(default_factory=list)
     # Ends an error about a column, where the cause may be that the wrong part of the source was read.
     hint: Message | None = None
+    # What `rows` had to meet to be kept.
+    filters: list[exp.Expr] = field(default_factory=list)
+    _unfiltered: exp.Expr | None = None
+
+    @property
+    def all_rows(self) -> exp.Expr:
+        """With those that were left out, as messages number them."""
+        return self._unfiltered or self.rows
+
+    def keep(self, condition: exp.Expr) -> None:
+        self._unfiltered = self.all_rows
+        self.filters.append(condition)
+        self.rows = exp.select("*").from_(relation(self._unfiltered)).where(*self.filters)
+
+    def named(self, name: str) -> Field:
+        return self.fields[self.names.index(name)]
+
+    def put(self, column: Field) -> None:
+        """In place of the column of its name."""
+        self.fields[self.names.index(column.name)] = column
 
     @property
     def names(self) -> list[str]:
@@ -148,6 +173,10 @@ def is_known(value: exp.Expr) -> exp.Expr:
 
 def count_if(condition: exp.Expr) -> exp.Expr:
     return exp.Count(this=exp.case().when(condition, exp.convert(1)))
+
+
+def first_rows(rows: exp.Expr) -> exp.Select:
+    return exp.select("*").from_(relation(rows)).limit(FIRST_ROWS)
 
 
 def union_all(queries: Sequence[exp.Query]) -> exp.Query:

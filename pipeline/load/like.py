@@ -14,11 +14,13 @@ from ..names import closest_name, find_name, fold
 from ..sql_builder import call, relation
 from .cells import spellings
 from .cells.categories import as_text, coding, decoded, trimmed
-from .cells.interpret import Wish, interpret
+from .cells.interpret import Wish, interpret, interpret_alone
 from .cells.matching import values_of_cells
 from .fields import Field, Intake, Request, try_cast
 from .formats.extras import drop_empty_columns
-from .roles.labels import keep_labelled
+from .roles.amounts import AMOUNTS, keep_amounts, sizes
+from .roles.labels import keep_labelled, keep_measured
+from .roles.measurement import profile_finite
 from .roles.profile import Profile, profile_categories, profile_numbers
 from .table import Column, StoredColumn, Table
 
@@ -31,6 +33,7 @@ _SQL_TYPES = {
 }
 _LARGEST_LIKELY_RATE = 5  # 500%
 _AS_IN_TRAINING = _("as in training")
+_MAY_BE_ABSENT = ((), ("target",), ("ignored",), ("target", "ignored"))
 
 
 def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
@@ -49,7 +52,7 @@ def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
 
 def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[StoredColumn] | None:
     """The training columns that a file with no header would hold."""
-    for absent in ((), ("target",), ("ignored",), ("target", "ignored")):
+    for absent in ((*roles, *amounts) for amounts in ((), AMOUNTS) for roles in _MAY_BE_ABSENT):
         expected = [column for column in columns if column.role not in absent]
         if len(expected) == width:
             return expected
@@ -64,12 +67,12 @@ def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request)
     elif {c.name for c in intake.fields if c.unnamed}.isdisjoint(c.attribute.name for c in needed):
         drop_empty_columns(intake, local)
     originals = tuple(intake.fields)
-    intake.fields = [_find(intake, column.attribute, columns, request) for column in needed]
-    all_rows = intake.rows
-    read = {}
     if need_target:
-        place = next(place for place, column in enumerate(needed) if column.role == "target")
-        read[place], row_count = _read_labels(intake, intake.fields[place], needed[place], request)
+        needed += [c for c in columns if c.role in AMOUNTS and _has(intake, c.attribute, columns)]
+    intake.fields = [_find(intake, column.attribute, columns, request) for column in needed]
+    read: dict[int, Column] = {}
+    if need_target:
+        read, row_count = _read_target_and_amounts(intake, needed, request)
     else:
         row_count = local.rows("profile", exp.select("count(*)").from_(relation(intake.rows)))[0][0]
 
@@ -79,7 +82,7 @@ def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request)
         if not attribute.is_categorical and column.storage == "text"
     }
     _check_typed_percentages(intake, needed, local)
-    interpret(intake, request, wishes, all_rows)
+    interpret(intake, request, wishes)
     intake.tell_about(intake.names)
     features = [place for place, column in enumerate(needed) if column.role == "feature"]
     for place in features:
@@ -103,10 +106,12 @@ def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request)
         read[place] = replace(
             read[place], finite_range=profile.finite_range, missing=row_count - profile.known
         )
+    count = next((column for column in read.values() if column.role == "count"), None)
     return Table(
         engine=local,
         rows=intake.rows,
         row_count=row_count,
+        counted_cases=sizes(local, intake.rows, count.value)[1] if count else None,
         columns=tuple(read[place] for place in sorted(read)),
         notices=tuple(intake.notices),
         facts=intake.facts,
@@ -153,10 +158,18 @@ def _name_by_position(intake: Intake, columns: Sequence[StoredColumn], request: 
     ]
 
 
+def _names_open_to(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> list[str]:
+    others = {column.attribute.name for column in columns} - {attribute.name}
+    return [name for name in intake.names if name not in others]
+
+
+def _has(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> bool:
+    return find_name(attribute.name, _names_open_to(intake, attribute, columns)) is not None
+
+
 def _find(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn], request: Request) -> Field:
     """The file's column for a training column, under the training name."""
-    others = {column.attribute.name for column in columns} - {attribute.name}
-    names = [name for name in intake.names if name not in others]
+    names = _names_open_to(intake, attribute, columns)
     found = find_name(attribute.name, names)
     if found is None:
         raise InputError(_absence(attribute.name, closest_name(attribute.name, names), intake, request))
@@ -188,6 +201,47 @@ def _absence(name: str, close: str | None, intake: Intake, request: Request) -> 
     )
 
 
+def _read_target_and_amounts(
+    intake: Intake, needed: Sequence[StoredColumn], request: Request
+) -> tuple[dict[int, Column], int]:
+    """By their places among the needed columns, with the number of rows that count and have a label."""
+    places = {column.role: place for place, column in enumerate(needed)}
+    target, trained = intake.fields[places["target"]], needed[places["target"]]
+    read = {}
+    for amount in (amount for amount in AMOUNTS if amount in places):
+        place = places[amount]
+        typed = _as_in_training(intake, intake.fields[place], needed[place], request)
+        intake.put(kept := keep_amounts(request.local, intake, target, amount, typed))
+        [profile] = profile_numbers(request.local, intake.rows, [kept])
+        column = _unprofiled(kept, needed[place])
+        read[place] = replace(column, role=amount, value=kept.value, finite_range=profile.finite_range)
+    read_target = _read_labels if trained.attribute.is_categorical else _read_measurements
+    read[places["target"]], row_count = read_target(intake, target, trained, request)
+    return read, row_count
+
+
+def _as_in_training(intake: Intake, column: Field, trained: StoredColumn, request: Request) -> Field:
+    if column.storage != "text":
+        return column
+    return interpret_alone(intake, request, column, Wish("numeric", True, trained.reading))
+
+
+def _read_measurements(
+    intake: Intake, target: Field, trained: StoredColumn, request: Request
+) -> tuple[Column, int]:
+    intake.put(target := _as_in_training(intake, target, trained, request))
+    column = _unprofiled(target, trained)
+    profile = profile_finite(request.local, intake, target)
+    if not profile.known:
+        raise InputError(_no_labels(target, request))
+    keep_measured(intake, target, profile)
+    return replace(column, finite_range=profile.finite_range), profile.known
+
+
+def _no_labels(target: Field, request: Request) -> Message:
+    return _("{source} has no rows with a value of {name!q}.", source=request.label, name=target.name)
+
+
 def _read_labels(
     intake: Intake, target: Field, trained: StoredColumn, request: Request
 ) -> tuple[Column, int]:
@@ -196,9 +250,7 @@ def _read_labels(
     profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
     classes = trained.attribute.values
     if not profile.known:
-        raise InputError(
-            _("{source} has no rows with a value of {name!q}.", source=request.label, name=target.name)
-        )
+        raise InputError(_no_labels(target, request))
     if set(labels.values()).isdisjoint(classes):
         raise InputError(
             _(

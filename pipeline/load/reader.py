@@ -1,4 +1,4 @@
-"""The steps of reading, in order: open, leave out unlabelled rows, type the text, decide the roles."""
+"""The steps of reading, in order: open, leave out rows that don't count, type the text, decide the roles."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,8 +19,9 @@ from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
 from .like import is_data, read_like
 from .roles.choices import Choices
-from .roles.decide import decide
+from .roles.decide import decide, find_amounts
 from .roles.labels import find_labels
+from .roles.typist import Typist
 from .table import StoredColumn, Table
 
 
@@ -31,10 +32,12 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
         intake = open_source(source, request)
         with speaking(intake.language(options)), _hinting(intake):
             drop_empty_columns(intake, local)
+            typist = Typist(intake, request)
+            choices = find_amounts(local, intake, options, typist)
             all_rows = intake.rows
-            choices, labels = find_labels(local, intake, Choices.match(options, intake), options)
+            choices, labels = find_labels(local, intake, choices, options, typist)
             wishes = {column.name: wish for column in intake.fields if (wish := _wish(column, choices))}
-            interpret(intake, request, wishes, all_rows)
+            interpret(intake, request, wishes)
             table = decide(local, intake, choices, labels, options, by and match_column(by, intake.names))
             return replace(table, all_rows=all_rows)
 
@@ -55,7 +58,7 @@ def load_like(
     if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
         from .formats.workbook import held_out_sheet
 
-        needed = [column.attribute.name for column in columns if column.role != "ignored"]
+        needed = [column.attribute.name for column in columns if column.role in ("feature", "target")]
         sheet = held_out_sheet(files[0], training_facts, needed, request)
         request = replace(request, options=replace(options, sheet=sheet))
     with _blaming_the_source(request):

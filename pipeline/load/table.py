@@ -1,7 +1,7 @@
 """A loaded table: where its rows are, and what was decided about each column."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from sqlglot import exp
@@ -9,6 +9,7 @@ from sqlglot import exp
 from ..engines.base import Engine
 from ..messages import Language, Message
 from ..model.attribute import Attribute, Kind, Storage
+from ..model.words import band_names
 from ..sql_builder import relation
 from .fields import Field
 from .language import table_language
@@ -20,7 +21,11 @@ def stored_attribute(
     name: str, kind: Kind, storage: Storage, values: Sequence[str], missing: int, reading: Mapping[str, Any]
 ) -> Attribute:
     """The attribute of a column, from what the run file holds of it."""
-    return Attribute(name, kind, storage, tuple(values), missing > 0, reading.get("whole_values"))
+    attribute = Attribute(name, kind, storage, tuple(values), missing > 0, reading.get("whole_values"))
+    if bands := reading.get("bands"):
+        attribute = replace(attribute, bands=tuple(bands), is_ordered=True)
+        return replace(attribute, values=band_names(attribute))
+    return replace(attribute, is_ordered=True) if reading.get("ordered") else attribute
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +64,8 @@ class Table:
     row_count: int
     counted_cases: int | None = None  # the sum of the count column
     columns: tuple[Column, ...]
+    # What a row of the source had to meet to be among them.
+    filters: tuple[exp.Expr, ...] = ()
     # Of a training file: `rows` together with those that have no label.
     all_rows: exp.Expr | None = None
     notices: tuple[Message, ...] = ()
@@ -94,10 +101,14 @@ class Table:
             return table_language(["".join(self.target.values)])
         return table_language([column.name for column in self.columns], self.target.name)
 
+    @property
+    def scored_columns(self) -> tuple[Column, ...]:
+        """What it takes to judge a tree on the rows: the features first."""
+        return (*self.features, *(each for each in self.columns if each.role not in ("feature", "ignored")))
+
     def select_values(self) -> exp.Select:
-        """The features and the target, clean and under their own names."""
-        used = (*self.features, self.target)
-        named = [exp.alias_(column.value, column.name, quoted=True) for column in used]
+        """Those columns, clean and under their own names."""
+        named = [exp.alias_(column.value, column.name, quoted=True) for column in self.scored_columns]
         return exp.select(*named, copy=False).from_(relation(self.rows), copy=False)
 
 

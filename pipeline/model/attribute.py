@@ -22,7 +22,15 @@ class Attribute:
     has_missing: bool = False
     # Of whole numbers or of days: how many there are from the least to the greatest.
     whole_values: int | None = None
+    is_ordered: bool = False  # only neighbouring values may share a side
+    # The thresholds that make a number into ordered bands, which `values` then names.
+    bands: tuple[float, ...] = ()
 
     @property
     def is_categorical(self) -> bool:
         return self.kind == "categorical"
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether it is counted by the codes of its `values`, and not as a number."""
+        return self.is_categorical or bool(self.bands)

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple, Self
 
+from .attribute import Attribute
+
 NO_VALUES = frozenset[int]()
+_FEWEST_VALUES_TO_NEGATE = 4
 
 
 class Condition(NamedTuple):
@@ -18,6 +21,20 @@ class Condition(NamedTuple):
     @property
     def has_values(self) -> bool:
         return self.codes != NO_VALUES
+
+    def left_out(self, attribute: Attribute) -> list[int] | None:
+        """The codes of the other values, where naming those is shorter or says that there are none."""
+        size, others = len(self.codes or ()), len(attribute.values) - len(self.codes or ())
+        is_shorter = others < size >= _FEWEST_VALUES_TO_NEGATE and not attribute.is_ordered
+        if self.codes and size > 1 and (is_shorter or not others):
+            return [code for code in range(1, len(attribute.values) + 1) if code not in self.codes]
+        return None
+
+    def only_number(self, attribute: Attribute) -> float | None:
+        """The one whole number in an interval such as 1 < month <= 2."""
+        if attribute.kind != "numeric" or attribute.whole_values is None or self.above is None:
+            return None
+        return self.up_to if self.up_to == self.above + 1 and self.above.is_integer() else None
 
     def __and__(self, other: Self) -> Self:
         sets = [codes for codes in (self.codes, other.codes) if codes is not None]

@@ -1,11 +1,11 @@
 """Conditions as SQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
 from ..text import number_text
-from .attribute import Attribute
+from .attribute import MISSING, Attribute
 from .condition import Condition
 from .words import threshold_text
 
@@ -57,8 +57,17 @@ def is_missing_sql(attribute: Attribute) -> exp.Expr:
     return exp.Is(this=column_sql(attribute), expression=exp.Null())
 
 
+def band_sql(number: exp.Expr, bands: Sequence[float]) -> exp.Expr:
+    """The code of a double's band."""
+    ifs = [exp.If(this=number.is_(exp.Null()), true=exp.convert(MISSING))]
+    ifs += [exp.If(this=number <= double_sql(at), true=exp.convert(code)) for code, at in enumerate(bands, 1)]
+    return exp.Case(ifs=ifs, default=exp.convert(len(bands) + 1))
+
+
 def meets_sql(attribute: Attribute, cell: exp.Expr, condition: Condition, spell: Literals) -> exp.Expr:
     """Whether a cell that is not missing meets a condition."""
+    if not condition.has_values:
+        return exp.false()
     if condition.codes:
         values = [spell(value_sql(attribute, attribute.values[code - 1])) for code in sorted(condition.codes)]
         if len(values) > 1:
@@ -69,14 +78,25 @@ def meets_sql(attribute: Attribute, cell: exp.Expr, condition: Condition, spell:
         for operator, bound in ((exp.GT, condition.above), (exp.LTE, condition.up_to))
         if bound is not None
     ]
+    if not tests:
+        return exp.Not(this=exp.Is(this=cell.copy(), expression=exp.Null()))
     return tests[0] if len(tests) == 1 else exp.And(this=tests[0], expression=tests[1])
 
 
 def condition_sql(attribute: Attribute, condition: Condition) -> exp.Expr:
-    """A test on the attribute's own column, which can be joined to others by AND with no further brackets."""
+    """The condition as its words put it. It can be joined to others by AND with no further brackets."""
     if not condition.has_values:
         return is_missing_sql(attribute)
-    known = meets_sql(attribute, column_sql(attribute), condition, lambda literal: literal)
+    cell, others = column_sql(attribute), condition.left_out(attribute)
+    if others == []:
+        return exp.Not(this=is_missing_sql(attribute))
+    if others:
+        values = [value_sql(attribute, attribute.values[code - 1]) for code in others]
+        known: exp.Expr = exp.Not(this=exp.In(this=cell, expressions=values))
+    elif (number := condition.only_number(attribute)) is not None:
+        known = exp.EQ(this=cell, expression=_number_sql(number))
+    else:
+        known = meets_sql(attribute, cell, condition, lambda literal: literal)
     if condition.missing_weight:
         return exp.paren(exp.or_(known, is_missing_sql(attribute), copy=False), copy=False)
     return known

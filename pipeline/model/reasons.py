@@ -16,7 +16,8 @@ class Growth(IntEnum):
     INSEPARABLE = auto()
     TOO_FEW_FOR_C45 = auto()
     NO_GAIN_FOR_C45 = auto()
-    ONLY_BY_CHANCE = auto()
+    MIN_LEAF = auto()
+    BY_HAND = auto()
 
 
 class Barred(IntEnum):
@@ -24,7 +25,7 @@ class Barred(IntEnum):
 
     NONE = 0
     INSEPARABLE = auto()
-    BY_CHANCE = auto()
+    MIN_LEAF = auto()
     SMALL_BRANCHES = auto()
     THRESHOLD_COST = auto()
     BELOW_AVERAGE = auto()

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-MethodName = Literal["auto", "id3", "c45"]
-Criterion = Literal["gain", "gain-ratio", "gini"]
-MissingRule = Literal["branch", "spread"]
-PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post"]
+from .arrays import Flags, Floats
+
+MethodName = Literal["auto", "id3", "c45", "cart"]
+Criterion = Literal["gain", "gain-ratio", "gini", "variance"]
+SplitKind = Literal["multiway", "binary"]
+MissingRule = Literal["branch", "spread", "join"]
+PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post", "ccp"]
 
 # A table or a node of up to this many rows is taken to be worked by hand.
 TEXTBOOK_ROWS = 100
@@ -16,9 +19,13 @@ TEXTBOOK_ROWS = 100
 class Settings:
     method: MethodName
     criterion: Criterion = "gain"
+    splits: SplitKind = "multiway"
     missing: MissingRule = "branch"
     prune: PruneRule = "none"
+    alpha: float | None = None
     max_depth: int | None = None
+    max_leaves: int | None = None
+    min_leaf: int = 0
     min_split: int = 0
     min_gain: float | None = None
     is_large: bool = False  # whether numbers are first counted in bins, so that not every threshold is seen
@@ -27,3 +34,7 @@ class Settings:
     @property
     def spreads(self) -> bool:
         return self.missing == "spread"
+
+    def is_too_small(self, rows: Floats) -> Flags:
+        """Whether a branch has some rows, but fewer than --min-leaf."""
+        return (rows > 0) & (rows < self.min_leaf * (1 - 1e-9))

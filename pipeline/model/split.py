@@ -1,7 +1,7 @@
 """A node's question, and which branch each answer takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -35,6 +35,12 @@ class Split:
                 codes[branch].append(code)
         return codes
 
+    def within(self, codes: Sequence[int]) -> "Split":
+        """For rows that can only have these codes. A branch that none of them takes stays as it is."""
+        is_possible = np.isin(np.arange(len(self.branches)), codes)
+        is_narrowed = ~is_possible & np.isin(self.branches, self.branches[is_possible])
+        return replace(self, branches=np.where(is_narrowed, _STOP, self.branches))
+
     def condition(self, branch: int) -> Condition:
         codes = self.codes[branch]
         takes_missing = codes[:1] == [MISSING]
@@ -55,7 +61,7 @@ class CodeLookup(NamedTuple):
 
     # For each node.
     attribute: Ints  # NO_SPLIT at a leaf
-    threshold: Floats  # the first, or NaN
+    threshold: Floats  # the first, or else infinity
     first_slot: Ints  # that of MISSING; the other codes follow
     # For each slot.
     child: Ints  # counted through all the nodes' children, or NO_BRANCH
@@ -74,7 +80,7 @@ class CodeLookup(NamedTuple):
         return cls(
             attribute=np.array([NO_SPLIT if split is None else split.attribute for split in splits]),
             threshold=np.array(
-                [split.thresholds[0] if split and split.thresholds else np.nan for split in splits]
+                [split.thresholds[0] if split and split.thresholds else np.inf for split in splits]
             ),
             first_slot=starts_of(slots),
             child=np.where(branch == NO_BRANCH, NO_BRANCH, np.repeat(starts_of(children), slots) + branch),

@@ -1,17 +1,18 @@
 """A tree, as arrays over its nodes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from ..text import rounded_to_tell
 from .arrays import Flags, Floats, Ints
-from .attribute import Attribute
+from .attribute import MISSING, Attribute
 from .condition import Condition, Path, extend
 from .settings import MissingRule
-from .split import NO_SPLIT, Split
-from .target import Target
+from .split import NO_BRANCH, NO_SPLIT, Split
+from .target import Predictions, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Tree:
     depth: Ints
     splits: Sequence[Split | None]  # as grown
     sums: Floats  # the target's, with a column for each node
-    prediction: Ints  # position in `labels`
+    prediction: Predictions
     cut: Flags  # pruning made the node a leaf
 
     def __len__(self) -> int:
@@ -47,6 +48,16 @@ class Tree:
     def n(self) -> Floats:
         """Each node's weight. Under `spread`, a child's share of a missing row is n[child] / n[parent]."""
         return self.target.weight(self.sums)
+
+    @cached_property
+    def rows(self) -> Floats:
+        """At each node. They differ from `n` only under survey weights."""
+        return self.target.rows(self.sums)
+
+    @cached_property
+    def totals(self) -> Floats:
+        """A row for each node. Over its `n`, they are its answers."""
+        return self.target.totals(self.sums).T
 
     @cached_property
     def attribute(self) -> Ints:
@@ -75,6 +86,11 @@ class Tree:
     def is_leaf(self) -> Flags:
         return ~self.is_split & ~self.pruned
 
+    @property
+    def leaf_count(self) -> int:
+        """Of those that have rows."""
+        return int(np.count_nonzero(self.is_leaf & (self.n > 0)))
+
     @cached_property
     def _first_child(self) -> Ints:
         return np.searchsorted(self.parent, np.arange(len(self) + 1))
@@ -100,6 +116,12 @@ class Tree:
         for level in reversed(self.levels[1:]):
             np.add.at(totals, self.parent[level], totals[level])
         return totals.T
+
+    def stopped(self, sums: Floats) -> Floats:
+        """Of some rows' sums at each node, those of the rows that go to no child."""
+        stopped = sums.T.copy()
+        np.subtract.at(stopped, self.parent[1:], sums.T[1:])
+        return stopped.T
 
     def split(self, node: int) -> Split:
         split = self.splits[node]
@@ -132,9 +154,34 @@ class Tree:
         return path
 
     def label(self, node: int) -> str:
-        return self.labels[int(self.prediction[node])]
+        """The node's class, or its mean to a few digits."""
+        if self.target.has_classes:
+            return self.labels[int(self.prediction[node])]
+        return rounded_to_tell(self.prediction[node], self._deviation)
+
+    @cached_property
+    def _deviation(self) -> float:
+        return float(np.sqrt(self.target.impurity(self.sums[:, :1])[0]))
 
     def distribution(self, node: int) -> Floats:
-        """The classes' probabilities at a node. A leaf with no rows takes its parent's."""
+        """The classes' probabilities at a node, or its mean alone. A leaf with no rows takes its parent's."""
         source = node if self.n[node] > 0 else int(self.parent[node])
-        return np.asarray(self.counts[source] / self.n[source])
+        return np.asarray(self.totals[source] / self.n[source])
+
+    def narrowed(self) -> "Tree":
+        """The same tree, with no branch naming a value that the path to it has ruled out."""
+        splits, parent = list(self.splits), self.parent.tolist()
+        for node, split in enumerate(splits):
+            if split is None or len(split.branches) <= len(split.codes) + (
+                split.branches[MISSING] == NO_BRANCH
+            ):
+                continue  # each code has a branch of its own
+            below = node
+            while below and self.attribute[parent[below]] != split.attribute:
+                below = parent[below]
+            if below and (earlier := splits[parent[below]]):
+                codes = earlier.codes[self.branch(below)]
+                if not self.attributes[split.attribute].is_coded:  # its codes are not the earlier split's
+                    codes = [*range(MISSING not in codes, len(split.branches))]
+                splits[node] = split.within(codes)
+        return replace(self, splits=splits)

@@ -1,7 +1,8 @@
 """Conditions in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..text import number_text
 from .attribute import Attribute
 from .condition import Condition
 from .tree import Tree
+
+# Where there is a reader, and not a table to hold them all.
+MOST_VALUES = 12
 
 
 def threshold_text(attribute: Attribute, threshold: float) -> str:
@@ -25,34 +29,80 @@ def threshold_text(attribute: Attribute, threshold: float) -> str:
     return str(np.datetime_as_string(np.datetime64(microseconds, "us"), unit)).replace("T", " ")
 
 
-def value_words(attribute: Attribute, condition: Condition, lang: Language = "en") -> str:
-    """A branch's label, which leaves out the attribute's name: `sunny`, `<= 0.3815` or `(missing)`."""
+def value_words(
+    attribute: Attribute, condition: Condition, lang: Language = "en", most: int | None = None
+) -> str:
+    """A branch's label, without the attribute's name: `sunny`, `EV, MQ`, `<= 0.3815` or `(missing)`."""
     if not condition.has_values:
         return _("(missing)").say(lang)
-    if condition.codes:
-        return ", ".join(attribute.values[code - 1] for code in sorted(condition.codes))
-    bounds = ((">", condition.above), ("<=", condition.up_to))
-    return ", ".join(f"{sign} {threshold_text(attribute, at)}" for sign, at in bounds if at is not None)
-
-
-def condition_words(attribute: Attribute, condition: Condition, lang: Language = "en") -> str:
-    words = attribute.name
-    if not condition.has_values:
-        return _("{name} is missing", name=words).say(lang)
-    if condition.codes:
-        words += f" = {value_words(attribute, condition)}"
-    elif condition.above is not None and condition.up_to is not None:
-        above, up_to = (threshold_text(attribute, at) for at in (condition.above, condition.up_to))
-        words = f"{above} < {words} <= {up_to}"
+    others, bounds = condition.left_out(attribute), _bounds(attribute, condition)
+    if others == [] or not (condition.codes or bounds):
+        return _("not missing").say(lang)
+    if others:
+        words = _("not {values}", values=_listed(attribute, others, lang, most)).say(lang)
+    elif condition.codes:
+        words = _listed(attribute, sorted(condition.codes), lang, most)
+    elif len(bounds) == 2:
+        words = "({}, {}]".format(*bounds.values())
     else:
-        words += f" {value_words(attribute, condition)}"
+        words = " ".join(*bounds.items())
+    return _("{values} or missing", values=words).say(lang) if condition.missing_weight else words
+
+
+def condition_words(
+    attribute: Attribute, condition: Condition, lang: Language = "en", most: int | None = MOST_VALUES
+) -> str:
+    """A set of more than `most` values is cut short."""
+    name = attribute.name
+    if not condition.has_values:
+        return _("{name} is missing", name=name).say(lang)
+    others, bounds = condition.left_out(attribute), _bounds(attribute, condition)
+    if others == [] or not (condition.codes or bounds):
+        return _("{name} is not missing", name=name).say(lang)
+    if condition.codes:
+        codes = others or sorted(condition.codes)
+        values = _listed(attribute, codes, lang, most)
+        if len(codes) == 1:
+            words = f"{name} {'!=' if others else '='} {values}"
+        elif others:
+            words = _("{name} not in ({values})", name=name, values=values).say(lang)
+        else:
+            words = _("{name} in ({values})", name=name, values=values).say(lang)
+    elif condition.only_number(attribute) is not None:
+        words = f"{name} = {bounds['<=']}"
+    elif len(bounds) == 2:
+        words = f"{bounds['>']} < {name} <= {bounds['<=']}"
+    else:
+        words = f"{name} {' '.join(*bounds.items())}"
     return _("({condition} or missing)", condition=words).say(lang) if condition.missing_weight else words
+
+
+def _bounds(attribute: Attribute, condition: Condition) -> dict[str, str]:
+    bounds = {">": condition.above, "<=": condition.up_to}
+    return {sign: threshold_text(attribute, at) for sign, at in bounds.items() if at is not None}
+
+
+def _listed(attribute: Attribute, codes: Sequence[int], lang: Language, most: int | None) -> str:
+    values = [attribute.values[code - 1] for code in codes]
+    if len(values) == 1:
+        return values[0]
+    values = [f"'{value}'" if "," in value else value for value in values]
+    if most is None or len(values) <= most:
+        return _("{values}", values=values).say(lang)
+    if attribute.is_ordered:
+        return f"{values[0]} … {values[-1]}"
+    return _("{values} and {n:,} others", values=values[: most - 2], n=len(values) - most + 2).say(lang)
+
+
+def band_names(attribute: Attribute) -> tuple[str, ...]:
+    bounds = (None, *attribute.bands, None)
+    return tuple(value_words(attribute, Condition(0, None, *pair)) for pair in pairwise(bounds))
 
 
 def branch_words(tree: Tree, node: int, lang: Language = "en") -> str:
     """The label of the branch that leads to a node."""
     condition = _own_condition(tree, node)
-    return value_words(tree.attributes[condition.attribute], condition, lang)
+    return value_words(tree.attributes[condition.attribute], condition, lang, MOST_VALUES)
 
 
 def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:
@@ -75,6 +125,6 @@ def _conjunction(lang: Language) -> str:
     return _(" and ").say(lang)
 
 
-def path_words(tree: Tree, node: int, lang: Language = "en") -> str:
-    steps = tree.path(node)
-    return join_words((condition_words(tree.attributes[step.attribute], step, lang) for step in steps), lang)
+def path_words(tree: Tree, node: int, lang: Language = "en", most: int | None = MOST_VALUES) -> str:
+    words = (condition_words(tree.attributes[step.attribute], step, lang, most) for step in tree.path(node))
+    return join_words(words, lang)

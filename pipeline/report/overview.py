@@ -16,6 +16,7 @@ from .wording import CRITERION_NAMES, PRUNING_NAMES, and_more, largest, leaf_cou
 
 _MOST_CLASSES = 6
 _MISSING_RULES = {
+    "join": _("missing values join the side where they gain most"),
     "branch": _("missing values take their own branch"),
     "spread": _("missing values are spread by weight"),
 }
@@ -138,7 +139,7 @@ def tree_size(tree: Tree) -> Message:
 def in_force(run: RunFile) -> list[Message]:
     """The method, and then each rule in force."""
     settings = run.settings
-    methods = {"id3": "ID3", "c45": "C4.5", "auto": "auto (ID3)" if is_small(run) else "auto"}
+    methods = {"id3": "ID3", "c45": "C4.5", "cart": "CART", "auto": "auto (ID3)" if is_small(run) else "auto"}
     rules = [CRITERION_NAMES[settings["criterion"]], PRUNING_NAMES[settings["prune"]]]
     if any(attribute.has_missing for attribute in run.tree.attributes):
         rules.append(_MISSING_RULES[settings["missing"]])

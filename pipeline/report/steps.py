@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
 from ..messages import Language, Message, _
-from ..model.attribute import MISSING, RIGHT, Attribute
+from ..model.attribute import LEFT, MISSING, RIGHT, Attribute
 from ..model.condition import NO_VALUES, Condition
-from ..model.split import Split, branch_for_each
-from ..model.words import threshold_text, value_words
+from ..model.split import Split
+from ..model.words import MOST_VALUES, condition_words, threshold_text, value_words
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
 from .rows import row_numbers
 
-_SIDES = branch_for_each(RIGHT, with_missing=False)
+_MOST_VALUES = 5  # in a title
 
 
 class Branch(NamedTuple):
@@ -71,28 +73,45 @@ class Candidate(NamedTuple):
     known_gini: float
     threshold_cost: float | None
     threshold_is_best: bool
+    kind: str  # "values", "threshold" or "groups"
+    missing_side: int | None  # LEFT or RIGHT, if the rows with no value are counted there
+    members: tuple[tuple[int, int], ...]  # of groups: the code and the side of each value that the node has
+    cost: float | None  # what was taken off the score
 
     @property
     def title(self) -> str:
         """`outlook`, or `密度 <= 0.3815`."""
         name = self.attribute.name
+        if self.kind == "groups":
+            return condition_words(
+                self.attribute, self.condition(LEFT)._replace(missing_weight=0), most=_MOST_VALUES
+            )
         return name if self.threshold_text is None else f"{name} <= {self.threshold_text}"
 
     @property
     def codes(self) -> range:
         """Of the branches that have values, with rows or not."""
-        return range(1, (len(self.attribute.values) if self.threshold is None else RIGHT) + 1)
+        return range(1, (len(self.attribute.values) if self.kind == "values" else RIGHT) + 1)
 
     def condition(self, code: int) -> Condition:
-        if code == MISSING:
-            return Condition(self.feature, NO_VALUES, missing_weight=1)
-        if self.threshold is None:
-            return Condition(self.feature, frozenset([code]))
-        return Split(self.feature, (self.threshold,), _SIDES).condition(code - 1)
+        """A side of groups has just the values that the node has."""
+        if self.kind == "threshold":
+            thresholds = () if self.threshold is None else (self.threshold,)
+            sides = [self.missing_side or MISSING, *range(LEFT, LEFT + len(thresholds) + 1)]
+            split = Split(self.feature, thresholds, np.array(sides, np.int16))
+            return split.condition(code) if code < len(split.codes) else Condition(self.feature, NO_VALUES)
+        codes = (
+            {own for own, side in self.members if side == code} if self.kind == "groups" and code else {code}
+        )
+        weight, known = float(MISSING in codes), sorted(codes - {MISSING})
+        if self.attribute.bands and known:
+            bounds = (None, *self.attribute.bands, None)
+            return Condition(self.feature, None, bounds[known[0] - 1], bounds[known[-1]], weight)
+        return Condition(self.feature, frozenset(known), missing_weight=weight)
 
     def value(self, code: int) -> str | None:
         condition = self.condition(code)
-        return value_words(self.attribute, condition) if condition.has_values else None
+        return value_words(self.attribute, condition, most=MOST_VALUES) if condition.has_values else None
 
     @property
     def eligible(self) -> bool:
@@ -215,6 +234,7 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
         attribute=attribute,
         feature=run.features[position],
         branches=(),
+        members=tuple(row.pop("members") or ()),
         thresholds=tuple(Threshold(at, threshold_text(attribute, at), n, gain) for at, n, gain in listed),
         **{name: row[name] for name in Candidate._fields if name in row},
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..messages import Message, _, plural
 
 CRITERION_NAMES = {
+    "variance": _("fall in variance"),
     "gain": _("information gain"),
     "gain-ratio": _("gain ratio"),
     "gini": _("Gini index"),
@@ -16,6 +17,7 @@ PRUNING_NAMES = {
     "pessimistic": _("pessimistic pruning"),
     "pre": _("pre-pruning"),
     "post": _("post-pruning"),
+    "ccp": _("weakest-link pruning (ccp)"),
 }
 
 

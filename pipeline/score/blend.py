@@ -20,7 +20,7 @@ _HEIGHT_OF_RANK = (4, 24, 200)
 
 
 def blend(questions: Questions) -> list[exp.Expr]:
-    """The probability of each label."""
+    """The probability of each label, or the mean alone."""
     tree, double = questions.tree, questions.dialect.double
     inner = _inner_terms(tree)
 
@@ -28,21 +28,21 @@ def blend(questions: Questions) -> list[exp.Expr]:
         terms = [
             _shared(questions, path, probability(split, label))
             for split, path in inner[node]
-            if tree.counts[split, label] > 0
+            if tree.totals[split, label]
         ]
         return chain(exp.Add, [*terms, *_from_leaves(questions, node, label)] or [double(0)])
 
     if not tree.is_split[0]:
         return [double(share) for share in tree.distribution(0)]
-    return [probability(0, label) for label in range(len(tree.labels))]
+    return [probability(0, label) for label in range(tree.totals.shape[1])]
 
 
 def _from_leaves(questions: Questions, node: int, label: int) -> list[exp.Expr]:
     """What a row gets from the node's leaves, or from the node itself if its value has no rows there."""
     tree, double = questions.tree, questions.dialect.double
     filled = [child for child in tree.children(node) if tree.n[child] > 0]
-    counts = {child: tree.counts[child, label] if tree.is_leaf[child] else 0 for child in filled}
-    otherwise = tree.counts[node, label] / tree.n[node]
+    counts = {child: tree.totals[child, label] if tree.is_leaf[child] else 0 for child in filled}
+    otherwise = tree.totals[node, label] / tree.n[node]
     if not tree.split_attribute(node).is_categorical and len(filled) == len(tree.children(node)):
         if otherwise and not any(counts.values()):  # the class is all in the splits below
             return []

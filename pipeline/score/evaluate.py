@@ -1,47 +1,144 @@
-"""Count a tree's predictions where the rows are."""
+"""Score labelled rows where they are, and bring back only sums."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+import numpy as np
 from sqlglot import exp
 
-from ..engines.base import Engine
+from ..count.amounts import Amounts, amount_cells
+from ..engines.duckdb import DuckDB
+from ..load.table import Table
+from ..model.arrays import Floats, Ints, ratio, sum_by
+from ..model.classes import Classes
 from ..model.condition import Condition
+from ..model.numbers import Numbers
+from ..model.predicates import double_sql
+from ..model.target import Predictions, Target
 from ..model.tree import Tree
 from ..sql_builder import fill, relation
-from .questions import Questions, asked_about, case
-from .scoring import label_sql, spread, written
+from .questions import Questions, asked_about, case, whole
+from .scoring import add_columns, node_sql, spread, working_stem, written
+from .walk import with_node
 
 
-def count_predictions(engine: Engine, step: str, tree: Tree, rows: exp.Query) -> dict[tuple[str, str], int]:
-    """Rows by actual and predicted label. `rows` has the features and the target, clean and by name."""
-    questions = Questions(tree, engine.dialect)
-    needed = [tree.target.name, *sorted(asked_about(tree))]
-    source = exp.select(*(exp.column(name, quoted=True) for name in needed)).from_(relation(rows), copy=False)
-    if tree.missing == "spread":
-        source, predicted, _ = spread(questions, source, needed)
+class Judgement(NamedTuple):
+    """Labelled rows, in groups that the tree gave the same answer."""
+
+    target: Target  # the tree's, with any classes that only these rows have
+    # For each group.
+    node: Ints  # where its rows stop, or are first divided
+    sums: Floats
+    prediction: Predictions
+    answers: Floats  # each class's probability, or the mean
+    baseline: Floats  # the answers of the root
+    # Of a numeric target: Σ|y − prediction|, and the same for the baseline.
+    absolute_errors: Floats | None = None
+
+    def sums_at_nodes(self, tree: Tree) -> Floats:
+        return tree.add_up(sum_by(self.node, self.sums, len(tree)))
+
+
+def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
+    """Of rows that stop at these nodes."""
+    source = np.where(tree.n[node] > 0, node, tree.parent[node])
+    answers, baseline = ratio(tree.totals[source].T, tree.n[source]), tree.distribution(0)[:, None]
+    return Judgement(target, node, sums, tree.prediction[node], answers, baseline.repeat(len(node), axis=1))
+
+
+def pooled(parts: Sequence[Judgement]) -> Judgement:
+    """As of one set of rows, although each part had a tree of its own."""
+    groups = (np.concatenate(arrays, axis=-1) for arrays in zip(*(part[1:6] for part in parts), strict=True))
+    errors = [part.absolute_errors for part in parts if part.absolute_errors is not None]
+    return Judgement(parts[0].target, *groups, np.sum(errors, axis=0) if errors else None)  # type: ignore[call-arg]
+
+
+def target_of(table: Table, trained: Target) -> Target:
+    return replace(trained, attribute=table.target.attribute)
+
+
+def blends(tree: Tree, table: Table) -> bool:
+    """Whether a row of the table may be divided among branches, which takes much longer to score."""
+    incomplete = {column.name for column in table.features if column.missing}
+    return tree.missing == "spread" and not incomplete.isdisjoint(asked_about(tree))
+
+
+def judge(tree: Tree, table: Table, step: str, rows: exp.Select | None = None) -> Judgement:
+    """On a table's rows, or on some of them, given like `Table.select_values`."""
+    engine, target, is_blended = table.engine, target_of(table, tree.target), blends(tree, table)
+    questions = Questions(tree if is_blended else replace(tree, missing="branch"), engine.dialect)
+    amounts = [column.name for column in table.scored_columns if column.role != "feature"]
+    cells: dict[str, exp.Expr] = {
+        name: exp.column(name, quoted=True) for name in (*amounts, *sorted(asked_about(tree)))
+    }
+    source = exp.select(*cells.values()).from_(relation(rows or table.select_values()), copy=False)
+    blend: list[exp.Expr] = []
+    if is_blended:
+        source, prediction, answers = spread(questions, source, cells)
+        blend = [prediction, *answers]
+    if isinstance(engine, DuckDB):
+        source, node = with_node(questions, engine, source, working_stem(cells) + "walk_")
     else:
-        predicted = label_sql(questions)
-    judged = exp.Select(
-        expressions=[
-            exp.alias_(_actual_label(questions), "actual", copy=False),
-            exp.alias_(predicted, "predicted", copy=False),
-        ]
-    ).from_(source.subquery("scored", copy=False), copy=False)
+        node = exp.column(working_stem(cells) + "node", quoted=True)
+        source = add_columns(source, {node.name: node_sql(questions)})
 
-    counts: Counter[tuple[str, str]] = Counter()
-    query = fill("score/count_predictions", judged=written(judged, engine.dialect))
-    for actual, label, n in engine.rows(step, query):
-        if actual is not None:
-            counts[actual, tree.labels[label]] += n
-    return dict(counts)
+    keys = {"node": node, "label": _label(questions, target)} | {
+        f"answer_{place}": each for place, each in enumerate(blend)
+    }
+    own = amount_cells(table, target, cells)
+    scored = exp.Select(expressions=[exp.alias_(value, name) for name, value in (keys | own).items()])
+    scored = scored.from_(source.subquery("scored", copy=False), copy=False)
+    return _add_up(
+        tree, table, step, written(scored, engine.dialect), len(blend), Amounts(engine, target, list(own))
+    )
 
 
-def _actual_label(questions: Questions) -> exp.Expr:
-    """The target as text. A known label is spelled as the tree spells it, not as the engine would."""
-    target, dialect = questions.tree.target.attribute, questions.dialect
-    cell = exp.column(target.name, quoted=True)
-    known = [
-        (dialect.meets(target, cell, Condition(0, frozenset([code]))), dialect.text(label))
-        for code, label in enumerate(() if target.storage in ("text", "other") else target.values, 1)
-    ]
-    return case(known, exp.cast(cell, exp.DType.TEXT))
+def _add_up(
+    tree: Tree, table: Table, step: str, scored: exp.Expr, blended: int, amounts: Amounts
+) -> Judgement:
+    engine, target = table.engine, target_of(table, tree.target)
+    blend = [f"answer_{place}" for place in range(blended)]
+    errors = []
+    if isinstance(target, Numbers):
+        means = engine.lookup({"at_node": np.arange(len(tree), dtype=np.int32), "mean": tree.prediction})
+        scored = fill("score/with_means", scored=scored, means=means)
+        for name, guess in (
+            ("error", exp.column(blend[0] if blend else "mean")),
+            ("baseline", double_sql(tree.prediction[0])),
+        ):
+            miss = exp.Abs(this=exp.column("y") - (guess - double_sql(target.centre)))
+            errors.append(amounts.weighted_sum(miss).as_(name))
+    query = fill(
+        "score/add_up", scored=scored, blend=[*map(exp.column, blend)], sums=[*amounts.sums, *errors]
+    )
+    found = engine.arrays(step, query)
+
+    node, label = found["node"].astype(np.int64), found["label"].astype(np.int64)
+    sums = np.array([found[name] for name in amounts.sum_names], float)
+    if blend:
+        keys, group = np.unique(
+            np.array([node, *(found[name] for name in blend)]), axis=1, return_inverse=True
+        )
+    else:
+        keys, group = np.unique(node[None], axis=1, return_inverse=True)
+    judgement = at_nodes(
+        tree, target, keys[0].astype(np.int64), target.add_up(label, sums, group.ravel(), keys.shape[1])
+    )
+    if blend:
+        judgement = judgement._replace(prediction=keys[1].astype(tree.prediction.dtype), answers=keys[2:])
+    if errors:
+        judgement = judgement._replace(absolute_errors=np.array([found[each.alias].sum() for each in errors]))
+    return judgement
+
+
+def _label(questions: Questions, target: Target) -> exp.Expr:
+    """The row's class, as a position among the target's."""
+    if not isinstance(target, Classes):
+        return whole(0)
+    attribute, cell = target.attribute, exp.column(target.name, quoted=True)
+    tests = (
+        questions.dialect.meets(attribute, cell, Condition(0, frozenset([code])))
+        for code in range(2, len(attribute.values) + 1)
+    )
+    return case(((test, whole(label)) for label, test in enumerate(tests, 1)), whole(0))

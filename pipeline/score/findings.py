@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..model.arrays import Flags, Floats, ratio, x_log_x
+from ..model.arrays import Flags, Floats, x_log_x
 from ..model.settings import TEXTBOOK_ROWS
 from ..model.tree import Tree
 from ..model.words import path_words
@@ -16,15 +16,17 @@ _LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
 _CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 
 
-def findings(tree: Tree, positive: int) -> Iterator[dict[str, object]]:
+def findings(tree: Tree) -> Iterator[dict[str, object]]:
     """Rows of the `findings` table."""
-    positives = tree.counts[:, positive]
-    rate = ratio(positives, tree.n)
-    for place, node in enumerate(islice(_best_apart(tree, positives, rate), _MOST_FINDINGS), 1):
+    if not tree.target.has_classes:
+        return
+    rate = tree.target.rate(tree.sums)
+    positives = rate * tree.n
+    for place, node in enumerate(islice(_best_apart(tree, rate), _MOST_FINDINGS), 1):
         yield {
             "rank": place,
             "node": node,
-            "segment": path_words(tree, node),
+            "segment": path_words(tree, node, most=None),
             "prediction": tree.label(node),
             "n": tree.n[node],
             "positives": positives[node],
@@ -34,12 +36,12 @@ def findings(tree: Tree, positive: int) -> Iterator[dict[str, object]]:
         }
 
 
-def _best_apart(tree: Tree, positives: Floats, rate: Floats) -> Iterator[int]:
+def _best_apart(tree: Tree, rate: Floats) -> Iterator[int]:
     """Nodes that share no rows, best first by Klösgen's measure ∛n × (rate − average).
 
     A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
     """
-    notable = np.flatnonzero(_is_notable(tree, rate) & (positives > _FEWEST_POSITIVES - 0.5))
+    notable = np.flatnonzero(_is_notable(tree, rate) & (rate * tree.rows > _FEWEST_POSITIVES - 0.5))
     merit = np.cbrt(tree.n[notable]) * (rate[notable] - rate[0])
     found: set[int] = set()
     above_found: set[int] = set()
@@ -58,10 +60,10 @@ def _is_notable(tree: Tree, rate: Floats) -> Flags:
     average = rate[0]
     if average in (0, 1):
         return np.zeros(len(tree), bool)
-    chance = _CHANCE if round(tree.n[0]) > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
+    chance = _CHANCE if round(tree.rows[0]) > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
     is_kept = ~tree.pruned & (tree.n > 0)
     # 2^−bits bounds the chance that as many random rows would reach the rate.
-    bits = tree.n * (
+    bits = tree.target.effective_rows(tree.sums) * (
         x_log_x(rate) - rate * np.log2(average) + x_log_x(1 - rate) - (1 - rate) * np.log2(1 - average)
     )
     return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum() / chance)))

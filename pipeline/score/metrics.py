@@ -1,54 +1,102 @@
-"""From a confusion matrix to accuracy, baseline, precision, recall and F1."""
+"""From the sums of scored rows to a confusion matrix, and to the figures of the `metrics` table."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.tree import Tree
+from ..model.arrays import Floats, ratio, sum_by
+from ..model.classes import Classes
+from ..model.numbers import Numbers
+from .evaluate import Judgement
 
-# Rows, by actual and predicted label.
-Confusion = Mapping[tuple[str, str], int]
-
-
-def confusion_from_leaves(tree: Tree) -> Confusion:
-    """The training rows' matrix, where each row is in exactly one leaf."""
-    by_prediction = np.zeros((len(tree.labels), len(tree.labels)))
-    np.add.at(by_prediction, tree.prediction[tree.is_leaf], tree.counts[tree.is_leaf])
-    return {
-        (tree.labels[actual], tree.labels[predicted]): int(by_prediction[predicted, actual])
-        for predicted, actual in np.argwhere(by_prediction).tolist()
-    }
+# As in scikit-learn, so that one sure mistake doesn't make the log loss infinite.
+_LEAST_PROBABILITY = float(np.finfo(float).eps)
 
 
-def cells(tree: Tree, confusion: Confusion) -> Iterator[dict[str, Any]]:
+class Metric(NamedTuple):
+    metric: str
+    value: float
+    label: str | None = None
+
+
+def confusion(judged: Judgement) -> Iterator[dict[str, Any]]:
     """Every cell, the empty ones too."""
-    for actual in _labels(tree, confusion):
-        for predicted in tree.labels:
-            yield {"actual": actual, "predicted": predicted, "n": confusion.get((actual, predicted), 0)}
+    if isinstance(judged.target, Classes):
+        labels = judged.target.attribute.values
+        for actual, row in sorted(zip(labels, _matrix(judged).tolist(), strict=True)):
+            for predicted, n in zip(labels, row[: len(judged.answers)], strict=False):
+                yield {"actual": actual, "predicted": predicted, "n": n}
 
 
-def metrics(tree: Tree, confusion: Confusion) -> Iterator[dict[str, Any]]:
-    for metric, label, value in _metrics(tree, confusion):
-        yield {"metric": metric, "label": label, "value": value}
+def _matrix(judged: Judgement) -> Floats:
+    """Actual × predicted."""
+    counts = judged.target.counts(judged.sums)
+    return sum_by(judged.prediction, counts, len(counts))
 
 
-def _metrics(tree: Tree, confusion: Confusion) -> Iterator[tuple[str, str | None, float]]:
-    """Metric, label and value. The baseline always guesses the commonest class of the training rows."""
-    actual: Counter[str] = Counter()
-    predicted: Counter[str] = Counter()
-    for (label, prediction), n in confusion.items():
-        actual[label] += n
-        predicted[prediction] += n
-    right = {label: confusion.get((label, label), 0) for label in _labels(tree, confusion)}
-    yield "accuracy", None, sum(right.values()) / actual.total()
-    yield "baseline", None, actual[tree.label(0)] / actual.total()
-    for label, hits in right.items():
-        yield "precision", label, hits / max(predicted[label], 1)
-        yield "recall", label, hits / max(actual[label], 1)
-        yield "f1", label, 2 * hits / max(predicted[label] + actual[label], 1)
+def headline(judged: Judgement) -> Iterator[Metric]:
+    """The figures of the tree as a whole."""
+    target, n = judged.target, judged.target.weight(judged.sums).sum()
+    if isinstance(target, Numbers):
+        yield from _of_means(judged, target, judged.prediction, "")
+        return
+    assert isinstance(target, Classes)
+    assert target.positive is not None
+    counts = target.counts(judged.sums)
+    yield Metric("accuracy", counts[judged.prediction, np.arange(counts.shape[1])].sum() / n)
+    if target.costs:
+        yield Metric("cost", target.loss(judged.sums, judged.prediction).sum() / n)
+    shares = np.pad(judged.answers, ((0, len(counts) - len(judged.answers)), (0, 0)))
+    positives = counts[target.positive]
+    if 0 < positives.sum() < n:
+        area = _area_under_curve(shares[target.positive], positives, counts.sum(axis=0) - positives)
+        yield Metric("auc", area, target.attribute.values[target.positive])
+    yield Metric("log_loss", 0.0 - (counts * np.log(np.maximum(shares, _LEAST_PROBABILITY))).sum() / n)
+    # Σₖ (pₖ − [k is right])², halved for two classes so that it is (p − y)².
+    squares = (counts * (np.square(shares).sum(axis=0) + 1 - 2 * shares)).sum()
+    yield Metric("brier", squares / n / (2 if len(counts) == 2 else 1))
 
 
-def _labels(tree: Tree, confusion: Confusion) -> list[str]:
-    return sorted({*tree.labels, *(actual for actual, _ in confusion)})
+def metrics(judged: Judgement) -> Iterator[Metric]:
+    """Also the baseline's, which never splits, and those of each class."""
+    yield from headline(judged)
+    target, n = judged.target, judged.target.weight(judged.sums).sum()
+    if isinstance(target, Numbers):
+        yield from _of_means(judged, target, judged.baseline[0], "baseline_")
+        assert judged.absolute_errors is not None
+        yield from map(Metric, ("mae", "baseline_mae"), judged.absolute_errors / n)
+        return
+    assert isinstance(target, Classes)
+    counts = target.counts(judged.sums)
+    yield Metric("baseline", counts[_best(judged.baseline), np.arange(counts.shape[1])].sum() / n)
+    if target.costs:
+        cheapest = _best(judged.baseline * np.array(target.costs)[:, None])
+        yield Metric("baseline_cost", target.loss(judged.sums, cheapest).sum() / n)
+    matrix = _matrix(judged)
+    hits, actual, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+    figures = {
+        "precision": ratio(hits, predicted),
+        "recall": ratio(hits, actual),
+        "f1": ratio(2 * hits, predicted + actual),
+    }
+    for label, place in sorted((label, place) for place, label in enumerate(target.attribute.values)):
+        yield from (Metric(name, figure[place], label) for name, figure in figures.items())
+
+
+def _best(shares: Floats) -> Any:
+    return np.argmax(np.round(shares, 12), axis=0)
+
+
+def _of_means(judged: Judgement, target: Numbers, prediction: Floats, prefix: str) -> Iterator[Metric]:
+    whole, error = judged.sums.sum(axis=1, keepdims=True), target.loss(judged.sums, prediction).sum()
+    variation = target.squared_error(whole)[0]
+    yield Metric(f"{prefix}r2", 1 - error / variation if variation else float(error == 0))
+    yield Metric(f"{prefix}rmse", float(np.sqrt(error / target.weight(whole)[0])))
+
+
+def _area_under_curve(score: Floats, positives: Floats, negatives: Floats) -> float:
+    """The chance that a positive row outranks a negative one. A tie counts for half."""
+    _scores, place = np.unique(np.round(score, 12), return_inverse=True)
+    above, below = np.bincount(place, positives), np.bincount(place, negatives)
+    return float((above * (np.cumsum(below) - below / 2)).sum() / (above.sum() * below.sum()))

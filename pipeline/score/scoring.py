@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from ..errors import InputError
 from ..messages import _
+from ..model.classes import Classes
 from ..model.predicates import value_sql
 from ..model.tree import Tree
 from ..sql_builder import relation
@@ -50,7 +51,7 @@ class Scored(NamedTuple):
     """Rows with working columns added, and expressions over them."""
 
     rows: exp.Select
-    label: exp.Expr  # the predicted class, as a position in the tree's labels
+    label: exp.Expr  # the predicted class, as a position in the tree's labels, or else the mean
     probabilities: list[exp.Expr]  # of each label
 
     @property
@@ -75,11 +76,6 @@ def node_sql(questions: Questions) -> exp.Expr:
     return route(questions, whole)
 
 
-def label_sql(questions: Questions) -> exp.Expr:
-    """The class of that node, as a position in the tree's labels."""
-    return route(questions, lambda node: whole(int(questions.tree.prediction[node])))
-
-
 def spread(questions: Questions, rows: exp.Expr, taken: Iterable[str] = ()) -> Scored:
     """Score under `spread`. The working columns get names that are not `taken`."""
     steps, label, probabilities = spread_steps(questions, working_stem(taken))
@@ -93,7 +89,10 @@ def spread_steps(questions: Questions, stem: str) -> tuple[list[Step], exp.Expr,
     """The steps of `spread`, and their columns of the predicted class and of each label's probability."""
     tree = questions.tree
     own, best, label = (exp.column(f"{stem}{word}", quoted=True) for word in ("own", "best", "label"))
-    shares = [f"{stem}p{position}" for position in range(len(tree.labels))]
+    shares = [f"{stem}p{position}" for position in range(tree.totals.shape[1])]
+    probabilities: list[exp.Expr] = [exp.column(name, quoted=True) for name in shares]
+    if not isinstance(tree.target, Classes):
+        return [dict(zip(shares, blend(questions), strict=True))], probabilities[0], probabilities
 
     # The class of the row's node, counted from 1, and negative if the row divides there.
     own_class = route(
@@ -101,17 +100,16 @@ def spread_steps(questions: Questions, stem: str) -> tuple[list[Step], exp.Expr,
         lambda node: whole(1 + int(tree.prediction[node])),
         lambda node: whole(-1 - int(tree.prediction[node])),
     )
-    probabilities: list[exp.Expr] = [exp.column(name, quoted=True) for name in shares]
+    stakes = probabilities
+    if costs := tree.target.costs:
+        stakes = [share * questions.dialect.double(cost) for share, cost in zip(stakes, costs, strict=True)]
     least_tied = best - questions.dialect.double(_TIE)
     favourite = -own - 1
-    whens = [
-        (own > 0, own - 1),
-        (pick(favourite, probabilities) >= least_tied, favourite),
-    ]
-    tied = [(share >= least_tied, whole(position)) for position, share in enumerate(probabilities)]
+    whens = [(own > 0, own - 1), (pick(favourite, stakes) >= least_tied, favourite)]
+    tied = [(stake >= least_tied, whole(position)) for position, stake in enumerate(stakes)]
     steps = [
         {own.name: own_class, **dict(zip(shares, blend(questions), strict=True))},
-        {best.name: fold(_greatest, [share.copy() for share in probabilities])},
+        {best.name: fold(_greatest, [stake.copy() for stake in stakes])},
         {label.name: case([*whens, *tied])},
     ]
     return steps, label, probabilities

@@ -12,6 +12,7 @@ from sqlglot import exp
 from ..engines.duckdb import DuckDB
 from ..model.attribute import LEFT, MISSING, RIGHT
 from ..model.condition import Condition
+from ..model.predicates import band_sql
 from ..model.split import NO_BRANCH, NO_SPLIT, CodeLookup
 from ..model.tree import Tree
 from ..sql_builder import call
@@ -53,10 +54,10 @@ def look_up(position: exp.Expr, numbers: Iterable[float], type_name: str = "bigi
 def _key(questions: Questions, local: DuckDB, position: int) -> exp.Expr:
     """A number or date as a double. A category as its code, with one past the last for an unseen value."""
     attribute, cell = questions.tree.attributes[position], questions.cells[position].copy()
-    if attribute.kind == "date":
-        return local.seconds_since_1970(cell)
-    if attribute.kind == "numeric":
-        return case([(questions.is_missing(position), exp.Null())], exp.cast(cell, "double"))
+    if not attribute.is_categorical:
+        number = case([(questions.is_missing(position), exp.Null())], exp.cast(cell, "double"))
+        number = local.seconds_since_1970(cell) if attribute.kind == "date" else number
+        return band_sql(number, attribute.bands) if attribute.bands else number
     codes, unseen = {value: code for code, value in enumerate(attribute.values, 1)}, len(attribute.values) + 1
     if attribute.storage == "text":
         return local.translate(cell, codes, unseen) * exp.cast(exp.not_(cell.is_(exp.Null())), "bigint")
@@ -90,7 +91,7 @@ def _step(
     whens: list[When] = []
     for position in np.unique(asked[asked != NO_SPLIT]).tolist():
         code: exp.Expr = keys[position].copy()
-        if not tree.attributes[position].is_categorical:
+        if not tree.attributes[position].is_coded:
             thresholds = np.where(asked == position, lookup.threshold, 0).tolist()
             goes_left = code <= look_up(place, thresholds, "double")
             code = case([(code.is_(exp.Null()), whole(MISSING)), (goes_left, whole(LEFT))], whole(RIGHT))

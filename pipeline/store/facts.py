@@ -25,7 +25,7 @@ def store_columns(local: DuckDB, table: Table, messages: MessageWriter) -> None:
         if column.role != "ignored":
             values += [
                 {"position": position, "code": code, "value": value}
-                for code, value in enumerate(column.values, 1)
+                for code, value in enumerate(column.attribute.values, 1)
             ]
     insert_rows(local, "stored_attributes", attributes)
     insert_rows(local, "stored_values", values)
@@ -49,4 +49,4 @@ def store_account(
 
 
 def _setting_text(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | tuple) else value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | tuple | dict) else value

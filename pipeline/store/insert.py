@@ -10,20 +10,24 @@ from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
 from ..model.arrays import Ints
+from ..model.target import Target
 from ..sql_builder import read_sql
 
 
-def row_count_type(*, is_fractional: bool) -> str:
-    return f"create type row_count as {'double' if is_fractional else 'bigint'};"
+def type_definitions(*, spreads: bool, is_weighted: bool = False, has_classes: bool = True) -> str:
+    """The types that sql/run_file/tables.sql leaves open."""
+    types = {
+        "row_count": "double" if spreads or is_weighted else "bigint",
+        "whole_rows": "double" if is_weighted else "bigint",
+        "answer": "varchar" if has_classes else "double",
+    }
+    return "".join(f"create type {name} as {type_};" for name, type_ in types.items())
 
 
-def create_schema(local: DuckDB, *, fractional_rows: bool) -> None:
-    scripts = (
-        row_count_type(is_fractional=fractional_rows),
-        read_sql("run_file/tables"),
-        read_sql("run_file/views"),
-    )
-    local.script("create tables", "\n".join(("begin;", *scripts, "commit;")))
+def create_schema(local: DuckDB, *, spreads: bool, target: Target) -> None:
+    types = type_definitions(spreads=spreads, is_weighted=target.is_weighted, has_classes=target.has_classes)
+    scripts = ("begin;", types, read_sql("run_file/tables"), read_sql("run_file/views"), "commit;")
+    local.script("create tables", "\n".join(scripts))
 
 
 def insert_columns(local: DuckDB, table: str, /, **columns: NDArray[Any]) -> None:

@@ -3,10 +3,10 @@
 from duckdb import DuckDBPyConnection
 
 from ..sql_builder import read_sql
-from .insert import row_count_type
+from .insert import type_definitions
 
 
-def show_as_current(connection: DuckDBPyConnection, version: int, *, fractional_rows: bool) -> None:
+def show_as_current(connection: DuckDBPyConnection, version: int, *, spreads: bool) -> None:
     """The file is attached as `released`. Afterwards the connection's own database answers for it."""
 
     def names(database: str, schema: str) -> list[str]:
@@ -16,9 +16,7 @@ def show_as_current(connection: DuckDBPyConnection, version: int, *, fractional_
         return [name for (name,) in connection.execute(query, [database, schema]).fetchall()]
 
     connection.execute("use memory; create schema migrated; create schema blank")
-    connection.execute(
-        row_count_type(is_fractional=fractional_rows) + read_sql(f"run_file/from_version_{version}")
-    )
+    connection.execute(type_definitions(spreads=spreads) + read_sql(f"run_file/from_version_{version}"))
     connection.execute(f"use blank; {read_sql('run_file/tables')}; use memory.main")
     sources = {name: f"released.{name}" for name in names("released", "main")}
     sources |= {name: f"migrated.{name}" for name in names("memory", "migrated")}

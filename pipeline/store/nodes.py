@@ -12,6 +12,7 @@ from ..engines.duckdb import DuckDB
 from ..learn.prune.rule import Decisions
 from ..load.table import Table
 from ..model.arrays import Ints
+from ..model.attribute import MISSING
 from ..model.condition import Path, extend
 from ..model.split import Split
 from ..model.tree import Tree
@@ -24,14 +25,14 @@ _TEXTS = ("branch", "branch_code", "path", "query", "condition")
 
 
 def store_nodes(
-    local: DuckDB, tree: Tree, table: Table, sql: NodeSql, positive: int, reasons: Mapping[str, NDArray[Any]]
+    local: DuckDB, tree: Tree, table: Table, sql: NodeSql, reasons: Mapping[str, NDArray[Any]]
 ) -> None:
     """`reasons` are more columns of `stored_nodes`."""
-    labels, statuses = objects(tree.labels), objects(["leaf", "split", "pruned"])
+    target, statuses = tree.target, objects(["leaf", "split", "pruned"])
     # The last name is for NO_SPLIT.
     names = objects([*(attribute.name for attribute in tree.attributes), None])
     split = _store_splits(local, tree, table)
-    threshold = np.array([each.thresholds[0] if each and each.thresholds else np.nan for each in tree.splits])
+    threshold = np.array([_only_threshold(each) for each in tree.splits])
     # A node below a cut shows its split as grown, so that its own children make sense.
     shows_split = ~tree.cut | tree.pruned
     all_texts = _texts(tree, sql)
@@ -47,8 +48,9 @@ def store_nodes(
             depth=tree.depth[node],
             status=statuses[tree.is_split[node] + 2 * tree.pruned[node]],
             n=tree.n[node],
-            prediction=labels[tree.prediction[node]],
-            entropy=tree.target.impurity(sums),
+            rows=tree.rows[node],
+            prediction=target.spelled(tree.prediction[node]),
+            **{target.impurity_name: target.impurity(sums)},
             split=np.where(split[node] >= 0, split[node], np.nan),
             split_attribute=np.where(shows_split[node], names[tree.attribute[node]], names[-1]),
             threshold=np.where(shows_split[node], threshold[node], np.nan),
@@ -59,22 +61,39 @@ def store_nodes(
         insert_columns(local, "stored_sums", node=node[place], code=code + 1, amount=sums[code, place])
 
         is_rule = tree.is_leaf[node] & (tree.n[node] > 0)
-        leaf = node[is_rule]
-        n, prediction = tree.n[leaf], tree.prediction[leaf]
-        rate = tree.counts[leaf, positive] / n
-        insert_columns(
-            local,
-            "rules",
-            node=leaf,
-            rule=texts["path"][is_rule],
-            condition=condition[is_rule],
-            prediction=labels[prediction],
-            n=n,
-            share=n / tree.n[0],
-            confidence=tree.counts[leaf, prediction] / n,
-            positive_rate=rate,
-            lift=rate / (tree.distribution(0)[positive] or np.nan),
-        )
+        _store_rules(local, tree, node[is_rule], rule=texts["path"][is_rule], condition=condition[is_rule])
+
+
+def _store_rules(local: DuckDB, tree: Tree, leaf: Ints, **figures: NDArray[Any]) -> None:
+    target, n, sums = tree.target, tree.n[leaf], tree.sums[:, leaf]
+    if target.has_classes:
+        figures["confidence"] = tree.counts[leaf, tree.prediction[leaf]] / n
+        figures["positive_rate"] = rate = target.rate(sums)
+        figures["lift"] = rate / (target.rate(tree.sums[:, :1])[0] or np.nan)
+    else:
+        figures["deviation"] = np.sqrt(target.impurity(sums))
+    prediction = target.spelled(tree.prediction[leaf])
+    insert_columns(
+        local,
+        "rules",
+        node=leaf,
+        prediction=prediction,
+        n=n,
+        rows=tree.rows[leaf],
+        share=n / tree.n[0],
+        **figures,
+    )
+
+
+def _only_threshold(split: Split | None) -> float:
+    """Of a split into bands too, if it parts them in two."""
+    if split is None or not split.thresholds:
+        return np.nan
+    if len(split.thresholds) == 1:
+        return split.thresholds[0]
+    bounds = {split.condition(branch).up_to for branch in range(len(split.codes))}
+    lasts = sorted(bound for bound in bounds if bound is not None)
+    return lasts[0] if lasts and len(split.codes) - (split.codes[0] == [0]) == 2 else np.nan
 
 
 def _store_splits(local: DuckDB, tree: Tree, table: Table) -> Ints:
@@ -86,7 +105,7 @@ def _store_splits(local: DuckDB, tree: Tree, table: Table) -> Ints:
         {
             "split": number,
             "position": positions[split.attribute],
-            "thresholds": split.thresholds and list(split.thresholds),
+            "thresholds": None if split.thresholds is None else list(split.thresholds),
             "branches": split.branches.tolist(),
         }
         for split, number in numbers.items()
@@ -97,7 +116,9 @@ def _store_splits(local: DuckDB, tree: Tree, table: Table) -> Ints:
 
 def _texts(tree: Tree, sql: NodeSql) -> Iterator[tuple[str | None, int | None, str, str, str]]:
     """The `_TEXTS` of each node, in order."""
-    words = lru_cache(maxsize=1 << 16)(lambda step: condition_words(tree.attributes[step.attribute], step))
+    words = lru_cache(maxsize=1 << 16)(
+        lambda step: condition_words(tree.attributes[step.attribute], step, most=None)
+    )
     label = lru_cache(maxsize=1 << 16)(lambda step: value_words(tree.attributes[step.attribute], step))
     yield None, None, join_words(()), sql.query((), sql.condition(())), sql.condition(())
     paths: dict[int, Path] = {0: ()}
@@ -106,11 +127,15 @@ def _texts(tree: Tree, sql: NodeSql) -> Iterator[tuple[str | None, int | None, s
         for node, parent in enumerate(tree.parent[level].tolist(), level.start):
             step = tree.condition(node)
             paths[node] = path = extend(above[parent], step)
-            branch = label(step._replace(missing_weight=0)) if step.has_values else None
-            code, condition = tree.split(parent).codes[tree.branch(node)][0], sql.condition(path)
+            split, number = tree.split(parent), tree.branch(node)
+            branch, codes = label(split.condition(number)) if step.has_values else None, split.codes[number]
+            code, condition = codes[codes[0] == MISSING < len(codes) - 1], sql.condition(path)
             yield branch, code, join_words(map(words, path)), sql.query(path, condition), condition
 
 
 def store_pruning(local: DuckDB, decisions: Mapping[str, Decisions]) -> None:
     for rule, made in decisions.items():
-        insert_columns(local, "pruning", **made._asdict(), rule=np.full(len(made.node), rule, dtype=object))
+        columns = {name: column for name, column in made._asdict().items() if column is not None}
+        if made.alpha is not None:
+            columns["step"] = np.arange(1, len(made.node) + 1)
+        insert_columns(local, "pruning", **columns, rule=np.full(len(made.node), rule, dtype=object))

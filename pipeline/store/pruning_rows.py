@@ -14,7 +14,8 @@ from ..model.classes import Classes
 from ..model.settings import TEXTBOOK_ROWS
 from ..model.tree import Tree
 from ..names import find_name
-from ..score.questions import Questions, asked_about
+from ..score.evaluate import blends
+from ..score.questions import Questions
 from ..score.scoring import named, node_sql, working_stem
 from ..sql_builder import relation
 from .insert import insert_rows
@@ -30,10 +31,8 @@ def store_pruning_rows(
     if rule is None or validation is None or not isinstance(tree.target, Classes):
         return
     grown = replace(tree, cut=np.zeros(len(tree), bool))
-    incomplete = {column.name for column in validation.features if column.missing}
     # A row that is spread over several branches is right only in part.
-    is_divided = tree.missing == "spread" and not incomplete.isdisjoint(asked_about(grown))
-    if max(training.row_count, validation.row_count) > TEXTBOOK_ROWS or is_divided:
+    if max(training.row_count, validation.row_count) > TEXTBOOK_ROWS or blends(grown, validation):
         return
     decided, found = set(decisions[rule].node.tolist()), []
     for place, (number, label, end) in enumerate(_routed(local, grown, training, validation)):

@@ -13,6 +13,7 @@ from ..learn.prune.rule import Decisions
 from ..messages import Message, _
 from ..model.arrays import Ints
 from ..model.reasons import Growth
+from ..model.split import NO_SPLIT
 from .messages import MessageWriter
 
 
@@ -21,12 +22,13 @@ def _growth_messages(method: Id3) -> dict[Growth, Message]:
     return {
         Growth.BEST_SPLIT: method.why_best(),
         Growth.NO_ROWS: _("no rows: it takes its parent's prediction"),
-        Growth.PURE: _("pure: all rows have one class"),
+        Growth.PURE: _("pure: all rows have one class")
+        if method.target.has_classes
+        else _("pure: all rows have one value"),
         Growth.EXHAUSTED: _("attributes exhausted: none is left"),
         Growth.INSEPARABLE: _("attributes exhausted: none separates the rows"),
-        Growth.ONLY_BY_CHANCE: _(
-            "only attributes with many values are left, and they gain no more than by chance"
-        ),
+        Growth.MIN_LEAF: _("no split leaves --min-leaf {limit} rows on each branch", limit=settings.min_leaf),
+        Growth.BY_HAND: _("set by hand"),
         Growth.MAX_DEPTH: _("at --max-depth {limit}", limit=settings.max_depth),
         Growth.MIN_SPLIT: _("fewer rows than --min-split {limit}", limit=settings.min_split),
         Growth.MIN_GAIN: _("the best split gains less than --min-gain {limit}", limit=settings.min_gain),
@@ -38,7 +40,11 @@ def _growth_messages(method: Id3) -> dict[Growth, Message]:
 
 
 def growth_reasons(
-    grown: Grown, method: Id3, ties: Mapping[int, tuple[int, ...]], messages: MessageWriter
+    grown: Grown,
+    method: Id3,
+    ties: Mapping[int, tuple[int, ...]],
+    overruled: Mapping[int, tuple[int, float]],
+    messages: MessageWriter,
 ) -> Ints:
     """The number of each node's message."""
     by_growth, numbers = _growth_messages(method), np.zeros(len(Growth), int)
@@ -60,6 +66,14 @@ def growth_reasons(
     for node, tied in ties.items():
         if grown.growth[node] == Growth.BEST_SPLIT:
             reasons[node] = tie(grown.tree.split(node).attribute, tied)
+    for node, (best, gain) in overruled.items():
+        if best != NO_SPLIT:
+            why = _(
+                "set by hand; the best split, on {name}, would gain {gain:.4g}",
+                name=method.attributes[best].name,
+                gain=gain,
+            )
+            reasons[node] = messages.number(why)
     return reasons
 
 
@@ -70,6 +84,8 @@ def with_pruning(reasons: Ints, decisions: Mapping[str, Decisions], messages: Me
         for node, *figures in zip(
             made.node[made.cut], made.as_leaf[made.cut], made.as_split[made.cut], strict=True
         ):
-            as_leaf, as_split = (f"{figure:z.2f}".removesuffix(".00") for figure in figures)
+            as_leaf, as_split = (
+                f"{figure:z.{RULES[rule].places}f}".removesuffix(".00") for figure in figures
+            )
             reasons[node] = messages.number(RULES[rule].reason(as_leaf, as_split))
     return reasons

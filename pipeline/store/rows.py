@@ -26,10 +26,12 @@ def store_rows(local: DuckDB, packing: Packing) -> exp.Select:
     )
 
     cells: dict[str, exp.Expr] = {**plain}
-    cells[table.target.name] = _decoded(local, packing, table.target, exp.column("label"), first_code=1)
+    if packing.target.has_classes:
+        cells[table.target.name] = _decoded(local, packing, table.target, exp.column("label"), first_code=1)
     for field in packing.fields.values():
         column = packing.features[field.attribute]
-        cells[column.name] = _decoded(local, packing, column, fields_sql([field]), field.first_code)
+        if column.name not in plain:
+            cells[column.name] = _decoded(local, packing, column, fields_sql([field]), field.first_code)
     named = [exp.alias_(cells[column.name], column.name, quoted=True) for column in table.columns]
     view = exp.select(*named, copy=False).from_(exp.table_(_TABLE, alias="stored"), copy=False)
     for reference in view.find_all(exp.Column):
@@ -42,8 +44,8 @@ def store_rows(local: DuckDB, packing: Packing) -> exp.Select:
         "comment on view data is 'One row is a training row.';",
     )
 
-    numbers = packing.numbers([cells[column.name] for column in packing.features])
-    return exp.select("label", *map(word_column, range(packing.words)), *numbers).from_(_TABLE)
+    words = map(word_column, range(packing.words))
+    return exp.select("label", *words, *packing.plain_columns(cells)).from_(_TABLE)
 
 
 def _decoded(local: DuckDB, packing: Packing, column: Column, stored: exp.Expr, first_code: int) -> exp.Expr:

@@ -14,7 +14,6 @@ from ..engines.duckdb import attach_read_only, is_locked
 from ..errors import InputError
 from ..load.table import StoredColumn, stored_attribute
 from ..messages import Language, Message, _
-from ..model.classes import Classes
 from ..model.settings import MissingRule
 from ..model.split import Split
 from ..model.tree import Tree
@@ -22,6 +21,7 @@ from ..sql_builder import read_sql
 from ..version import FORMAT_VERSION
 from .messages import read_message
 from .migrate import show_as_current
+from .targets import read_target
 
 RUN_FILE_NAME = "run.duckdb"
 BATCH_FILE_NAME = "batch.duckdb"
@@ -78,7 +78,7 @@ class RunFile:
                 )
             )
         if int(version) < FORMAT_VERSION:
-            show_as_current(self.connection, int(version), fractional_rows=settings["missing"] == "spread")
+            show_as_current(self.connection, int(version), spreads=settings["missing"] == "spread")
         return settings
 
     def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
@@ -150,17 +150,20 @@ class RunFile:
 
     @cached_property
     def tree(self) -> Tree:
-        target = Classes(next(column.attribute for column in self.columns if column.role == "target"))
+        target = read_target(
+            next(column for column in self.columns if column.role == "target"), self.settings
+        )
         nodes, cells = self._arrays(read_sql("run_file/read_nodes")), self._arrays("from stored_sums")
         sums = np.zeros((target.width, len(nodes["parent"])))
         sums[cells["code"] - 1, cells["node"]] = cells["amount"]
-        splits = self._splits()
+        splits, label, mean = self._splits(), nodes.pop("label"), nodes.pop("mean")
         return Tree(
             attributes=tuple(column.attribute for column in self.columns if column.role == "feature"),
             target=target,
             missing=cast(MissingRule, self.settings["missing"]),
             splits=[splits.get(number) for number in nodes.pop("split").tolist()],
             sums=sums,
+            prediction=label if target.has_classes else mean,
             **nodes,
         )
 

@@ -28,35 +28,49 @@ class StepWriter:
         self._shown: Ints = np.zeros(0, int)
         # The attributes that tied at each node where some did.
         self.ties: dict[int, tuple[int, ...]] = {}
+        self.overruled: dict[int, tuple[int, float]] = {}  # as in `Choice`
 
     def add(self, candidates: Candidates, choice: Choice) -> None:
         """Take the figures of the level's nodes that belong to the stored tree."""
         self._shown = shown = candidates.nodes.shown
         self._add_branches(candidates)
         self._add_gains(candidates, choice)
-        for proposal in candidates.proposals:
-            for table, columns in proposal.listings.items():
-                self._buffer(table, **columns)
+        for table, columns in candidates.listings():
+            is_shown = columns["node"] < len(shown)
+            self._buffer(table, **{name: column[is_shown] for name, column in columns.items()})
+        self.overruled |= {
+            int(shown[node]): best for node, best in choice.overruled.items() if node < len(shown)
+        }
         for node in np.flatnonzero(choice.tied[: len(shown)].any(axis=1)).tolist():
             self.ties[int(shown[node])] = tuple(choice.tied[node].nonzero()[0].tolist())
 
     def _add_branches(self, candidates: Candidates) -> None:
         is_shown, gains = candidates.branches.node < len(self._shown), candidates.gains
         node, attribute, code, sums = candidates.branches.where(is_shown)
+        target, code = self._target, code.astype(np.int32)
+        figures = {target.impurity_name: gains.entropy.of_branch[is_shown]}
+        figures |= (
+            {"gini": gains.gini.of_branch[is_shown]} if target.has_classes else {"mean": target.rate(sums)}
+        )
+        if target.is_weighted:
+            figures["rows"] = target.rows(sums)
+        weight, term = gains.weight[is_shown], gains.split_info_term[is_shown]
         self._buffer(
             "stored_branches",
             node,
             attribute,
-            code=code.astype(np.int32),
-            n=self._target.weight(sums),
-            entropy=gains.entropy.of_branch[is_shown],
-            gini=gains.gini.of_branch[is_shown],
-            weight=gains.weight[is_shown],
-            split_info=gains.split_info_term[is_shown],
+            code=code,
+            n=target.weight(sums),
+            weight=weight,
+            split_info=term,
+            **figures,
         )
-        label, branch = np.nonzero(self._target.counts(sums))
-        codes = {"code": code[branch].astype(np.int32), "label_code": label.astype(np.int32) + 1}
-        self._buffer("stored_label_counts", node[branch], attribute[branch], **codes, n=sums[label, branch])
+        if target.has_classes:
+            label, branch = np.nonzero(target.counts(sums))
+            codes: dict[str, NDArray[Any]] = {"code": code[branch], "label_code": label.astype(np.int32) + 1}
+            self._buffer(
+                "stored_label_counts", node[branch], attribute[branch], **codes, n=sums[label, branch]
+            )
 
     def _add_gains(self, candidates: Candidates, choice: Choice) -> None:
         is_candidate = np.zeros_like(choice.tied)
@@ -67,7 +81,18 @@ class StepWriter:
         numeric = np.flatnonzero(~np.isnan(threshold))
         pairs = zip(attribute[numeric].tolist(), threshold[numeric].tolist(), strict=True)
         text[numeric] = [threshold_text(self._attributes[position], number) for position, number in pairs]
-        cost = choice.threshold_cost
+        cost, impurity = choice.threshold_cost, self._target.impurity_name
+        figures = {
+            f"known_{impurity}": gains.entropy.before[at],
+            f"conditional_{impurity}": gains.entropy.after[at],
+        }
+        if self._target.has_classes:
+            figures |= {
+                "known_gini": gains.gini.before[at],
+                "gini": gains.gini.after[at],
+                "gini_fall": gains.gini.fall[at],
+            }
+            figures["gain_ratio"] = gains.score("gain-ratio", 0 if cost is None else np.nan_to_num(cost))[at]
         self._buffer(
             "stored_gains",
             node,
@@ -77,14 +102,12 @@ class StepWriter:
             threshold_is_best=candidates.is_best[at],
             threshold_cost=blank if cost is None else cost[at],
             known_share=gains.known_share[at],
-            known_entropy=gains.entropy.before[at],
-            conditional_entropy=gains.entropy.after[at],
             gain=gains.gain[at],
             split_info=gains.split_info[at],
-            gain_ratio=gains.score("gain-ratio", 0 if cost is None else np.nan_to_num(cost))[at],
-            known_gini=gains.gini.before[at],
-            gini=gains.gini.after[at],
-            gini_fall=gains.gini.fall[at],
+            kind=candidates.kind[at],
+            missing_side=candidates.missing_side[at].astype(np.int8),
+            cost=choice.cost[at],
+            **figures,
             average_gain=blank if choice.average_gain is None else choice.average_gain[node],
             score=np.where(choice.barred[at], np.nan, choice.score[at]),
             barred=code_names(Barred, choice.barred[at]),

@@ -1,18 +1,22 @@
 """What is to be learned: the options, checked against the table, so that a mistake shows before long work."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
 from ..errors import InputError, UnknownClassError
 from ..learn.methods import method_for, settings_for
 from ..learn.methods.id3 import Id3
+from ..learn.plan import Plan
 from ..load.table import Table
 from ..messages import _, at_most
 from ..model.classes import Classes
+from ..model.numbers import Numbers
 from ..model.settings import TEXTBOOK_ROWS, Settings
-from ..names import fold, match_column
+from ..model.target import Target
+from ..names import fold
 from ..options import Options
+from .steering import feature_named, plan_of_first, with_orders_and_bands
 
 _DEFAULT_FOLDS = 5
 _MOST_ROWS_FOR_DEFAULT_FOLDS = 100_000
@@ -21,46 +25,74 @@ _MOST_ROWS_FOR_DEFAULT_FOLDS = 100_000
 @dataclass(frozen=True)
 class Task:
     table: Table
-    target: Classes
+    target: Target
     settings: Settings
-    positive: int | None  # the class that findings are about, if it was named
     folds: int
+    plan: Plan | None = None
 
     @classmethod
-    def of(cls, table: Table, options: Options, shared_class: str | None = None) -> Self:
-        """`shared_class` is the positive class of a batch. The table may have no row of it."""
-        positive = None
-        if shared_class is not None:
-            table, positive = _with_class(table, shared_class)
-        elif options.positive is not None:
-            positive = _named_class(table, str(options.positive))
-        target = Classes(table.target.attribute, favoured=None if options.positive is None else positive)
+    def of(
+        cls, table: Table, options: Options, shared_class: str | None = None, *, in_batch: bool = False
+    ) -> Self:
+        """`shared_class` is the positive class of a batch. A batch's table may lack any class or value."""
+        table = with_orders_and_bands(table, options, may_lack_values=in_batch)
+        is_weighted = table.with_role("weight") is not None
+        target: Target
+        if table.target.kind == "categorical":
+            table, target = _classes(table, options, shared_class, is_weighted, in_batch)
+        else:
+            _refuse_options_for_classes(table, options)
+            target = Numbers(table.target.attribute, is_weighted, table.target.reading["centre"])
         preferred = tuple(dict.fromkeys(feature_named(table, name, "--prefer") for name in options.prefer))
-        settings = settings_for(options, table.row_count, preferred=preferred)
-        return cls(table, target, settings, positive, _fold_count(table, options))
+        settings = settings_for(options, table.cases, target, preferred)
+        plan = plan_of_first(table, options.first, spread=settings.spreads)
+        return cls(table, target, settings, _fold_count(table, options, settings), plan)
 
     def method(self) -> Id3:
         attributes = [column.attribute for column in self.table.features]
-        return method_for(self.settings.method, self.table.row_count)(attributes, self.target, self.settings)
+        return method_for(self.settings.method, self.table.cases)(attributes, self.target, self.settings)
 
 
-def feature_named(table: Table, name: str, option: str) -> int:
-    """The position among the features of the column that an option names."""
-    features = [column.name for column in table.features]
-    name = match_column(name, [column.name for column in table.columns])
-    if name == table.target.name:
-        raise InputError(
-            _("{option} {name!q} can't be split on: it is the target.", option=option, name=name)
-        )
-    if name not in features:
+def _classes(
+    table: Table, options: Options, shared_class: str | None, is_weighted: bool, in_batch: bool
+) -> tuple[Table, Classes]:
+    if options.criterion == "variance":
         raise InputError(
             _(
-                "{option} {name!q} can't be split on: it is set aside; --use brings it back.",
-                option=option,
-                name=name,
+                "--criterion variance is for a numeric target, and {name!q} holds classes.",
+                name=table.target.name,
             )
         )
-    return features.index(name)
+    positive = None
+    if shared_class is not None:
+        table, positive = _with_class(table, shared_class)
+    elif options.positive is not None:
+        positive = _named_class(table, str(options.positive))
+    costs = [1.0] * len(table.target.values) if options.cost else []
+    for label, cost in options.cost.items():
+        with suppress(UnknownClassError) if in_batch else nullcontext():
+            costs[_named_class(table, label, "--cost")] = cost
+    favoured = None if options.positive is None else positive
+    return table, Classes(table.target.attribute, is_weighted, positive, favoured, tuple(costs))
+
+
+def _refuse_options_for_classes(table: Table, options: Options) -> None:
+    given = {
+        "--positive": options.positive is not None,
+        "--cost": bool(options.cost),
+        "--method c45": options.method == "c45",
+        f"--criterion {options.criterion}": options.criterion not in (None, "variance"),
+        "--prune pessimistic": options.prune == "pessimistic",
+    }
+    if option := next((option for option, is_given in given.items() if is_given), None):
+        raise InputError(
+            _(
+                "{option} has no meaning for a numeric target such as {name!q}. Leave it out, or add "
+                "--categorical {name!q} if its values are classes.",
+                option=option,
+                name=table.target.name,
+            )
+        )
 
 
 def _with_class(table: Table, wanted: str) -> tuple[Table, int]:
@@ -73,12 +105,13 @@ def _with_class(table: Table, wanted: str) -> tuple[Table, int]:
     return replace(table, columns=columns), len(target.values)
 
 
-def _named_class(table: Table, wanted: str) -> int:
+def _named_class(table: Table, wanted: str, option: str = "--positive") -> int:
     name, labels = table.target.name, table.target.values
     alike = [label for label in labels if fold(label) == fold(wanted)]
     if wanted not in labels and len(alike) != 1:
         message = _(
-            "--positive {wanted!q} is not a class of {name!q}, which has {labels!q}.",
+            "{option} {wanted!q} is not a class of {name!q}, which has {labels!q}.",
+            option=option,
             wanted=wanted,
             name=name,
             labels=at_most(labels, 20),
@@ -87,8 +120,13 @@ def _named_class(table: Table, wanted: str) -> int:
     return labels.index(wanted if wanted in labels else alike[0])
 
 
-def _fold_count(table: Table, options: Options) -> int:
-    rows = table.row_count
+def _fold_count(table: Table, options: Options, settings: Settings) -> int:
+    rows = table.cases
+    if settings.prune == "ccp" and settings.alpha is None and options.validation is None:
+        if options.cv == 0 or rows < 2:
+            raise InputError(_("--prune ccp needs --alpha, or else --validation or --cv to choose one."))
+        if options.cv is None:
+            return min(_DEFAULT_FOLDS, rows)
     if options.cv is None:
         return _DEFAULT_FOLDS if TEXTBOOK_ROWS < rows <= _MOST_ROWS_FOR_DEFAULT_FOLDS else 0
     if options.cv > rows:

@@ -2,7 +2,7 @@
 -- Within a group they keep the source's order.
 select *
 from (
-    select :group_number as group_number, row_number() over () as place, :label as label_code, :cells
+    select :group_number as group_number, row_number() over () as place, :cells
     from :rows
 ) as numbered
 order by group_number, place

@@ -1,4 +1,4 @@
--- The rows of each class at each open node.
-select node, label, :amount as n
+-- The sums of each open node, such as the rows of each class.
+select node, label, :sums
 from :level_rows
 group by node, label

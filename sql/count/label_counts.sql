@@ -1,9 +1,9 @@
 -- Steps 1 and 2, for all open nodes at once: the rows of each value and class. Adding up a value's
 -- classes gives its count. The value is a number, a bin of numbers, or the codes of a few categorical
 -- attributes side by side. One statement holds several of these queries, told apart by `part`.
-select :part as part, node, label, value, :amount as n
+select :part as part, node, label, value, :sums
 from (
-    select node, label, :value as value, :weight
+    select node, label, :value as value, :amounts
     from :level_rows
 ) as valued
 group by node, label, value

@@ -4,10 +4,18 @@ with listed as (
     from stored_thresholds
     where node between $2 and $3 and node in (select unnest($1::integer[]))
     group by node, position
+),
+
+grouped as (
+    select node, position, list((code, side) order by code) as members
+    from stored_groups
+    where node between $2 and $3 and node in (select unnest($1::integer[]))
+    group by node, position
 )
 
-select stored_gains.*, listed.thresholds
+select stored_gains.*, listed.thresholds, grouped.members
 from stored_gains
 left join listed using (node, position)
+left join grouped using (node, position)
 where node between $2 and $3 and node in (select unnest($1::integer[]))
 order by node, position

@@ -115,6 +115,7 @@ with sizes as (
 )
 select
     stored_gains.* exclude (eligible),
+    case when threshold is null then 'values' else 'threshold' end as kind,
     known_share * (known_gini - gini) as gini_fall,
     case
         when eligible then null

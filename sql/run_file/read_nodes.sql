@@ -3,8 +3,9 @@ select
     coalesce(parent, -1)::bigint as parent,
     depth::bigint as depth,
     coalesce(split, -1) as split,
-    labels.code::bigint - 1 as prediction,
+    coalesce(labels.code, 0)::bigint - 1 as label,
+    coalesce(try_cast(prediction as double), 0) as mean,
     split is not null and status = 'leaf' as cut
 from stored_nodes
-join stored_labels as labels on labels.label = prediction
+left join stored_labels as labels on labels.label = prediction::varchar
 order by node

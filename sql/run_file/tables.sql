@@ -1,23 +1,25 @@
--- The run file's tables. `row_count` is a whole number, or a double where rows are spread with weights.
+-- The run file's tables. `row_count` is a whole number, or a double where rows are spread or have weights,
+-- and `whole_rows` a double only where they have weights. An `answer` is a class, or a number.
 -- Tables named stored_* hold codes; views.sql turns them back into the user's words.
 
 create table run (key varchar, value varchar);
 comment on table run is 'One row is a fact about the run, or a setting in force.';
 
 create table rules (
-    node integer, rule varchar, condition varchar, prediction varchar, n row_count, share double,
-    confidence double, positive_rate double, lift double
+    node integer, rule varchar, condition varchar, prediction answer, n row_count, share double,
+    confidence double, positive_rate double, lift double, "rows" double, deviation double
 );
 comment on table rules is 'One row is a leaf that has rows: in words, and as a SQL condition on the data.';
 
 create table findings (
-    rank integer, node integer, segment varchar, prediction varchar, n row_count, positives row_count,
+    rank integer, node integer, segment varchar, prediction answer, n row_count, positives row_count,
     share double, positive_rate double, lift double
 );
 comment on table findings is 'One row is a large segment with a high rate of the positive class.';
 
 create table pruning (
-    node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count
+    node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count,
+    step integer, alpha double, leaves integer
 );
 comment on table pruning is 'One row is a pruning decision, with the two figures that were compared.';
 
@@ -27,9 +29,12 @@ create table pruning_rows (
 comment on table pruning_rows is 'One row is a row of a small validation table, at a node that pruning judged.';
 
 create table metrics (evaluated_on varchar, metric varchar, label varchar, value double);
-comment on table metrics is 'One row is a fraction: accuracy, baseline, or precision, recall or f1 of a label.';
+comment on table metrics is 'One row is a figure of how well the tree does on some rows, or on one label of them.';
 
-create table confusion (evaluated_on varchar, actual varchar, predicted varchar, n bigint);
+create table sizes (leaves integer, evaluated_on varchar, metric varchar, value double);
+comment on table sizes is 'One row is a figure of how well the best subtree with so many leaves does.';
+
+create table confusion (evaluated_on varchar, actual varchar, predicted varchar, n whole_rows);
 comment on table confusion is 'One row is a cell of a confusion matrix.';
 
 create table queries (step varchar, sql varchar, seconds double);
@@ -52,8 +57,8 @@ comment on table stored_values is 'One row is a value of a categorical column, w
 
 create table stored_nodes (
     node integer, parent integer, depth integer, branch varchar, branch_code integer, path varchar,
-    status varchar, n row_count, prediction varchar, entropy double, split_attribute varchar, threshold double,
-    query varchar, reason ubigint,
+    status varchar, n row_count, prediction answer, entropy double, split_attribute varchar, threshold double,
+    query varchar, reason ubigint, "rows" double, variance double,
     -- Why the node was split or growth stopped, as a code and as a message, even if it was then pruned.
     growth varchar, growth_reason ubigint,
     class_tie varchar, split integer
@@ -71,7 +76,7 @@ comment on table stored_label_counts is 'One row is a row of label_counts, in co
 
 create table stored_branches (
     node integer, position integer, code integer, n row_count, entropy double, weight double, gini double,
-    split_info double
+    split_info double, "rows" double, mean double, variance double
 );
 comment on table stored_branches is 'One row is a row of value_counts, entropies and weights, in codes.';
 
@@ -79,9 +84,18 @@ create table stored_gains (
     node integer, position integer, threshold double, threshold_text varchar, conditional_entropy double,
     gain double, split_info double, gain_ratio double, gini double, gini_fall double, chosen boolean,
     tied boolean, barred varchar, known_share double, known_entropy double, known_gini double,
-    threshold_cost double, threshold_is_best boolean, average_gain double, score double
+    threshold_cost double, threshold_is_best boolean, average_gain double, score double, cost double,
+    known_variance double, conditional_variance double,
+    -- The kind of split, and the side (1 or 2) on which the rows with no value are counted, if any.
+    kind varchar, missing_side tinyint
 );
 comment on table stored_gains is 'One row is a row of gains, in codes.';
 
 create table stored_thresholds (node integer, position integer, threshold double, n_left row_count, gain double);
 comment on table stored_thresholds is 'One row is a row of thresholds, in codes.';
+
+create table stored_groups (node integer, position integer, code integer, side tinyint, n row_count, rate double);
+comment on table stored_groups is 'One row is a row of groups, in codes.';
+
+create table stored_partitions (node integer, position integer, members smallint, gain double, gini double);
+comment on table stored_partitions is 'One row is a row of partitions. `members` has a bit for each of the values at the node.';

@@ -19,7 +19,8 @@ comment on view attributes is 'One row is a source column, and what was decided 
 create view nodes as
 select
     node, parent, depth, branch, path, status, n, prediction, entropy, split_attribute, threshold,
-    wordings['en'] as reason, query, wordings['zh'] as reason_zh, branch_code
+    wordings['en'] as reason, query, wordings['zh'] as reason_zh, branch_code,
+    coalesce("rows", n) as "rows", variance
 from stored_nodes
 join stored_messages on message = stored_nodes.reason
 order by node;
@@ -38,23 +39,39 @@ join stored_labels using (code)
 order by node, code;
 comment on view node_labels is 'One row is a class that has rows at a node.';
 
+create view stored_sides as
+with listed as (
+    select node, position, side as code, list(coalesce(value, '(missing)') order by code = 0, code) as names
+    from stored_groups
+    left join stored_values using (position, code)
+    group by node, position, side
+    having max(stored_groups.code) > 0
+)
+select
+    node, position, code,
+    array_to_string(names[:12], ', ') || case when len(names) > 12 then ', … (' || len(names) || ')' else '' end as value
+from listed;
+comment on view stored_sides is 'One row is a side of a split into groups, named by its values.';
+
 create view stored_branch_names as
 select
     branches.*,
     attributes.attribute,
     case
-        when attributes.kind = 'categorical' then stored_values.value
-        when branches.code = 1 then '<= ' || stored_gains.threshold_text
-        when branches.code = 2 then '> ' || stored_gains.threshold_text
+        when gains.kind = 'values' then stored_values.value
+        when gains.kind = 'groups' then stored_sides.value
+        when threshold_text is null then ['not missing'][code]
+        else ['<= ', '> '][code] || threshold_text || case when code = missing_side then ' or missing' else '' end
     end as value
 from stored_branches as branches
 join stored_attributes as attributes using (position)
-join stored_gains using (node, position)
-left join stored_values using (position, code);
+join stored_gains as gains using (node, position)
+left join stored_values using (position, code)
+left join stored_sides using (node, position, code);
 comment on view stored_branch_names is 'One row is a row of stored_branches, with its attribute and value.';
 
 create view value_counts as
-select node, attribute, value, n
+select node, attribute, value, n, coalesce("rows", n) as "rows"
 from stored_branch_names
 order by node, position, code;
 comment on view value_counts is 'Step 1. One row counts the rows at a node that have one value of an attribute.';
@@ -74,6 +91,20 @@ where entropy is not null
 order by node, position, code;
 comment on view entropies is 'Step 3. One row is the entropy, in bits, of the rows at a node that have one value.';
 
+create view means as
+select node, attribute, value, mean
+from stored_branch_names
+where mean is not null
+order by node, position, code;
+comment on view means is 'Step 2 for a numeric target. One row is the mean of the rows at a node that have one value.';
+
+create view variances as
+select node, attribute, value, variance
+from stored_branch_names
+where variance is not null
+order by node, position, code;
+comment on view variances is 'Step 3 for a numeric target. One row is the variance of the rows at a node that have one value.';
+
 create view weights as
 select node, attribute, value, weight
 from stored_branch_names
@@ -85,7 +116,7 @@ create view gains as
 select
     node, attribute, threshold, conditional_entropy, gain, split_info, gain_ratio, gini, chosen, tied,
     barred is null as eligible, known_share, known_entropy, known_gini, threshold_cost, threshold_is_best,
-    gini_fall, average_gain, score, barred
+    gini_fall, average_gain, score, barred, cost, known_variance, conditional_variance
 from stored_gains
 join stored_attributes using (position)
 order by node, position;
@@ -97,6 +128,37 @@ from stored_thresholds
 join stored_attributes using (position)
 order by node, position, threshold;
 comment on view thresholds is 'One row is a candidate threshold of a numeric attribute at a small node. Under the Gini criterion, its gain is the fall in the Gini index.';
+
+create view "groups" as
+select members.node, attribute, stored_values.value, stored_sides.value as side, n, rate
+from stored_groups as members
+join stored_attributes using (position)
+left join stored_values using (position, code)
+left join stored_sides
+    on (stored_sides.node, stored_sides.position, stored_sides.code) = (members.node, members.position, side)
+order by members.node, members.position, members.side, members.code;
+comment on view "groups" is 'One row is a value of a candidate that is split in two, with its side.';
+
+create view partitions as
+with places as (
+    select node, position, code, row_number() over (partition by node, position order by code) - 1 as place
+    from stored_groups
+    join stored_attributes using (position)
+    -- In an order, missing has no place: it joins whichever side it gains most on.
+    where code > 0 or (reading not like '%"ordered": true%' and reading not like '%"bands": [%')
+)
+select
+    node, attribute,
+    string_agg(coalesce(value, '(missing)'), ', ' order by code = 0, code) as side,
+    any_value(gain) as gain, any_value(gini) as gini
+from stored_partitions
+join places using (node, position)
+join stored_attributes using (position)
+left join stored_values using (position, code)
+where (members >> place) & 1 = 1
+group by node, position, attribute, members
+order by node, position, members;
+comment on view partitions is 'One row is a way to part an attribute''s values in two at a small node, named by one side.';
 
 create view importance as
 with splits as (

@@ -129,7 +129,7 @@ class Reference:
         )
         if not node.children:
             return as_leaf
-        as_split = 1 + math.log2(len(self.attributes) * node.thresholds)
+        as_split = 0.75 * (1 + math.log2(len(self.attributes) * node.thresholds))
         as_split += sum(self.prune_by_description_length(child) for child in node.children.values())
         if as_split < as_leaf - 1e-9:
             return as_split

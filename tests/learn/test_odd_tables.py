@@ -157,5 +157,5 @@ def test_many_attributes_fill_several_words(learn):
 @pytest.mark.parametrize("cv", [0, 5])
 def test_a_tree_past_the_limit_is_refused(learn, monkeypatch, cv):
     monkeypatch.setattr(levels, "MAX_NODES", 13)
-    with pytest.raises(InputError, match=r"more than 13 nodes.*--max-depth"):
+    with pytest.raises(InputError, match=r"13 .*--max-depth"):
         learn(DATA / "watermelon.csv", cv=cv)

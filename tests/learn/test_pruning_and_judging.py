@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 from support import DATA, metric, records, shape, shared, write_csv
 
-from gaintree.training import run as training
+from gaintree.training import forest as training
 
 
 def noise(rng, rows):

@@ -12,6 +12,7 @@ from gaintree.count.roots import count_all, keep_encoded
 from gaintree.engines.duckdb import DuckDB
 from gaintree.learn.grow import grow
 from gaintree.learn.prune import prune
+from gaintree.learn.prune.rule import Evidence
 from gaintree.load import load
 from gaintree.options import Options
 from gaintree.training.task import Task
@@ -75,11 +76,12 @@ def test_j48_on_generated_tables(tmp_path, name):
     options = Options(method="c45")
     with closing(DuckDB(tmp_path)) as local:
         table = load(GENERATED / f"{name}.csv", options, local)
-        packing, task = Packing(table), Task.of(table, options)
-        with count_all(packing, task.target, keep_encoded(packing), spread=True) as counter:
+        task = Task.of(table, options)
+        packing = Packing(table, task.target)
+        with count_all(packing, keep_encoded(packing), spread=True) as counter:
             [grown] = grow(counter, task.method(), lambda *_: None)
     for kind, rules in (("unpruned", ["collapse"]), ("pruned", ["collapse", "pessimistic"])):
-        tree, _ = prune(grown.tree, rules, None)
+        tree, _ = prune(grown.tree, rules, Evidence(task.settings, grown.is_planned, grown.bits, None))
         check_same_leaves(leaves_of_tree(tree), GENERATED / f"{name}.{kind}.txt")
 
 

@@ -77,9 +77,7 @@ def test_a_numbering_that_is_the_only_feature_is_kept(read):
 
 def test_a_target_that_is_no_class_is_refused(read):
     text = "name,sold,price\n" + "".join(f"n{n},{'yn'[n % 2]},{n * 1.5}\n" for n in range(40))
-    with pytest.raises(InputError, match=r"a measurement.*could be 'sold'\..*--categorical 'price'"):
-        read(text)
-    with pytest.raises(InputError, match="an identifier"):
+    with pytest.raises(InputError, match=r"an identifier.*could be 'sold'\..*--categorical 'name'"):
         read(text, target="name")
     assert len(read(text, categorical=["price"]).target.values) == 40
     assert read(text, ignore=["price"], use=["name"]).target.name == "sold"
@@ -98,7 +96,7 @@ def test_limits(read):
         ({"target": "chrun"}, "no column 'chrun'; did you mean 'Churn'"),
         ({"ignore": ["zzz"]}, "The columns are 'a', 'Churn'"),
         ({"ignore": ["a"], "use": ["A"]}, "both --ignore and --use"),
-        ({"numeric": ["churn"]}, "always a class"),
+        ({"numeric": ["churn"]}, "has to hold numbers"),
         ({"numeric": ["a"]}, "'blue'"),
         ({"ignore": ["a"]}, "No column is left"),
     ],
@@ -142,7 +140,7 @@ def test_describe_sends_standard_sql_without_identifiers(local):
 )
 def test_no_column_of_a_clean_dataset_is_set_aside(read, name):
     table = read(shared(f"datasets/clean/{name}"), target="Admit" if name == "admissions.csv" else None)
-    assert (names(table, "ignored"), table.notices) == ([], ())
+    assert (names(table, "ignored"), len(table.notices)) == ([], name == "admissions.csv")
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,11 @@ def build(attributes, missing, split, leaf_counts, labels=LABELS, cut=lambda nod
     return Tree(attributes, target, missing, parent, depth, list(splits), counts.T, prediction, cuts)
 
 
+def in_two(rng, codes, with_missing):
+    sides = [0, *(rng.randrange(2) for _ in range(codes - 2)), 1]
+    return np.array([rng.randrange(2) if with_missing else -1, *sides], np.int16)
+
+
 def random_tree(seed, missing, depth=4):
     """Bushy near the root, with one branch that goes on down to `depth`."""
     rng = random.Random(seed)
@@ -71,6 +76,8 @@ def random_tree(seed, missing, depth=4):
         attribute = ATTRIBUTES[position]
         codes = len(attribute.values) or 2
         branches = branch_for_each(codes, with_missing=missing == "branch" and rng.random() < 0.5)
+        if missing == "join" or rng.random() < 0.2:
+            branches = in_two(rng, codes, missing == "join" and rng.random() < 0.8)
         longest = rng.randrange(branches.max() + 1) if goes_on is not False else None
         thresholds = None if attribute.is_categorical else (rng.choice(THRESHOLDS[attribute.name]),)
         return Split(position, thresholds, branches), [each == longest for each in range(branches.max() + 1)]

@@ -16,10 +16,36 @@ from random_trees import (
 from sqlglot import exp
 
 from gaintree.engines.duckdb import DuckDB
+from gaintree.load.table import Column, Table
 from gaintree.model.attribute import Attribute
-from gaintree.score.evaluate import count_predictions
+from gaintree.model.classes import Classes
+from gaintree.score.evaluate import judge
+from gaintree.score.metrics import confusion
 
-ROWS = exp.select("*").from_("data")
+
+def confusion_of(engine, tree, labels):
+    """The cells that have rows, for the table `data`."""
+    target = replace(tree.target.attribute, values=labels)
+    columns = [
+        Column(
+            name=each.name,
+            role="target" if each is target else "feature",
+            kind=each.kind,
+            storage=each.storage,
+            distinct_values=None,
+            missing=1,
+            reason=None,
+            value=exp.column(each.name, quoted=True),
+            values=each.values,
+        )
+        for each in (*tree.attributes, target)
+    ]
+    table = Table(engine=engine, rows=exp.table_("data"), row_count=0, columns=tuple(columns))
+    return {
+        (cell["actual"], cell["predicted"]): cell["n"]
+        for cell in confusion(judge(tree, table, "test"))
+        if cell["n"]
+    }
 
 
 @pytest.fixture
@@ -28,7 +54,7 @@ def engine(tmp_path):
         yield engine
 
 
-@pytest.mark.parametrize("missing", ["branch", "spread"])
+@pytest.mark.parametrize("missing", ["branch", "spread", "join"])
 def test_counts_are_those_of_the_reference(engine, missing):
     labels = (*LABELS, "never seen in training")
     rows = [(*row, labels[number % 4]) for number, row in enumerate(random_rows(1, 120))]
@@ -37,17 +63,16 @@ def test_counts_are_those_of_the_reference(engine, missing):
     for seed, depth in enumerate((0, 1, 3, 6, 14, 30)):
         tree = random_tree(seed, missing, depth)
         expected = Counter((row[-1], reference(tree, row)[0]) for row in rows)
-        assert count_predictions(engine, "test", tree, ROWS) == expected
+        assert confusion_of(engine, tree, labels) == expected
 
 
 def test_labels_are_spelled_as_the_tree_spells_them(engine):
-    engine.connection.execute(
-        "create table data as select 0.0 as x0, unnest([1, 2.5, 1, null]::double[]) as y"
-    )
+    engine.connection.execute("create table data as select 0.0 as x0, unnest([1, 2.5, 1]::double[]) as y")
     tree = replace(
-        range_tree(1, "branch", deep=False), target=Attribute("y", "categorical", "float", ("1", "2.5"))
+        range_tree(1, "branch", deep=False),
+        target=Classes(Attribute("y", "categorical", "float", ("1", "2.5"))),
     )
-    assert count_predictions(engine, "test", tree, ROWS) == {
+    assert confusion_of(engine, tree, ("1", "2.5")) == {
         ("1", tree.label(0)): 2,
         ("2.5", tree.label(0)): 1,
     }

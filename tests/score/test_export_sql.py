@@ -16,7 +16,7 @@ from gaintree.export.sql import tree_sql
 from gaintree.load.table import StoredColumn
 from gaintree.model.attribute import Attribute
 
-both_rules = pytest.mark.parametrize("missing", ["branch", "spread"])
+both_rules = pytest.mark.parametrize("missing", ["branch", "spread", "join"])
 SLOW_TO_PLAN = ("spark", "clickhouse")
 
 
@@ -77,7 +77,7 @@ def test_sql_grows_in_step_with_the_tree(missing, deep):
 @pytest.mark.parametrize("storage", ["float4", "decimal(9, 2)"])
 def test_other_kinds_of_number_are_compared_as_doubles(database, storage):
     tree = range_tree(2, "branch", deep=False)
-    tree.threshold[0] = 0.1
+    tree.splits[0] = replace(tree.splits[0], thresholds=(0.1,))
     database.fill(["x0"], [storage], [(0.1,), (0.09,), (0.11,), (0.0,)])
     is_single = storage == "float4" and database.dialect != "sqlite"
     check(database, tree, [(float(np.float32(x)) if is_single else x,) for x in (0.1, 0.09, 0.11, 0.0)])
@@ -92,7 +92,7 @@ def test_nan_is_missing_even_if_training_held_whole_numbers(database):
 @pytest.mark.parametrize("threshold", [-math.inf, 5e-324, 1.7976931348623157e308])
 def test_extreme_thresholds(database, threshold):
     tree = range_tree(2, "branch", deep=False)
-    tree.threshold[0] = threshold
+    tree.splits[0] = replace(tree.splits[0], thresholds=(threshold,))
     rows = [(-math.inf,), (-1.0,), (0.0,), (1.0,), (math.inf,)]
     if database.dialect == "mysql":  # it has no infinity
         rows = rows[1:-1]

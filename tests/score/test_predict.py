@@ -48,7 +48,7 @@ def read(path):
         return list(csv.reader(file))
 
 
-@pytest.mark.parametrize("missing", ["branch", "spread"])
+@pytest.mark.parametrize("missing", ["branch", "spread", "join"])
 def test_random_trees_on_awkward_rows(tmp_path, missing):
     rows = random_rows(3, 150)
     table = pa.table(dict(zip((a.name for a in ATTRIBUTES), map(list, zip(*rows, strict=True)), strict=True)))

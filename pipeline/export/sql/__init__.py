@@ -64,7 +64,7 @@ def tree_sql(
     clean_tree, working = _reading(tree, asked, cells, source, stem)
 
     questions = Questions(clean_tree, dialect)
-    if tree.missing == "branch" or not tree.is_split[0]:
+    if tree.missing != "spread" or not tree.is_split[0]:
         prediction, probability = _of_one_node(questions)
     else:
         steps, label, probabilities = spread_steps(questions, stem)

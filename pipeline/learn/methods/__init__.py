@@ -3,23 +3,41 @@
 from typing import Any
 
 from ...model.settings import TEXTBOOK_ROWS, Settings
+from ...model.target import Target
 from ...options import Options
 from .auto import Auto
 from .c45 import C45
+from .cart import Cart
 from .id3 import Id3
 
 ROWS_COUNTED_BY_VALUE = 100_000
-_METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45}
-_OPTIONS = ("criterion", "missing", "prune", "max_depth", "min_split", "min_gain")
+_METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45, "cart": Cart}
+_OPTIONS = (
+    "criterion",
+    "splits",
+    "missing",
+    "prune",
+    "alpha",
+    "max_depth",
+    "max_leaves",
+    "min_split",
+    "min_gain",
+)
 
 
 def method_for(name: str, rows: int) -> type[Id3]:
     return Id3 if name == "auto" and rows <= TEXTBOOK_ROWS else _METHODS[name]
 
 
-def settings_for(options: Options, rows: int, **settled: Any) -> Settings:
-    given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
-    defaults = method_for(options.method, rows).defaults(rows)
+def settings_for(options: Options, rows: int, target: Target, preferred: tuple[int, ...] = ()) -> Settings:
+    settings: dict[str, Any] = method_for(options.method, rows).defaults(rows, target)
+    if options.alpha is not None:
+        settings["prune"] = "ccp"
+    settings |= {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
+    if (min_leaf := options.least_rows_of_a_leaf(rows)) is not None:
+        settings["min_leaf"] = min_leaf
+    if not target.has_classes:
+        settings["criterion"] = "variance"
     return Settings(
-        method=options.method, is_large=rows > ROWS_COUNTED_BY_VALUE, **defaults | given | settled
+        method=options.method, is_large=rows > ROWS_COUNTED_BY_VALUE, preferred=preferred, **settings
     )

@@ -1,36 +1,50 @@
-"""The default above 100 rows: ID3 that stops at small nodes, and prunes by description length."""
+"""The default above 100 rows: splits in two, each charged for the choices that it was picked from.
+
+Without the charge a column such as a postcode would win by chance, be pruned, and take with it the real
+segments that a weaker attribute would have found.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from ...model.arrays import Flags
-from ...model.reasons import Barred
-from ..candidates import Candidates
-from ..description_length import description_length
+from ...messages import Message, _
+from ...model.arrays import Floats
+from ...model.attribute import Attribute
+from ...model.target import Target
 from .id3 import Id3
 
 _SMALLEST_SHARE_TO_SPLIT = 0.001
-# Up to here a split that doesn't pay at once may still pay further down, as the first split of XOR does.
-_MOST_BRANCHES_ON_TRUST = 10
+_FEWEST_ROWS_FOR_A_MEAN = 5
+_SECONDS_IN_UNITS = (86_400, 3600, 60, 1)
 
 
 class Auto(Id3):
     @staticmethod
-    def defaults(rows: int) -> dict[str, Any]:
-        return {"prune": "mdl", "min_split": math.ceil(rows * _SMALLEST_SHARE_TO_SPLIT)}
+    def defaults(rows: int, target: Target) -> dict[str, Any]:
+        return {
+            "splits": "binary",
+            "missing": "join",
+            "prune": "mdl",
+            "min_split": math.ceil(rows * _SMALLEST_SHARE_TO_SPLIT),
+            "min_leaf": 0 if target.has_classes else _FEWEST_ROWS_FOR_A_MEAN,
+        }
 
-    def bars(self, candidates: Candidates) -> dict[Barred, Flags]:
-        """A column such as a postcode gains much just by cutting the rows into small pieces.
+    def cost(self, bits: Floats, sums: Floats) -> Floats:
+        return np.asarray((bits.T * self.target.worth_of_a_bit(sums, self.settings.criterion)).T)
 
-        It would win, be pruned, and take with it the segments that a weaker attribute would have found.
-        """
-        nodes, branches = candidates.nodes, candidates.branches
-        is_many = (candidates.gains.branches > _MOST_BRANCHES_ON_TRUST) & (self.settings.prune == "mdl")
-        many = branches.where(is_many[branches.node, branches.attribute])
-        classes = np.count_nonzero(nodes.root_sums, axis=0)[nodes.tree]
-        as_split = np.full(is_many.shape, 1 + math.log2(is_many.shape[1]))
-        np.add.at(as_split, (many.node, many.attribute), description_length(many.sums, classes[many.node]))
-        by_chance = is_many & (as_split >= description_length(nodes.sums, classes)[:, None])
-        return super().bars(candidates) | {Barred.BY_CHANCE: by_chance}
+    def threshold_in_tree(self, attribute: Attribute, lower: float, middle: float, upper: float) -> float:
+        """The shortest number, or the roundest time, that parts the same rows."""
+        if not math.isfinite(upper - lower) or lower == upper or attribute.storage == "date":
+            return middle
+        if attribute.kind == "date":
+            tried = [round(at / unit) * float(unit) for unit in _SECONDS_IN_UNITS for at in (middle, lower)]
+        else:
+            coarsest = -math.ceil(math.log10(max(abs(lower), abs(upper)))) - 1
+            places = range(max(coarsest, -307), coarsest + 18)
+            tried = [round(at, place) + 0.0 for place in places for at in (middle, lower)]
+        return next((at for at in tried if lower <= at < upper), middle)
+
+    def why_best(self) -> Message:
+        return _("{best}, less the cost of naming the split", best=super().why_best())

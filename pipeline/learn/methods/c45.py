@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...messages import Message, _
-from ...model.arrays import Flags, Floats, Ints, first_of_each, greatest_by
+from ...model.arrays import Flags, Floats, Ints, first_of_each, greatest_by, ratio
 from ...model.attribute import Attribute
+from ...model.classes import Classes
 from ...model.reasons import Barred, ClassTie, Growth
 from ...model.settings import Settings
-from ...model.target import Target
+from ...model.target import Predictions, Target
 from ..candidates import Candidates, OpenNodes
 from ..counts import Cells
 from ..splits.divisions import NO_DIVISION, Divisions
@@ -39,7 +40,7 @@ class C45(Id3):
         return False
 
     @staticmethod
-    def defaults(rows: int) -> dict[str, Any]:
+    def defaults(rows: int, target: Target) -> dict[str, Any]:
         return {"criterion": "gain-ratio", "missing": "spread", "prune": "pessimistic"}
 
     def note_roots(self, cells: Cells, nodes: OpenNodes) -> None:
@@ -47,14 +48,18 @@ class C45(Id3):
         for place, attribute in enumerate(cells.attributes.tolist()):
             self._values[attribute] = values[place * len(nodes.tree) : (place + 1) * len(nodes.tree)]
 
-    def predict(self, sums: Floats, inherited: Ints | None) -> tuple[Ints, Ints]:
+    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
         """The first class that has, within EPSILON, the most rows."""
-        counts = self.target.counts(sums)
+        assert isinstance(self.target, Classes)
+        counts = self.target.stakes(sums) * self._rows_per_weight(sums)
         is_best = counts > counts.max(axis=0) - EPSILON
         return np.argmax(is_best, axis=0), np.where(is_best.sum(axis=0) > 1, ClassTie.FIRST, ClassTie.NONE)
 
+    def _rows_per_weight(self, sums: Floats) -> Floats:
+        return ratio(self.target.rows(sums), self.target.weight(sums))
+
     def stops(self, sums: Floats, depth: int, is_exhausted: Flags) -> dict[Growth, Flags]:
-        counts = self.target.counts(sums)
+        counts = self.target.counts(sums) * self._rows_per_weight(sums)
         return super().stops(sums, depth, is_exhausted) | {
             Growth.PURE: counts.sum(axis=0) - counts.max(axis=0) < EPSILON,
             Growth.TOO_FEW_FOR_C45: self.target.rows(sums) < 2 * MIN_BRANCH_ROWS - EPSILON,
@@ -92,7 +97,7 @@ class C45(Id3):
         For the gain ratio it must also gain at least the average.
         """
         nodes, gains, criterion = candidates.nodes, candidates.gains, self.settings.criterion
-        is_number = np.array([not attribute.is_categorical for attribute in self.attributes])
+        is_number = np.array([not attribute.is_coded for attribute in self.attributes])
         cost = is_number * candidates.bits / self.target.rows(nodes.sums)[:, None]
         gain = gains.gain - cost
         bars = self.bars(candidates) | {
@@ -106,14 +111,17 @@ class C45(Id3):
                 average = (gain * averaged).sum(axis=1) / averaged.sum(axis=1)
             bars[Barred.BELOW_AVERAGE] = ~(gain >= average[:, None] - _AVERAGE_GAIN_SLACK)
         barred = np.select(list(bars.values()), list(bars), Barred.NONE)
-        score = np.where(barred, -np.inf, gains.score(criterion, 0 if criterion == "gini" else cost))
+        taken_off = cost * (criterion != "gini")
+        score = np.where(barred, -np.inf, gains.score(criterion, taken_off))
 
         node, order = np.arange(len(score)), self._tie_order
         found = _scan_for_best(np.repeat(node, len(order)), score[:, order].ravel(), len(node))
         winner = order[found % len(order)]
         tied = score >= np.where(found >= 0, score[node, winner], np.inf)[:, None] - EPSILON
         growth = np.where(found >= 0, Growth.BEST_SPLIT, Growth.NO_GAIN_FOR_C45)
-        choice = Choice(winner, growth, score, barred, tied, np.where(is_number, cost, np.nan), average)
+        choice = Choice(
+            winner, growth, score, barred, tied, taken_off, np.where(is_number, cost, np.nan), average
+        )
         return self._unless_too_weak(choice, candidates)
 
     def _large_branches(self, candidates: Candidates) -> Ints:
@@ -127,7 +135,7 @@ class C45(Id3):
     def _has_many_values(self, nodes: OpenNodes) -> Flags:
         """Such categorical attributes are left out of the average, unless all attributes are such."""
         values = [
-            [len(own) * attribute.is_categorical for own in self._values[position]]
+            [len(own) * attribute.is_coded for own in self._values[position]]
             for position, attribute in enumerate(self.attributes)
         ]
         many = np.array(values) > _MANY_VALUES_SHARE * self.target.rows(nodes.root_sums) - EPSILON

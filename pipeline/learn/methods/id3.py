@@ -1,6 +1,6 @@
 """ID3: split on the attribute with the highest gain, until a node is pure or nothing separates its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +9,13 @@ from ...messages import Message, _
 from ...model.arrays import Flags, Floats, Ints
 from ...model.attribute import Attribute
 from ...model.reasons import Barred, Growth
-from ...model.settings import Settings
+from ...model.settings import TEXTBOOK_ROWS, Settings
 from ...model.split import NO_SPLIT
-from ...model.target import Target
+from ...model.target import Predictions, Target
 from ..candidates import Candidates, OpenNodes
 from ..counts import Cells
 from ..splits.divisions import NO_DIVISION, Divisions
+from ..splits.sides import bits_to_name_a_set
 
 _ROUNDING = 1e-12
 
@@ -27,9 +28,12 @@ class Choice(NamedTuple):
     score: Floats  # -inf where barred
     barred: Ints  # a `Barred`
     tied: Flags
+    cost: Floats  # what the method took off the score
     # What C4.5 charges for a threshold, and the average gain at each node.
     threshold_cost: Floats | None = None
     average_gain: Floats | None = None
+    # For each node that was set by hand: the attribute that would have won, and its fall in impurity.
+    overruled: Mapping[int, tuple[int, float]] = {}
 
 
 class Id3:
@@ -39,9 +43,8 @@ class Id3:
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         self.attributes, self.target, self.settings = tuple(attributes), target, settings
-        has_missing = np.array([attribute.has_missing for attribute in attributes], bool)
-        self.has_missing_branch = has_missing & (not settings.spreads)
-        self.has_fractions = settings.spreads and bool(has_missing.any())
+        self.has_missing = np.array([attribute.has_missing for attribute in attributes], bool)
+        self.has_missing_branch = self.has_missing & (settings.missing == "branch")
         others = [attribute for attribute in range(len(attributes)) if attribute not in settings.preferred]
         self._tie_order = np.array([*settings.preferred, *others], int)
 
@@ -50,14 +53,25 @@ class Id3:
         return self.settings.is_large
 
     @staticmethod
-    def defaults(rows: int) -> dict[str, Any]:
+    def defaults(rows: int, target: Target) -> dict[str, Any]:
         """The settings in which the method differs from those of `Settings`."""
         return {}
+
+    def has_fractions(self, depth: int) -> bool:
+        """Whether counts may be other than whole numbers, and so round."""
+        return self.target.is_weighted or (
+            depth > 0 and self.settings.spreads and bool(self.has_missing.any())
+        )
+
+    def is_listed(self, nodes: OpenNodes) -> Flags:
+        """The nodes at which the run file lists all the splits that were tried."""
+        is_small = self.target.rows(nodes.sums) <= TEXTBOOK_ROWS
+        return np.asarray(is_small & (np.arange(len(is_small)) < len(nodes.shown)) & (not self.may_bin))
 
     def note_roots(self, cells: Cells, nodes: OpenNodes) -> None:
         """Is shown the counts of whole training sets."""
 
-    def predict(self, sums: Floats, inherited: Ints | None) -> tuple[Ints, Ints]:
+    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
         return self.target.predict(sums, inherited)
 
     def stops(self, sums: Floats, depth: int, is_exhausted: Flags) -> dict[Growth, Flags]:
@@ -69,6 +83,7 @@ class Id3:
             Growth.EXHAUSTED: is_exhausted,
             Growth.MAX_DEPTH: np.full(len(rows), depth == settings.max_depth),
             Growth.MIN_SPLIT: rows < settings.min_split * (1 - _ROUNDING),
+            Growth.MIN_LEAF: settings.is_too_small(rows / 2),
         }
 
     def thresholds(self, divisions: Divisions, nodes: OpenNodes) -> tuple[Ints, Floats, Floats]:
@@ -86,24 +101,47 @@ class Id3:
         most = np.array([attribute.whole_values or np.inf for attribute in self.attributes])
         return np.asarray(np.minimum(self.target.rows(divisions.known), most[cells.attribute_of]) - 1)
 
+    def threshold_in_tree(self, attribute: Attribute, lower: float, middle: float, upper: float) -> float:
+        """Where the tree puts a winning threshold, between two neighbouring values."""
+        return middle
+
+    def cost(self, bits: Floats, sums: Floats) -> Floats:
+        """What is taken off the scores of splits that it takes so many bits to name. Nodes come first."""
+        return np.zeros_like(bits)
+
+    def fall(self, candidates: Candidates) -> Floats:
+        return (candidates.gains.gini if self.settings.criterion == "gini" else candidates.gains.entropy).fall
+
     def bars(self, candidates: Candidates) -> dict[Barred, Flags]:
         """The candidates that can't be chosen. The first reason that holds is given."""
-        return {Barred.INSEPARABLE: candidates.gains.branches < 2}
+        bars = {Barred.INSEPARABLE: candidates.gains.branches < 2}
+        if self.settings.min_leaf:
+            branches, weight = candidates.branches, candidates.gains.weight
+            rows, shared_out = self.target.rows(branches.sums), np.zeros(candidates.bits.shape)
+            np.add.at(shared_out, (branches.node, branches.attribute), rows * np.isnan(weight))
+            small = branches.where(
+                self.settings.is_too_small(rows + weight * shared_out[branches.node, branches.attribute])
+            )
+            bars[Barred.MIN_LEAF] = np.zeros(candidates.bits.shape, bool)
+            bars[Barred.MIN_LEAF][small.node, small.attribute] = True
+        return bars
 
     def choose(self, candidates: Candidates) -> Choice:
         """The best score wins. A tie goes to --prefer, and then to the first column."""
         bars = self.bars(candidates)
         barred = np.select(list(bars.values()), list(bars), Barred.NONE)
-        score = np.where(barred, -np.inf, candidates.gains.score(self.settings.criterion))
+        # A branch for each value gains by chance about as much as the best set of those values does.
+        bits = np.where(
+            candidates.is_multiway, bits_to_name_a_set(candidates.gains.branches), candidates.bits
+        )
+        cost = self.cost(bits, candidates.nodes.sums)
+        score = np.where(barred, -np.inf, candidates.gains.score(self.settings.criterion, cost))
         least = score.max(axis=1) - self.target.tolerance(candidates.nodes.sums)
         tied = (score >= least[:, None]) & (barred == Barred.NONE)
         winner = self._tie_order[np.argmax(tied[:, self._tie_order], axis=1)]
-        growth = np.select(
-            [tied.any(axis=1), (barred == Barred.INSEPARABLE).all(axis=1)],
-            [Growth.BEST_SPLIT, Growth.INSEPARABLE],
-            Growth.ONLY_BY_CHANCE,
-        )
-        return self._unless_too_weak(Choice(winner, growth, score, barred, tied), candidates)
+        stop = Growth.MIN_LEAF if self.settings.min_leaf else Growth.INSEPARABLE
+        growth = np.where(tied.any(axis=1), Growth.BEST_SPLIT, stop)
+        return self._unless_too_weak(Choice(winner, growth, score, barred, tied, cost), candidates)
 
     def _unless_too_weak(self, choice: Choice, candidates: Candidates) -> Choice:
         gain = candidates.of(choice.winner, candidates.gains.gain)
@@ -117,6 +155,8 @@ class Id3:
 
     def why_best(self) -> Message:
         """What a winner is best at."""
+        if self.settings.criterion == "variance":
+            return _("greatest fall in variance")
         if self.settings.criterion != "gini":
             return _("highest gain") if self.settings.criterion == "gain" else _("highest gain ratio")
         return _("greatest fall in the Gini index") if self.settings.spreads else _("lowest Gini index")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.tree import Tree
-from . import collapse, mdl, pessimistic, post, pre
+from . import ccp, collapse, max_leaves, mdl, pessimistic, post, pre
 from .rule import Decisions, Evidence, Rule
 
-RULES: dict[str, Rule] = {each.RULE.name: each.RULE for each in (collapse, mdl, pessimistic, post, pre)}
+RULES: dict[str, Rule] = {
+    each.RULE.name: each.RULE for each in (ccp, collapse, max_leaves, mdl, pessimistic, post, pre)
+}
 
 
 def prune(tree: Tree, rules: Sequence[str], evidence: Evidence) -> tuple[Tree, dict[str, Decisions]]:

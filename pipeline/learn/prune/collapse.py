@@ -10,8 +10,9 @@ _SLACK = 1e-3
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    as_grown = bottom_up(tree, tree.target.loss(tree.sums, tree.prediction), 0, -np.inf, tree.n)
-    return top_down(tree, as_grown._replace(cut=as_grown.as_split >= as_grown.as_leaf - _SLACK))
+    errors = tree.target.loss(tree.sums, tree.prediction) * (tree.rows[0] / tree.n[0])
+    as_grown = bottom_up(tree, evidence, errors, 0, -np.inf, tree.rows)
+    return top_down(tree, evidence, as_grown._replace(cut=as_grown.as_split >= as_grown.as_leaf - _SLACK))
 
 
 RULE = Rule(

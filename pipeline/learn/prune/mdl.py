@@ -1,18 +1,60 @@
-"""Minimum description length: a split stays if it sends the labels in fewer bits than a leaf."""
+"""Minimum description length: a split stays if it sends the targets in fewer bits than a leaf."""
+
+import math
 
 import numpy as np
 
 from ...messages import _
+from ...model.arrays import Floats, ratio
+from ...model.numbers import Numbers
 from ...model.tree import Tree
-from ..description_length import description_length
 from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up
+
+# A split is charged less than the bits that name it, since a slightly larger tree predicts better.
+_SHARE_OF_BITS_CHARGED = 0.75
+_LEAST_SHARE_OF_ERROR = 2.0**-50
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    """A split also sends a bit to say that it is one, its attribute and its threshold."""
-    as_leaf = description_length(tree.counts.T, int(np.count_nonzero(tree.counts[0])))
-    naming = 1 + np.log2(len(tree.attributes)) + evidence.bits
-    return bottom_up(tree, as_leaf, naming, ROUNDING, tree.n)
+    """A split also sends a bit to say that it is one, its attribute, and its threshold or set."""
+    charge = _SHARE_OF_BITS_CHARGED * (1 + math.log2(len(tree.attributes)) + evidence.bits)
+    if isinstance(tree.target, Numbers):
+        return _of_numbers(tree, tree.target, charge, evidence)
+    rows = tree.target.effective_rows(tree.sums)
+    classes, scale = int(np.count_nonzero(tree.counts[0])), ratio(rows, tree.n)
+    as_leaf = _bits_of_labels(tree.counts.T * scale, classes)
+    if tree.target.is_weighted:  # a split is judged at its own node's effective size
+        as_child = _bits_of_labels(tree.counts.T * scale[tree.parent], classes)
+        charge += np.bincount(tree.parent[1:], (as_child - as_leaf)[1:], len(tree))
+    return bottom_up(tree, evidence, as_leaf, charge, ROUNDING, rows)
+
+
+def _bits_of_labels(counts: Floats, classes: int) -> Floats:
+    """−log₂ (Πₖ Γ(cₖ + α) / Γ(α)) / Γ(n + 1), where α = 1 / K, for each column of a count array."""
+    by_class = _log_gamma(counts + 1 / classes) - math.lgamma(1 / classes)
+    return np.asarray((_log_gamma(counts.sum(axis=0) + 1) - by_class.sum(axis=0)) / math.log(2))
+
+
+def _log_gamma(x: Floats) -> Floats:
+    distinct, place = np.unique(x, return_inverse=True)
+    return np.array([math.lgamma(number) for number in distinct.tolist()])[place].reshape(x.shape)
+
+
+def _of_numbers(tree: Tree, target: Numbers, charge: Floats, evidence: Evidence) -> Decisions:
+    """A leaf takes n/2 × log₂(its squared error / the subtree's) more bits, and the subtree its charges."""
+    rows, own_error = target.effective_rows(tree.sums), target.squared_error(tree.sums)
+    error, as_leaf, as_split = np.zeros(len(tree)), np.zeros(len(tree)), charge.copy()
+    cut = np.zeros(len(tree), bool)
+    for level in reversed(tree.levels):
+        left = np.clip(ratio(error[level], own_error[level]), _LEAST_SHARE_OF_ERROR, 1)
+        as_leaf[level] = -rows[level] / 2 * np.log2(np.where(own_error[level] > 0, left, 1))
+        cut[level] = (as_leaf[level] < as_split[level] + ROUNDING) & ~evidence.is_planned[level]
+        if level.start:
+            stays = tree.is_split[level] & ~cut[level]
+            np.add.at(error, tree.parent[level], np.where(stays, error[level], own_error[level]))
+            np.add.at(as_split, tree.parent[level], stays * as_split[level])
+    node = np.flatnonzero(tree.is_split)
+    return Decisions(node, as_leaf[node], as_split[node], cut[node], rows[node])
 
 
 RULE = Rule(

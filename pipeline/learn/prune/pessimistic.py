@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...messages import _
-from ...model.arrays import Floats
+from ...model.arrays import Floats, ratio
+from ...model.classes import Classes
 from ...model.tree import Tree
 from ..methods.c45 import EPSILON
 from .rule import Decisions, Evidence, Rule, bottom_up
@@ -14,11 +15,15 @@ _Z = 0.6744897501960817  # the normal quantile of 1 − _CONFIDENCE
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    n, errors = np.maximum(tree.n, EPSILON), tree.target.loss(tree.sums, tree.prediction)
+    """Under weights or costs, a node's error rate is of what is at stake there, on its effective rows."""
+    assert isinstance(tree.target, Classes)
+    rows, stake = tree.target.effective_rows(tree.sums), tree.target.stakes(tree.sums).sum(axis=0)
+    n, errors = np.maximum(rows, EPSILON), tree.target.loss(tree.sums, tree.prediction) * ratio(rows, stake)
     with_none = n * (1 - _CONFIDENCE ** (1 / n))
     with_under_one = with_none + errors * (_extra_errors(n, np.ones_like(n)) - with_none)
     extra = np.where(errors < 1, with_under_one, _extra_errors(n, errors))
-    return bottom_up(tree, np.where(tree.n < EPSILON, 0, errors + extra), 0, _SLACK + EPSILON, tree.n)
+    as_leaf = np.where(rows < EPSILON, 0, (errors + extra) * ratio(stake, rows) * (rows[0] / stake[0]))
+    return bottom_up(tree, evidence, as_leaf, 0, _SLACK + EPSILON, rows)
 
 
 def _extra_errors(n: Floats, errors: Floats) -> Floats:

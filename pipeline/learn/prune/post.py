@@ -7,7 +7,7 @@ from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up, validation_los
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
     rows, as_leaf, stopped = validation_losses(tree, evidence)
-    return bottom_up(tree, as_leaf, stopped, -ROUNDING, rows)
+    return bottom_up(tree, evidence, as_leaf, stopped, -ROUNDING, rows)
 
 
 RULE = Rule(

@@ -12,7 +12,7 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
     as_split = stopped + np.bincount(tree.parent[1:], as_leaf[1:], len(tree))
     node = np.flatnonzero(tree.is_split)
     cut = as_leaf[node] < as_split[node] + ROUNDING
-    return top_down(tree, Decisions(node, as_leaf[node], as_split[node], cut, rows[node]))
+    return top_down(tree, evidence, Decisions(node, as_leaf[node], as_split[node], cut, rows[node]))
 
 
 RULE = Rule(

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...messages import Message
 from ...model.arrays import Flags, Floats, Ints
+from ...model.settings import Settings
 from ...model.tree import Tree
 
 ROUNDING = 1e-9
@@ -16,6 +17,8 @@ ROUNDING = 1e-9
 class Evidence(NamedTuple):
     """What a rule may need besides the tree."""
 
+    settings: Settings
+    is_planned: Flags  # the splits that must stay
     bits: Floats  # what it takes to name each node's split among those of its attribute
     validation_sums: Callable[[Tree], Floats]  # of the validation rows that reach each node
 
@@ -28,6 +31,9 @@ class Decisions(NamedTuple):
     as_split: Floats
     cut: Flags
     judged_rows: Floats
+    # Of weakest-link pruning: g(t), and the leaves that the subtree then had.
+    alpha: Floats | None = None
+    leaves: Floats | None = None
 
     def applied_to(self, tree: Tree) -> Flags:
         cut = tree.cut.copy()
@@ -40,13 +46,16 @@ class Rule(NamedTuple):
     decide: Callable[[Tree, Evidence], Decisions]
     # Why a node was cut, given its two figures as text.
     reason: Callable[[str, str], Message]
+    places: int = 2  # of those figures
 
 
-def bottom_up(tree: Tree, as_leaf: Floats, own_cost: Floats | float, slack: float, rows: Floats) -> Decisions:
+def bottom_up(
+    tree: Tree, evidence: Evidence, as_leaf: Floats, own_cost: Floats | float, slack: float, rows: Floats
+) -> Decisions:
     """Cut where a leaf costs less than `slack` more than the split, whose children are pruned first."""
     as_split, cut = np.zeros(len(tree)) + own_cost, np.zeros(len(tree), bool)
     for level in reversed(tree.levels):
-        cut[level] = as_leaf[level] < as_split[level] + slack
+        cut[level] = (as_leaf[level] < as_split[level] + slack) & ~evidence.is_planned[level]
         if level.start:
             stays = tree.is_split[level] & ~cut[level]
             np.add.at(as_split, tree.parent[level], np.where(stays, as_split[level], as_leaf[level]))
@@ -54,10 +63,11 @@ def bottom_up(tree: Tree, as_leaf: Floats, own_cost: Floats | float, slack: floa
     return Decisions(node, as_leaf[node], as_split[node], cut[node], rows[node])
 
 
-def top_down(tree: Tree, every: Decisions) -> Decisions:
+def top_down(tree: Tree, evidence: Evidence, every: Decisions) -> Decisions:
     """Keep the decisions that a walk from the root reaches: none below a cut."""
+    every = every._replace(cut=every.cut & ~evidence.is_planned[every.node])
     reached = ~replace(tree, cut=every.applied_to(tree)).pruned[every.node]
-    return Decisions(*(column[reached] for column in every))  # type: ignore[arg-type]
+    return Decisions(*(column[reached] for column in every[:5]))  # type: ignore[arg-type]
 
 
 def validation_losses(tree: Tree, evidence: Evidence) -> tuple[Floats, Floats, Floats]:
@@ -66,6 +76,7 @@ def validation_losses(tree: Tree, evidence: Evidence) -> tuple[Floats, Floats, F
     A row whose value has no branch stops at the split, and is given its prediction.
     """
     sums, target = evidence.validation_sums(tree), tree.target
-    stopped = sums.T.copy()
-    np.subtract.at(stopped, tree.parent[1:], sums.T[1:])
-    return target.weight(sums), target.loss(sums, tree.prediction), target.loss(stopped.T, tree.prediction)
+    # Survey weights of any scale give the same figures.
+    scale = target.rows(sums)[0] / target.weight(sums)[0]
+    as_leaf, stopped = (scale * target.loss(each, tree.prediction) for each in (sums, tree.stopped(sums)))
+    return target.rows(sums), as_leaf, stopped

@@ -25,16 +25,26 @@ def refine_bins(
     found = []
     for cells in binned:
         divisions = Divisions(cells, target, settings)
-        found.append((own_best := divisions.best_score(), divisions.ceiling()))
-        np.maximum.at(best, cells.node_of, own_best)
+        bits = np.log2(np.maximum(method.threshold_count(divisions), 1))
+        cost = method.cost(bits, nodes.sums[:, cells.node_of])
+        found.append((own_best := divisions.best_score(), divisions.ceiling(), cost))
+        np.maximum.at(best, cells.node_of, own_best - cost)
 
     slack, bars, wanted = _SLACK * target.tolerance(nodes.sums), [], []
-    for cells, (own_best, ceiling) in zip(binned, found, strict=True):
+    for cells, (own_best, ceiling, cost) in zip(binned, found, strict=True):
         # A gain ratio is that of the attribute's best threshold by gain, so each must find its own. So must
         # an attribute whose rows all share a bin, or it would have no threshold to show.
         needs_own = np.isinf(own_best) | (settings.criterion == "gain-ratio")
-        bars.append(np.where(needs_own, own_best, best[cells.node_of]) - slack[cells.node_of] / 2)
-        wanted.append((cells, ceiling >= (bars[-1] - slack[cells.node_of] / 2)[cells.candidate]))
+        is_asked_for = np.zeros(len(ceiling), bool)
+        for node, plan in nodes.plans.items():
+            if plan.attribute in cells.attributes:
+                needs_own[node] = True
+                for at in (at for split in plan.splits for at in split.thresholds or ()):
+                    is_asked_for |= (cells.candidate == node) & (cells.low < at) & (at < cells.high)
+        bars.append(np.where(needs_own, own_best, best[cells.node_of] + cost) - slack[cells.node_of] / 2)
+        wanted.append(
+            (cells, is_asked_for | (ceiling >= (bars[-1] - slack[cells.node_of] / 2)[cells.candidate]))
+        )
     for cells, bar in zip(counter.open_bins(wanted), bars, strict=True):
         divisions = Divisions(cells, target, settings)
         yield divisions, divisions.best_score() >= bar

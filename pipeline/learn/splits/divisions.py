@@ -2,41 +2,32 @@
 
 import numpy as np
 
-from ...model.arrays import Floats, Ints, first_of_each, greatest_by, sum_by
-from ...model.attribute import LEFT, MISSING, RIGHT
+from ...model.arrays import Floats, Ints, first_of_each, greatest_by
 from ...model.settings import Settings
 from ...model.target import Target
 from ..counts import Cells
-from ..gains import Branches
+from .sides import Sides
 
 NO_DIVISION = -1
 
 
-class Divisions:
+class Divisions(Sides):
     """Division i sends a candidate's cells up to and including i to the left."""
 
     def __init__(self, cells: Cells, target: Target, settings: Settings) -> None:
-        self.cells, self._target, self._criterion = cells, target, settings.criterion
+        super().__init__(cells, target, settings)
         self._is_first = first_of_each(cells.candidate)
-        self.is_allowed = ~np.roll(self._is_first, -1)
-
-        self.known = cells.known
-        whole = self.known + cells.missing
-        if settings.spreads:
-            before = self._impurity(self.known)
-        else:
-            before = self._impurity(whole) - self._impurity(cells.missing)
-            # One value still separates the rows that have it from those that don't.
-            self.is_allowed |= self._is_first & (target.weight(cells.missing) > 0)[cells.candidate]
-        self._before, self._n = before[cells.candidate], target.weight(whole)[cells.candidate]
-        self._tolerance = target.tolerance(whole)
-
+        self.is_last = np.roll(self._is_first, -1)
         self.left = self._running_sums()
-        self.right = np.maximum(self.known.take(cells.candidate, axis=1) - self.left, 0)
-        self.score = self._score(self.left, self.right)
+        self.right = target.without(self.known.take(cells.candidate, axis=1), self.left)
+        self.right[:, self.is_last] = 0
+        self.score, self.missing_goes_left = self.scored(cells.candidate, self.left, self.right)
 
-    def _impurity(self, sums: Floats) -> Floats:
-        return self._target.total_impurity(sums, self._criterion)
+        # With every value on the left, a division still separates the rows that have one from the others.
+        may_be_whole = self._is_first & (not settings.spreads) | (settings.missing == "join")
+        self.is_allowed = (~self.is_last | (may_be_whole & self.has_missing[cells.candidate])) & (
+            self.score > -np.inf
+        )
 
     def _running_sums(self) -> Floats:
         """They start afresh at each candidate, so that a small node is as precise as a large one."""
@@ -49,10 +40,6 @@ class Divisions:
             running -= np.repeat(rounding, np.diff(starts, append=sums.shape[1]), axis=1)
         return running
 
-    def _score(self, left: Floats, right: Floats) -> Floats:
-        """The gain, or the fall in the Gini index."""
-        return np.asarray((self._before - self._impurity(left) - self._impurity(right)) / self._n)
-
     def best_score(self) -> Floats:
         allowed = self.is_allowed
         return greatest_by(self.cells.candidate[allowed], self.score[allowed], self.cells.candidates)
@@ -61,7 +48,7 @@ class Divisions:
         """Each candidate's best division, the first if several tie, or NO_DIVISION."""
         candidate = self.cells.candidate
         tied = np.flatnonzero(
-            self.is_allowed & (self.score >= (self.best_score() - self._tolerance)[candidate])
+            self.is_allowed & (self.score >= (self.best_score() - self.tolerance)[candidate])
         )
         first = tied[first_of_each(candidate[tied])]
         best = np.full(self.cells.candidates, NO_DIVISION)
@@ -72,28 +59,25 @@ class Divisions:
         """For each cell, a score that no division inside it or at its edges can pass.
 
         Impurity is concave, so over the sums that could lie left of such a division it is least at a
-        corner. With too many corners, leaving the cell's rows out bounds it too.
+        corner. Leaving the cell's rows out gives a looser bound, which also holds where there are too many.
         """
-        sums = self.cells.sums
-        below = np.maximum(self.left - sums, 0)
-        if not (corners := self._target.corners(sums)):
-            return self._score(below, self.right)
-        # At a candidate's first cell the roll brings another's score. There the lower edge divides nothing
-        # off, and scores no more than the upper edge.
-        ceiling = np.maximum(self.score, np.where(self._is_first, -np.inf, np.roll(self.score, 1)))
+        candidate, sums = self.cells.candidate, self.cells.sums
+        below = self.target.without(self.left, sums)
+        below[:, self._is_first] = 0
+        loose = self.bound(candidate, below, self.right)
+        if not (corners := self.target.corners(sums)):
+            return loose
+        edge = self.bound(candidate, self.left, self.right) if self.settings.min_leaf else self.score
+        # At a candidate's first cell the lower edge divides off only the rows with no value, if any.
+        ceiling = np.maximum(
+            edge,
+            np.where(self._is_first, edge[self.is_last][np.cumsum(self._is_first) - 1], np.roll(edge, 1)),
+        )
         for moved in corners:
-            np.maximum(ceiling, self._score(below + moved, self.right + (sums - moved)), out=ceiling)
-        return ceiling
-
-    def branches(self, best: Ints) -> Branches:
-        """The sums of each candidate's division: missing, left and right."""
-        cells = self.cells
-        code = np.where(np.arange(len(cells.candidate)) <= best[cells.candidate], LEFT, RIGHT)
-        sums = sum_by(cells.candidate * 3 + code, cells.sums, cells.candidates * 3)
-        sums[:, MISSING::3] = cells.missing
-        candidate, code = np.divmod(np.arange(cells.candidates * 3), 3)
-        every = Branches(cells.node_of[candidate], cells.attribute_of[candidate], code, sums)
-        return every.where(sums.any(axis=0) & (best[candidate] != NO_DIVISION))
+            np.maximum(
+                ceiling, self.bound(candidate, below + moved, self.right + (sums - moved)), out=ceiling
+            )
+        return np.minimum(ceiling, loose)
 
     def neighbours(self, division: Ints) -> tuple[Floats, Floats]:
         """The last value on the left of each division, and the first on the right, if there is one."""

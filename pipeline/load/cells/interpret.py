@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...messages import Message, _, plural, sentences
 from ...model.attribute import Kind, Storage
 from ...sql_builder import call, fill
-from ..fields import Field, Intake, Request
+from ..fields import Field, Intake, Request, first_rows
 from ..roles.identifiers import is_key_name
 from . import dates, numbers, units
 from .conventions import Conventions
@@ -41,22 +41,31 @@ class _Strays(NamedTuple):
     distinct_cells: int
 
 
-def interpret(intake: Intake, request: Request, wishes: Mapping[str, Wish], all_rows: exp.Expr) -> None:
-    """Give types to the columns named in `wishes`. Messages count rows in `all_rows`, unlabelled too."""
+def interpret(intake: Intake, request: Request, wishes: Mapping[str, Wish]) -> None:
+    """Give types to the columns named in `wishes`."""
     fields = [column for column in intake.fields if column.name in wishes]
     shapes = dict(
         zip((column.name for column in fields), count_shapes(request.local, intake.rows, fields), strict=True)
     )
-    reader = _Reader(intake, request, shapes, all_rows)
+    reader = _Reader(intake, request, shapes)
     typed = {column.name: reader.read(column, wishes[column.name]) for column in fields}
     intake.fields = [typed.get(column.name, column) for column in intake.fields]
 
 
+def interpret_alone(intake: Intake, request: Request, column: Field, wish: Wish) -> Field:
+    """One column typed. Where its decimal mark is in doubt, the first rows of the others may show it."""
+    [own] = count_shapes(request.local, intake.rows, [column])
+    shapes = {column.name: own}
+    if own.decimal_mark is None and numbers.depends_on_mark(own.numbers):
+        others = [each for each in intake.fields if each.written and each.storage == "text"]
+        found = count_shapes(request.local, first_rows(intake.rows), others)
+        shapes = dict(zip((each.name for each in others), found, strict=True)) | shapes
+    return _Reader(intake, request, shapes).read(column, wish)
+
+
 class _Reader:
-    def __init__(
-        self, intake: Intake, request: Request, shapes: dict[str, Shapes], all_rows: exp.Expr
-    ) -> None:
-        self.sheet, self.local, self.shapes, self.all_rows = intake, request.local, shapes, all_rows
+    def __init__(self, intake: Intake, request: Request, shapes: dict[str, Shapes]) -> None:
+        self.sheet, self.local, self.shapes = intake, request.local, shapes
         self.conventions = Conventions(intake, request, shapes)
 
     def read(self, column: Field, wish: Wish) -> Field:
@@ -205,7 +214,7 @@ class _Reader:
         if not count:
             return None
         is_example = column.value.eq(exp.convert(cell))
-        query = fill("load/first_row", rows=self.all_rows, condition=is_example)
+        query = fill("load/first_row", rows=self.sheet.all_rows, condition=is_example)
         return _Strays(count, cell, self.local.rows("profile", query)[0][0], *distinct)
 
 

@@ -119,7 +119,8 @@ def _read_data(lines: Lines, columns: Sequence[_Declaration], request: Request) 
         if _WEIGHT.search(line):
             raise InputError(
                 _(
-                    "Line {line:,} of {source} gives its row a weight, which gaintree can't use: {text!q}.",
+                    "Line {line:,} of {source} gives its row a weight: {text!q}. Put the weights in an "
+                    "attribute, and name it with --weight.",
                     line=number,
                     source=request.label,
                     text=line,

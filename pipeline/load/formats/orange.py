@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from ...messages import _
 from ...model.attribute import Kind
 from ..fields import Field
 
@@ -43,11 +42,7 @@ def as_declared(fields: Sequence[Field], rows: Sequence[Sequence[str]]) -> list[
         if "class" in flags:
             column = replace(column, declared_role="target")
         elif "weight" in flags:
-            fault = _(
-                "{name!q} holds row weights, which gaintree can't use. Add --ignore {name!q}.",
-                name=column.name,
-            )
-            column = replace(column, fault=fault)
+            column = replace(column, declared_role="weight")
         elif flags or kind in ("string", "s", "text"):
             column = replace(column, declared_role="ignored")
         declared[place] = column

@@ -1,13 +1,16 @@
 """The options about columns, with their names matched to the source's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
+
+from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import Message, _
-from ...names import match_column
+from ...names import find_name, match_column
 from ...options import Options
-from ..fields import Intake
+from ..fields import Field, Intake
+from ..table import Role
 
 LAST_COLUMN = _("the last column")
 
@@ -20,15 +23,34 @@ class Choices:
     use: frozenset[str]
     categorical: frozenset[str]
     numeric: frozenset[str]
+    prefer: frozenset[str]
+    count: str | None
+    weight: str | None
 
     @classmethod
     def match(cls, options: Options, intake: Intake) -> Self:
         ignore, use, categorical, numeric = (
             frozenset(match_column(name, intake.names) for name in given)
-            for given in (options.ignore, options.use, options.categorical, options.numeric)
+            for given in (
+                options.ignore,
+                (*options.use, *options.bands),
+                (*options.categorical, *options.ordinal),
+                options.numeric,
+            )
         )
+        prefer = frozenset(filter(None, (find_name(name, intake.names) for name in options.prefer)))
+        count, weight = (
+            None if name is None else match_column(str(name), intake.names)
+            for name in (options.count, options.weight)
+        )
+        if weight is None:
+            spoken_of = {count, *ignore, *use, *categorical, *numeric}
+            declared = [column for column in intake.fields if column.declared_role == "weight"]
+            weight = next((column.name for column in declared if column.name not in spoken_of), None)
         fields = [
-            each for each in intake.fields if each.name not in ignore and each.declared_role != "ignored"
+            each
+            for each in intake.fields
+            if each.name not in {*ignore, count, weight} and each.declared_role in (None, "target")
         ]
         declared = [column for column in fields if column.declared_role == "target"]
         if options.target is not None:
@@ -37,12 +59,25 @@ class Choices:
             target, reason = declared[-1].name, _("the file declares it the class")
         else:
             target, reason = (fields or intake.fields)[-1].name, LAST_COLUMN
-        return cls(target, reason, ignore, use, categorical, numeric)
+        return cls(target, reason, ignore, use, categorical, numeric, prefer, count, weight)
 
     def __post_init__(self) -> None:
+        counts, weights = (frozenset(filter(None, [name])) for name in (self.count, self.weight))
+        taken = {
+            "--target": {self.target},
+            "--ignore": self.ignore,
+            "--use": self.use,
+            "--categorical": self.categorical,
+        }
         for both, first, second in (
             (self.ignore & self.use, "--ignore", "--use"),
             (self.categorical & self.numeric, "--categorical", "--numeric"),
+            (counts & weights, "--count", "--weight"),
+            *(
+                (amounts & others, amount, other)
+                for amount, amounts in (("--count", counts), ("--weight", weights))
+                for other, others in taken.items()
+            ),
         ):
             if both:
                 raise InputError(
@@ -55,18 +90,38 @@ class Choices:
                 )
         if self.target in self.ignore:
             raise InputError(_("{name!q} can't be both the target and --ignore.", name=self.target))
-        if self.target in self.numeric:
-            raise InputError(
-                _(
-                    "{name!q} can't be both the target, which is always a class, and --numeric.",
-                    name=self.target,
-                )
-            )
+
+    def role_of(self, name: str) -> Role | None:
+        """That of a column which the tree uses, though not to split on."""
+        roles: dict[str | None, Role] = {self.target: "target", self.count: "count", self.weight: "weight"}
+        return roles.get(name)
+
+    def speaks_of(self, column: Field) -> bool:
+        """Whether an option or the file says what the column is for."""
+        is_target = column.name == self.target and self.target_reason != LAST_COLUMN
+        is_named = column.name in {self.weight, *self.ignore, *self.prefer} or self.option_for(column.name)
+        return bool(is_target or is_named or column.declared_role or column.declared == "categorical")
 
     def option_for(self, name: str) -> str | None:
         """The option that asks for a column to be a feature."""
         given = {"--categorical": self.categorical, "--numeric": self.numeric, "--use": self.use}
         return next((option for option, names in given.items() if name in names), None)
+
+
+def as_asked(column: Field, choices: Choices) -> Field:
+    if column.storage is None and choices.option_for(column.name):
+        raise InputError(
+            _("The type of {name!q}, such as a list or a blob, can't be split.", name=column.name)
+        )
+    if column.name not in choices.numeric:
+        return column
+    if column.storage in ("text", "other"):
+        raise InputError(
+            _("{name!q} is text in the database. Cast it to a number with --query.", name=column.name)
+        )
+    if column.storage == "boolean":
+        return replace(column, storage="number", value=exp.cast(column.value, "int"))
+    return column
 
 
 def named_by(option: str) -> Message:

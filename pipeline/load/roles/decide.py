@@ -19,9 +19,10 @@ from ..cells.categories import coding, decoded, trimmed
 from ..cells.dates import years_around
 from ..cells.spellings import in_natural_order
 from ..fields import Field, Intake
-from ..table import Column, Role, Table
+from ..table import Column, Table
 from . import identifiers
-from .choices import Choices, named_by
+from .amounts import AMOUNTS, COUNTS_BY_NAME, keep_amounts, recognised_count, sizes
+from .choices import Choices, as_asked, named_by
 from .labels import check_target, find_labels
 from .notices import (
     code_notices,
@@ -31,7 +32,8 @@ from .notices import (
     number_notices,
     spelling_notices,
 )
-from .profile import Profile, count_distinct, profile_categories, profile_numbers
+from .profile import Profile, Profiler, count_distinct
+from .typist import Typist
 from .withheld import profile_withheld
 
 _MOST_ROWS_TO_COUNT_DISTINCT = 100_000
@@ -59,23 +61,50 @@ def describe(
         fields.append(Field(name, storage, value, exp.column(written, quoted=True)))
     intake = Intake(rows, fields)
     with speaking(intake.language(options)):
-        choices, labels = find_labels(engine, intake, Choices.match(options, intake), options)
+        typist = Typist(intake)
+        choices, labels = find_labels(
+            engine, intake, find_amounts(engine, intake, options, typist), options, typist
+        )
         return decide(engine, intake, choices, labels, options)
+
+
+def find_amounts(engine: Engine, intake: Intake, options: Options, typist: Typist) -> Choices:
+    """Match the options to the columns, and keep the rows whose count and weight are above 0."""
+    choices = Choices.match(options, intake)
+    if count := recognised_count(engine, intake, choices, typist):
+        choices = Choices.match(replace(options, count=count.name), intake)
+    for amount in AMOUNTS:
+        if name := getattr(choices, amount):
+            typed = typist.as_numbers(intake.named(name))
+            intake.put(keep_amounts(engine, intake, intake.named(choices.target), amount, typed))
+    if count:
+        intake.notices.append(
+            _(
+                "{name!q} is read as the number of cases that each row stands for. To split on it "
+                "instead, add --use {name!q}.",
+                name=count.name,
+            )
+        )
+    return choices
 
 
 def decide(
     engine: Engine, intake: Intake, choices: Choices, labels: Profile, options: Options, by: str | None = None
 ) -> Table:
-    intake.fields = [_as_asked(column, choices) for column in intake.fields]
+    count = intake.named(choices.count).value if choices.count else None
+    row_count, cases = (labels.known, None) if count is None else sizes(engine, intake.rows, count)
+    intake.fields = [as_asked(column, choices) for column in intake.fields]
     kinds = {column.name: _kind(column, choices) for column in intake.fields}
-    profiles = _profile(engine, intake, kinds, choices, labels, options)
+    profiles = _profile(
+        Profiler(engine, intake.rows, options.keep_case, count), intake, kinds, choices, labels, row_count
+    )
     check_target(intake, profiles, choices)
-    set_aside = _set_aside(engine, intake, profiles, choices)
+    set_aside = _set_aside(engine, intake, profiles, choices, row_count)
     intake.tell_about({*intake.names} - {*set_aside})
     columns, unasked_numbers = [], {}
     for column in intake.fields:
         name, kind, profile = column.name, kinds[column.name], profiles[column.name]
-        role: Role = "target" if name == choices.target else "ignored" if name in set_aside else "feature"
+        role = choices.role_of(name) or ("ignored" if name in set_aside else "feature")
         decided = Column(
             name=name,
             role=role,
@@ -83,7 +112,7 @@ def decide(
             storage=column.storage or "text",
             distinct_values=profile.distinct,
             missing=labels.known - profile.known,
-            reason=set_aside.get(name) or _reason(column, kind, choices),
+            reason=set_aside.get(name) or _reason(column, kind, choices, options),
             value=trimmed(column) if column.storage == "text" else column.value,
             finite_range=profile.finite_range,
             reading={**column.reading, "written": column.written, "keep_case": options.keep_case},
@@ -96,7 +125,11 @@ def decide(
         if name == by:
             intake.notices += [*column.notices, *spelling_notices(column, profile)]
         columns.append(decided)
-        is_asked_for = name in {choices.target, *choices.ignore, *choices.categorical, *choices.numeric}
+        is_asked_for = choices.role_of(name) or name in {
+            *choices.ignore,
+            *choices.categorical,
+            *choices.numeric,
+        }
         if not is_asked_for and not column.declared:
             if kind == "numeric" and role == "feature":
                 unasked_numbers[name] = profile
@@ -108,7 +141,9 @@ def decide(
     return Table(
         engine=engine,
         rows=intake.rows,
-        row_count=labels.known,
+        row_count=row_count,
+        counted_cases=cases,
+        filters=tuple(intake.filters),
         columns=tuple(columns),
         notices=tuple(intake.notices),
         facts=intake.facts,
@@ -132,24 +167,8 @@ def _with_range(decided: Column, profile: Profile) -> Column:
     return replace(decided, reading=reading, value=value)
 
 
-def _as_asked(column: Field, choices: Choices) -> Field:
-    if column.storage is None and choices.option_for(column.name):
-        raise InputError(
-            _("The type of {name!q}, such as a list or a blob, can't be split.", name=column.name)
-        )
-    if column.name not in choices.numeric:
-        return column
-    if column.storage in ("text", "other"):
-        raise InputError(
-            _("{name!q} is text in the database. Cast it to a number with --query.", name=column.name)
-        )
-    if column.storage == "boolean":
-        return replace(column, storage="number", value=exp.cast(column.value, "int"))
-    return column
-
-
 def _kind(column: Field, choices: Choices) -> Kind:
-    if column.name == choices.target or column.name in choices.categorical:
+    if column.name in {choices.target, *choices.categorical} - choices.numeric:
         return "categorical"
     if column.storage in ("number", "float"):
         return "numeric"
@@ -157,14 +176,14 @@ def _kind(column: Field, choices: Choices) -> Kind:
 
 
 def _profile(
-    engine: Engine,
+    profiler: Profiler,
     intake: Intake,
     kinds: Mapping[str, Kind],
     choices: Choices,
     labels: Profile,
-    options: Options,
+    row_count: int,
 ) -> dict[str, Profile]:
-    target = choices.target
+    engine, target = profiler.engine, choices.target
     profiles = {column.name: Profile(labels.known, None) for column in intake.fields} | {target: labels}
     usable = [column for column in intake.fields if column.storage and column.name != target]
     categories = [column for column in usable if kinds[column.name] == "categorical"]
@@ -172,12 +191,14 @@ def _profile(
     if engine.is_remote:
         ignored = [column for column in categories if column.name in choices.ignore]
         undecided = [each for each in categories if each not in ignored and not choices.option_for(each.name)]
-        profiles |= (withheld := profile_withheld(engine, intake.rows, ignored, undecided))
+        profiles |= (withheld := profile_withheld(profiler, ignored, undecided))
         categories = [column for column in categories if column.name not in withheld]
-    found = profile_categories(engine, intake.rows, categories, options.keep_case)
-    found += profile_numbers(engine, intake.rows, numbers)
+    found = profiler.categories(categories)
+    found += profiler.numbers(numbers)
     profiles.update(zip((column.name for column in categories + numbers), found, strict=True))
-    if labels.known > _MOST_ROWS_TO_COUNT_DISTINCT:
+    if row_count <= _MOST_ROWS_TO_COUNT_DISTINCT:
+        numbers += [intake.named(target)] if target in choices.numeric else []
+    else:
         numbers = [
             column for column in numbers if identifiers.may_be_numbering(column, profiles[column.name])
         ]
@@ -187,7 +208,7 @@ def _profile(
 
 
 def _set_aside(
-    engine: Engine, intake: Intake, profiles: Mapping[str, Profile], choices: Choices
+    engine: Engine, intake: Intake, profiles: Mapping[str, Profile], choices: Choices, row_count: int
 ) -> dict[str, Message]:
     """The columns that are not to be features, with the reasons."""
     reasons, numberings = {}, {}
@@ -195,23 +216,26 @@ def _set_aside(
         name, profile = column.name, profiles[column.name]
         # pandas and R write their row labels first, under no name.
         is_index = position == 0 and column.unnamed and intake.facts.get("header") != "no"
+        # A named key is one for each row of the table, however many cases the row stands for.
+        is_key = is_index or identifiers.is_key_name(name)
+        as_key = replace(profile, known=min(profile.known, row_count)) if is_key else profile
         if name in choices.ignore:
             reasons[name] = named_by("--ignore")
         elif column.storage is None:
             reasons[name] = _UNUSABLE
-        elif name == choices.target or choices.option_for(name):
+        elif choices.role_of(name) or choices.option_for(name):
             continue
         elif column.declared_role:
             reasons[name] = _("the file declares it no attribute")
         elif column.declared == "categorical":
             continue
-        elif reason := identifiers.key_reason(column, profile, is_index) or _unique_text(column, profile):
+        elif reason := identifiers.key_reason(column, as_key, is_index) or _unique_text(column, profile):
             reasons[name] = reason
         elif reason := identifiers.numbering_reason(
             column, profile, not position, partial(_is_in_order, engine, intake, column)
         ):
             numberings[name] = reason
-    others = len(intake.fields) - 1
+    others = sum(not choices.role_of(name) for name in intake.names)
     if len(reasons) == others:
         raise InputError(_nothing_to_learn_from(choices.target, reasons, intake))
     # Where no other feature is left, a column that looks like row numbers is taken for a measurement.
@@ -230,6 +254,8 @@ def _is_in_order(engine: Engine, intake: Intake, column: Field) -> bool:
 
 
 def _nothing_to_learn_from(target: str, reasons: Mapping[str, Message], intake: Intake) -> Message:
+    if not reasons and len(intake.fields) > 1:
+        return _("Beside the target and the rows' count or weight, there is no column to learn from.")
     if not reasons:
         return sentences(
             _("The table has only one column, {name!q}, so there is nothing to learn from.", name=target),
@@ -242,9 +268,13 @@ def _nothing_to_learn_from(target: str, reasons: Mapping[str, Message], intake: 
     )
 
 
-def _reason(column: Field, kind: Kind, choices: Choices) -> Message:
+def _reason(column: Field, kind: Kind, choices: Choices, options: Options) -> Message:
     if column.name == choices.target:
         return choices.target_reason
+    if column.name == choices.count:
+        return COUNTS_BY_NAME if options.count is None else named_by("--count")
+    if column.name == choices.weight:
+        return _("the file declares it the weight") if options.weight is None else named_by("--weight")
     if option := choices.option_for(column.name):
         return named_by(option)
     if column.declared:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ...messages import Message, _
 from ..cells.spellings import as_number
 from ..fields import Field
-from .profile import Profile
+from .profile import MOST_NUMBERED_CLASSES, Profile
 
 IDENTIFIER, MEASUREMENT = "identifier", "measurement"
 
@@ -32,7 +32,6 @@ _PREFIXED_NUMBER = re.compile(r"([^\W\d]\D*)(\d{1,9})(\D*)")
 _FEW_VALUES, _MOST_VALUES_OF_A_GROUPING, _LEAST_ROWS_OF_A_GROUP = 50, 1000, 20
 _LEAST_LONG_KEY = 100_000
 _PERSON_NAME = re.compile(r"(.* )?name|.*(姓名|名称|名字|名稱)")
-_MOST_NUMBERED_CLASSES = 30
 _MOST_FRACTIONAL_CLASSES = 10
 
 
@@ -142,6 +141,18 @@ def _identifier(profile: Profile) -> Message:
     )
 
 
+def may_number_classes(numbers: Profile) -> bool:
+    low, high = numbers.finite_range
+    return numbers.is_whole and high - low < MOST_NUMBERED_CLASSES
+
+
+def may_be_measurement(labels: Profile) -> bool:
+    """Whether text has so many values, and digits in them, that it is worth reading as numbers."""
+    distinct = labels.distinct or 0
+    has_digits = any(re.search(r"\d", value) for value in labels.values.values())
+    return has_digits and (distinct > _MOST_FRACTIONAL_CLASSES or distinct == labels.known > 3)
+
+
 def why_not_a_class(column: Field, profile: Profile) -> str | None:
     """What a target looks like, if not like a class."""
     if is_key_name(column.name) and profile.distinct == profile.known > 2:
@@ -153,6 +164,6 @@ def why_not_a_class(column: Field, profile: Profile) -> str | None:
         return IDENTIFIER if is_unique else None
     is_whole = all(number is not None and number.is_integer() for number in numbers)
     is_unique = is_unique or (not is_whole and distinct == profile.known > 3)
-    if is_unique or distinct > (_MOST_NUMBERED_CLASSES if is_whole else _MOST_FRACTIONAL_CLASSES):
+    if is_unique or distinct > (MOST_NUMBERED_CLASSES if is_whole else _MOST_FRACTIONAL_CLASSES):
         return IDENTIFIER if is_key_name(column.name) else MEASUREMENT
     return None

@@ -14,17 +14,22 @@ from ...sql_builder import relation
 from ..cells.categories import trimmed
 from ..fields import Field, Intake, batches, count_if, is_known
 from . import identifiers
-from .choices import LAST_COLUMN, Choices
-from .profile import Profile, profile_categories
+from .choices import LAST_COLUMN, Choices, as_asked
+from .measurement import as_measurement, centre, check_not_numbering, is_finite, profile_finite
+from .profile import Profile, Profiler
+from .typist import Typist
 
 _MOST_CLASSES_TO_SUGGEST = 20
 _LAST_BUT_IDENTIFIERS = _("the last column that is no identifier")
 
 
 def find_labels(
-    engine: Engine, intake: Intake, choices: Choices, options: Options
+    engine: Engine, intake: Intake, choices: Choices, options: Options, typist: Typist
 ) -> tuple[Choices, Profile]:
-    """Settle and profile the target, and narrow the intake to the rows that have a label."""
+    """Settle and profile the target, and narrow the intake to the rows that have a label.
+
+    A target that is a measurement is then among `Choices.numeric`.
+    """
     place = intake.names.index(choices.target)
     target = intake.fields[place]
     if target.storage is None:
@@ -32,17 +37,20 @@ def find_labels(
             _("The type of {name!q} can't be a class. Choose another with --target.", name=target.name)
         )
     target.check()
-    [profile] = profile_categories(engine, intake.rows, [target], options.keep_case)
-    profile = _without_blank_labels(profile)
+    count = intake.named(choices.count).value if choices.count else None
+    profiler = Profiler(engine, intake.rows, options.keep_case, count)
+    numbers, profile = _read_target(profiler, intake, target, choices, typist)
     if not profile.rows:
         raise InputError(_("The table has a header but no rows."))
-    earlier = [column for column in intake.fields[:place] if column.name not in choices.ignore]
+    passed_over = {*choices.ignore, choices.count, choices.weight}
+    earlier = [column for column in intake.fields[:place] if column.name not in passed_over]
     is_guessed = choices.target_reason in (LAST_COLUMN, _LAST_BUT_IDENTIFIERS)
-    if is_guessed and len(earlier) > 1 and _looks_like(target, profile, choices) == identifiers.IDENTIFIER:
+    is_identifier = not numbers and _looks_like(target, profile, choices) == identifiers.IDENTIFIER
+    if is_guessed and len(earlier) > 1 and is_identifier:
         choices = replace(choices, target=earlier[-1].name, target_reason=_LAST_BUT_IDENTIFIERS)
-        return find_labels(engine, intake, choices, options)
+        return find_labels(engine, intake, choices, options, typist)
     if is_guessed and profile.known * 2 < profile.rows:
-        likely = _last_filled_column(engine, intake, earlier, profile.rows)
+        likely = _last_filled_column(engine, intake, earlier)
         fault = _(
             "The last column, {name!q}, is empty in {empty:,} of {rows:,} rows, so it may not be the class.",
             name=target.name,
@@ -54,7 +62,40 @@ def find_labels(
         raise InputError(
             _("The target, {name!q}, is empty in every row. Choose one with --target.", name=target.name)
         )
-    return choices, keep_labelled(intake, target, profile)
+    if numbers is None:
+        return choices, keep_labelled(intake, target, profile, is_counted=count is not None)
+    keep_measured(intake, numbers, profile, is_counted=count is not None)
+    profiler = replace(profiler, rows=intake.rows)
+    if target.name not in choices.numeric:
+        check_not_numbering(profiler, numbers, profile)
+    reading = {**numbers.reading, "centre": centre(profiler, numbers, profile.is_whole)}
+    intake.put(replace(numbers, reading=reading))
+    return replace(choices, numeric=choices.numeric | {target.name}), profile
+
+
+def _read_target(
+    profiler: Profiler, intake: Intake, target: Field, choices: Choices, typist: Typist
+) -> tuple[Field | None, Profile]:
+    """The target as numbers if it is a measurement, and its profile in either case."""
+    numbers: Field | None
+    if target.name in choices.numeric:
+        numbers = as_asked(typist.as_numbers(target), choices)
+        if not numbers.is_number:
+            raise InputError(
+                _(
+                    "The target, {name!q}, holds dates. A tree predicts classes or numbers, such as a "
+                    "number of days.",
+                    name=target.name,
+                )
+            )
+    else:
+        labels = _without_blank_labels(profiler.glance(target))
+        numbers = as_measurement(profiler, target, labels, choices, typist)
+        if numbers is None:
+            return None, labels if labels.is_complete else _without_blank_labels(
+                *profiler.categories([target])
+            )
+    return numbers, profile_finite(profiler.engine, intake, numbers, profiler.count)
 
 
 def _looks_like(target: Field, labels: Profile, choices: Choices) -> str | None:
@@ -63,7 +104,9 @@ def _looks_like(target: Field, labels: Profile, choices: Choices) -> str | None:
 
 
 def check_target(intake: Intake, profiles: Mapping[str, Profile], choices: Choices) -> None:
-    target, labels = intake.fields[intake.names.index(choices.target)], profiles[choices.target]
+    if choices.target in choices.numeric:
+        return
+    target, labels = intake.named(choices.target), profiles[choices.target]
     classes = labels.distinct or 0
     looks_like = _looks_like(target, labels, choices)
     if looks_like is None and classes <= MAX_CLASSES:
@@ -75,10 +118,16 @@ def check_target(intake: Intake, profiles: Mapping[str, Profile], choices: Choic
             "and not a class.",
             **figures,
         )
+    elif looks_like == identifiers.MEASUREMENT and target.storage in ("date", "timestamp"):
+        fault = _(
+            "The target, {name!q}, has {distinct:,} different dates in {rows:,} rows. A tree predicts "
+            "classes or numbers, such as a number of days.",
+            **figures,
+        )
     elif looks_like == identifiers.MEASUREMENT:
         fault = _(
-            "The target, {name!q}, has {distinct:,} different values in {rows:,} rows, like a measurement "
-            "and not a class.",
+            "The target, {name!q}, has {distinct:,} different values in {rows:,} rows, and they are codes "
+            "or text. If they are amounts, add --numeric {name!q}.",
             **figures,
         )
     else:
@@ -91,7 +140,7 @@ def check_target(intake: Intake, profiles: Mapping[str, Profile], choices: Choic
     sizes = {
         other: profile.distinct or (profile.finite_range[1] - profile.finite_range[0] + 1) * profile.is_whole
         for other, profile in reversed(list(profiles.items()))
-        if other != target.name and profile.distinct != profile.known
+        if other not in (target.name, choices.count, choices.weight) and profile.distinct != profile.known
     }
     likely = sorted(
         (other for other in sizes if 2 <= sizes[other] <= _MOST_CLASSES_TO_SUGGEST), key=sizes.__getitem__
@@ -117,18 +166,20 @@ def _without_blank_labels(profile: Profile) -> Profile:
     )
 
 
-def _last_filled_column(engine: Engine, intake: Intake, fields: Sequence[Field], rows: int) -> str | None:
+def _last_filled_column(engine: Engine, intake: Intake, fields: Sequence[Field]) -> str | None:
     """The last of the fields that has a value in most rows."""
     for batch in batches([column for column in reversed(fields) if column.storage]):
         counts = [count_if(is_known(trimmed(column))).as_(f"n{place}") for place, column in enumerate(batch)]
-        [filled] = engine.rows("profile", exp.select(*counts).from_(relation(intake.rows)))
+        [(rows, *filled)] = engine.rows(
+            "profile", exp.select("count(*) as n", *counts).from_(relation(intake.rows))
+        )
         for column, count in zip(batch, filled, strict=True):
             if count * 2 > rows:
                 return column.name
     return None
 
 
-def keep_labelled(intake: Intake, target: Field, profile: Profile) -> Profile:
+def keep_labelled(intake: Intake, target: Field, profile: Profile, *, is_counted: bool = False) -> Profile:
     """Leave out the rows that have no label, and from the profile a typed source's blank cells."""
     unlabelled = profile.rows - profile.known
     intake.facts["unlabelled_rows"] = str(unlabelled)
@@ -137,9 +188,16 @@ def keep_labelled(intake: Intake, target: Field, profile: Profile) -> Profile:
     has_label = is_known(target.value)
     if blanks := sorted(cell for cell in profile.cells if cell not in profile.values):
         has_label = exp.not_(target.value.isin(*map(exp.convert, blanks)))
-    intake.rows = exp.select("*").from_(relation(intake.rows)).where(has_label)
+    intake.keep(has_label)
     intake.notices.append(
         plural(
+            "Left out {n:,} case with no value of {name!q}.",
+            "Left out {n:,} cases with no value of {name!q}.",
+            n=unlabelled,
+            name=target.name,
+        )
+        if is_counted
+        else plural(
             "Left out {n:,} row with no value of {name!q}.",
             "Left out {n:,} rows with no value of {name!q}.",
             n=unlabelled,
@@ -150,4 +208,28 @@ def keep_labelled(intake: Intake, target: Field, profile: Profile) -> Profile:
         profile
         if target.written
         else replace(profile, cells={cell: profile.cells[cell] for cell in profile.values})
+    )
+
+
+def keep_measured(intake: Intake, target: Field, finite: Profile, *, is_counted: bool = False) -> None:
+    """Leave out the rows whose numeric target is missing or infinite."""
+    n, name = finite.rows - finite.known, target.name
+    intake.facts["unlabelled_rows"] = str(n)
+    if not n:
+        return
+    intake.keep(is_finite(target))
+    intake.notices.append(
+        plural(
+            "Left out {n:,} case in which {name!q} is missing or infinite.",
+            "Left out {n:,} cases in which {name!q} is missing or infinite.",
+            n=n,
+            name=name,
+        )
+        if is_counted
+        else plural(
+            "Left out {n:,} row in which {name!q} is missing or infinite.",
+            "Left out {n:,} rows in which {name!q} is missing or infinite.",
+            n=n,
+            name=name,
+        )
     )

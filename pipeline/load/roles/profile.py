@@ -11,17 +11,20 @@ from sqlglot import exp
 from ...engines.base import Engine
 from ...limits import MAX_VALUES_PER_ATTRIBUTE
 from ...model.predicates import double_sql
-from ...sql_builder import fill, relation
+from ...sql_builder import Filling, fill, relation
 from ..cells.spellings import one_spelling, settle
-from ..fields import Field, batches, union_all
+from ..fields import FIRST_ROWS, Field, batches, first_rows, union_all
 
 # Room for missing cells and other spellings, beside the values.
 _MOST_CELLS = 2 * MAX_VALUES_PER_ATTRIBUTE
 _LARGEST_EXACT_WHOLE = 2.0**53
+MOST_NUMBERED_CLASSES = 30
 
 
 @dataclass(frozen=True)
 class Profile:
+    """Where a column counts the cases, the rows here are those of the expanded table."""
+
     known: int  # rows that have a value
     distinct: int | None
     # Of categories: the rows of each cell, and the value of each that is not missing.
@@ -35,34 +38,84 @@ class Profile:
     is_whole: bool = False
 
 
+@dataclass(frozen=True)
+class Profiler:
+    """The rows to profile, and how."""
+
+    engine: Engine
+    rows: exp.Expr
+    keep_case: bool
+    count: exp.Expr | None = None
+
+    def categories(self, fields: Sequence[Field]) -> list[Profile]:
+        return profile_categories(self.engine, self.rows, fields, self.keep_case, self.count)
+
+    def numbers(self, fields: Sequence[Field]) -> list[Profile]:
+        return profile_numbers(self.engine, self.rows, fields, self.count)
+
+    def glance(self, column: Field) -> Profile:
+        """A column's cells. If the first rows already have too many for numbered classes, only theirs."""
+        if column.is_number or (column.written and column.code is None):
+            [seen] = replace(self, rows=first_rows(self.rows)).categories([column])
+            if seen.rows < FIRST_ROWS:
+                return seen
+            if (seen.distinct or 0) > MOST_NUMBERED_CLASSES:
+                return replace(seen, is_complete=False)
+        return self.categories([column])[0]
+
+
 def profile_categories(
-    engine: Engine, rows: exp.Expr, fields: Sequence[Field], keep_case: bool
+    engine: Engine, rows: exp.Expr, fields: Sequence[Field], keep_case: bool, count: exp.Expr | None = None
 ) -> list[Profile]:
     profiles = []
     for batch in batches(fields):
         counts: list[dict[Any, int]] = [{} for _ in batch]
-        for place, cell, count in engine.rows("profile", _cell_counts_sql(engine, rows, batch)):
-            counts[place][cell] = count
+        for place, cell, n in engine.rows("profile", _cell_counts_sql(engine, rows, batch, count)):
+            counts[place][cell] = n
         for column, cells in zip(batch, counts, strict=True):
             profile = _from_counts(column, cells, keep_case)
             if len(cells) == _MOST_CELLS:
-                query = fill("load/distinct_cells", rows=rows, cell=column.value)
-                total, known, distinct = engine.rows("profile", query)[0]
-                profile = replace(profile, rows=total, known=known, distinct=distinct, is_complete=False)
+                size = profile_size(engine, rows, column, count)
+                profile = replace(size, cells=profile.cells, values=profile.values)
             profiles.append(profile)
     return profiles
 
 
-def _cell_counts_sql(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> exp.Query:
-    cells, most = (
-        [column.value if column.code is None else column.code for column in fields],
-        exp.convert(_MOST_CELLS),
-    )
+def profile_size(engine: Engine, rows: exp.Expr, column: Field, count: exp.Expr | None) -> Profile:
+    """A column's figures, without any of its cells."""
+    known = _cases_with(exp.column("cell"), count)
+    query = fill("load/distinct_cells", rows=rows, cell=column.value, known=known, **_counting(count))
+    [(total, known_cases, distinct)] = engine.rows("profile", query)
+    return Profile(known_cases, distinct, is_complete=False, rows=total)
+
+
+def _counting(count: exp.Expr | None) -> dict[str, Filling]:
+    """What a query selects from each row, and how it then counts the cases."""
+    if count is None:
+        return {"cases": [], "n": exp.Count(this=exp.Star())}
+    return {"cases": [count.as_("cases")], "n": _sum(exp.column("cases"))}
+
+
+def _cases_with(cell: exp.Expr, count: exp.Expr | None) -> exp.Expr:
+    if count is None:
+        return exp.Count(this=cell)
+    return _sum(exp.case().when(cell.is_(exp.Null()), "0").else_(exp.column("cases")))
+
+
+def _sum(cases: exp.Expr) -> exp.Expr:
+    return exp.cast(exp.Sum(this=cases), "bigint")
+
+
+def _cell_counts_sql(
+    engine: Engine, rows: exp.Expr, fields: Sequence[Field], count: exp.Expr | None
+) -> exp.Query:
+    cells = [column.value if column.code is None else column.code for column in fields]
+    shared = {"rows": rows, "most": exp.convert(_MOST_CELLS), **_counting(count)}
     if len(cells) > 1 and (in_turn := engine.each_in_turn([exp.cast(cell, "text") for cell in cells])):
-        return fill("load/cell_counts_at_once", rows=rows, parts_and_values=in_turn, most=most)
+        return fill("load/cell_counts_at_once", parts_and_values=in_turn, **shared)
     return union_all(
         [
-            fill("load/cell_counts", rows=rows, place=exp.convert(place), cell=cell, most=most)
+            fill("load/cell_counts", place=exp.convert(place), cell=cell, **shared)
             for place, cell in enumerate(cells)
         ]
     )
@@ -88,31 +141,36 @@ def as_double(engine: Engine, column: Field) -> exp.Expr:
     return exp.cast(column.value, "double")
 
 
-def profile_numbers(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Profile]:
+def profile_numbers(
+    engine: Engine, rows: exp.Expr, fields: Sequence[Field], count: exp.Expr | None = None
+) -> list[Profile]:
     """The range of each column of numbers or dates. Counting distinct values is dearer, and is left out."""
     profiles = []
     for batch in batches(fields):
         doubles = [as_double(engine, column) for column in batch]
         for number, (known, low, high, fraction) in zip(
-            doubles, _figures(engine, rows, doubles), strict=True
+            doubles, _figures(engine, rows, doubles, count), strict=True
         ):
             is_whole = not fraction and max(-low, high) < _LARGEST_EXACT_WHOLE
             if math.isinf(low) or math.isinf(high):
                 finite = exp.case().when(exp.Abs(this=number.copy()) < double_sql(math.inf), number)
-                [(_, low, high, _)] = _figures(engine, rows, [finite])
+                [(_, low, high, _)] = _figures(engine, rows, [finite], None)
             profiles.append(Profile(int(known), None, finite_range=(low, high), is_whole=is_whole))
     return profiles
 
 
-def _figures(engine: Engine, rows: exp.Expr, doubles: Sequence[exp.Expr]) -> list[list[float]]:
+def _figures(
+    engine: Engine, rows: exp.Expr, doubles: Sequence[exp.Expr], count: exp.Expr | None
+) -> list[list[float]]:
     """In one scan, each number's count, least and greatest value, and greatest fractional part."""
     figures: list[exp.Expr] = []
     for place in range(len(doubles)):
         number = partial(exp.column, f"x{place}")
         fraction = exp.Sub(this=number(), expression=exp.Floor(this=number()))
-        figures += [exp.Count(this=number()), exp.Min(this=number()), exp.Max(this=number())]
+        figures += [_cases_with(number(), count), exp.Min(this=number()), exp.Max(this=number())]
         figures.append(exp.Max(this=fraction))
     named = [number.as_(f"x{place}") for place, number in enumerate(doubles)]
+    named += [] if count is None else [count.as_("cases")]
     source = exp.select(*named, copy=False).from_(relation(rows), copy=False).subquery("numbers", copy=False)
     [found] = engine.rows("profile", exp.select(*figures, copy=False).from_(source, copy=False))
     return [[figure or 0.0 for figure in found[start : start + 4]] for start in range(0, len(found), 4)]

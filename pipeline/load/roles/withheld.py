@@ -8,7 +8,7 @@ from ...engines.base import Engine
 from ...sql_builder import fill
 from ..fields import Field, batches
 from . import identifiers
-from .profile import Profile
+from .profile import Profile, Profiler, profile_size
 
 # Counting a column's distinct values is dear, so it is done where many of the first rows differ.
 _FIRST_ROWS = 1000
@@ -16,22 +16,18 @@ _SUSPECT_SHARE = 0.3
 
 
 def profile_withheld(
-    engine: Engine, rows: exp.Expr, ignored: Sequence[Field], undecided: Sequence[Field]
+    profiler: Profiler, ignored: Sequence[Field], undecided: Sequence[Field]
 ) -> dict[str, Profile]:
     """The sizes of the ignored columns, and of those undecided ones that are identifiers."""
-    profiles = {column.name: _size(engine, rows, column) for column in ignored}
+    engine, rows, count = profiler.engine, profiler.rows, profiler.count
+    profiles = {column.name: profile_size(engine, rows, column, count) for column in ignored}
     for column in _suspects(engine, rows, [each for each in undecided if each.storage in ("text", "other")]):
-        profile = _size(engine, rows, column)
-        if identifiers.key_reason(column, profile, False) or identifiers.unique_text_reason(profile):
+        profile = profile_size(engine, rows, column, count)
+        is_key = count is not None and identifiers.is_key_name(column.name)
+        by_rows = profile_size(engine, rows, column, None) if is_key else profile
+        if identifiers.key_reason(column, by_rows, False) or identifiers.unique_text_reason(profile):
             profiles[column.name] = profile
     return profiles
-
-
-def _size(engine: Engine, rows: exp.Expr, column: Field) -> Profile:
-    [(total, known, distinct)] = engine.rows(
-        "profile", fill("load/distinct_cells", rows=rows, cell=column.value)
-    )
-    return Profile(known, distinct, is_complete=False, rows=total)
 
 
 def _suspects(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Field]:

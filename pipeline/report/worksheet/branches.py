@@ -14,7 +14,10 @@ MERGED = -1  # the code of a branch that stands for several
 def every_branch(tree: Tree, candidate: Candidate) -> list[Branch]:
     """Those with no rows too, since an edit of a workbook's data could fill them."""
     stored = {branch.code: branch for branch in candidate.branches}
-    codes = [*candidate.codes, *[MISSING] * candidate.attribute.has_missing]
+    has_own_branch = candidate.attribute.has_missing and (
+        tree.missing != "join" or candidate.kind == "values"
+    )
+    codes = [*candidate.codes, *[MISSING] * has_own_branch]
     return [stored.get(code) or _empty(tree, code, candidate.value(code)) for code in codes]
 
 

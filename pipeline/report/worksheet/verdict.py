@@ -2,7 +2,7 @@
 
 import math
 
-from ...messages import Message, _
+from ...messages import Message, _, verbatim
 from ...store.run_file import RunFile
 from ..steps import Candidate, Decision, NodeSteps
 from ..wording import listing, percent, rounded
@@ -10,6 +10,7 @@ from ..wording import listing, percent, rounded
 _BARRED = {
     "inseparable": _("does not separate the rows"),
     "by_chance": _("many values, and no more gain than by chance"),
+    "min_leaf": _("a branch would have fewer rows than --min-leaf"),
     "small_branches": _("lacks two branches of 2 rows"),
     "threshold_cost": _("gains less than its threshold costs"),
     "below_average": _("gain below C4.5's average"),
@@ -20,6 +21,8 @@ _PRUNING_RULES = {
     "collapse": _("C4.5's collapsing"),
     "pre": _("Pre-pruning"),
     "post": _("Post-pruning"),
+    "ccp": _("Weakest-link pruning"),
+    "max-leaves": verbatim("--max-leaves"),
 }
 
 
@@ -110,6 +113,12 @@ def _comparison(decision: Decision) -> Message:
                 "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
                 leaf=leaf,
                 split=split,
+            )
+        case "ccp" | "max-leaves":
+            return _(
+                "the training loss is {leaf} as a leaf and {split} as a split",
+                leaf=rounded(decision.as_leaf),
+                split=rounded(decision.as_split),
             )
         case "collapse":
             return _("{leaf} training errors as a leaf and {split} as a split", leaf=leaf, split=split)

@@ -1,0 +1,72 @@
+"""What a row adds to the sums, and the columns that carry it from level to level."""
+
+import operator
+from collections.abc import Sequence
+from functools import reduce
+
+from sqlglot import exp
+
+from ..engines.base import Engine
+from ..load.table import Table
+from ..model.numbers import Numbers
+from ..model.predicates import double_sql
+from ..model.target import Target
+
+CASES = "cases"
+
+
+def amount_cells(
+    table: Table, target: Target, cells: dict[str, exp.Expr] | None = None
+) -> dict[str, exp.Expr]:
+    """The columns `cases`, `weight` and `y`, where the table has them. `cells` are the table's, by name."""
+    cells = cells or {column.name: column.value for column in table.columns}
+    amounts: dict[str, exp.Expr] = {}
+    if count := table.with_role("count"):
+        amounts[CASES] = exp.cast(cells[count.name], "bigint")
+    if target.is_weighted:
+        weight = table.with_role("weight")
+        amounts["weight"] = exp.cast(cells[weight.name], "double") if weight else double_sql(1)
+    if isinstance(target, Numbers):
+        amounts["y"] = exp.cast(cells[target.name], "double") - double_sql(target.centre)
+    return amounts
+
+
+class Amounts:
+    """`cases` is how many cases a row stands for. Under `spread` it is shared out among the branches."""
+
+    def __init__(self, engine: Engine, target: Target, names: Sequence[str], *, spread: bool = False) -> None:
+        self._names, self._spread = names, spread
+        self._others = [exp.column(name) for name in names if name != CASES]
+        self._cases = [exp.column(CASES)] if spread or CASES in names else []
+        self.columns = [*self._cases, *self._others]
+        self.sums: list[exp.Expr] = []
+        for place, term in enumerate(target.terms):
+            if term:
+                total: exp.Expr = exp.Sum(this=reduce(operator.mul, [*map(exp.column, term), *self._cases]))
+            elif spread:
+                total = engine.precise_sum(exp.column(CASES))
+            else:
+                total = (
+                    exp.cast(exp.Sum(this=exp.column(CASES)), "bigint")
+                    if self._cases
+                    else exp.Count(this=exp.Star())
+                )
+            self.sums.append(total.as_(_sum_name(place)))
+        self.sum_names = [_sum_name(place) for place in range(len(self.sums))]
+
+    def weighted_sum(self, figure: exp.Expr) -> exp.Expr:
+        factors = [*self._cases, *(column for column in self._others if column.name == "weight")]
+        return exp.Sum(this=reduce(operator.mul, factors, figure))
+
+    def at_root(self, cases: str = CASES) -> list[exp.Expr]:
+        """From the encoded rows, whose column of cases has this name."""
+        whole = exp.column(cases) if CASES in self._names else exp.convert(1)
+        start = exp.cast(whole, "double") if self._spread else whole
+        return [*(start.as_(CASES) for _ in self._cases), *self._others]
+
+    def below(self, share: exp.Expr) -> list[exp.Expr]:
+        return [(exp.column(CASES) * share).as_(CASES), *self._others] if self._spread else list(self.columns)
+
+
+def _sum_name(place: int) -> str:
+    return f"sum_{place}" if place else "n"

@@ -1,0 +1,18 @@
+"""Growth from a partial tree that is given: by --first, or by the edits of `gaintree regrow`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..model.split import NO_SPLIT, Split
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a node is to be, and then the nodes below it. Pruning leaves it as it is."""
+
+    attribute: int = NO_SPLIT  # with NO_SPLIT, a leaf
+    # The one of these that gains most is taken. With none, the attribute's own best split is.
+    splits: tuple[Split, ...] = ()
+    # False for a node that the learner chose, and that only leads to one set by hand.
+    by_hand: bool = True
+    below: Mapping[int, "Plan"] = field(default_factory=dict)  # by branch

@@ -1,0 +1,108 @@
+"""The subtree of at most N leaves with the least training loss. Leaves with no rows don't count."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import InputError
+from ...messages import _
+from ...model.arrays import Flags, Floats, Ints
+from ...model.settings import Criterion
+from ...model.tree import Tree
+from .rule import Decisions, Evidence, Rule
+
+_TIE = 1e-12
+
+
+class Subtrees:
+    """The best subtree of each size up to `most`, by dynamic programming from the leaves up."""
+
+    def __init__(self, tree: Tree, most: int, criterion: Criterion, must_stay: Flags | None = None) -> None:
+        self._tree = tree
+        self.own_loss: Floats = tree.target.impurity(tree.sums, criterion) * tree.n
+        must_stay = np.zeros(len(tree), bool) if must_stay is None else must_stay
+        # For each split and each of its children: the child's leaves, by those of the children so far.
+        self._shares: dict[int, list[tuple[int, Ints]]] = {}
+        # The least loss with exactly k leaves, at place k.
+        losses: dict[int, Floats] = {}
+        self.as_split: dict[int, Floats] = {}
+        for node in reversed(_within_reach(tree, most, must_stay)):
+            total, shares = np.zeros(1), []
+            for child in tree.children(node):
+                if tree.n[child] > 0:
+                    total, share = _combined(
+                        total, losses.pop(child, np.array([np.inf, self.own_loss[child]])), most
+                    )
+                    shares.append((child, share))
+            self._shares[node], self.as_split[node] = shares, total
+            losses[node] = total.copy()
+            losses[node][1] = np.inf if must_stay[node] else self.own_loss[node]
+        self.loss: Floats = losses.get(0, np.array([np.inf, self.own_loss[0]]))
+
+    def size(self, most: int) -> int:
+        """The leaves of the best subtree with at most so many: the fewest, if several are as good."""
+        loss = self.loss[: most + 1]
+        return int(np.argmax(loss <= loss.min() + _TIE * self.own_loss[0]))
+
+    def leaves_at(self, size: int) -> dict[int, int]:
+        """The nodes with rows of the best subtree of that size, each with the leaves below it."""
+        leaves, waiting = {}, [(0, size)]
+        while waiting:
+            node, count = waiting.pop()
+            leaves[node] = count
+            for child, share in reversed(self._shares[node]) if count > 1 else ():
+                waiting.append((child, int(share[count])))
+                count -= int(share[count])
+        return leaves
+
+    def subtree(self, most: int) -> Tree:
+        cut = self._tree.cut.copy()
+        for node, leaves in self.leaves_at(self.size(most)).items():
+            cut[node] |= leaves == 1 and self._tree.is_split[node]
+        return replace(self._tree, cut=cut)
+
+
+def _within_reach(tree: Tree, most: int, must_stay: Flags) -> list[int]:
+    """The splits that a subtree of so many leaves could hold."""
+    added = np.bincount(tree.parent[1:], tree.n[1:] > 0, len(tree)) - 1
+    needed = 1 + added
+    for level in tree.levels[1:]:
+        needed[level] = needed[tree.parent[level]] + added[level]
+    return list(np.flatnonzero(tree.is_split & ((needed <= most) | must_stay)).tolist())
+
+
+def _combined(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
+    """The least sum of two losses for each number of leaves in all, and how many of them are the second's."""
+    total = np.full(min(len(first) + len(second) - 1, max(most, 1) + 1), np.inf)
+    share = np.zeros(len(total), int)
+    swapped = len(first) < len(second)
+    longer, shorter = (second, first) if swapped else (first, second)
+    for own, loss in enumerate(shorter[: len(total)].tolist()):
+        tried = longer[: len(total) - own] + loss
+        better = np.flatnonzero(tried < total[own : own + len(tried)] * (1 - _TIE))
+        total[own + better], share[own + better] = tried[better], better if swapped else own
+    return total, share
+
+
+def best_subtree(tree: Tree, leaves: int, criterion: Criterion = "gain") -> Tree:
+    return Subtrees(tree, leaves, criterion).subtree(leaves)
+
+
+def decide(tree: Tree, evidence: Evidence) -> Decisions:
+    """A split that stays is priced as the subtree has it, and one that is cut as the tree had it."""
+    most = evidence.settings.max_leaves
+    assert most is not None
+    subtrees = Subtrees(tree, most, evidence.settings.criterion, evidence.is_planned)
+    if np.isinf(subtrees.loss.min()):
+        raise InputError(_("The splits that are set by hand need more than --max-leaves {most}.", most=most))
+    leaves = {node: n for node, n in subtrees.leaves_at(subtrees.size(most)).items() if tree.is_split[node]}
+    node = np.array(sorted(leaves), np.int64)
+    whole = tree.add_up(subtrees.own_loss * tree.is_leaf)
+    as_split = [
+        subtrees.as_split[each][leaves[each]] if leaves[each] > 1 else whole[each] for each in node.tolist()
+    ]
+    cut = np.array([leaves[each] == 1 for each in node.tolist()], bool)
+    return Decisions(node, subtrees.own_loss[node], np.array(as_split), cut, tree.n[node])
+
+
+RULE = Rule("max-leaves", decide, lambda leaf, split: _("pruned to keep within --max-leaves"))

@@ -1,0 +1,161 @@
+"""The columns that say how much a row stands for: its count of cases, and its weight."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from sqlglot import exp
+
+from ...engines.base import Engine
+from ...errors import InputError
+from ...messages import Message, _, plural, sentences
+from ...model.predicates import double_sql
+from ...names import fold
+from ...sql_builder import fill, relation
+from ..cells.categories import trimmed
+from ..fields import Field, Intake, count_if, first_rows, is_known
+from . import identifiers
+from .choices import Choices
+from .profile import profile_numbers
+from .typist import Typist
+
+Amount = Literal["count", "weight"]
+AMOUNTS: tuple[Amount, ...] = ("count", "weight")
+
+COUNTS_BY_NAME = _("a count's name, beside categories that never repeat as a row")
+_COUNT_NAMES = frozenset(("count", "n", "freq", "frequency", "计数", "人数", "频数", "計數", "人數", "頻數"))
+# Up to here a double holds every whole number.
+_MOST_CASES = 2**53
+# Sums of squares must stay within a double.
+_MOST_WEIGHT = 1e100
+_RULES = {
+    "count": _("A count has to be a whole number, 0 or more; for fractions there is --weight."),
+    "weight": _("A weight has to be a finite number, 0 or more."),
+}
+
+
+def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: Typist) -> Field | None:
+    """The count column of a frequency table, where no option says what it is."""
+    named = [
+        column
+        for column in intake.fields
+        if fold(column.name) in _COUNT_NAMES and column.storage and not choices.speaks_of(column)
+    ]
+    if choices.count or len(named) != 1:
+        return None
+    [column] = named
+    others = [
+        other
+        for other in intake.fields
+        if other.storage and other.name not in (column.name, choices.weight)
+        if not identifiers.is_key_name(other.name)
+    ]
+    if len(others) < 2 or any(
+        _repeat(engine, rows, others) for rows in (first_rows(intake.rows), intake.rows)
+    ):
+        return None
+    if not _holds_whole_numbers(engine, intake.rows, typist.if_plain(column)):
+        return None
+    if all(_is_category(engine, intake, other, choices, typist) for other in others):
+        return column
+    intake.notices.append(
+        _(
+            "{name!q} is read as an ordinary number. If it says how many cases each row stands for, "
+            "add --count {name!q}.",
+            name=column.name,
+        )
+    )
+    return None
+
+
+def _repeat(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> bool:
+    cells = [column.value if column.code is None else column.code for column in fields]
+    return bool(engine.rows("profile", fill("load/repeated_row", rows=rows, cells=cells)))
+
+
+def _holds_whole_numbers(engine: Engine, rows: exp.Expr, column: Field) -> bool:
+    if not column.is_number:
+        return False
+    [profile] = profile_numbers(engine, rows, [column])
+    return profile.known > 0 and profile.is_whole
+
+
+def _is_category(engine: Engine, intake: Intake, column: Field, choices: Choices, typist: Typist) -> bool:
+    if column.name in choices.ignore | choices.categorical or column.declared == "categorical":
+        return True
+    typed = typist.if_plain(column)
+    if column.name in choices.numeric or typed.storage in ("date", "timestamp"):
+        return False
+    if not typed.is_number:
+        return True
+    [profile] = profile_numbers(engine, intake.rows, [typed])
+    return column.name == choices.target and identifiers.may_number_classes(profile)
+
+
+def keep_amounts(engine: Engine, intake: Intake, target: Field, amount: Amount, typed: Field) -> Field:
+    """Check a count or weight in the rows that have a label, and leave out those in which it is zero."""
+    if not typed.is_number:
+        raise InputError(
+            _("{name!q} has to hold numbers, to be read as {option}.", name=typed.name, option=f"--{amount}")
+        )
+    number = exp.cast(typed.value, "double")
+    is_valid = exp.and_(number >= 0, number < double_sql(math.inf))
+    if amount == "count":
+        is_valid = exp.and_(is_valid, number.eq(exp.Floor(this=number.copy())))
+    is_wrong = exp.and_(is_known(trimmed(target)), exp.case().when(is_valid, exp.false()).else_(exp.true()))
+    is_kept = exp.and_(is_valid, number > 0)
+    figures = [count_if(test).as_(f"n{n}") for n, test in enumerate((is_wrong, number.eq(0), is_kept))]
+    total = exp.Sum(this=exp.case().when(is_kept, number)).as_("total")
+    query = exp.select(*figures, total, "count(*) as n").from_(relation(intake.rows))
+    [(wrong, zeros, kept, cases, rows)] = engine.rows("profile", query)
+    if wrong:
+        raise InputError(sentences(_wrong_cell(engine, intake, typed, is_wrong), _RULES[amount]))
+    if zeros and not kept:
+        raise InputError(_("{name!q} is 0 in every row, so no row counts.", name=typed.name))
+    if kept and cases > (limit := _MOST_CASES if amount == "count" else _MOST_WEIGHT):
+        raise InputError(
+            _(
+                "{name!q} adds up to {sum:.3g}; the limit is {limit:.3g}.",
+                name=typed.name,
+                sum=cases,
+                limit=limit,
+            )
+        )
+    if kept < rows:
+        intake.keep(is_kept)
+    if zeros:
+        intake.notices.append(
+            plural(
+                "Left out {n:,} row in which {name!q} is 0.",
+                "Left out {n:,} rows in which {name!q} is 0.",
+                n=zeros,
+                name=typed.name,
+            )
+        )
+    # An engine may cast a row that the filter is about to drop.
+    safe = exp.case().when(is_kept, number) if kept < rows else number
+    return replace(typed, value=exp.cast(safe, "bigint") if amount == "count" else number, storage="number")
+
+
+def _wrong_cell(engine: Engine, intake: Intake, column: Field, is_wrong: exp.Expr) -> Message:
+    cell = exp.cast(column.original, "text")
+    if engine.is_remote:
+        query = exp.select(exp.Min(this=cell)).from_(relation(intake.rows)).where(is_wrong)
+        [(text,)] = engine.rows("profile", query)
+        if text is None:
+            return _("A row has no value of {name!q}.", name=column.name)
+        return _("A row has {cell!q} in {name!q}.", cell=text, name=column.name)
+    condition = exp.and_(*intake.filters, is_wrong)
+    query = fill("load/first_cell", rows=intake.all_rows, cell=cell, condition=condition)
+    [(row, text)] = engine.rows("profile", query)
+    if not (text or "").strip():
+        return _("Data row {row:,} has no value of {name!q}.", row=row, name=column.name)
+    return _("Data row {row:,} has {cell!q} in {name!q}.", row=row, cell=text, name=column.name)
+
+
+def sizes(engine: Engine, rows: exp.Expr, count: exp.Expr) -> tuple[int, int]:
+    """The rows, and the cases that they stand for."""
+    cases = exp.cast(exp.Sum(this=count.copy()), "bigint").as_("cases")
+    [(n, total)] = engine.rows("profile", exp.select("count(*) as n", cases).from_(relation(rows)))
+    return n, total or 0

@@ -1,0 +1,63 @@
+"""Options whose values have parts, such as size=S,M,L or 5%."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from .errors import InputError
+from .messages import _
+
+
+def _pairs(given: Any, *, at_last_sign: bool) -> Iterable[tuple[str, Any]]:
+    """A name or a value may itself hold an equals sign, as <=50K does."""
+    if isinstance(given, Mapping):
+        return ((str(name), value) for name, value in given.items())
+    texts = [given] if isinstance(given, str) else map(str, given or ())
+    return ((text.rpartition("=") if at_last_sign else text.partition("="))[::2] for text in texts)
+
+
+def lists_by_column(given: Any, option: str) -> dict[str, tuple[str, ...]]:
+    lists = {}
+    for name, values in _pairs(given, at_last_sign=False):
+        if isinstance(values, str):
+            values = next(
+                csv.reader([values], delimiter="," if "," in values else "，", skipinitialspace=True), []
+            )
+        lists[name] = tuple(str(value).strip() for value in values)
+        if not lists[name] or not all(lists[name]):
+            raise InputError(
+                _(
+                    "{option} is a column and a list, as in COL=a,b,c; got {given!q}.",
+                    option=option,
+                    given=name,
+                )
+            )
+    return lists
+
+
+def costs_by_label(given: Any) -> dict[str, float]:
+    costs = {}
+    for label, cost in _pairs(given, at_last_sign=True):
+        costs[label] = math.nan
+        with suppress(TypeError, ValueError):
+            costs[label] = float(cost)
+        if not label or not 0 < costs[label] < math.inf:
+            raise InputError(
+                _(
+                    "--cost is a class and a number above 0, as in bad=20; got {given!q}.",
+                    given=f"{label}={cost}".lstrip("="),
+                )
+            )
+    return costs
+
+
+def rows_or_share(given: int | str, rows: int, option: str) -> int:
+    """A number of rows, or a percentage of these."""
+    if match := re.fullmatch(r"([0-9]+)|([0-9]{1,2}(?:\.[0-9]*)?|\.[0-9]+) ?[%％]", str(given)):
+        return int(match[1]) if match[1] else math.ceil(round(float(match[2]) * rows / 100, 6))
+    raise InputError(
+        _("{option} is a number of rows, or a share such as 5%; got {given!q}.", option=option, given=given)
+    )

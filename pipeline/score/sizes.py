@@ -1,0 +1,49 @@
+"""How well the best subtree of each size does: the `sizes` table."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..learn.prune.max_leaves import Subtrees
+from ..model.arrays import Floats
+from ..model.target import Target
+from ..model.tree import Tree
+from .evaluate import Judgement, at_nodes, pooled
+from .metrics import headline
+
+_SIZES = (*range(1, 25), 28, 32, 40, 48, 64, 96, 128, 192, 256)
+MOST_LEAVES = _SIZES[-1]
+
+
+class Trial(NamedTuple):
+    """A tree, and the sums at its nodes of some labelled rows."""
+
+    tree: Tree
+    subtrees: Subtrees
+    target: Target
+    sums: Floats
+
+
+def sizes(subtrees: Subtrees, leaves: int, trials: Sequence[Trial]) -> Iterator[dict[str, Any]]:
+    """For the sizes that a tree of so many leaves can be cut to. In a cross-validation each fold's is cut."""
+    for size in sorted(
+        {subtrees.size(most) for most in _SIZES if np.isfinite(subtrees.loss[: most + 1]).any()} | {leaves}
+    ):
+        judged = pooled([_judged(trial, None if size == leaves else size) for trial in trials])
+        yield from (
+            {"leaves": size, "metric": metric, "value": value} for metric, value, _label in headline(judged)
+        )
+
+
+def _judged(trial: Trial, size: int | None) -> Judgement:
+    tree = trial.tree
+    if size is None or not np.isfinite(trial.subtrees.loss[: size + 1]).any():
+        node = np.flatnonzero(~tree.pruned)
+    else:
+        node = np.array(sorted(trial.subtrees.leaves_at(trial.subtrees.size(size))))
+    # What is left at a split, once its children have taken theirs, is the rows that stop there.
+    stopped = trial.sums[:, node].T.copy()
+    np.subtract.at(stopped, np.searchsorted(node, tree.parent[node[1:]]), trial.sums[:, node[1:]].T)
+    has_rows = trial.target.rows(stopped.T) > 0.5
+    return at_nodes(tree, trial.target, node[has_rows], stopped.T[:, has_rows])

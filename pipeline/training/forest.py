@@ -1,0 +1,123 @@
+"""Growing and pruning the tree of all rows, and beside it the trees of a cross-validation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from ..count.packing import Packing
+from ..count.roots import Folds, count_all, keep_encoded
+from ..learn.candidates import Candidates
+from ..learn.checks import check_roots
+from ..learn.follow import sums_at_nodes
+from ..learn.grow import Observer, grow
+from ..learn.levels import Grown
+from ..learn.methods.id3 import Choice
+from ..learn.prune import ccp, prune
+from ..learn.prune.rule import Decisions, Evidence
+from ..load.table import Table
+from ..messages import Message, _
+from ..model.arrays import Floats
+from ..model.classes import Classes
+from ..model.settings import Settings
+from ..model.tree import Tree
+from ..score.evaluate import judge, target_of
+from .task import Task
+
+# Trees that grow side by side each have their own copy of the rows, with a count for each class.
+_MOST_COUNTS_SIDE_BY_SIDE = 4_000_000
+
+
+class Learned(NamedTuple):
+    grown: Grown
+    tree: Tree
+    decisions: dict[str, Decisions]
+    unlimited: Tree  # as it was before --max-leaves
+
+
+class Forest:
+    def __init__(
+        self, task: Task, packing: Packing, validation: Table | None, progress: Callable[[Message], None]
+    ) -> None:
+        self._task, self._packing, self._validation, self._progress = task, packing, validation, progress
+        self.settings = task.settings  # with alpha, once that is chosen
+        self.folds = Folds(packing, task.folds) if task.folds else None
+
+    def learn(self, stored_rows: exp.Expr | None, observe: Observer) -> list[Learned]:
+        """The tree of all rows, which is the one that is observed, and then the tree without each fold."""
+        forest = list(self._grow(stored_rows, observe))
+        check_roots([each.tree.rows[0] for each in forest], self._task.table.cases)
+        target = forest[0].tree.target
+        if isinstance(target, Classes):
+            target = target.with_positive(forest[0].tree.sums)
+        forest = [each._replace(tree=replace(each.tree, target=target).narrowed()) for each in forest]
+        if self.settings.prune == "ccp" and self.settings.alpha is None:
+            self.settings = replace(self.settings, alpha=self._best_alpha(forest))
+        return [self._prune(each) for each in forest]
+
+    def _grow(self, stored_rows: exp.Expr | None, observe: Observer) -> Iterator[Grown]:
+        task, spread = self._task, self.settings.spreads
+        held_out = [None, *range(task.folds)]
+        at_once = max(_MOST_COUNTS_SIDE_BY_SIDE // (task.table.row_count * task.target.width), 1)
+        for start in range(0, len(held_out), at_once):
+            if self.folds:
+                counter = self.folds.count_without(held_out[start : start + at_once], spread=spread)
+            else:
+                counter = count_all(self._packing, stored_rows or keep_encoded(self._packing), spread=spread)
+            with counter:
+                yield from grow(
+                    counter, task.method(), partial(self._report, None if start else observe), task.plan
+                )
+
+    def _report(self, observe: Observer | None, candidates: Candidates, choice: Choice) -> None:
+        nodes = candidates.nodes
+        self._progress(
+            _(
+                "Growing: depth {depth}, {nodes:,} open nodes, {rows:,.0f} rows",
+                depth=nodes.depth,
+                nodes=len(nodes.tree),
+                rows=self._task.target.rows(nodes.sums).sum(),
+            )
+        )
+        if observe:
+            observe(candidates, choice)
+
+    def _evidence(self, grown: Grown) -> Evidence:
+        return Evidence(self.settings, grown.is_planned, grown.bits, self._validation_sums)
+
+    def _prune(self, grown: Grown) -> Learned:
+        settings: Settings = self.settings
+        rules = [rule for rule in (*self._task.method().always_prunes_by, settings.prune) if rule != "none"]
+        unlimited, decisions = prune(grown.tree, rules, self._evidence(grown))
+        if settings.max_leaves is None or unlimited.leaf_count <= settings.max_leaves:
+            return Learned(grown, unlimited, decisions, unlimited)
+        tree, limiting = prune(unlimited, ["max-leaves"], self._evidence(grown))
+        return Learned(grown, tree, decisions | limiting, unlimited)
+
+    def _best_alpha(self, forest: list[Grown]) -> float:
+        """By the validation rows if there are some, and else by the folds."""
+        first_rules = self._task.method().always_prunes_by
+        trees = [prune(each.tree, first_rules, self._evidence(each))[0] for each in forest]
+        steps = [
+            ccp.weakest_links(tree, self._evidence(each)) for tree, each in zip(trees, forest, strict=True)
+        ]
+        if self._validation:
+            return ccp.best_alpha(steps[0], [(trees[0], steps[0], self._validation_sums(trees[0]))])
+        assert self.folds is not None
+        trials = []
+        for fold, (tree, own) in enumerate(zip(trees[1:], steps[1:], strict=True)):
+            judged = judge(tree, self._task.table, f"choose alpha: fold {fold}", self.folds.held_out(fold))
+            trials.append((tree, own, judged.sums_at_nodes(tree)))
+        return ccp.best_alpha(steps[0], trials)
+
+    def _validation_sums(self, tree: Tree) -> Floats:
+        """Validation rows may have values and classes that training lacked."""
+        assert self._validation is not None
+        packing = Packing(self._validation, target_of(self._validation, tree.target))
+        codes = [len(column.attribute.values) + 1 for column in packing.features]
+        with count_all(
+            packing, keep_encoded(packing), spread=self.settings.spreads, purpose="validation "
+        ) as counter:
+            return sums_at_nodes(tree, counter, codes)

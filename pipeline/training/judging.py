@@ -1,0 +1,85 @@
+"""Judging the trees on each set of labelled rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlglot import exp
+
+from ..count.roots import Folds
+from ..learn.prune.max_leaves import Subtrees
+from ..load.table import Table
+from ..model.settings import Criterion
+from ..score.evaluate import Judgement, at_nodes, blends, judge, pooled
+from ..score.metrics import confusion, metrics
+from ..score.sizes import MOST_LEAVES, Trial, sizes
+from .forest import Learned
+
+
+class _Test(NamedTuple):
+    learned: Learned
+    table: Table
+    step: str
+    rows: exp.Select | None = None
+
+
+class Judging:
+    """By `evaluated_on`: training, cv, validation or test."""
+
+    def __init__(
+        self, forest: Sequence[Learned], table: Table, folds: Folds | None, held_out: Mapping[str, Table]
+    ) -> None:
+        self._whole, *others = forest
+        self._tests = {"training": [_Test(self._whole, table, "score training rows")]}
+        if folds:
+            self._tests["cv"] = [
+                _Test(own, table, f"score fold {fold} rows", folds.held_out(fold))
+                for fold, own in enumerate(others)
+            ]
+        self._tests |= {
+            name: [_Test(self._whole, own, f"score {name} rows")] for name, own in held_out.items()
+        }
+        self._parts = {on: [self._judge(on, test) for test in tests] for on, tests in self._tests.items()}
+        self.judgements = {on: pooled(parts) for on, parts in self._parts.items()}
+
+    @staticmethod
+    def _judge(on: str, test: _Test) -> Judgement:
+        tree = test.learned.tree
+        # Growth has counted the training rows of each leaf, but not how far each is from the mean.
+        if on == "training" and tree.target.has_classes and not blends(tree, test.table):
+            leaves = np.flatnonzero(tree.is_leaf)
+            return at_nodes(tree, tree.target, leaves, tree.sums[:, leaves])
+        return judge(tree, test.table, test.step, test.rows)
+
+    def tables(self, criterion: Criterion) -> dict[str, list[dict[str, Any]]]:
+        judged = self.judgements.items()
+        return {
+            "confusion": [{"evaluated_on": on, **cell} for on, own in judged for cell in confusion(own)],
+            "metrics": [
+                {"evaluated_on": on, **each._asdict()} for on, own in judged for each in metrics(own)
+            ],
+            "sizes": list(self._sizes(criterion)),
+        }
+
+    def _sizes(self, criterion: Criterion) -> Iterator[dict[str, Any]]:
+        """None for rows that `spread` divides, whose answers don't follow from the sums at nodes."""
+
+        def subtrees_of(learned: Learned) -> Subtrees:
+            return Subtrees(learned.unlimited, MOST_LEAVES, criterion, learned.grown.is_planned)
+
+        subtrees = subtrees_of(self._whole)
+        for on, tests in self._tests.items():
+            if any(blends(test.learned.unlimited, test.table) for test in tests):
+                continue
+            trials = []
+            for test, judged in zip(tests, self._parts[on], strict=True):
+                tree = test.learned.unlimited
+                if on != "training" and tree is not test.learned.tree:
+                    judged = judge(tree, test.table, f"{test.step} at each size", test.rows)
+                sums = tree.sums if on == "training" else judged.sums_at_nodes(tree)
+                own = subtrees if test.learned is self._whole else subtrees_of(test.learned)
+                trials.append(Trial(tree, own, judged.target, sums))
+            yield from (
+                {"evaluated_on": on, **row}
+                for row in sizes(subtrees, self._whole.unlimited.leaf_count, trials)
+            )
