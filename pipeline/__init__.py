@@ -8,17 +8,31 @@ from .version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from .api import Run, open, run
     from .model.tree import Tree
+    from .study.api import exercise, mark
 else:
     # Loaded on first use, so that the command is set up before the long imports begin.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import api
+        from importlib import import_module
 
-        return getattr(api, name)
+        return getattr(
+            import_module(".study.api" if name in ("exercise", "mark") else ".api", __name__), name
+        )
 
     def __dir__() -> list[str]:
         return __all__
 
 
-__all__ = ["EngineError", "GaintreeError", "InputError", "Run", "Tree", "__version__", "open", "run"]
+__all__ = [
+    "EngineError",
+    "GaintreeError",
+    "InputError",
+    "Run",
+    "Tree",
+    "__version__",
+    "exercise",
+    "mark",
+    "open",
+    "run",
+]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import duckdb
 
@@ -20,6 +20,10 @@ from .runner import run_to_folder, write_reports_again
 from .scratch import remove_with, scratch_folder
 from .store.run_file import RunFile
 from .text import Progress
+
+if TYPE_CHECKING:
+    from .study.ask import Answer
+    from .study.check import Checked
 
 
 def _silent(_line: str) -> None:
@@ -85,6 +89,27 @@ class Run:
         lang = lang or self.file.lang
         with speaking(lang):
             return written(explanation(self.file, node, lang, logarithm(log_base)), format)
+
+    def check(self, answers: Mapping[str, float | str], node: int = 0) -> "Checked":
+        """Whether each attribute's figure is right at the digits given, or else the slips that give it."""
+        from .study.check import check
+
+        with speaking(self.file.lang):
+            return check(self.file, answers.items(), node)
+
+    def ask(self, case: Mapping[str, Any]) -> "Answer":
+        """One case's path, and its answer."""
+        from .study.ask import ask
+
+        with speaking(self.file.lang):
+            return ask(self.file, case.items())
+
+    def worksheet(self, out: str | os.PathLike[str], node: int = 0) -> None:
+        """Write a node's blank worksheet, which `gaintree.mark` can mark."""
+        from .study.blank import save_worksheet
+
+        with speaking(self.file.lang):
+            save_worksheet(self.file, node, Path(out).expanduser())
 
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any

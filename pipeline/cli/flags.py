@@ -77,6 +77,7 @@ resources = _flags(
         "--threads", type=int, metavar="N", help=say(_("DuckDB's threads. Default: one for each core."))
     ),
 )
+exercise_method = _choice("method", _("How the tree is to be grown."), default="id3", show_default=True)
 training = _flags(
     reading,
     click.option("--target", metavar="COL", help=say(_("The column to predict. Default: the last."))),

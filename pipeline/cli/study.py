@@ -1,26 +1,23 @@
 """The commands for students and teachers."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import click
 
 from ..errors import InputError
-from ..messages import Language, _
+from ..load import read_text
+from ..messages import Language, _, system_language
+from ..model.settings import MethodName
 from ..score.save import save_export
 from . import flags
 from .language import described, say
 from .runs import opened_run, run_argument
-from .screen import write_result
+from .screen import progress, write_result
 
 _FORMAT_OF_SUFFIX = {".md": "markdown", ".tex": "latex"}
-_log_base = click.option(
-    "--log-base",
-    type=click.Choice(("2", "e", "10")),
-    default="2",
-    show_default=True,
-    help=say(_("The base of the logarithms.")),
-)
 
 
 def _node_or_all(text: str) -> int | Literal["all"]:
@@ -44,7 +41,13 @@ def _node_or_all(text: str) -> int | Literal["all"]:
     type=click.Choice(("text", "markdown", "latex")),
     help=say(_("Default: text, or as --out ends.")),
 )
-@_log_base
+@click.option(
+    "--log-base",
+    type=click.Choice(("2", "e", "10")),
+    default="2",
+    show_default=True,
+    help=say(_("The base of the logarithms.")),
+)
 @click.option("--out", metavar="FILE", help=say(_("The file to write. Default: standard output.")))
 @flags.lang
 def explain(
@@ -74,4 +77,124 @@ def explain(
             write_result(written(blocks, format))
 
 
-COMMANDS = (explain,)
+def _pairs(words: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
+    """Each word parted at its equals sign. A column's name, or a value, may hold one too."""
+    pairs = []
+    for word in words:
+        ways = [
+            (word[: sign.start()].strip(), word[sign.end() :].strip()) for sign in re.finditer("[=＝]", word)
+        ]
+        if not ways:
+            raise InputError(_("Write NAME=VALUE, with no space around the sign; got {given!q}.", given=word))
+        pairs.append(next((way for way in ways if way[0] in names), ways[0]))
+    return pairs
+
+
+@click.command(
+    **described(
+        _("Check gains that you worked out by hand, and name the slip."),
+        _("Give as many digits as you have. D=NUMBER checks the node's own entropy."),
+    )
+)
+@run_argument
+@click.argument("answers", metavar="ATTRIBUTE=NUMBER...", nargs=-1, required=True)
+@click.option("--node", type=int, default=0, metavar="N", help=say(_("The node. Default: 0, the root.")))
+@flags.lang
+def check(run_path: str, answers: tuple[str, ...], node: int, lang: Language | None) -> int:
+    from ..report.terminal.lines import show
+    from ..study.check import check
+
+    with opened_run(run_path, lang) as opened:
+        checked = check(opened.file, _pairs(answers, [each.name for each in opened.tree.attributes]), node)
+    show(checked.lines())
+    return 0 if checked.is_right else 1
+
+
+@click.command(**described(_("Show one case's path down the tree, and its answer.")))
+@run_argument
+@click.argument("cells", metavar="COL=VALUE...", nargs=-1, required=True)
+@flags.lang
+def ask(run_path: str, cells: tuple[str, ...], lang: Language | None) -> None:
+    from ..report.terminal.lines import show
+    from ..study.ask import ask
+
+    with opened_run(run_path, lang) as opened:
+        show(ask(opened.file, _pairs(cells, [each.name for each in opened.tree.attributes])).lines)
+
+
+@click.command(**described(_("Set an exercise: a new table, its blank worksheet, and the key.")))
+@click.option("--out", metavar="DIR", required=True, help=say(_("The folder to write.")))
+@click.option(
+    "--rows", type=int, default=14, metavar="N", show_default=True, help=say(_("The table's size."))
+)
+@click.option(
+    "--seed",
+    "seeds",
+    metavar="TEXT",
+    multiple=True,
+    help=say(_("The same seed gives the same exercise. Repeat it for several. Default: a random one.")),
+)
+@click.option(
+    "--students", metavar="FILE", help=say(_("A text file with a name on each line, as the seeds."))
+)
+@flags.exercise_method
+@flags.lang
+def exercise(
+    out: str,
+    rows: int,
+    seeds: tuple[str, ...],
+    students: str | None,
+    method: MethodName,
+    lang: Language | None,
+) -> None:
+    from ..report.terminal.lines import show
+    from ..study import api
+    from ..study.exercise import exercise_lines
+
+    lang = lang or system_language()
+    if students is not None:
+        if not Path(students).is_file():
+            raise InputError(_("There is no file {source}.", source=students))
+        text = read_text(Path(students), lang, None)
+        names = [" ".join(each.replace(",", " ").split()) for each in text.splitlines()]
+        if not any(names) or not "".join(names).isprintable():
+            raise InputError(
+                _("--students is a text file with a name on each line; {path} is not.", path=students)
+            )
+        seeds += tuple(filter(None, names))
+    with progress() as step:
+        made = api.exercise(out, rows=rows, seed=seeds, method=method, lang=lang, progress=step)
+    show(exercise_lines(made, lang))
+
+
+@click.command(**described(_("Write a node's blank worksheet, for a table of up to 100 rows.")))
+@run_argument
+@click.argument("node", type=int, default=0)
+@click.option("--out", metavar="FILE", required=True, help=say(_("The file to write: .xlsx.")))
+@flags.lang
+def worksheet(run_path: str, node: int, out: str, lang: Language | None) -> None:
+    with opened_run(run_path, lang) as opened:
+        opened.worksheet(out, node)
+    write_result(f"{out}\n")
+
+
+@click.command(
+    **described(
+        _("Mark filled worksheets."),
+        _("RUN may also be a folder of exercises: each sheet then finds its own."),
+    )
+)
+@run_argument
+@click.argument("sheets", metavar="SHEET_OR_FOLDER...", nargs=-1, required=True)
+@click.option("--out", metavar="FILE", help=say(_("Also write the table of marks: .xlsx or .csv.")))
+@flags.lang
+def mark(run_path: str, sheets: tuple[str, ...], out: str | None, lang: Language | None) -> int:
+    from ..report.terminal.lines import show
+    from ..study import api
+
+    marks = api.mark(run_path, *sheets, out=out, lang=lang)
+    show(marks.lines())
+    return 2 if marks.unread else 0
+
+
+COMMANDS = (explain, check, ask, exercise, worksheet, mark)

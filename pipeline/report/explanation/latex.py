@@ -10,12 +10,11 @@ from .tex import tex_formula, tex_text
 _PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{amsmath, amssymb, array, booktabs, longtable, fontspec}
+\usepackage{amsmath, amssymb, array, booktabs, longtable, needspace, fontspec}
 """
 _CHINESE_PACKAGE = "\\usepackage[scheme=plain]{ctex}\n"
 _LAYOUT = r"""\setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt}
-\setlength{\tabcolsep}{4pt}
 \setlength{\LTleft}{0pt}
 \setlength{\LTpre}{4pt}
 \setlength{\LTpost}{4pt}
@@ -25,7 +24,7 @@ _LAYOUT = r"""\setlength{\parindent}{0pt}
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _HEADINGS = {TITLE: "section", PART: "subsection"}
 # In characters: a line of the page, the gap between columns, and the widest column that is never wrapped.
-_LINE, _GAP, _NARROW = 92, 2, 20
+_LINE, _GAP, _NARROW = 92, 3, 20
 
 
 def as_latex(blocks: Iterable[Block]) -> str:
@@ -38,7 +37,8 @@ def _block(block: Block) -> str:
     match block:
         case Heading(text, remark, level):
             beside = rf"\quad\textmd{{\normalsize {_inline(remark)}}}" if remark else ""
-            return rf"\{_HEADINGS.get(level, 'subsubsection')}*{{{_inline(text)}{beside}}}"
+            kind = _HEADINGS.get(level, "subsubsection")
+            return rf"\needspace{{6\baselineskip}}\{kind}*{{{_inline(text)}{beside}}}"
         case Paragraph(content):
             return _inline(content)
         case Code(text):

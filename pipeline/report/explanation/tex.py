@@ -32,8 +32,8 @@ _ESCAPES = {
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
     '"': r"\textquotedbl{}",
-    # In braces, these neither join into a dash nor become an argument of the line break before them.
-    **{mark: f"{{{mark}}}" for mark in "[]*-"},
+    # In braces, these don't become an argument of the line break before them.
+    **{mark: f"{{{mark}}}" for mark in "[]*"},
 }
 _RAISED, _LOWERED = "[²³ᵛ]+", "[₀-₉ₖᵢ]+"
 _ACCENTED = f"[A-Za-z][{''.join(_ACCENTS)}]"
@@ -76,4 +76,6 @@ def _token(match: re.Match[str]) -> str:
 def tex_text(text: str) -> str:
     """Any text, so that TeX prints it and obeys none of it."""
     escaped = "".join(_ESCAPES.get(character, character) for character in text)
+    # Two hyphens would join into a dash, even across braces.
+    escaped = re.sub("-(?=-)", r"-\\kern0pt", escaped)
     return _SYMBOL.sub(lambda symbol: rf"\({tex_formula(symbol[0])}\)", escaped)

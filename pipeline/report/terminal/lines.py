@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -59,12 +60,15 @@ def note(text: str) -> Line:
 
 def command(verb: str, run: RunFile, rest: str = "") -> str:
     """A command on this run, ready to paste."""
-    place = str(run.path.parent if run.path.name == RUN_FILE_NAME else run.path)
+    place = run.path.parent if run.path.name == RUN_FILE_NAME else run.path
+    return f"gaintree {verb} {quoted_path(place)} {rest}".rstrip()
+
+
+def quoted_path(path: Path) -> str:
+    place = str(path)
     if os.name == "nt":
-        place = place if re.fullmatch(r"[\w.:\\-]+", place) else f'"{place}"'
-    elif not re.fullmatch(r"[\w./-]+", place):
-        place = shlex.quote(place)
-    return f"gaintree {verb} {place} {rest}".rstrip()
+        return place if re.fullmatch(r"[\w.:\\-]+", place) else f'"{place}"'
+    return place if re.fullmatch(r"[\w./-]+", place) else shlex.quote(place)
 
 
 def width(spans: Line) -> int:

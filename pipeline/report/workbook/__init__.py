@@ -23,7 +23,7 @@ _MOST_CELLS = 100_000
 
 
 def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
-    rows, why_no_rows = _rows(run)
+    rows, why_no_rows = workbook_rows(run)
     nodes = _nodes(run)
     # Built in memory, so that no row passes through a temporary folder, and a full disk is a plain OSError.
     content = io.BytesIO()
@@ -41,7 +41,7 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
     path.write_bytes(content.getvalue())
 
 
-def _rows(run: RunFile) -> tuple[Rows | None, Message | None]:
+def workbook_rows(run: RunFile) -> tuple[Rows | None, Message | None]:
     """The training rows, or else why the workbook must do without them."""
     if int(run.settings["rows"]) > DATA_SHEET_ROWS:
         return None, _("the table has more than {n} rows", n=DATA_SHEET_ROWS)

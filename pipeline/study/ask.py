@@ -1,0 +1,97 @@
+"""`ask`: one case's way down the tree. It is read and scored as `predict` does any row."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..messages import Message, _, at_most
+from ..model.words import edge_words, join_words
+from ..names import match_column
+from ..options import Options
+from ..report.outline import Entry
+from ..report.terminal.lines import BOLD, Line, Span, as_text, line, table
+from ..report.terminal.summary import node_table
+from ..report.wording import percent
+from ..score.rows import ScoredRows, scratch_engine
+from ..score.scoring import working_stem
+from ..store.run_file import RunFile
+
+
+@dataclass(frozen=True)
+class Answer:
+    prediction: Any
+    probability: float | None
+    path: list[int]  # the nodes, from the root
+    lines: list[Line]
+
+    def __str__(self) -> str:
+        return as_text(self.lines)
+
+
+def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
+    """A column that is not given counts as missing."""
+    tree, lang, case = run.tree, run.lang, _case(run, cells)
+    names = [column.attribute.name for column in run.columns]
+    row = {name: np.array([case.get(name, "")], dtype=object) for name in names}
+    with scratch_engine(options := Options(lang=lang)) as local:
+        scored = ScoredRows(tree, run.columns, row, options, local, run.settings)
+        answers = scored.arrays(scored.answers(stem := working_stem(names), as_text=True))
+        notices = scored.table.notices
+    found = {name.removeprefix(stem): column.tolist()[0] for name, column in answers.items()}
+    prediction, probability, path = found["prediction"], found.get("probability"), [found["node"]]
+    while path[0]:
+        path.insert(0, int(tree.parent[path[0]]))
+    entries = [
+        Entry(node, float(tree.n[node]), "   " * (depth - 1) + "└─ ", edge_words(tree, node, lang))
+        if node
+        else Entry(node, float(tree.n[node]), "", join_words((), lang))
+        for depth, node in enumerate(path)
+    ]
+    result = _("Answer: {target} = {prediction}", target=tree.target.name, prediction=prediction)
+    if probability is not None:
+        result = _(
+            "{what} ({detail})", what=result, detail=_("probability {share}", share=percent(probability))
+        )
+    remarks = [*notices, *_remarks(run, path, case)]
+    lines = [
+        *table(*node_table(run, entries, lang), indent=0),
+        line(),
+        *(line(each.say(lang)) for each in remarks),
+    ]
+    return Answer(prediction, probability, path, [*lines, line(Span(result.say(lang), BOLD))])
+
+
+def _case(run: RunFile, cells: Iterable[tuple[str, object]]) -> dict[str, str]:
+    case: dict[str, str] = {}
+    for given, cell in cells:
+        name = match_column(given, [column.attribute.name for column in run.columns])
+        if name in case:
+            raise InputError(_("{name!q} is given twice.", name=name))
+        case[name] = "" if cell is None else str(cell)
+    return case
+
+
+def _remarks(run: RunFile, path: list[int], case: dict[str, str]) -> Iterator[Message]:
+    """What the tree asked in vain, and where the answer then comes from."""
+    tree, end = run.tree, path[-1]
+    for node in filter(lambda node: tree.is_split[node], path):
+        attribute = tree.split_attribute(node)
+        if not case.get(attribute.name):
+            yield _("Node {node} asks about {name!q}, which was not given.", node=node, name=attribute.name)
+        elif node == end and attribute.is_categorical:
+            yield _(
+                "Node {node} has no branch for {value!q}. The values of {name!q} are {values!q}.",
+                node=node,
+                value=case[attribute.name],
+                name=attribute.name,
+                values=at_most(attribute.values),
+            )
+    if not tree.n[end]:
+        yield _("No training row came this way, so the answer is that of the node above.")
+    elif tree.is_split[end] and tree.missing == "spread":
+        yield _("The case is shared out among that node's branches, and the answer blends theirs.")
+    elif tree.is_split[end]:
+        yield _("The case stops there, and takes that node's answer.")

@@ -1,0 +1,113 @@
+"""`check`: is this figure right at the digits given, and if not, which slip gives it?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..messages import Language, Message, _, at_most
+from ..names import find_name, fold, match_column
+from ..report.terminal.lines import BOLD, DIM, GOOD, Line, Span, as_text, command, line
+from ..report.worksheet.quantities import ENTROPY, GINI
+from ..store.run_file import RunFile
+from .answers import Written, read_answer
+from .problem import Problem, Question
+from .slips import Slip, fitting_slips
+
+_NAMES_OF_THE_NODE = ("d", "ent(d)", "h(d)", "gini(d)")
+_MOST_SLIPS_SHOWN = 5
+_LEAST_PLACES_SHOWN = 4
+
+
+class CheckedFigure(NamedTuple):
+    name: Message
+    given: Written
+    value: float
+    is_right: bool
+    slips: list[Slip]
+
+
+@dataclass(frozen=True)
+class Checked:
+    figures: list[CheckedFigure]
+    explain: str  # the command that shows the steps
+    lang: Language
+
+    @property
+    def is_right(self) -> bool:
+        return all(each.is_right for each in self.figures)
+
+    def lines(self) -> Iterator[Line]:
+        for each in self.figures:
+            figures = {"name": each.name, "given": each.given.text}
+            value = f"{each.value:z.{max(each.given.places, _LEAST_PLACES_SHOWN)}f}"
+            if each.is_right:
+                words = _("{name}: {given} is right ({value}).", **figures, value=value)
+                yield line(Span("✓ ", GOOD), words.say(self.lang))
+            else:
+                words = _("{name}: {given} should be {value}.", **figures, value=value)
+                yield line(Span("✗ ", BOLD), words.say(self.lang))
+                yield from (line("  ", said) for said in self._diagnosis(each.slips))
+        if not self.is_right:
+            yield line(Span(_("Every step: ").say(self.lang) + self.explain, DIM))
+
+    def _diagnosis(self, slips: list[Slip]) -> Iterator[str]:
+        if not slips:
+            yield _("No single known slip gives that number. Compare your counts first.").say(self.lang)
+        elif len(slips) == 1:
+            yield _("This slip gives that number:").say(self.lang)
+        else:
+            yield _(
+                "Each of these {n} slips gives that number; more digits may tell them apart:", n=len(slips)
+            ).say(self.lang)
+        yield from (
+            f"- {words.say(self.lang)}"
+            for words in at_most([each.words for each in slips], _MOST_SLIPS_SHOWN)
+        )
+
+    def __str__(self) -> str:
+        return as_text(self.lines())
+
+
+def check(run: RunFile, answers: Iterable[tuple[str, object]], node: int = 0) -> Checked:
+    """`answers` pair attributes with their figures."""
+    problem = Problem(run, node)
+    figures = [check_figure(problem, name, given) for name, given in answers]
+    return Checked(figures, command("explain", run, str(node)), run.lang)
+
+
+def check_figure(problem: Problem, name: str, given: object) -> CheckedFigure:
+    questions, answer = _questions(problem, name), read_answer(given)
+    if answer is None:
+        raise InputError(
+            _("For {name!q}, give a number such as 0.381 or 7/9; got {given!q}.", name=name, given=str(given))
+        )
+    for question in questions:
+        if answer.fits(question.figure.value):
+            return CheckedFigure(question.name, answer, question.figure.value, True, [])
+    diagnoses = [(question, fitting_slips(problem, question, answer)) for question in questions]
+    # Of a gain ratio and a gain, the one that was meant: miscounts fit by chance more often than other slips.
+    question, slips = min(
+        diagnoses, key=lambda each: (not each[1], all(slip.kind == "miscount" for slip in each[1]))
+    )
+    return CheckedFigure(question.name, answer, question.figure.value, False, slips)
+
+
+def _questions(problem: Problem, name: str) -> list[Question]:
+    """The figures that a number given for this name may be: what the run compared, or the gain behind it."""
+    run, plan = problem.run, problem.sheet.plan
+    columns = [column.attribute.name for column in run.columns]
+    if fold(name) in _NAMES_OF_THE_NODE and not find_name(name, columns):
+        return [Question(plan.impurity.of_subset, problem.sheet.node)]
+    name = match_column(name, columns)
+    if not (working := problem.working(name)):
+        raise InputError(
+            _(
+                "{name!q} is not among the attributes compared at node {node}: {names!q}.",
+                name=name,
+                node=problem.node,
+                names=at_most([each.candidate.attribute.name for each in problem.workings]),
+            )
+        )
+    plain = GINI.after if run.settings["criterion"] == "gini" else ENTROPY.fall
+    return [Question(quantity, working) for quantity in dict.fromkeys([plan.deciding, plain])]

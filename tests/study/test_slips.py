@@ -1,0 +1,146 @@
+"""`check` and `mark` name the slips that a student makes at random, and fault no right answer."""
+
+import random
+
+import pytest
+from click.testing import CliRunner
+from student import SLIPS, blank_cells, places_of, rounded, tallies, work
+from support import DATA
+
+import gaintree
+from gaintree.cli.commands import gaintree as commands
+from gaintree.study.check import check_figure
+from gaintree.study.form import Form
+from gaintree.study.judge import judge
+from gaintree.study.problem import Problem
+from gaintree.study.returned import Returned
+
+TRIES = 24
+
+
+@pytest.fixture(scope="module")
+def desks(exercises):
+    """Each exercise with its form, and its blank worksheet's cells."""
+    runs = [gaintree.open(each.path) for each in exercises]
+    return [
+        (each, Form(Problem(run.file, 0), "en"), blank_cells(each.worksheet))
+        for each, run in zip(exercises, runs, strict=True)
+    ]
+
+
+def judged(form, blank, cells):
+    filled = [[*row] for row in (*blank, [""] * len(blank[0]))]
+    for key, (row, column) in places_of(blank).items():
+        filled[row][column] = cells.get(key, filled[row][column])
+    return judge(form, Returned(None, filled, set()).entries(form))
+
+
+def attempts(desks, slip, seed=0):
+    """Those in which the slip shows in the attribute's gain."""
+    chance = random.Random(f"{slip}{seed}")
+    for _ in range(TRIES):
+        exercise, form, blank = chance.choice(desks)
+        name, places = (
+            chance.choice(list(tallies(exercise))),
+            chance.choice([3, 4] if slip == "rounded_early" else [2, 3, 4]),
+        )
+        cells = work(exercise, slip, chance, name)
+        if abs(round(cells[name, "Gain"], places) - work(exercise)[name, "Gain"]) > 10**-places:
+            yield form, blank, cells, name, places
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_check_names_the_slip(slip, desks):
+    named = [
+        slip
+        in [each.kind for each in check_figure(form.problem, name, f"{cells[name, 'Gain']:.{places}f}").slips]
+        for form, _, cells, name, places in attempts(desks, slip)
+    ]
+    assert len(named) > 10 and sum(named) >= 0.95 * len(named)
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_mark_names_the_slip_and_counts_it_once(slip, desks):
+    named = []
+    for form, blank, cells, _, places in attempts(desks, slip):
+        marked = judged(form, blank, rounded(cells, places))
+        wrong = [cell for cell in marked if cell.status == "wrong"]
+        first = next(iter(wrong or [cell for cell in marked if cell.slips]), None)
+        named.append(first is not None and slip in [each.kind for each in first.slips])
+        # A wrong logarithm is wrong in every entropy.
+        assert len(wrong) <= 1 or all("Ent(D" in cell.name.say("en") for cell in wrong), wrong
+        assert not wrong or slip != "rounded_early"
+    assert len(named) > 10 and sum(named) >= 0.95 * len(named)
+
+
+@pytest.mark.parametrize("places", [2, 3, 4, 9])
+def test_a_right_answer_is_never_faulted(places, desks):
+    for exercise, form, blank in desks:
+        cells = work(exercise)
+        for name in tallies(exercise):
+            assert check_figure(form.problem, name, f"{cells[name, 'Gain']:.{places}f}").is_right
+        assert {(cell.status, *cell.slips) for cell in judged(form, blank, rounded(cells, places))} == {
+            ("right",)
+        }
+
+
+@pytest.mark.parametrize("filler", [0, 1, 0.5])
+def test_one_number_in_every_cell_earns_little(filler, desks):
+    exercise, form, blank = desks[0]
+    marked = judged(form, blank, dict.fromkeys(work(exercise), filler))
+    assert sum(cell.status in ("right", "follows") for cell in marked) < len(marked) / 4
+
+
+def test_a_neighbours_figures_are_not_carried(desks):
+    (_, form, blank), (neighbour, *_) = desks[:2]
+    assert sum(cell.status == "follows" for cell in judged(form, blank, work(neighbour))) <= 1
+
+
+@pytest.mark.parametrize(
+    ("node", "name", "given", "said"),
+    [
+        (0, "纹理", "0.381", "0.381 is right (0.3806)"),
+        (0, "纹理", "０，３８", "is right"),
+        (0, "D", 0.998, "is right (0.9975)"),
+        (0, "色泽", "0.109", "taken to 3 places"),  # as the book prints it
+        (0, "纹理", "0.617", "This is the conditional entropy."),
+        (0, "纹理", "0.380", "cut off"),
+        (0, "纹理", "0.2990", "Under 纹理 = 清晰, one row of class 是 was counted as 否."),
+        (0, "纹理", "0.77777", "No single known slip"),
+        (2, "根蒂", "0.143", "at node 0, the parent"),
+        (2, "根蒂", "0.691", "Ent(D) was taken from node 0"),
+    ],
+)
+def test_the_books_figures(node, name, given, said, melons):
+    assert said in str(melons.check({name: given}, node))
+
+
+def test_a_gini_run_checks_the_gini_index(learn):
+    run = learn(DATA / "watermelon.csv", criterion="gini")
+    assert run.check({"纹理": 0.277}).is_right
+    for given, slip in (("0.7229", "one_minus"), ("0.3806", "gain"), ("0.6657", "no_weights")):
+        assert slip in [each.kind for each in run.check({"纹理": given}).figures[0].slips]
+
+
+@pytest.mark.parametrize(
+    ("answers", "node", "said"),
+    [
+        ({"纹里": 0.3}, 0, "There is no column"),
+        ({"纹理": "nan"}, 0, "give a number"),
+        ({"纹理": "1/0"}, 0, "give a number"),
+        ({"编号": 0.3}, 0, "not among the attributes"),
+        ({"纹理": 0.3}, 1, "nothing to work out"),
+        ({"纹理": 0.3}, 99, "no node 99"),
+    ],
+)
+def test_what_cannot_be_checked_is_refused(answers, node, said, melons):
+    with pytest.raises(gaintree.InputError, match=said):
+        melons.check(answers, node)
+
+
+def test_the_command_exits_with_1_for_a_wrong_figure(melons):
+    for figure, code in (("纹理=0.381", 0), ("纹理＝0.264", 1)):
+        done = CliRunner().invoke(
+            commands, ["check", str(melons.path), "触感=0.006", figure], standalone_mode=False
+        )
+        assert done.return_value == code and ("ln was used" in done.output) == bool(code)
