@@ -1,4 +1,4 @@
-"""10-fold accuracy and tree size of `auto` and `c45`, beside Weka's J48, on public datasets."""
+"""10-fold accuracy or R², and tree size, beside Weka's J48 and R's rpart, on public datasets."""
 
 import csv
 from statistics import geometric_mean, mean
@@ -37,6 +37,32 @@ def accuracy(_rounds: int) -> None:
         rows.append([title, "", *(f"{figure:.1f}" for figure in means)])
     header = ["Dataset", "Rows", "J48 %", "J48 leaves", "c45 %", "c45 leaves", "auto %", "auto leaves"]
     print_table("Accuracy", header, rows)
+
+
+def regression(_rounds: int) -> None:
+    sources = sorted((SHARED / "datasets" / "numeric-target").glob("*.csv"))
+    if not sources:
+        print(f"\nNo regression table: it needs the datasets and rpart's figures in {SHARED}.")
+        return
+    with (SHARED / "peers.csv").open(newline="") as file:
+        peers = {(name, learner): figures for name, learner, _metric, *figures in csv.reader(file)}
+    results = []
+    for source in sources:
+        figures = [
+            float(each) for learner in ("rpart", "rpart-tuned") for each in peers[source.stem, learner]
+        ]
+        measure(ours(source, "--cv", 10))
+        figures.append(figure("select value from metrics where evaluated_on = 'cv' and metric = 'r2'"))
+        figures.append(figure("select count(*) from rules"))
+        results.append((source.stem, f"{figure('select n from nodes where node = 0'):,.0f}", figures))
+    columns = zip(*(figures for *_, figures in results), strict=True)
+    means = [(geometric_mean if place % 2 else mean)(column) for place, column in enumerate(columns)]
+    rows: list[list[object]] = [
+        [name, size, *(f"{each:.3g}" if place % 2 else f"{each:.3f}" for place, each in enumerate(figures))]
+        for name, size, figures in (*results, ("Mean", "", means))
+    ]
+    header = [f"{learner} {figure}" for learner in ("rpart", "Tuned", "auto") for figure in ("R²", "leaves")]
+    print_table("Regression", ["Dataset", "Rows", *header], rows)
 
 
 def _shown(figures: list[float]) -> list[str]:

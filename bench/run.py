@@ -6,12 +6,12 @@ import platform
 import subprocess
 from importlib.metadata import version
 
-from accuracy import accuracy
+from accuracy import accuracy, regression
 from files import workload
 from speed import large, predicting, scaling, small
 from timing import BENCH, python
 
-PARTS = {part.__name__: part for part in (accuracy, small, large, scaling, predicting)}
+PARTS = {part.__name__: part for part in (accuracy, regression, small, large, scaling, predicting)}
 SERVERS = ("postgres", "spark")
 
 

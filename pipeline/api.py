@@ -114,7 +114,7 @@ class Run:
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any
     ) -> Any:
-        """The source's rows with `prediction`, `probability` and `node` added.
+        """The source's rows with `prediction`, a class's `probability`, and `node` added.
 
         A frame gives a frame of its kind, and a path or relation a DuckDB relation; notices come as
         warnings. With `out` the rows go to that file instead, and the result has `rows` and `notices`.

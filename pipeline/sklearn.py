@@ -1,9 +1,9 @@
-"""A scikit-learn classifier that learns with `gaintree.run` and predicts with the scoring SQL."""
+"""scikit-learn estimators that learn with `gaintree.run` and predict with the scoring SQL."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from numbers import Real
 from typing import Any, Self
@@ -17,17 +17,19 @@ from .api import run_quietly, set_aside_notices
 from .errors import InputError, speaking
 from .export.rules import tree_rules
 from .export.sql import tree_sql
+from .load.roles.amounts import is_count_name
 from .messages import _
 from .model.arrays import Floats
-from .model.settings import Criterion, MethodName, MissingRule, PruneRule
+from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
 from .options import Options, Source
 from .score.frames import with_columns
 from .score.rows import ScoredRows, scratch_engine
 from .text import unused_name
 
 try:
-    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import check_array, check_consistent_length, column_or_1d
+    from sklearn.utils.class_weight import compute_sample_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
@@ -36,93 +38,73 @@ except ImportError as error:
     ) from error
 
 
-class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A decision tree that takes text, dates and missing values as they are.
+@dataclass(kw_only=True, eq=False, repr=False)
+class _GainTree(BaseEstimator):  # type: ignore[misc]
+    """What the classifier and the regressor share. The fields are their parameters."""
 
-    The parameters are the options of `gaintree.run`. An array's columns are named x0, x1 and so on.
-    """
+    method: MethodName = "auto"
+    splits: SplitKind | None = None
+    missing: MissingRule | None = None
+    prune: PruneRule | None = None
+    alpha: float | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_split: int | None = None
+    min_leaf: int | str | None = None
+    min_gain: float | None = None
+    first: Sequence[str] = ()
+    prefer: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    use: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    ordinal: Mapping[str, Sequence[str]] | None = None
+    bands: Mapping[str, Sequence[float]] | None = None
+    threads: int | None = None
+    memory_limit: str | None = None
 
-    def __init__(
-        self,
-        *,
-        method: MethodName = "auto",
-        criterion: Criterion | None = None,
-        missing: MissingRule | None = None,
-        prune: PruneRule | None = None,
-        max_depth: int | None = None,
-        min_split: int | None = None,
-        min_gain: float | None = None,
-        positive: Any = None,
-        prefer: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        use: Sequence[str] = (),
-        categorical: Sequence[str] = (),
-        numeric: Sequence[str] = (),
-        threads: int | None = None,
-        memory_limit: str | None = None,
-    ) -> None:
-        self.method = method
-        self.criterion = criterion
-        self.missing = missing
-        self.prune = prune
-        self.max_depth = max_depth
-        self.min_split = min_split
-        self.min_gain = min_gain
-        self.positive = positive
-        self.prefer = prefer
-        self.ignore = ignore
-        self.use = use
-        self.categorical = categorical
-        self.numeric = numeric
-        self.threads = threads
-        self.memory_limit = memory_limit
-
-    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+    def _checked_input(self, features: Any, y: Any) -> tuple[Any, NDArray[Any], str]:
+        """The features, the target, and a name for the target."""
         if y is None:
-            raise InputError(_("GainTreeClassifier requires y to be passed, but the target y is None."))
-        table = _checked(X)
+            raise InputError(
+                _("{name} requires y to be passed, but the target y is None.", name=type(self).__name__)
+            )
+        table = _checked(features)
         validate_data(self, table, skip_check_array=True)
-        target = str(getattr(y, "name", None) or "y")
+        name = str(getattr(y, "name", None) or "y")
         if hasattr(y, "isna"):  # scikit-learn would turn pandas' nullable types into floats
             y = np.column_stack([np.asarray(y[name]) for name in y]) if y.ndim > 1 else np.asarray(y)
         y = column_or_1d(y, warn=True)
         check_consistent_length(table, y)
-        if any(map(_is_missing, set(y.tolist()))):
+        if y.dtype.kind not in "biu" and any(map(_is_missing, set(y.tolist()))):
             raise InputError(_("y has missing labels; leave those rows out."))
-        check_classification_targets(y)
-        self.classes_, positions = np.unique(y, return_inverse=True)
+        self._names = list(getattr(self, "feature_names_in_", [])) or [
+            f"x{place}" for place in range(self.n_features_in_)
+        ]
+        return table, y, unused_name(name, self._names)
 
-        options = Options(**self.get_params() | {"positive": self._positive_position()})
-        if hasattr(self, "feature_names_in_"):
-            self._names = list(self.feature_names_in_)
-        else:
-            self._names = [f"x{place}" for place in range(self.n_features_in_)]
+    def _parameters(self) -> dict[str, Any]:
+        """Those that are set. The others are left to the run."""
+        return {name: value for name, value in self.get_params().items() if value is not None}
+
+    def _learn(self, table: Any, y: NDArray[Any], weights: Floats | None, options: Options) -> None:
+        assert options.target is not None
+        added = {options.target: y}
+        if weights is not None:
+            name = unused_name("sample_weight", [*self._names, options.target])
+            added[name], options = weights, replace(options, weight=name)
+        if not hasattr(self, "feature_names_in_"):
             # Whoever builds an array means each column as a feature, even one that counts 1, 2, 3.
             options = replace(options, use=[name for name in self._names if name not in options.ignore])
-        target = unused_name(target, self._names)
-        # The run sees a class as its position, so no label is merged with another or taken for missing.
-        rows = with_columns(
-            self._source(table), {target: np.char.zfill(positions.astype(str), 3).astype(object)}
-        )
-        options = replace(options, target=target, categorical=(*options.categorical, target), cv=0)
-        with run_quietly(rows, options) as learned:
-            labels = tuple(str(self.classes_[int(position)]) for position in learned.tree.labels)
-            named = replace(learned.tree.target.attribute, values=labels)
-            self.tree_ = replace(learned.tree, target=replace(learned.tree.target, attribute=named))
-            self.notices_ = learned.notices
+        # Nor is a frame's column taken for a count of cases: only sample_weight says how much a row is worth.
+        counts = [name for name in self._names if is_count_name(name) and name not in options.ignore]
+        chooses_alpha = options.prune == "ccp" and options.alpha is None
+        options = replace(options, use=(*options.use, *counts), cv=None if chooses_alpha else 0)
+        with run_quietly(with_columns(self._source(table), added), options) as learned:
+            self.tree_, self.notices_ = learned.tree, learned.notices
             self._columns, self._lang = learned.file.columns, learned.file.lang
             for notice in set_aside_notices(learned):
-                warnings.warn(notice, stacklevel=2)
-        return self
-
-    def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
-        with self._scored(X) as scored:
-            [positions] = scored.arrays([scored.label]).values()
-        return np.asarray(self.classes_[positions])
-
-    def predict_proba(self, X: Any) -> Floats:  # noqa: N803
-        with self._scored(X) as scored:
-            return scored.distributions()
+                warnings.warn(notice, stacklevel=3)
 
     def to_rules(self) -> str:
         """The tree as if-then rules."""
@@ -130,7 +112,7 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tree_rules(self.tree_, "en")
 
     def to_sql(self, *, dialect: str = "duckdb", table: str = "data", prefix: str = "") -> str:
-        """A SELECT that adds prediction, probability and node to a table."""
+        """A SELECT that adds the tree's answers to a table."""
         check_is_fitted(self)
         return tree_sql(self.tree_, self._columns, dialect, table, prefix)
 
@@ -141,18 +123,6 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-    def _positive_position(self) -> str | None:
-        classes = self.classes_.tolist()
-        if self.positive is not None and self.positive not in classes:
-            raise InputError(
-                _(
-                    "positive is one of the classes {classes}; got {given!r}.",
-                    classes=str(classes),
-                    given=self.positive,
-                )
-            )
-        return None if self.positive is None else f"{classes.index(self.positive):03}"
 
     @contextmanager
     def _scored(self, features: Any) -> Iterator[ScoredRows]:
@@ -174,6 +144,107 @@ class GainTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if libraries.is_into_dataframe(table) and nw.from_native(table).columns == self._names:
             return table
         return dict(zip(self._names, map(_typed, np.asarray(table).T), strict=True))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GainTreeClassifier(ClassifierMixin, _GainTree):  # type: ignore[misc]
+    """A decision tree that takes text, dates and missing values as they are.
+
+    The parameters are the options of `gaintree.run`, and scikit-learn's `class_weight`. An array's columns
+    are named x0, x1 and so on.
+    """
+
+    criterion: Criterion | None = None
+    positive: Any = None
+    cost: Mapping[Any, float] | None = None
+    class_weight: Mapping[Any, float] | str | None = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
+        table, y, target = self._checked_input(X, y)
+        check_classification_targets(y)
+        self.classes_, positions = np.unique(y, return_inverse=True)
+        weights, parameters = _checked_weights(sample_weight, y), self._parameters()
+        if parameters.pop("class_weight", None) is not None:
+            weights = compute_sample_weight(self.class_weight, y) * (1 if weights is None else weights)
+            if self.method == "auto":  # weights can't change the answer of a leaf that has one class
+                parameters["prune"] = self.prune or "mdl"
+        parameters["positive"] = None if self.positive is None else self._label("positive", self.positive)
+        parameters["cost"] = {self._label("cost", label): cost for label, cost in (self.cost or {}).items()}
+        options = Options(**parameters, target=target)
+        # The run sees a class as its position, so no label is merged with another or taken for missing.
+        labels = np.char.zfill(positions.astype(str), 3).astype(object)
+        self._learn(table, labels, weights, replace(options, categorical=(*options.categorical, target)))
+        # A class whose rows all weigh nothing is not among the tree's.
+        self._positions = np.array(self.tree_.labels, int)
+        named = replace(self.tree_.target.attribute, values=tuple(map(str, self.classes_[self._positions])))
+        self.tree_ = replace(self.tree_, target=replace(self.tree_.target, attribute=named))
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
+        with self._scored(X) as scored:
+            [labels] = scored.arrays([scored.label]).values()
+        return np.asarray(self.classes_[self._positions[labels]])
+
+    def predict_proba(self, X: Any) -> Floats:  # noqa: N803
+        with self._scored(X) as scored:
+            shares = scored.distributions()
+        probabilities = np.zeros((len(shares), len(self.classes_)))
+        probabilities[:, self._positions] = shares
+        return probabilities
+
+    def _label(self, parameter: str, given: Any) -> str:
+        """A class as the run sees it."""
+        classes = self.classes_.tolist()
+        if given not in classes:
+            raise InputError(
+                _(
+                    "{parameter} takes one of the classes {classes}; got {given!r}.",
+                    parameter=parameter,
+                    classes=str(classes),
+                    given=given,
+                )
+            )
+        return f"{classes.index(given):03}"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GainTreeRegressor(RegressorMixin, _GainTree):  # type: ignore[misc]
+    """A regression tree that takes text, dates and missing values as they are.
+
+    The parameters are the options of `gaintree.run`. An array's columns are named x0, x1 and so on.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
+        table, y, target = self._checked_input(X, y)
+        y = check_array(y, ensure_2d=False, dtype=np.float64, order="C", input_name="y")
+        options = Options(**self._parameters(), target=target)
+        options = replace(options, numeric=(*options.numeric, target))
+        self._learn(table, y, _checked_weights(sample_weight, y), options)
+        return self
+
+    def predict(self, X: Any) -> Floats:  # noqa: N803
+        with self._scored(X) as scored:
+            [means] = scored.arrays([scored.label]).values()
+        return means
+
+
+def _checked_weights(sample_weight: Any, y: NDArray[Any]) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
+    )
+    if weights.shape != y.shape:
+        raise InputError(
+            _(
+                "sample_weight has the shape {given}, and y has {expected}.",
+                given=str(weights.shape),
+                expected=str(y.shape),
+            )
+        )
+    if not weights.any():
+        raise InputError(_("sample_weight is zero in every row."))
+    return np.asarray(weights)
 
 
 def _checked(features: Any) -> Any:

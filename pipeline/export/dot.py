@@ -14,11 +14,13 @@ _LONGEST_LINE = 1000  # it can't read a string of more than 16 kB
 def tree_dot(tree: Tree, lang: Language) -> str:
     lines = ["digraph tree {", "  ordering=out", "  node [shape=box]"]
     for node in tree.walk():
-        size = f"#{node}, n = {count(tree.n[node])}"
+        size = f"#{node}, n = {count(tree.rows[node])}"
         if tree.is_split[node]:
             lines.append(f"  {node} [label={_label(tree.split_attribute(node).name, size)}]")
         else:
-            answer = f"{tree.label(node)} ({node_probability(tree, node):.0%})"
+            answer = tree.label(node)
+            if tree.target.has_classes:
+                answer += f" ({node_probability(tree, node):.0%})"
             lines.append(f"  {node} [label={_label(answer, size)}, style=rounded]")
         if node:
             lines.append(f"  {tree.parent[node]} -> {node} [label={_label(branch_words(tree, node, lang))}]")

@@ -1,6 +1,6 @@
 """The tree as if-then rules, one line for each leaf that has rows."""
 
-from ..messages import Language, _
+from ..messages import Language, Message, _
 from ..model.condition import Path, extend
 from ..model.tree import Tree
 from ..model.words import condition_words, join_words
@@ -18,15 +18,23 @@ def tree_rules(tree: Tree, lang: Language) -> str:
             words = join_words(
                 (condition_words(tree.attributes[step.attribute], step, lang, None) for step in path), lang
             )
-            rule = _(
-                "if {conditions} then {target} = {label}  "
-                "(node {node}, n = {n:count}, confidence {share:.1%})",
-                conditions=words,
-                target=tree.target.name,
-                label=tree.label(node),
-                node=node,
-                n=tree.n[node],
-                share=node_probability(tree, node),
-            )
-            lines.append(printable(rule.say(lang)))
+            lines.append(printable(_rule(tree, node, words).say(lang)))
     return "\n".join(lines)
+
+
+def _rule(tree: Tree, node: int, conditions: str) -> Message:
+    parts = {"conditions": conditions, "target": tree.target.name, "label": tree.label(node), "node": node}
+    if tree.target.has_classes:
+        return _(
+            "if {conditions} then {target} = {label}  (node {node}, n = {n:count}, confidence {share:.1%})",
+            **parts,
+            n=tree.rows[node],
+            share=node_probability(tree, node),
+        )
+    return _(
+        "if {conditions} then {target} = {label}  "
+        "(node {node}, n = {n:count}, standard deviation {deviation})",
+        **parts,
+        n=tree.rows[node],
+        deviation=tree.rounded(tree.deviations[node]),
+    )

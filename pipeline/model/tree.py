@@ -157,11 +157,16 @@ class Tree:
         """The node's class, or its mean to a few digits."""
         if self.target.has_classes:
             return self.labels[int(self.prediction[node])]
-        return rounded_to_tell(self.prediction[node], self._deviation)
+        return self.rounded(self.prediction[node])
+
+    def rounded(self, number: float) -> str:
+        """A figure in the units of a numeric target."""
+        return rounded_to_tell(number, self.deviations[0])
 
     @cached_property
-    def _deviation(self) -> float:
-        return float(np.sqrt(self.target.impurity(self.sums[:, :1])[0]))
+    def deviations(self) -> Floats:
+        """The standard deviation of a numeric target at each node."""
+        return np.sqrt(self.target.impurity(self.sums))
 
     def distribution(self, node: int) -> Floats:
         """The classes' probabilities at a node, or its mean alone. A leaf with no rows takes its parent's."""

@@ -21,7 +21,7 @@ from ..sql_builder import call, fill, relation
 from ..text import printable
 from .questions import Questions, asked_about
 from .scoring import (
-    Names,
+    answer_names,
     label_literals,
     named,
     node_probability,
@@ -81,20 +81,31 @@ class ScoredRows:
         rows, self.node = with_node(questions, local, rows, stem)
         if tree.missing == "spread":
             scored = spread(questions, rows, asked)
-            rows, self.label, self.probability = scored.rows, scored.label, scored.probability
-            self._shares = scored.probabilities
+            rows, self.label, self._blended = scored.rows, scored.label, scored
         else:
-            nodes = range(int(tree.is_leaf.nonzero()[0][-1]) + 1)
-            self.label = look_up(self.node + 1, tree.prediction[nodes].tolist())
-            self.probability = look_up(self.node + 1, (node_probability(tree, n) for n in nodes), "double")
+            type_name = "bigint" if tree.target.has_classes else "double"
+            self.label = look_up(self.node + 1, tree.prediction[self._nodes].tolist(), type_name)
         self._rows = written(rows, local.dialect)
 
+    @property
+    def _nodes(self) -> range:
+        """As far as the last that a row can reach."""
+        return range(int(self.tree.is_leaf.nonzero()[0][-1]) + 1)
+
     def answers(self, prefix: str, *, as_text: bool = False) -> list[exp.Expr]:
-        """The three columns. `as_text` spells a class as the run does, even if it is a number."""
-        labels = map(exp.Literal.string, self.tree.labels) if as_text else label_literals(self.questions)
-        prediction = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
-        names = Names.beside((column.name for column in self.table.originals), prefix)
-        return list(map(named, (prediction, self.probability.copy(), self.node.copy()), names))
+        """The added columns. `as_text` spells a class as the run does, even if it is a number."""
+        tree, answers = self.tree, {"prediction": self.label.copy(), "node": self.node.copy()}
+        if tree.target.has_classes:
+            labels = map(exp.Literal.string, tree.labels) if as_text else label_literals(self.questions)
+            answers["prediction"] = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
+            answers["probability"] = self._probability()
+        names = answer_names(tree, (column.name for column in self.table.originals), prefix)
+        return [named(answers[answer], name) for answer, name in names.items()]
+
+    def _probability(self) -> exp.Expr:
+        if self.tree.missing == "spread":
+            return self._blended.probability
+        return look_up(self.node + 1, (node_probability(self.tree, node) for node in self._nodes), "double")
 
     def with_answers(self, prefix: str, *, as_text: bool = False) -> exp.Select:
         cells = [
@@ -108,7 +119,7 @@ class ScoredRows:
     def distributions(self) -> Floats:
         """Each row's probability of each label."""
         if self.tree.missing == "spread":
-            shares = self.arrays([named(share.copy(), share.name) for share in self._shares])
+            shares = self.arrays([named(share.copy(), share.name) for share in self._blended.probabilities])
             return np.column_stack(list(shares.values()))
         [nodes] = self.arrays([self.node.copy()]).values()
         reached, places = np.unique(nodes, return_inverse=True)

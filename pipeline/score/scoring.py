@@ -19,32 +19,25 @@ from .route import route
 _TIE = 1e-9
 
 
-class Names(NamedTuple):
-    """The columns that scoring adds."""
+def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, str]:
+    """The columns that scoring adds, each with its prefixed name, which no column may have in any case."""
+    answers = ["prediction", *["probability"] * tree.target.has_classes, "node"]
+    taken = {name.lower(): name for name in columns}
 
-    prediction: str
-    probability: str
-    node: str
+    def clashes(prefix: str) -> list[str]:
+        return [taken[name] for answer in answers if (name := prefix.lower() + answer) in taken]
 
-    @classmethod
-    def beside(cls, columns: Iterable[str], prefix: str) -> "Names":
-        """The names with a prefix. They are refused if a column has one already; SQL names ignore case."""
-        taken = {name.lower(): name for name in columns}
-
-        def clashes(prefix: str) -> list[str]:
-            return [taken[name] for field in cls._fields if (name := prefix.lower() + field) in taken]
-
-        if clashes(prefix):
-            free = next(free for n in count(1) if not clashes(free := f"tree{n if n > 1 else ''}_"))
-            raise InputError(
-                _(
-                    "The table already has a column named {name!q}. "
-                    "Add --prefix {prefix} to name the new columns {prefix}prediction and so on.",
-                    name=clashes(prefix)[0],
-                    prefix=free,
-                )
+    if clashes(prefix):
+        free = next(free for n in count(1) if not clashes(free := f"tree{n if n > 1 else ''}_"))
+        raise InputError(
+            _(
+                "The table already has a column named {name!q}. "
+                "Add --prefix {prefix} to name the new columns {prefix}prediction and so on.",
+                name=clashes(prefix)[0],
+                prefix=free,
             )
-        return cls(*(prefix + name for name in cls._fields))
+        )
+    return {answer: prefix + answer for answer in answers}
 
 
 class Scored(NamedTuple):

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import DATA
 
 from gaintree.errors import InputError
-from gaintree.sklearn import GainTreeClassifier
+from gaintree.sklearn import GainTreeClassifier, GainTreeRegressor
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def penguins():
     return frame.drop(columns="species"), frame["species"]
 
 
-@parametrize_with_checks([GainTreeClassifier(max_depth=3)])
+@parametrize_with_checks([GainTreeClassifier(max_depth=3), GainTreeRegressor(max_depth=3)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -105,3 +105,21 @@ def test_what_is_set_aside_or_left_blank_is_a_warning():
     with pytest.warns(UserWarning, match="size, .* has no value in 20") as predicting:
         model.predict(frame.assign(size=np.nan))
     assert {each.filename for each in (*fitting, *predicting)} == {__file__}
+
+
+def test_weights_change_the_rates_and_costs_only_the_answer():
+    data, labels = pd.DataFrame({"n": [1] * 4, "a": ["u"] * 4}), ["bad", "good", "good", "odd"]
+    weighted = GainTreeClassifier(class_weight={"bad": 3}).fit(data, labels, sample_weight=[2, 1, 1, 0])
+    assert weighted.predict_proba(data[:1]).tolist() == [[0.75, 0.25, 0]]
+    costly = GainTreeClassifier(cost={"odd": 3}).fit(data, labels)
+    assert (costly.predict(data)[0], costly.predict_proba(data)[0].tolist()) == ("odd", [0.25, 0.5, 0.25])
+
+
+def test_a_regressor_answers_as_its_sql_does(penguins):
+    data = penguins[0].dropna(subset="body_mass_g").reset_index(drop=True)
+    mass = data.pop("body_mass_g")
+    model = pickle.loads(pickle.dumps(GainTreeRegressor(max_leaves=4).fit(data, mass)))
+    scored = duckdb.sql(model.to_sql()).df()
+    assert list(scored.columns[-2:]) == ["prediction", "node"] and "probability" not in scored
+    assert model.predict(data) == pytest.approx(mass.groupby(scored["node"]).transform("mean").to_numpy())
+    assert list(model.predict(data)) == list(scored["prediction"])

@@ -1,4 +1,4 @@
-"""The tree as a SELECT that adds prediction, probability and node to a table.
+"""The tree as a SELECT that adds prediction, node and a class's probability to a table.
 
 Its first steps read the columns that the tree asks about as `predict` would. The tree then asks those.
 """
@@ -19,7 +19,7 @@ from ...score.dialects import DIALECTS
 from ...score.questions import Questions, Step, asked_about
 from ...score.route import route
 from ...score.scoring import (
-    Names,
+    answer_names,
     label_literals,
     node_probability,
     node_sql,
@@ -57,7 +57,7 @@ def tree_sql(
             _("Spark would take ${{ in --table or --prefix for a variable. Choose another name.")
         )
     taken = [column.attribute.name for column in columns]
-    names, stem = Names.beside(taken, prefix), working_stem(taken)
+    names, stem = answer_names(tree, taken, prefix), working_stem(taken)
     source, cells = _table(table, dialect), (RawDuckDB if raw else ENGINES[dialect])(dialect)
     needed = asked_about(tree)
     asked = [column for column in columns if column.attribute.name in needed]
@@ -65,13 +65,13 @@ def tree_sql(
 
     questions = Questions(clean_tree, dialect)
     if tree.missing != "spread" or not tree.is_split[0]:
-        prediction, probability = _of_one_node(questions)
+        answers = _of_one_node(questions)
     else:
         steps, label, probabilities = spread_steps(questions, stem)
         working = working._replace(steps=[*working.steps, *steps])
-        prediction, probability = pick(label, label_literals(questions)), pick(label, probabilities)
-    probability = exp.Cast(this=probability, to=exp.DType.DOUBLE.into_expr())
-    answers = dict(zip(names, (prediction, probability, node_sql(questions)), strict=True))
+        answers = _blended(questions, label, probabilities)
+    answers["node"] = node_sql(questions)
+    answers = {name: answers[answer] for answer, name in names.items()}
     query = select(cells.shape, questions, source, working, answers)
     comment = header(tree.target.name, asked, dialect, raw)
     return comment + query.sql(dialect, copy=False, pretty=True, max_text_width=120)
@@ -116,14 +116,31 @@ def _column_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str)
     return [{name: cells.day(timestamp) if storage == "date" else timestamp}]
 
 
-def _of_one_node(questions: Questions) -> tuple[exp.Expr, exp.Expr]:
-    tree, labels = questions.tree, label_literals(questions)
+def _of_one_node(questions: Questions) -> Step:
+    tree = questions.tree
 
-    def probability(node: int) -> exp.Expr:
-        share = node_probability(tree, node)
-        return exp.Literal.number(share) if share == round(share, 4) else questions.dialect.double(share)
+    def number(value: float) -> exp.Expr:
+        is_short = value == round(value, 4) and 0 <= value <= 1
+        return exp.Literal.number(value) if is_short else questions.dialect.double(value)
 
-    return route(questions, lambda node: labels[tree.prediction[node]].copy()), route(questions, probability)
+    if not tree.target.has_classes:
+        return {"prediction": _as_double(route(questions, lambda node: number(float(tree.prediction[node]))))}
+    labels = label_literals(questions)
+    return {
+        "prediction": route(questions, lambda node: labels[tree.prediction[node]].copy()),
+        "probability": _as_double(route(questions, lambda node: number(node_probability(tree, node)))),
+    }
+
+
+def _blended(questions: Questions, label: exp.Expr, probabilities: Sequence[exp.Expr]) -> Step:
+    if not questions.tree.target.has_classes:
+        return {"prediction": _as_double(label)}
+    prediction = pick(label, label_literals(questions))
+    return {"prediction": prediction, "probability": _as_double(pick(label, probabilities))}
+
+
+def _as_double(number: exp.Expr) -> exp.Expr:
+    return exp.Cast(this=number, to=exp.DType.DOUBLE.into_expr())
 
 
 def _table(name: str, dialect: str) -> exp.Table:

@@ -35,12 +35,16 @@ _RULES = {
 }
 
 
+def is_count_name(name: str) -> bool:
+    return fold(name) in _COUNT_NAMES
+
+
 def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: Typist) -> Field | None:
     """The count column of a frequency table, where no option says what it is."""
     named = [
         column
         for column in intake.fields
-        if fold(column.name) in _COUNT_NAMES and column.storage and not choices.speaks_of(column)
+        if is_count_name(column.name) and column.storage and not choices.speaks_of(column)
     ]
     if choices.count or len(named) != 1:
         return None
