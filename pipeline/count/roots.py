@@ -47,13 +47,15 @@ class Folds:
         ordered = [exp.Ordered(this=column, nulls_first=True) for column in content]
         query = fill("count/shuffle", content=ordered, encoded_rows=encoded)
         self._cases = _CASES_IN_THE_FOLD if _CASES_IN_THE_FOLD in self._scored else CASES
+        dealing = {
+            "folds": exp.convert(count),
+            "stratum": exp.column("label" if packing.target.has_classes else "y"),
+        }
         if self._cases == CASES:
-            query = fill("count/folds", folds=exp.convert(count), shuffled_rows=query)
+            query = fill("count/folds", shuffled_rows=query, **dealing)
         else:
             each_fold = self._engine.lookup({"fold": np.arange(count, dtype=np.int32)})
-            query = fill(
-                "count/folds_of_cases", folds=exp.convert(count), shuffled_rows=query, each_fold=each_fold
-            )
+            query = fill("count/folds_of_cases", shuffled_rows=query, each_fold=each_fold, **dealing)
         self._rows = self._engine.keep("deal folds", query)
 
     def count_without(self, held_out: Sequence[int | None], *, spread: bool) -> LevelCounter:

@@ -1,3 +1,3 @@
--- Deals the shuffled rows into folds like cards, class by class.
-select *, (row_number() over (order by label, shuffle, place) - 1) % :folds as fold
+-- Deals the shuffled rows into folds like cards, class by class, or in the order of a numeric target.
+select *, (row_number() over (order by :stratum, shuffle, place) - 1) % :folds as fold
 from :shuffled_rows

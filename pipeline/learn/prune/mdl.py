@@ -43,7 +43,9 @@ def _log_gamma(x: Floats) -> Floats:
 def _of_numbers(tree: Tree, target: Numbers, charge: Floats, evidence: Evidence) -> Decisions:
     """A leaf takes n/2 × log₂(its squared error / the subtree's) more bits, and the subtree its charges."""
     rows, own_error = target.effective_rows(tree.sums), target.squared_error(tree.sums)
-    error, as_leaf, as_split = np.zeros(len(tree)), np.zeros(len(tree)), charge.copy()
+    error, as_leaf = np.zeros(len(tree)), np.zeros(len(tree))
+    # A split also sends one more mean, to the precision that its rows can give.
+    as_split = charge + _SHARE_OF_BITS_CHARGED * np.log2(np.maximum(rows, 1)) / 2
     cut = np.zeros(len(tree), bool)
     for level in reversed(tree.levels):
         left = np.clip(ratio(error[level], own_error[level]), _LEAST_SHARE_OF_ERROR, 1)
