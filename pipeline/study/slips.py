@@ -41,19 +41,20 @@ def fitting_slips(
         return [Slip("miscount", _("One row is miscounted.") if is_one else _("The rows are miscounted."))]
     found: list[Slip] = []
     for source in (
-        _roundings,
         _logarithms,
         _signs,
         _weights,
         _other_figures,
         _other_owners,
         _parents,
+        _roundings,
         _miscounts,
     ):
         outcomes = (source(problem, question, Arithmetic(each)) for each in known or [{}])
         for same in zip(*outcomes, strict=True):
             slip = same[0][0]
-            is_new = slip not in found and not (source is _roundings and found)
+            # Of the roundings that fit, the finest is enough.
+            is_new = slip not in found and not any(each.kind == slip.kind == "rounded_early" for each in found)
             if is_new and answer.fits(*(value for _slip, value in same)):
                 found.append(slip)
     if (

@@ -142,7 +142,7 @@ def test_a_worksheet_filled_with_formulas_in_libreoffice(exercises, tmp_path):
 @pytest.mark.parametrize(
     ("table", "options", "node"),
     [
-        ("watermelon", {"criterion": "gini"}, 2),
+        ("watermelon", {"method": "cart"}, 0),
         ("watermelon-3.0", {"method": "c45"}, 0),
         ("watermelon-2.0a", {"missing": "spread"}, 2),
     ],

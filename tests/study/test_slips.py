@@ -138,6 +138,13 @@ def test_what_cannot_be_checked_is_refused(answers, node, said, melons):
         melons.check(answers, node)
 
 
+def test_a_numeric_target_is_refused_in_plain_words(learn, tmp_path):
+    run = learn(DATA / "watermelon-3.0.csv", target="密度", numeric="密度", max_depth=1, lang="en")
+    for attempt in (lambda: run.check({"纹理": 0.1}), lambda: gaintree.mark(run, tmp_path)):
+        with pytest.raises(gaintree.InputError, match="only trees that predict a class"):
+            attempt()
+
+
 def test_the_command_exits_with_1_for_a_wrong_figure(melons):
     for figure, code in (("纹理=0.381", 0), ("纹理＝0.264", 1)):
         done = CliRunner().invoke(

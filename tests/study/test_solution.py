@@ -115,12 +115,16 @@ def test_a_value_one_character_from_a_common_one_gets_a_notice(learn, tmp_path):
         "class": ("是", "否", "是"),
     }
     one, other, lone = zip(*columns.values(), strict=True)
-    notices = learn(write_csv(tmp_path / "t.csv", columns, [one, other] * 3 + [lone]), lang="en").notices
+    notices = learn(write_csv(tmp_path / "t.csv", columns, [one, other] * 4 + [lone]), lang="en").notices
     assert [re.findall("'(.*?)'", each) for each in notices] == [
         ["changed", "清淅", "清晰"],
         ["dropped", "suny", "sunny"],
         ["added", "rainny", "rainy"],
     ]
+
+
+def test_the_books_own_rare_values_get_no_notice(learn):
+    assert learn(DATA / "watermelon-2.0-train.csv", max_depth=0).notices == []
 
 
 def test_li_hangs_loans(learn):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ...messages import Message, _, at_most
 from .profile import Profile
 
-_FEWEST_ROWS_OF_A_COMMON_VALUE = 3
+# Short words, such as 模糊 and 稍糊, are often neighbours by chance, so they must be commoner to count.
+_COMMON_ROWS, _COMMON_ROWS_OF_A_SHORT_WORD, _LONGEST_SHORT_WORD = 3, 4, 3
 _LONGEST_WORD = 40
 _LONGEST_CODE = 4
 _MOST_NOTICES = 3
@@ -23,7 +24,8 @@ def near_miss_notices(name: str, profile: Profile) -> Iterator[Message]:
         return
     near = defaultdict(list)
     for value, n in rows.most_common():
-        if n >= _FEWEST_ROWS_OF_A_COMMON_VALUE and _is_word(value):
+        common = _COMMON_ROWS if len(value) > _LONGEST_SHORT_WORD else _COMMON_ROWS_OF_A_SHORT_WORD
+        if n >= common and _is_word(value):
             for key in (value, *_with_a_letter_as("\0", value), *_with_a_letter_as("", value)):
                 near[key].append(value)
     told = 0
