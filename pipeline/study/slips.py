@@ -54,7 +54,9 @@ def fitting_slips(
         for same in zip(*outcomes, strict=True):
             slip = same[0][0]
             # Of the roundings that fit, the finest is enough.
-            is_new = slip not in found and not any(each.kind == slip.kind == "rounded_early" for each in found)
+            is_new = slip not in found and not any(
+                each.kind == slip.kind == "rounded_early" for each in found
+            )
             if is_new and answer.fits(*(value for _slip, value in same)):
                 found.append(slip)
     if (
