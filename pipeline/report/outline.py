@@ -17,6 +17,7 @@ _MOST_BRANCHES_OF_A_LARGE_TREE = 8
 class Entry(NamedTuple):
     node: int | None  # None for the branches of a split that are left out
     n: float
+    rows: float  # they differ from `n` under survey weights
     guides: str  # `│  ├─ `
     words: str
     folded_leaves: int = 0  # below the entry, and not listed
@@ -59,13 +60,22 @@ def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) ->
             continue
         words = edge_words(tree, node, lang) if node else join_words((), lang)
         is_folded = tree.is_split[node] and node not in opened
-        entries.append(Entry(node, float(tree.n[node]), guides, words, int(leaves[node]) if is_folded else 0))
+        entries.append(
+            Entry(node, tree.n[node], tree.rows[node], guides, words, int(leaves[node]) if is_folded else 0)
+        )
         if node in opened:
             listed: list[int | Entry] = [*opened[node]]
             if len(others := np.setdiff1d(children(node), opened[node], assume_unique=True)):
                 more = _("{n:,} smaller branches", n=len(others))
                 listed.append(
-                    Entry(None, float(tree.n[others].sum()), "", more.say(lang), int(leaves[others].sum()))
+                    Entry(
+                        None,
+                        tree.n[others].sum(),
+                        tree.rows[others].sum(),
+                        "",
+                        more.say(lang),
+                        int(leaves[others].sum()),
+                    )
                 )
             stack.append((listed.pop(), f"{below}└─ ", f"{below}   "))
             stack += [(child, f"{below}├─ ", f"{below}│  ") for child in reversed(listed)]

@@ -30,10 +30,14 @@ class SetAside(NamedTuple):
 class Accuracy(NamedTuple):
     evaluated_on: str  # as in `metrics`
     words: str  # what it was measured on
-    rows: int
-    right: int
+    # Under survey weights, these two are weights.
+    rows: float
+    right: float
     accuracy: float
     baseline: float
+    # Per row, under --cost. The baseline always guesses the cheapest class.
+    cost: float | None
+    baseline_cost: float | None
     # Of the positive class.
     recall: float
     precision: float
@@ -58,15 +62,32 @@ def is_small(run: RunFile) -> bool:
     return int(run.settings["rows"]) <= TEXTBOOK_ROWS
 
 
+def has_few_rows(run: RunFile) -> bool:
+    """Whether the source is short enough to work through, even if its rows count many cases."""
+    return run.source_rows <= TEXTBOOK_ROWS
+
+
 def _detailed(what: object, detail: object) -> Message:
     return _("{what} ({detail})", what=what, detail=detail)
 
 
 def table_size(run: RunFile) -> Message:
     """`17 rows, 6 attributes (4 categorical, 2 numeric)`"""
+    rows = row_count(run.source_rows)
+    if counted_by := run.settings.get("count"):
+        cases = int(run.settings["rows"])
+        rows = plural(
+            "{rows} that stand for {n:,} case ({name})",
+            "{rows} that stand for {n:,} cases ({name})",
+            rows=rows,
+            n=cases,
+            name=counted_by,
+        )
+    if weighted_by := run.settings.get("weight"):
+        rows = _("{rows} weighted by {name}", rows=rows, name=weighted_by)
     size = _(
         "{rows}, {attributes}",
-        rows=row_count(int(run.settings["rows"])),
+        rows=rows,
         attributes=plural("{n:,} attribute", "{n:,} attributes", n=len(run.tree.attributes)),
     )
     kinds = Counter[str](attribute.kind for attribute in run.tree.attributes)
@@ -116,7 +137,10 @@ def set_aside_by_reason(run: RunFile, lang: Language, most: int = 6) -> list[Mes
 
 
 def class_sizes(tree: Tree, node: int) -> Message | list[str | Message]:
-    """`No (5,174), Yes (1,869)`. Of many classes, the commonest."""
+    """`No (5,174), Yes (1,869)`. Of many classes, the commonest. Of a number, its mean and spread."""
+    if not tree.target.has_classes:
+        deviation = tree.rounded(tree.deviations[node])
+        return _("mean {mean}, standard deviation {deviation}", mean=tree.label(node), deviation=deviation)
     counts = tree.counts[node].tolist()
     shown = [
         _("{label} ({n:count})", label=tree.labels[label], n=counts[label])
@@ -149,6 +173,8 @@ def in_force(run: RunFile) -> list[Message]:
         if settings[key] is not None and (key, settings[key]) != ("min_split", "0")
     ]
     options += [f"--prefer {name}" for name in json.loads(settings["prefer"])]
+    costs = json.loads(settings.get("cost") or "{}")
+    options += [f"--cost {label}={cost:g}" for label, cost in costs.items() if cost != 1]
     return [verbatim(methods[settings["method"]]), *rules, *map(verbatim, options)]
 
 
@@ -166,23 +192,29 @@ def account(run: RunFile) -> Message:
     )
 
 
-def accuracies(run: RunFile, lang: Language) -> list[Accuracy]:
+def judged_on(run: RunFile) -> dict[str, Message]:
     """The most trustworthy first: test rows, cross-validation, validation rows, training rows."""
     guided_pruning = run.settings["prune"] in ("pre", "post")
-    names = {
+    return {
         "test": _("test rows"),
         "cv": _("{folds}-fold cross-validation", folds=run.settings["cv"]),
         "validation": _("validation rows, which guided pruning") if guided_pruning else _("validation rows"),
         "training": _("training rows"),
     }
+
+
+def accuracies(run: RunFile, lang: Language) -> list[Accuracy]:
+    """The most trustworthy first. A numeric target has none."""
     rows = run.records(read_sql("report/accuracy"), [run.settings["positive"]])
     found = {row["evaluated_on"]: row for row in rows}
-    return [Accuracy(words=words.say(lang), **found[on]) for on, words in names.items() if on in found]
+    return [
+        Accuracy(words=words.say(lang), **found[on]) for on, words in judged_on(run).items() if on in found
+    ]
 
 
 def positive_rate(run: RunFile) -> float:
-    """The positive class's share of all rows, which a lift is a multiple of."""
-    return float(run.tree.distribution(0)[run.tree.labels.index(run.settings["positive"])])
+    """The positive class's share of all rows, which a lift is a multiple of; or a numeric target's mean."""
+    return float(run.tree.target.rate(run.tree.sums[:, :1])[0])
 
 
 def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:

@@ -31,6 +31,10 @@ class Branch(NamedTuple):
     weight: float | None
     gini: float | None
     split_info: float = 0.0  # its term of IV(a)
+    rows: float | None = None  # under survey weights, where `n` is their sum
+    # Of a numeric target, which has no counts, entropy or Gini.
+    mean: float | None = None
+    variance: float | None = None
 
     @property
     def is_spread(self) -> bool:
@@ -71,6 +75,9 @@ class Candidate(NamedTuple):
     known_share: float
     known_entropy: float
     known_gini: float
+    # Of a numeric target, whose gain is the fall in variance, and which has no entropy or Gini.
+    known_variance: float
+    conditional_variance: float
     threshold_cost: float | None
     threshold_is_best: bool
     kind: str  # "values", "threshold" or "groups"
@@ -148,6 +155,7 @@ class NodeSteps(NamedTuple):
     counts: tuple[float, ...]
     prediction: str
     entropy: float
+    variance: float  # in its place, for a numeric target
     reason: Message
     growth: Message  # why the winner won or growth stopped, even if pruning then cut the node
     class_tie: str | None  # a `ClassTie` of model/reasons.py
@@ -219,7 +227,8 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
             reason=messages[row.pop("reason")],
             growth=messages[row.pop("growth_reason")],
             average_gain=averages.get(node),
-            counts=tuple(run.tree.counts[node].tolist()),
+            counts=tuple(run.tree.counts[node].tolist()) if run.tree.target.has_classes else (),
+            prediction=run.tree.label(node),
             candidates=tuple(candidates[node]),
             decisions=tuple(decisions[node]),
             row_numbers=numbers.get(node, ()),
@@ -243,7 +252,7 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
 
 def _branch(run: RunFile, candidate: Candidate, row: dict[str, Any]) -> Branch:
     counts = [0.0] * len(run.tree.labels)
-    for label_code, n in row["counts"]:
+    for label_code, n in row["counts"] or ():
         counts[label_code - 1] = n
-    figures = {name: row[name] for name in ("code", "n", "entropy", "weight", "gini", "split_info")}
+    figures = {name: row[name] for name in Branch._fields if name not in ("value", "counts")}
     return Branch(value=candidate.value(row["code"]), counts=tuple(counts), **figures)

@@ -26,6 +26,14 @@ def rounded(number: float) -> str:
     return f"{number:.1e}" if 1e-12 < abs(number) < 5e-5 else f"{number:z.4f}"
 
 
+def measured(number: float) -> str:
+    """A figure in a numeric target's units, or their square, which may be of any size."""
+    size = abs(number)
+    if size >= 1e15 or 0 < size < 0.01:
+        return f"{number:.3e}" if size > 1 or size < 1e-4 else f"{number:.4g}"
+    return f"{number:z,.{4 if size < 1000 else 2}f}".rstrip("0").removesuffix(".")
+
+
 def percent(share: float) -> str:
     """One place, with more where that would read as none or all."""
     edge = min(share, 1 - share)

@@ -22,13 +22,13 @@ _ALL_QUOTATIONS = re.compile(r"(?<![A-Za-z0-9])'.*'(?![A-Za-z0-9])")
 
 def is_from_a_small_table(run: RunFile) -> bool:
     """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
-    rows = run.settings.get("rows" if _divider(run) is None else "table_rows")
+    rows = run.source_rows if _divider(run) is None else run.settings.get("table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
 
 
 def fits_a_data_sheet(run: RunFile) -> bool:
     """The workbook also holds a course's larger tables, such as the 150 irises, unless in groups."""
-    is_modest = _divider(run) is None and int(run.settings["rows"]) <= DATA_SHEET_ROWS
+    is_modest = _divider(run) is None and run.source_rows <= DATA_SHEET_ROWS
     return is_modest or is_from_a_small_table(run)
 
 

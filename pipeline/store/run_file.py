@@ -142,6 +142,11 @@ class RunFile:
             columns.append(StoredColumn(attribute, row["role"], reading))
         return tuple(columns)
 
+    @property
+    def source_rows(self) -> int:
+        """The training rows as the source has them. With a count, each stands for several cases."""
+        return int(self.settings.get("source_rows") or self.settings["rows"])
+
     @cached_property
     def features(self) -> dict[int, int]:
         """Each feature's position among the tree's attributes, by its position among the columns."""

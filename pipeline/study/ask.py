@@ -45,9 +45,9 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
     while path[0]:
         path.insert(0, int(tree.parent[path[0]]))
     entries = [
-        Entry(node, float(tree.n[node]), "   " * (depth - 1) + "└─ ", edge_words(tree, node, lang))
+        Entry(node, tree.n[node], tree.rows[node], "   " * (depth - 1) + "└─ ", edge_words(tree, node, lang))
         if node
-        else Entry(node, float(tree.n[node]), "", join_words((), lang))
+        else Entry(node, tree.n[node], tree.rows[node], "", join_words((), lang))
         for depth, node in enumerate(path)
     ]
     result = _("Answer: {target} = {prediction}", target=tree.target.name, prediction=prediction)

@@ -82,6 +82,7 @@ class Training:
         insert_rows(local, "findings", findings(tree))
         return {
             "rows": table.cases,
+            "source_rows": table.row_count,
             **target_facts(tree.target, table),
             **{
                 name: value for name, value in vars(settings).items() if name not in ("preferred", "is_large")

@@ -10,6 +10,8 @@ fractions as (
         evaluated_on,
         max(value) filter (metric = 'accuracy') as accuracy,
         max(value) filter (metric = 'baseline') as baseline,
+        max(value) filter (metric = 'cost') as cost,
+        max(value) filter (metric = 'baseline_cost') as baseline_cost,
         max(value) filter (metric = 'recall' and label = $1) as recall,
         max(value) filter (metric = 'precision' and label = $1) as "precision"
     from metrics

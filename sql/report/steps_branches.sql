@@ -6,8 +6,8 @@ with labels as (
     group by node, position, code
 )
 
-select node, position, code, n, counts, entropy, weight, gini, split_info
+select node, position, code, n, counts, entropy, weight, gini, split_info, "rows", mean, variance
 from stored_branches
-join labels using (node, position, code)
-where node between $2 and $3
+left join labels using (node, position, code)
+where node between $2 and $3 and node in (select unnest($1::integer[]))
 order by node, position, code = 0, code

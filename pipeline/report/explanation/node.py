@@ -10,6 +10,7 @@ from ..overview import class_sizes
 from ..steps import NodeSteps
 from ..terminal.lines import DIM, Cell, Table, command
 from ..terminal.summary import node_table
+from ..wording import row_count
 from ..worksheet import Worksheet
 from ..worksheet.logarithm import Logarithm
 from ..worksheet.text import cell_text
@@ -35,11 +36,15 @@ def _introduction(sheet: Worksheet, lang: Language, log: Logarithm) -> Iterator[
     place = _("depth {depth}, under node {parent}", depth=tree.depth[node], parent=tree.parent[node])
     yield Heading(_("Node {node}", node=node).say(lang), (place if node else _("the root")).say(lang), PART)
     size = _("{n:count}; {target}: {classes}", n=n, target=tree.target.name, classes=class_sizes(tree, node))
+    if tree.target.is_weighted:
+        size = _("{size}; the weight of {rows}", size=size, rows=row_count(tree.rows[node]))
     rows: list[tuple[str, Cell]] = [("D", path_words(tree, node, lang))]
     if sheet.members:
         rows.append(("", sheet.members.say(lang)))
     rows.append(("|D|", size.say(lang) if n else "0"))
     if n:
+        if sheet.mean:
+            rows.append(("ȳ", formula(cell_text(sheet.mean))))
         symbol, impurity = sheet.impurity
         rows.append((symbol, formula(log.spelled(cell_text(impurity)))))
     yield Table([(formula(name, DIM), words) for name, words in rows], "<<")
@@ -50,7 +55,9 @@ def _children(run: RunFile, node: int, lang: Language) -> Iterator[Block]:
     if not children:
         return
     shown = sorted(sorted(children, key=lambda child: -tree.n[child])[:_MOST_CHILDREN])
-    entries = [Entry(child, float(tree.n[child]), "", edge_words(tree, child, lang)) for child in shown]
+    entries = [
+        Entry(child, tree.n[child], tree.rows[child], "", edge_words(tree, child, lang)) for child in shown
+    ]
     yield Heading(_("Children").say(lang), "" if tree.is_split[node] else _("removed by pruning").say(lang))
     yield node_table(run, entries, lang)
     if more := len(children) - len(shown):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ...messages import Language, Message, _
-from ..overview import is_small
+from ..overview import has_few_rows
 from ..terminal.lines import BOLD, DIM, GOOD, PLAIN, Cell, Span, Table, command
 from ..worksheet import Worksheet
 from ..worksheet.formula import Check, Figure, Operation
@@ -18,7 +18,7 @@ _MOST_WORKED_OF_A_SMALL_TABLE, _MOST_WORKED = 12, 3
 _MOST_COMPARED = 40
 _MOST_VALUES = 16
 _MOST_THRESHOLDS = 100
-_THRESHOLDS_IN_A_BLOCK, _MOST_BLOCKS = 8, 3
+_THRESHOLDS_IN_A_BLOCK, _MOST_COLUMNS = 8, 12
 
 
 class Steps:
@@ -26,7 +26,7 @@ class Steps:
 
     def __init__(self, sheet: Worksheet, lang: Language, log: Logarithm) -> None:
         self._sheet, self._lang, self._log = sheet, lang, log
-        self._worked = sheet.best(_MOST_WORKED_OF_A_SMALL_TABLE if is_small(sheet.run) else _MOST_WORKED)
+        self._worked = sheet.best(_MOST_WORKED_OF_A_SMALL_TABLE if has_few_rows(sheet.run) else _MOST_WORKED)
         self._compared = sheet.best(_MOST_COMPARED)
 
     def blocks(self) -> Iterator[Block]:
@@ -55,9 +55,9 @@ class Steps:
         worked, candidates = len(self._worked), len(self._sheet.ranked)
         if worked < candidates:
             words = _("Steps 1 to 4 show the best {n} of {all:,} attributes. All: ", n=worked, all=candidates)
-            yield self._see(words, "label_counts")
+            yield self._see(words, self._sheet.values_table)
         elif any(len(working.subsets) > _MOST_VALUES for working in self._worked):
-            yield self._see(_("Every value: "), "label_counts")
+            yield self._see(_("Every value: "), self._sheet.values_table)
 
     def _thresholds(self, working: Working) -> Iterator[Block]:
         """In blocks side by side, so that a long list takes few lines."""
@@ -67,14 +67,14 @@ class Steps:
             for place, row in enumerate(tried.rows[:_MOST_THRESHOLDS])
         ]
         header = [*(each.say(lang) for each in tried.headings), ""]
-        blocks = min(math.ceil(len(cells) / _THRESHOLDS_IN_A_BLOCK), _MOST_BLOCKS)
+        blocks = min(math.ceil(len(cells) / _THRESHOLDS_IN_A_BLOCK), _MOST_COLUMNS // len(header))
         height = math.ceil(len(cells) / blocks)
         rows = [[cell for block in cells[row::height] for cell in block] for row in range(height)]
         yield Heading(
             _("Candidate thresholds of {name}", name=working.candidate.attribute.name).say(lang),
             _("midpoints of neighbouring values").say(lang),
         )
-        yield Table(rows, ">>><" * blocks, header * blocks)
+        yield Table(rows, (">" * len(tried.headings) + "<") * blocks, header * blocks)
         yield from (note(each.say(lang)) for each in tried.notes)
         if len(cells) < len(tried.rows):
             yield self._see(_("… and more: "), "thresholds")

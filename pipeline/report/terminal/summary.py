@@ -4,12 +4,13 @@ from ...messages import Language, Message, _, verbatim
 from ...model.tree import Tree
 from ...store.run_file import RunFile
 from ...text import count
-from .. import REPORT_NAMES, overview
+from .. import REPORT_NAMES, fit, overview
 from ..outline import Entry, folded_words, outline
 from ..steps import read_steps
 from ..surprises import surprises
-from ..wording import percent, rounded
+from ..wording import measured, percent
 from ..worksheet import Worksheet
+from ..worksheet.text import value_text
 from ..worksheet.verdict import standing
 from .lines import BOLD, DIM, GOOD, Cell, Line, Span, Table, command, heading, line, note, table
 
@@ -33,7 +34,14 @@ _FILES = dict(
 
 
 def summary(run: RunFile, lang: Language) -> list[Line]:
-    parts = (_account, _root_gains, _tree, _findings, _accuracy, _files)
+    parts = (
+        _account,
+        _root_gains,
+        _tree,
+        _findings,
+        _accuracy if run.tree.target.has_classes else _fit,
+        _files,
+    )
     return [each for part in parts for each in part(run, lang)]
 
 
@@ -57,7 +65,7 @@ def _account(run: RunFile, lang: Language) -> list[Line]:
 
 def _root_gains(run: RunFile, lang: Language) -> list[Line]:
     sheet = Worksheet(run, read_steps(run, [0])[0])
-    most = _MOST_GAINS_OF_A_SMALL_TABLE if overview.is_small(run) else _MOST_GAINS
+    most = _MOST_GAINS_OF_A_SMALL_TABLE if overview.has_few_rows(run) else _MOST_GAINS
     shown, scores = [working.candidate for working in sheet.ranked[:most]], sheet.plan.scores
     if not shown:
         return []
@@ -67,10 +75,11 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
         remark = standing(candidate) or verbatim("")
         bar = "■" * round(_BAR_CELLS * scores[0].of(candidate) / longest) if len(scores) == 1 else ""
         ending = Span(f"{bar} {remark.say(lang)}".strip(), GOOD if candidate.chosen else DIM)
-        rows.append([candidate.title, *(rounded(score.of(candidate)) for score in scores), ending])
+        rows.append([candidate.title, *(score.text(candidate) for score in scores), ending])
     header = ["", *(score.heading.say(lang) for score in scores)] if len(scores) > 1 else []
     symbol, impurity = sheet.impurity
-    lines = heading(_("Gains at the root").say(lang), f"{symbol} = {rounded(impurity.value)}")
+    title = _("Gains at the root") if run.tree.target.has_classes else _("Falls in variance at the root")
+    lines = heading(title.say(lang), f"{symbol} = {value_text(impurity)}")
     lines += table(rows, f"<{'>' * len(scores)}<", header)
     if more := len(sheet.ranked) - len(shown):
         lines.append(note(_("… and {n:,} more: ", n=more).say(lang) + command("explain", run)))
@@ -93,31 +102,40 @@ def _tree(run: RunFile, lang: Language) -> list[Line]:
 def node_table(run: RunFile, entries: list[Entry], lang: Language) -> Table:
     """The figures come first, so that they line up however long or deep the conditions are."""
     tree = run.tree
-    if overview.is_small(run) and len(tree.labels) <= _MOST_CLASS_COLUMNS:
+    if not tree.target.has_classes:
+        names = [_("mean").say(lang), _("std. dev.").say(lang)]
+    elif overview.is_small(run) and len(tree.labels) <= _MOST_CLASS_COLUMNS:
         names = list(tree.labels)
     elif len(tree.labels) == 2:
         names = [run.settings["positive"]]
     else:
         names = [_("purity").say(lang)]
 
+    def weight(cell: str) -> list[str]:
+        return [cell] if tree.target.is_weighted else []
+
     def figures(node: int | None) -> list[str]:
         if node is not None and len(names) == len(tree.labels):
             return [count(n) for n in tree.counts[node]]
         if node is None or not tree.n[node]:
             return [""] * len(names)
+        if not tree.target.has_classes:
+            return [tree.label(node), tree.rounded(tree.deviations[node])]
         label = tree.labels.index(names[0]) if len(tree.labels) == 2 else tree.prediction[node]
         return [percent(tree.distribution(node)[label])]
 
     rows: list[list[Cell]] = [
         [
             Span("" if entry.node is None else str(entry.node), DIM),
-            count(entry.n),
+            count(entry.rows),
+            *weight(f"{entry.n / tree.n[0]:.1%}"),
             *figures(entry.node),
             _entry_words(tree, entry, lang),
         ]
         for entry in entries
     ]
-    return Table(rows, ">" * (len(names) + 2) + "<", [NODE.say(lang), ROWS.say(lang), *names, ""])
+    header = [NODE.say(lang), ROWS.say(lang), *weight(_("weight").say(lang)), *names]
+    return Table(rows, ">" * len(header) + "<", [*header, ""])
 
 
 def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
@@ -144,7 +162,7 @@ def _findings(run: RunFile, lang: Language) -> list[Line]:
     rows: list[list[Cell]] = [
         [
             Span(str(each.node), DIM),
-            count(each.n),
+            count(run.tree.rows[each.node]),
             Span(percent(each.positive_rate), BOLD),
             f"{each.lift:,.1f}×",
             each.words,
@@ -155,27 +173,47 @@ def _findings(run: RunFile, lang: Language) -> list[Line]:
 
 
 def _accuracy(run: RunFile, lang: Language) -> list[Line]:
-    commonest, positive = run.tree.label(0), run.settings["positive"]
-    header = [
-        _("measured on"),
-        _("right"),
-        _("accuracy"),
-        _("baseline"),
-        _("recall of {label}", label=positive),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            each.words,
-            f"{each.right:,}/{each.rows:,}",
-            Span(percent(each.accuracy), "" if place else BOLD),
-            percent(each.baseline),
-            percent(each.recall),
+    tree, found = run.tree, overview.accuracies(run, lang)
+    columns = [(_("accuracy"), [percent(each.accuracy) for each in found])]
+    columns.append((_("baseline"), [percent(each.baseline) for each in found]))
+    columns.append(
+        (_("recall of {label}", label=run.settings["positive"]), [percent(each.recall) for each in found])
+    )
+    commonest = tree.labels[int(tree.counts[0].argmax())]
+    baseline = _("the baseline always guesses {label}", label=tree.label(0))
+    if found[0].cost is not None:
+        columns[:0] = [
+            (_("cost per row"), [measured(each.cost or 0) for each in found]),
+            (_("baseline"), [measured(each.baseline_cost or 0) for each in found]),
         ]
-        for place, each in enumerate(overview.accuracies(run, lang))
+        if commonest != tree.label(0):
+            baseline = _(
+                "the baseline always guesses {cheapest} for cost, and {commonest} for accuracy",
+                cheapest=tree.label(0),
+                commonest=commonest,
+            )
+    rows: list[list[Cell]] = [
+        [each.words, *(cells[place] for _name, cells in columns)] for place, each in enumerate(found)
     ]
-    baseline = _("the baseline always guesses {label}", label=commonest)
+    rows[0][1] = Span(columns[0][1][0], BOLD)
+    header = [_("measured on"), *(name for name, _cells in columns)]
+    if not tree.target.is_weighted and found[0].cost is None:
+        header.insert(1, _("right"))
+        for row, each in zip(rows, found, strict=True):
+            row.insert(1, f"{each.right:,}/{each.rows:,}")
     lines = heading(_("Accuracy").say(lang), baseline.say(lang))
-    return lines + table(rows, "<>>>>", [name.say(lang) for name in header])
+    return lines + table(rows, "<" + ">" * len(header[1:]), [name.say(lang) for name in header])
+
+
+def _fit(run: RunFile, lang: Language) -> list[Line]:
+    rows: list[list[Cell]] = []
+    for each in fit.fits(run, lang):
+        r2, *errors = each.figures(run)
+        rows.append([each.words, Span(r2, "" if rows else BOLD), *errors])
+    header = [name.say(lang) for name in (_("measured on"), *fit.HEADINGS)]
+    return heading(_("Goodness of fit").say(lang), fit.baseline_words(run).say(lang)) + table(
+        rows, "<>>>>>", header
+    )
 
 
 def _files(run: RunFile, lang: Language) -> list[Line]:

@@ -43,7 +43,7 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
 
 def workbook_rows(run: RunFile) -> tuple[Rows | None, Message | None]:
     """The training rows, or else why the workbook must do without them."""
-    if int(run.settings["rows"]) > DATA_SHEET_ROWS:
+    if run.source_rows > DATA_SHEET_ROWS:
         return None, _("the table has more than {n} rows", n=DATA_SHEET_ROWS)
     if not fits_a_data_sheet(run):
         return None, _("they are one group of a larger table")
@@ -60,7 +60,7 @@ def _nodes(run: RunFile) -> list[NodeSteps]:
     """The root and the largest splits, in order. A student also gets those that pruning removed."""
     tree = run.tree
     splits = np.flatnonzero(tree.attribute != NO_SPLIT if is_small(run) else tree.is_split)
-    most = _MOST_TABS_OF_A_SMALL_TABLE if int(run.settings["rows"]) <= DATA_SHEET_ROWS else _MOST_TABS
+    most = _MOST_TABS_OF_A_SMALL_TABLE if run.source_rows <= DATA_SHEET_ROWS else _MOST_TABS
     largest = splits[np.argsort(-tree.n[splits], kind="stable")[:most]].tolist()
     nodes: list[NodeSteps] = []
     room = _MOST_CELLS

@@ -40,6 +40,14 @@ class Live(NamedTuple):
     value: float | str  # for previewers, which don't calculate
 
 
+def measure_style(number: float) -> Style:
+    """For a figure of any size, so that it shows its digits and fits its column."""
+    size = abs(number)
+    if size >= 1e10 or 0 < size < 0.01:
+        return CELL | {"num_format": "0.000E+00_)"}
+    return FIGURE if size < 1000 else CELL | {"num_format": "#,##0.00_)" if size < 1e7 else "#,##0_)"}
+
+
 def address(row: int, column: int, *, fixed: bool = False) -> str:
     """`C9`, or `$C$9`, from positions that start at 0."""
     mark = "$" if fixed else ""

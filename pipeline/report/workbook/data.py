@@ -8,6 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 from sqlglot import exp
 
+from ...load.roles.amounts import AMOUNTS
 from ...load.table import StoredColumn
 from ...messages import _
 from ...model.attribute import Attribute
@@ -85,6 +86,7 @@ class DataTab:
         # For each node that has a column: how much of each row reaches it, and where the column is.
         self._weights = {0: [1.0] * self._size}
         self._node_columns: dict[int, int] = {}
+        self._amounts = {each.role: each.attribute.name for each in run.columns if each.role in AMOUNTS}
         tab.page.freeze_panes(1, 0)
         tab.page.repeat_rows(0)
         for column in run.columns:
@@ -143,12 +145,21 @@ class DataTab:
     def class_test(self, label: int, name_cell: str) -> str:
         return self.test(self._tree.target.attribute, Condition(0, frozenset([label + 1])), name_cell)
 
-    def count(self, node: int, tests: Sequence[str]) -> str:
-        """The formula that counts the node's rows that pass all the tests."""
-        factors = [*tests, self._range(self._node_columns[node])] if node else [*tests]
-        if not factors:
+    def known_test(self, attribute: Attribute) -> str:
+        return f'({self._range(self._columns[attribute.name])}<>"")'
+
+    @property
+    def targets(self) -> str:
+        return self._range(self._columns[self._tree.target.name])
+
+    def add_up(self, node: int, factors: Sequence[str], *, is_weighted: bool = True) -> str:
+        """The formula that adds up a product over the node's rows. With only tests, it counts them."""
+        names = [name for role, name in self._amounts.items() if is_weighted or role == "count"]
+        columns = [*(self._columns[name] for name in names), *([self._node_columns[node]] if node else [])]
+        if not factors and not columns:
             return f"ROWS({self._range(0)})"
-        return f"SUMPRODUCT({'*'.join(factors)}{'*1' if len(factors) == len(tests) == 1 else ''})"
+        product = "*".join([*factors, *map(self._range, columns)])
+        return f"SUMPRODUCT({product}{'*1' if len(factors) == 1 and not columns else ''})"
 
 
 def _test(condition: Condition, cells: str, value_cell: str) -> str:

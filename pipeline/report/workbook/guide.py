@@ -13,6 +13,10 @@ _STEPS = _(
     "Each node's sheet chooses one split in five steps: count the rows of each value, count them by class, "
     "find each value's entropy, find its weight, and compare the attributes' gains. ✓ marks a self-check."
 )
+_STEPS_FOR_A_NUMBER = _(
+    "Each node's sheet chooses one split in five steps: count the rows of each value, find their mean, their "
+    "variance and their weight, and compare how far each attribute lowers the variance. ✓ marks a self-check."
+)
 _LIVE = _(
     "The figures are formulas that lead back to the Data sheet. Change a label there, or a blue threshold "
     "on a node's sheet, and the gains follow. Rows added below the data are not counted, and the tree "
@@ -40,7 +44,7 @@ def write_guide(
     )
     paragraphs = [
         overview.account(run),
-        _STEPS,
+        _STEPS if tree.target.has_classes else _STEPS_FOR_A_NUMBER,
         typed if why_no_rows else _LIVE,
         _SAVE_A_COPY,
     ]
@@ -86,11 +90,11 @@ def _write_tree(tab: Tab, top: int, run: RunFile, nodes: list[int], lang: Langua
             ending = f" {folded_words(entry, lang)}"
         elif entry.node is not None and tree.is_leaf[entry.node]:
             ending = f" → {tree.label(entry.node)}"
-        write(row, entry.node, entry.n, entry.guides + entry.words + ending)
+        write(row, entry.node, entry.rows, entry.guides + entry.words + ending)
     row = top + len(entries) + 1
     if any(entry.folded_leaves for entry in entries):
         tab.put(row, 0, _TOP_ONLY, NOTE)
     if removed := [node for node in nodes if tree.pruned[node]]:
         tab.put(row + 1, 0, _("Removed by pruning"), BOLD)
         for place, node in enumerate(removed, row + 2):
-            write(place, node, float(tree.n[node]), path_words(tree, node, lang))
+            write(place, node, float(tree.rows[node]), path_words(tree, node, lang))

@@ -10,13 +10,14 @@ from ...messages import Language, Message, _
 from ...model.condition import Condition
 from ...model.words import path_words
 from ...store.run_file import RunFile
-from ..overview import is_small
+from ..overview import has_few_rows
 from ..steps import Candidate, NodeSteps
 from ..worksheet import Worksheet
 from ..worksheet.branches import every_branch, largest_branches
 from ..worksheet.formula import Check, Figure
 from ..worksheet.quantities import WEIGHT
-from ..worksheet.tables import Cell, Subset, Working
+from ..worksheet.tables import Cell, Quantity, Subset, Working
+from ..worksheet.variance import MEAN
 from ..worksheet.verdict import why_barred
 from .cells import (
     BANNER,
@@ -35,6 +36,7 @@ from .cells import (
     Style,
     Tab,
     address,
+    measure_style,
 )
 from .data import DataTab, number_format, serial
 from .excel import excel_formula
@@ -50,7 +52,7 @@ _FIGURE_WIDTH, _WIDEST = 13.5, 34
 
 def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
     """About how many cells each candidate takes, for as many of the best as a tab has room for."""
-    most = _MOST_ATTRIBUTES_OF_A_SMALL_TABLE if is_small(run) else _MOST_ATTRIBUTES
+    most = _MOST_ATTRIBUTES_OF_A_SMALL_TABLE if has_few_rows(run) else _MOST_ATTRIBUTES
     counts: list[int] = []
     for candidate in steps.ranked(run.settings["criterion"])[:most]:
         rows = min(len(candidate.codes), _MOST_VALUES) + 3
@@ -78,6 +80,7 @@ class NodeTab:
         self._per_attribute = [each for section in sheet.plan.sections for each in section.per_attribute]
         self._width = _FIRST_FIGURE_COLUMN + len(self._per_value)
         is_fractional = run.tree.missing == "spread" and any(each.has_missing for each in run.tree.attributes)
+        is_fractional |= bool((run.tree.n % 1).any())
         self._count_style = CELL | {"num_format": "#,##0.000_)" if is_fractional else "#,##0_)"}
         # A formula may use a figure further down, so every subset gets its row before any is written.
         subsets = [sheet.node, *(each for working in self._worked for each in _subsets(working))]
@@ -167,7 +170,8 @@ class NodeTab:
             self._write_subset(subset, tests, {})
         total = _("Known, D̃") if working.spread else _("Total")
         self._tab.put(self._rows[working.total], _VALUE_COLUMN, total, CENTRED | TOTAL)
-        self._write_subset(working.total, [], TOTAL)
+        known = [self._data.known_test(working.candidate.attribute)] if self._data and working.spread else []
+        self._write_subset(working.total, known, TOTAL)
 
     def _live_value(self, candidate: Candidate, subset: Subset, first_row: int, data: DataTab) -> str:
         """Make a value's cell the one that the data is tested against, and return the test."""
@@ -192,13 +196,30 @@ class NodeTab:
         row, data = self._rows[subset], self._data
         for column, quantity in enumerate(self._per_value, _FIRST_FIGURE_COLUMN):
             cell = subset.get(quantity)
-            if data and isinstance(cell, Figure) and cell.is_count and not cell.formula:
-                name = address(_HEADER_ROW, column, fixed=True)
-                of_class = [] if quantity.label is None else [data.class_test(quantity.label, name)]
-                counted = Live(data.count(self._sheet.steps.node, tests + of_class), cell.value)
-                self._tab.put(row, column, counted, self._count_style | look)
+            if data and isinstance(cell, Figure) and quantity.adds_up and not cell.formula:
+                factors = [*tests, *self._factors(quantity, subset, column, data)]
+                added = data.add_up(self._sheet.steps.node, factors, is_weighted=quantity.adds_up != "rows")
+                self._tab.put(row, column, Live(added, cell.value), self._style(cell) | look)
             else:
                 self._put(row, column, cell, look)
+
+    def _factors(self, quantity: Quantity[Subset], subset: Subset, column: int, data: DataTab) -> list[str]:
+        """What each of a subset's rows adds to a quantity, if not 1."""
+        if quantity.adds_up == "y":
+            return [data.targets]
+        if quantity.adds_up == "squares":
+            return [f"({data.targets}-{address(*self._homes[subset[MEAN]])})^2"]
+        name = address(_HEADER_ROW, column, fixed=True)
+        return [] if quantity.label is None else [data.class_test(quantity.label, name)]
+
+    def _style(self, figure: Figure) -> Style:
+        return (
+            self._count_style
+            if figure.is_count
+            else measure_style(figure.value)
+            if figure.is_measure
+            else FIGURE
+        )
 
     def _put(self, row: int, column: int, cell: Cell | None, look: Style) -> None:
         if cell is None:
@@ -207,7 +228,7 @@ class NodeTab:
             check = Live(excel_formula(cell, self._homes, row), "✓" if cell.holds else "✗")
             self._tab.put(row, column, check, CHECK | look)
         else:
-            style = (self._count_style if cell.is_count else FIGURE) | look
+            style = self._style(cell) | look
             content: Live | float = cell.value
             if self._homes[cell] != (row, column):
                 content = Live(excel_formula(cell, self._homes, row), cell.value)
@@ -239,6 +260,7 @@ class NodeTab:
         pick, winning = (
             ("MIN", min(scores, default=0)) if plan.lowest_wins else ("MAX", max(scores, default=0))
         )
+        tie = 1e-12 * (self._sheet.steps.variance or 1)
         for row, working in rows.items():
             tab.put(row, 0, working.candidate.attribute.name, CENTRED | BOLD)
             for column, quantity in enumerate(self._per_attribute, 1):
@@ -247,15 +269,15 @@ class NodeTab:
                 tab.put(row, best, "–", CENTRED)
                 tab.put(row, best + 1, why, NOTE | {"indent": 1})
             else:
-                test = f'IF(ABS({address(row, deciding)}-{pick}({contest}))<1E-12,"★","")'
-                star = "★" if abs(working[plan.deciding].value - winning) < 1e-12 else ""
+                test = f'IF(ABS({address(row, deciding)}-{pick}({contest}))<{tie:.0E},"★","")'
+                star = "★" if abs(working[plan.deciding].value - winning) < tie else ""
                 tab.put(row, best, Live(test, star), CENTRED)
         end = top + 2 + len(rows)
         tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)
         return end
 
     def _write_thresholds(self, top: int) -> None:
-        """Each attribute's in three columns, as many side by side as the tab is wide."""
+        """Each attribute's in its own columns, as many side by side as the tab is wide."""
         tab, left, bottom = self._tab, 0, top
         for candidate in (working.candidate for working in self._worked if working.candidate.thresholds):
             tried, attribute = self._sheet.thresholds(candidate), candidate.attribute
@@ -268,14 +290,18 @@ class NodeTab:
             styles = CELL | {"num_format": number_format(attribute)}, self._count_style, FIGURE
             for place, each in enumerate(candidate.thresholds):
                 look = TYPED | (WINNER if place == tried.taken else {})
-                for column, figure in enumerate((serial(attribute, each.threshold), each.n_left, each.gain)):
-                    tab.put(top + 2 + place, left + column, figure, styles[column] | look)
+                figures = serial(attribute, each.threshold), each.n_left, each.gain
+                cells = list(zip(figures, styles, strict=True))
+                if tried.squared_errors:
+                    cells[2:] = [(n, measure_style(n)) for n in (each.gain, tried.squared_errors[place])]
+                for column, (figure, style) in enumerate(cells, left):
+                    tab.put(top + 2 + place, column, figure, style | look)
             left, bottom = left + len(tried.headings) + 1, max(bottom, top + 2 + len(tried.rows))
 
     def _notes(self) -> Iterator[Message]:
         node, candidates = self._sheet.steps.node, [working.candidate for working in self._worked]
         yield from self._sheet.caveats(self._worked)
-        command = f'gaintree sql run.duckdb "select * from label_counts where node = {node}"'
+        command = f'gaintree sql run.duckdb "select * from {self._sheet.values_table} where node = {node}"'
         if more := len(self._sheet.ranked) - len(candidates):
             yield _("{n:,} weaker attributes are left out: {command}", n=more, command=command)
         if any(len(candidate.known) > _MOST_VALUES for candidate in candidates):

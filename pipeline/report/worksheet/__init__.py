@@ -8,14 +8,15 @@ from typing import NamedTuple
 from ...messages import Message, _, plural
 from ...store.run_file import RunFile
 from ...text import count
-from ..overview import is_small
+from ..overview import has_few_rows
 from ..steps import Branch, Candidate, NodeSteps
-from ..wording import largest, rounded
+from ..wording import largest, measured
 from . import quantities
 from .branches import MERGED
 from .formula import Figure
 from .sections import Plan, plan
 from .tables import Subset, Working
+from .variance import MEAN
 from .verdict import verdict
 
 
@@ -23,9 +24,10 @@ class Thresholds(NamedTuple):
     """The thresholds that a small node tried for one attribute."""
 
     headings: tuple[Message, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     taken: int | None  # the place of its row
     notes: list[Message]
+    squared_errors: Sequence[float] = ()  # for a numeric target
 
 
 class Worksheet:
@@ -44,7 +46,10 @@ class Worksheet:
         """
         self.run, self.steps, self._branches, self._most_classes = run, steps, branches, most_classes
         self.classes = [label for label, n in enumerate(steps.counts) if n or every_class]
-        self.node = Subset(Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None), self.classes)
+        tree, whole = run.tree, Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None)
+        if not tree.target.has_classes:
+            whole = whole._replace(mean=float(tree.prediction[steps.node]), variance=steps.variance)
+        self.node = Subset(whole._replace(rows=float(tree.rows[steps.node])), self.classes)
         self.spreads = any(each.is_spread for candidate in steps.candidates for each in branches(candidate))
 
     @cached_property
@@ -56,13 +61,29 @@ class Worksheet:
         if len(shown) < len(self.classes):
             columns.append(quantities.other_classes([label for label in self.classes if label not in shown]))
         is_charged = any(candidate.threshold_cost is not None for candidate in self.steps.candidates)
-        return plan(self.run.settings["criterion"], columns, spreads=self.spreads, is_charged=is_charged)
+        return plan(
+            self.run.settings["criterion"],
+            columns,
+            spreads=self.spreads,
+            is_charged=is_charged,
+            is_weighted=self.run.tree.target.is_weighted,
+        )
 
     @property
     def impurity(self) -> tuple[str, Figure]:
         """The node's own, with its symbol."""
         quantity = self.plan.impurity.of_subset
         return quantity.symbol.format("D"), self.node[quantity]
+
+    @property
+    def mean(self) -> Figure | None:
+        """The node's own, if the target is a number."""
+        return None if self.run.tree.target.has_classes else self.node[MEAN]
+
+    @property
+    def values_table(self) -> str:
+        """The run file's table of step 2, for the values that there is no room for."""
+        return "label_counts" if self.run.tree.target.has_classes else "means"
 
     @property
     def members(self) -> Message | None:
@@ -79,7 +100,7 @@ class Worksheet:
     def best(self, most: int) -> list[Working]:
         """A hand calculation takes them in column order; a large table's reader wants the best first."""
         best = self.ranked[:most]
-        if is_small(self.run):
+        if has_few_rows(self.run):
             best.sort(key=lambda working: self.steps.candidates.index(working.candidate))
         return best
 
@@ -101,12 +122,21 @@ class Worksheet:
         taken = (
             place for place, each in enumerate(tried) if math.isclose(each.n_left, candidate.branches[0].n)
         )
-        return Thresholds(
-            (_("Threshold"), _("Rows <="), self.plan.threshold_score),
-            [(each.text, count(each.n_left), rounded(each.gain)) for each in tried],
-            next(taken, None),
-            notes,
-        )
+        target, written = self.run.tree.target, self.plan.scores[0].written
+        headings = [
+            _("Threshold"),
+            _("Weight <=") if target.is_weighted else _("Rows <="),
+            self.plan.threshold_score,
+        ]
+        rows = [(each.text, count(each.n_left), written(each.gain)) for each in tried]
+        if target.has_classes:
+            return Thresholds(tuple(headings), rows, next(taken, None), notes)
+        # Textbooks compare the thresholds by Σ (y − ȳ)² on the two sides together.
+        before = candidate.known_share * candidate.known_variance
+        errors = [self.steps.n * max(before - each.gain, 0) for each in tried]
+        errors = [error * (error > 1e-12 * self.steps.n * before) for error in errors]
+        texts = [(*row, measured(error)) for row, error in zip(rows, errors, strict=True)]
+        return Thresholds((*headings, _("Squared error")), texts, next(taken, None), notes, errors)
 
     @staticmethod
     def caveats(workings: Sequence[Working]) -> list[Message]:

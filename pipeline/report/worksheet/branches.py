@@ -45,9 +45,14 @@ def merged(branches: Sequence[Branch], classes: int) -> Branch:
         weight=sum(branch.weight or 0 for branch in branches),
         gini=sum(branch.n * (branch.gini or 0) for branch in branches) / (n or 1),
         split_info=sum(branch.split_info for branch in branches),
+        rows=sum(branch.rows or 0 for branch in branches),
+        mean=sum(branch.n * (branch.mean or 0) for branch in branches) / (n or 1),
+        variance=sum(branch.n * (branch.variance or 0) for branch in branches) / (n or 1),
     )
 
 
 def _empty(tree: Tree, code: int, value: str | None) -> Branch:
     zero = None if code == MISSING and tree.missing == "spread" else 0.0
-    return Branch(code, value, 0, (0.0,) * len(tree.labels), zero, zero, zero)
+    return Branch(
+        code, value, 0, (0.0,) * len(tree.labels), zero, zero, zero, rows=0, mean=zero, variance=zero
+    )

@@ -24,6 +24,7 @@ class Figure(Formula):
     value: float
     formula: Formula | None = None
     is_count: bool = False
+    is_measure: bool = False  # in the units of a numeric target, or their square
     # Within another formula, text writes this figure's own formula: 6/17, and not 0.3529.
     is_written_out: bool = False
 

@@ -1,6 +1,8 @@
 """Each figure of a hand calculation: its stored value, and how it follows from the others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from ...messages import Message, _, verbatim
 from ..steps import Branch, Candidate
@@ -21,7 +23,7 @@ def _classes_check(subset: Subset) -> Check | None:
 
 
 def class_count(label: int, name: str) -> Quantity[Subset]:
-    return Quantity(verbatim(name), lambda subset: subset.counts[label], label=label)
+    return Quantity(verbatim(name), lambda subset: subset.counts[label], label=label, adds_up="weight")
 
 
 def other_classes(labels: Sequence[int]) -> Quantity[Subset]:
@@ -38,7 +40,16 @@ def _weight(subset: Subset) -> Figure | None:
     return Figure(subset.branch.weight, formula, is_written_out=True)
 
 
-ROWS = Quantity[Subset](_("Rows |Dᵛ|"), lambda subset: subset.rows)
+ROWS = Quantity[Subset](_("Rows |Dᵛ|"), lambda subset: subset.rows, adds_up="weight")
+# Under survey weights, |Dᵛ| is their sum.
+TOTAL_WEIGHT = replace(ROWS, heading=_("Their weight |Dᵛ|"))
+UNWEIGHTED_ROWS: Quantity[Subset] = Quantity(
+    _("Rows"),
+    lambda subset: Figure(
+        subset.branch.rows or 0, subset.added(lambda part: part[UNWEIGHTED_ROWS]), is_count=True
+    ),
+    adds_up="rows",
+)
 ROWS_CHECK = Quantity(_("Add up to |D|?"), _rows_check, "Σ |Dᵛ|")
 CLASSES_CHECK = Quantity(_("Add up to |Dᵛ|?"), _classes_check)
 WEIGHT: Quantity[Subset] = Quantity(verbatim("|Dᵛ| / Σ |Dᵛ|"), _weight)
@@ -56,15 +67,17 @@ class Impurity:
         self,
         symbol: str,
         rule: str,
-        formula: Callable[[Sequence[Figure], Figure], Formula],
+        formula: Callable[[Subset], Formula],
         *,
         of_branch: Callable[[Branch], float | None],
         product: Message,
         after: tuple[Message, str, Callable[[Candidate], float]],
         fall: tuple[Message, str, Callable[[Candidate], float]],
+        is_measure: bool = False,
     ) -> None:
         """`after` and `fall` are each a heading, a symbol, and the stored value."""
-        self._formula, self._of_branch = formula, of_branch
+        self.symbol, self._formula, self._of_branch = symbol, formula, of_branch
+        self._figure = partial(Figure, is_measure=is_measure)
         self._stored_after, self._stored_fall = after[2], fall[2]
         self.rule = verbatim(rule)
         self.of_subset = Quantity(self.rule, self._impurity, f"{symbol}({{}})")
@@ -84,27 +97,27 @@ class Impurity:
             return None
         # The mean of several values' impurities does not follow from their counts.
         if subset.branch.code == MERGED and subset.working and not is_total:
-            return Figure(value)
-        return Figure(value, self._formula(list(subset.counts.values()), subset.rows))
+            return self._figure(value)
+        return self._figure(value, self._formula(subset))
 
     def _product(self, subset: Subset) -> Figure | None:
         if subset.working is None or subset.branch.is_spread:
             return None
         if terms := subset.added(lambda part: part[self.product]):
-            return Figure(self._stored_after(subset.working.candidate), terms)
+            return self._figure(self._stored_after(subset.working.candidate), terms)
         weight, impurity = subset[WEIGHT], subset[self.of_subset]
-        return Figure(weight.value * impurity.value, weight * impurity, is_written_out=True)
+        return self._figure(weight.value * impurity.value, weight * impurity, is_written_out=True)
 
     def _fall(self, working: Working) -> Figure:
         fall = working[self.of_known if working.spreads else self.of_node] - working[self.after]
         formula = working[KNOWN_SHARE] * fall if working.spread else fall
-        return Figure(self._stored_fall(working.candidate), formula)
+        return self._figure(self._stored_fall(working.candidate), formula)
 
 
 ENTROPY = Impurity(
     "Ent",
     "Ent(Dᵛ) = −Σ pₖ log₂ pₖ",
-    lambda counts, rows: Sigma(counts, lambda n: information(n, rows)),
+    lambda subset: Sigma([*subset.counts.values()], lambda n: information(n, subset.rows)),
     of_branch=lambda branch: branch.entropy,
     product=_("Weight × entropy"),
     after=(_("Conditional entropy"), "Ent(D|a)", lambda candidate: candidate.conditional_entropy),
@@ -113,7 +126,7 @@ ENTROPY = Impurity(
 GINI = Impurity(
     "Gini",
     "Gini(Dᵛ) = 1 − Σ pₖ²",
-    lambda counts, rows: ONE - Sigma(counts, lambda n: square(n / rows)),
+    lambda subset: ONE - Sigma([*subset.counts.values()], lambda n: square(n / subset.rows)),
     of_branch=lambda branch: branch.gini,
     product=_("Weight × Gini"),
     after=(_("Gini index"), "Gini_index", lambda candidate: candidate.gini),

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from ...messages import Message, _, verbatim
 from ..steps import Candidate
-from ..wording import CRITERION_NAMES
+from ..wording import CRITERION_NAMES, measured, rounded
 from . import quantities
 from .quantities import ENTROPY, GINI, Impurity
 from .tables import Quantity, Section, Subset, Working
+from .variance import MEAN, SQUARED_ERROR, SUM, VARIANCE
 
 
 class Score(NamedTuple):
@@ -16,6 +17,10 @@ class Score(NamedTuple):
 
     heading: Message
     of: Callable[[Candidate], float]
+    written: Callable[[float], str] = rounded
+
+    def text(self, candidate: Candidate) -> str:
+        return self.written(self.of(candidate))
 
     def highest(self, candidates: Sequence[Candidate]) -> float:
         return max(map(self.of, candidates))
@@ -30,9 +35,24 @@ class Plan(NamedTuple):
     lowest_wins: bool = False
 
 
-def plan(criterion: str, classes: Sequence[Quantity[Subset]], *, spreads: bool, is_charged: bool) -> Plan:
+def plan(
+    criterion: str,
+    classes: Sequence[Quantity[Subset]],
+    *,
+    spreads: bool,
+    is_charged: bool,
+    is_weighted: bool = False,
+) -> Plan:
     """With `is_charged`, C4.5 takes the cost of a threshold off some candidate's gain."""
-    sections = _five_steps(classes, spreads, decides=criterion == "gain")
+    sizes = (quantities.UNWEIGHTED_ROWS, quantities.TOTAL_WEIGHT) if is_weighted else (quantities.ROWS,)
+    rows = (*sizes, quantities.ROWS_CHECK)
+    first = Section(1, _("Count the rows of each value"), verbatim("|Dᵛ|"), rows, is_tally=True)
+    if criterion == "variance":
+        score = Score(CRITERION_NAMES["variance"], lambda candidate: candidate.gain, measured)
+        return Plan(
+            VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall.heading, VARIANCE.fall
+        )
+    sections = [first, *_entropy_steps(classes, spreads, decides=criterion == "gain")]
     if is_charged:
         cost = (quantities.THRESHOLD_COST, *([] if criterion == "gini" else [quantities.NET_GAIN]))
         title = _("What C4.5 takes off the gain for a threshold")
@@ -52,25 +72,37 @@ def plan(criterion: str, classes: Sequence[Quantity[Subset]], *, spreads: bool, 
     return Plan(ENTROPY, sections, [gain], ENTROPY.fall.heading, deciding)
 
 
-def _five_steps(classes: Sequence[Quantity[Subset]], spreads: bool, *, decides: bool) -> list[Section]:
-    rows, whole = (quantities.ROWS, quantities.ROWS_CHECK), "|D̃|" if spreads else "|D|"
-    sections = [
-        Section(1, _("Count the rows of each value"), verbatim("|Dᵛ|"), rows, is_tally=True),
+def _entropy_steps(classes: Sequence[Quantity[Subset]], spreads: bool, *, decides: bool) -> list[Section]:
+    return [
         Section(2, _("Count them by class"), None, (*classes, quantities.CLASSES_CHECK), is_tally=True),
         Section(3, _("Entropy of each value"), ENTROPY.rule, (ENTROPY.of_subset,)),
-        Section(4, _("Weight of each value"), verbatim(f"|Dᵛ| / {whole}"), (quantities.WEIGHT,)),
+        *_last_steps(ENTROPY, _("Information gain"), spreads, decides=decides),
     ]
-    known, rule = "D", "Gain(D, a) = Ent(D) − Ent(D|a)"
+
+
+def _variance_steps(spreads: bool) -> list[Section]:
+    return [
+        Section(2, _("Mean of each value"), MEAN.heading, (SUM, MEAN)),
+        Section(3, _("Variance of each value"), VARIANCE.rule, (SQUARED_ERROR, VARIANCE.of_subset)),
+        *_last_steps(VARIANCE, VARIANCE.fall.heading, spreads, decides=True),
+    ]
+
+
+def _last_steps(impurity: Impurity, title: Message, spreads: bool, *, decides: bool) -> list[Section]:
+    """Steps 4 and 5, with what lies between them."""
+    name, known = impurity.symbol, "D̃" if spreads else "D"
+    sections = [Section(4, _("Weight of each value"), verbatim(f"|Dᵛ| / |{known}|"), (quantities.WEIGHT,))]
+    fall = f"{name}({known}) − {name}(D|a)"
     if spreads:
-        known, rule = "D̃", "Gain(D, a) = ρ × (Ent(D̃) − Ent(D|a))"
-        share, title = quantities.KNOWN_SHARE, _("The rows that have a value, D̃")
-        sections.append(Section(None, title, share.heading, per_attribute=(share, ENTROPY.of_known)))
-    after = (*([] if spreads else [ENTROPY.of_node]), ENTROPY.after)
-    after_rule = verbatim(f"Ent(D|a) = Σ |Dᵛ|/|{known}| × Ent(Dᵛ)")
+        fall, share = f"ρ × ({fall})", quantities.KNOWN_SHARE
+        aside = _("The rows that have a value, D̃")
+        sections.append(Section(None, aside, share.heading, per_attribute=(share, impurity.of_known)))
+    after = (*([] if spreads else [impurity.of_node]), impurity.after)
+    after_rule = verbatim(f"{name}(D|a) = Σ |Dᵛ|/|{known}| × {name}(Dᵛ)")
     return [
         *sections,
-        Section(None, ENTROPY.after.heading, after_rule, (ENTROPY.product,), after),
-        Section(5, _("Information gain"), verbatim(rule), per_attribute=(ENTROPY.fall,), decides=decides),
+        Section(None, impurity.after.heading, after_rule, (impurity.product,), after),
+        Section(5, title, verbatim(f"Gain(D, a) = {fall}"), per_attribute=(impurity.fall,), decides=decides),
     ]
 
 

@@ -6,7 +6,7 @@ A figure is made when a renderer first asks for it, so a report pays only for wh
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from ...messages import Message, _
 from ..steps import Branch, Candidate
@@ -28,6 +28,8 @@ class Quantity(Generic[_Owner]):
     # A spreadsheet gives it a cell, but text shows it only within the formulas that use it.
     is_interim: bool = False
     label: int | None = None  # the class that it counts, if it counts one
+    # Where it is not worked out from other figures: what it adds up over the data.
+    adds_up: Literal["rows", "weight", "y", "squares"] | None = None
 
 
 class Section(NamedTuple):
@@ -130,7 +132,9 @@ class Working(_Cells):
     def total(self) -> Subset:
         candidate = self.candidate
         branch = merged([each.branch for each in self.known], len(self.node.branch.counts))
-        branch = branch._replace(entropy=candidate.known_entropy, gini=candidate.known_gini)
+        branch = branch._replace(
+            entropy=candidate.known_entropy, gini=candidate.known_gini, variance=candidate.known_variance
+        )
         return Subset(branch, self.node.classes, self, self.known)
 
     def largest(self, most: int) -> list[Subset]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...text import count
-from ..wording import rounded
+from ..wording import measured, rounded
 from .formula import Check, Figure, Formula, Operation, Sigma
 
 _MOST_TERMS = 8
@@ -12,7 +12,7 @@ _Term = TypeVar("_Term")
 
 
 def value_text(figure: Figure) -> str:
-    return count(figure.value) if figure.is_count else rounded(figure.value)
+    return (count if figure.is_count else measured if figure.is_measure else rounded)(figure.value)
 
 
 def equation(figure: Figure) -> tuple[str, str, str]:

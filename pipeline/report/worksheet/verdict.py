@@ -3,9 +3,11 @@
 import math
 
 from ...messages import Message, _, verbatim
+from ...model.classes import Classes
+from ...model.target import Target
 from ...store.run_file import RunFile
 from ..steps import Candidate, Decision, NodeSteps
-from ..wording import listing, percent, rounded
+from ..wording import listing, measured, percent, rounded
 
 _BARRED = {
     "inseparable": _("does not separate the rows"),
@@ -46,9 +48,11 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
             )
         )
     for decision in steps.decisions:
-        said += [_pruning(decision), *_rows_right(decision)]
+        said += [_pruning(decision, tree.target), *_rows_right(decision)]
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
+    if steps.n and (not children or is_pruned_here):
+        said += _cheapest(tree.target, steps)
     # At a split the prediction matters only to pruning, and to a branch that has no rows.
     if steps.class_tie and (not children or steps.decisions or not tree.n[children].all()):
         said.append(_tie_between_classes(run, steps))
@@ -73,7 +77,7 @@ def standing(candidate: Candidate) -> Message | None:
     return _("tied") if candidate.tied else why_barred(candidate)
 
 
-def _pruning(decision: Decision) -> Message:
+def _pruning(decision: Decision, target: Target) -> Message:
     rule, is_pruned = decision.rule, decision.cut
     if rule == "pre" and is_pruned:
         outcome = _("Splitting is no better, so the node stays a leaf.")
@@ -84,7 +88,7 @@ def _pruning(decision: Decision) -> Message:
     return _(
         "{rule}: {comparison}. {outcome}",
         rule=_PRUNING_RULES[rule],
-        comparison=_comparison(decision),
+        comparison=_other_comparison(decision, target) or _comparison(decision),
         outcome=outcome,
     )
 
@@ -95,6 +99,54 @@ def _rows_right(decision: Decision) -> list[Message]:
     leaf, split = (numbers or _("none") for numbers in (decision.right_as_leaf, decision.right_as_split))
     return [
         _("The validation rows that a leaf gets right: {leaf}. The split: {split}.", leaf=leaf, split=split)
+    ]
+
+
+def _other_comparison(decision: Decision, target: Target) -> Message | None:
+    """The two figures, where they are not of rows that are simply right or wrong."""
+    figures = {"leaf": measured(decision.as_leaf), "split": measured(decision.as_split)}
+    is_validated = decision.rule in ("pre", "post") and decision.judged_rows
+    if isinstance(target, Classes):
+        words = _("on the validation rows a leaf costs {leaf} and the split {split}", **figures)
+        return words if is_validated and target.costs else None
+    if is_validated:
+        return _(
+            "on the validation rows the squared error is {leaf} as a leaf and {split} as a split", **figures
+        )
+    if decision.rule == "mdl":
+        return _(
+            "the fall in squared error is worth {saved:,.2f} bits, "
+            "and describing the splits takes {spent:,.2f}",
+            saved=decision.as_leaf,
+            spent=decision.as_split,
+        )
+    words = _("the training loss is {leaf} as a leaf and {split} as a split", **figures)
+    return words if decision.rule in ("ccp", "max-leaves") else None
+
+
+def _stakes(target: Target, steps: NodeSteps) -> list[float]:
+    """What it would cost to miss the node's rows of each class."""
+    costs = target.costs if isinstance(target, Classes) else ()
+    return [n * cost for n, cost in zip(steps.counts, costs or [1] * len(steps.counts), strict=True)]
+
+
+def _cheapest(target: Target, steps: NodeSteps) -> list[Message]:
+    """Where --cost overrules the commonest class."""
+    labels = target.attribute.values
+    if not steps.counts or steps.counts[own := labels.index(steps.prediction)] == max(steps.counts):
+        return []
+    commonest, stakes = steps.counts.index(max(steps.counts)), _stakes(target, steps)
+    if steps.counts == tuple(stakes):  # the counts differ only by rounding
+        return []
+    return [
+        _(
+            "{commonest} is commoner, but predicting it would cost {high:count}, "
+            "and predicting {label} costs {low:count}.",
+            commonest=labels[commonest],
+            high=sum(stakes) - stakes[commonest],
+            label=steps.prediction,
+            low=sum(stakes) - stakes[own],
+        )
     ]
 
 
@@ -146,11 +198,12 @@ def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
             why = _("it sorts first")
         case _:
             why = _("it sorts first; --positive can change that")
-    most = max(steps.counts)
+    stakes = _stakes(run.tree.target, steps)
+    most = max(stakes)
     return _(
         "The classes {classes} tie at {n:count} each. {label} is taken because {why}.",
         classes=listing(
-            [label for label, n in zip(run.tree.labels, steps.counts, strict=True) if math.isclose(n, most)]
+            [label for label, n in zip(run.tree.labels, stakes, strict=True) if math.isclose(n, most)]
         ),
         n=most,
         label=steps.prediction,
