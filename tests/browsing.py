@@ -52,7 +52,7 @@ def is_light_on_dark(page, selector, ground="body"):
 
 
 def printed(page):
-    """The words of the PDF, and the size of its smallest letter in points."""
+    """The PDF's text without spaces, which are only guessed, and its smallest letter's size in points."""
     pdfium = pytest.importorskip("pypdfium2", reason="pypdfium2 is not installed")
     texts, sizes = [], []
     for sheet in pdfium.PdfDocument(page.pdf(format="A4")):
@@ -62,4 +62,4 @@ def printed(page):
             if chr(pdfium.raw.FPDFText_GetUnicode(text, place)).isalnum():
                 pdfium.raw.FPDFText_GetMatrix(text, place, ctypes.byref(matrix))
                 sizes.append(pdfium.raw.FPDFText_GetFontSize(text, place) * math.hypot(matrix.a, matrix.b))
-    return " ".join(" ".join(texts).split()), min(sizes)
+    return "".join("".join(texts).split()), min(sizes)

@@ -81,7 +81,7 @@ def test_it_says_when_it_was_made_and_can_be_read_in_the_dark_and_on_paper(visit
     assert made == stores.created.replace(second=0, microsecond=0)
     assert is_light_on_dark(page, "p, td, th, a, button, input, .note")
     text, smallest = printed(page)
-    assert smallest >= 8 and "store = worst" in text
+    assert smallest >= 8 and "store=worst" in text
 
 
 def test_a_report_links_back_even_when_it_is_written_again(visit, stores):

@@ -22,5 +22,5 @@ def tree_picture(run: RunFile, format: str, max_leaves: int | None, direction: s
         )
     if max_leaves is not None and (not isinstance(max_leaves, Integral) or max_leaves < 1):
         raise InputError(_("--max-leaves is a whole number, 1 or more; got {given!r}.", given=max_leaves))
-    svg = tree_svg(run, direction=direction)
+    svg = tree_svg(run, max_leaves=max_leaves, direction=direction)
     return as_png(svg) if format == "png" else svg

@@ -99,10 +99,10 @@ def band_names(attribute: Attribute) -> tuple[str, ...]:
     return tuple(value_words(attribute, Condition(0, None, *pair)) for pair in pairwise(bounds))
 
 
-def branch_words(tree: Tree, node: int, lang: Language = "en") -> str:
+def branch_words(tree: Tree, node: int, lang: Language = "en", most: int = MOST_VALUES) -> str:
     """The label of the branch that leads to a node."""
     condition = _own_condition(tree, node)
-    return value_words(tree.attributes[condition.attribute], condition, lang, MOST_VALUES)
+    return value_words(tree.attributes[condition.attribute], condition, lang, most)
 
 
 def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:

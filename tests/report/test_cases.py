@@ -14,11 +14,14 @@ def choice_of(cell, choices, is_number):
     if not is_number:
         return choices.index(cell)
 
-    def holds(bound):
-        sign, number = bound.split()
+    def holds(words):
+        if words.startswith("("):
+            above, up_to = map(float, words.strip("(]").split(", "))
+            return above < cell <= up_to
+        sign, number = words.split()
         return (cell > float(number)) == (sign == ">")
 
-    return next(place for place, words in enumerate(choices) if all(map(holds, words.split(", "))))
+    return next(place for place, words in enumerate(choices) if holds(words))
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "id3", "max_depth": 4}])

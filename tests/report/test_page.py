@@ -52,7 +52,7 @@ def test_findings_come_first_and_include_a_segment_that_predicts_the_other_class
 
 def test_telco_leads_with_its_known_segment(tmp_path):
     page = page_of(shared("datasets/clean/telco.csv"), tmp_path, cv=0)
-    assert "Fiber optic and tenure <= 15.5 1,036 (14.7%) 69.2% 2.6× Yes" in section(page, "findings")
+    assert "Fiber optic and tenure <= 15 1,036 (14.7%) 69.2% 2.6× Yes" in section(page, "findings")
 
 
 @pytest.mark.parametrize(("count", "holds_rows"), [(100, True), (101, False)])
@@ -134,7 +134,7 @@ def test_five_thousand_leaves_fit_in_five_megabytes_and_the_commands_work(tmp_pa
     assert len(page.encode()) < 5_000_000
     shown = panels(page)
     assert leaves <= set(shown)
-    left_out = [node for node, panel in shown.items() if f"gaintree explain run.duckdb {node} " in panel]
+    left_out = [node for node, panel in shown.items() if "This node's steps are left out" in panel]
     assert f"the steps of {len(left_out):,} smaller nodes are left out" in section(page, "tree")
 
 

@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 
+import numpy as np
 import pytest
 from browsing import PHONE, boxes, in_window, is_inside, is_light_on_dark, overlap, printed, words
 from support import DATA, write_csv
@@ -183,6 +184,40 @@ def test_many_branches_open_a_batch_at_a_time(visit, tmp_path):
     assert count(page) == 151
 
 
+def test_a_large_tree_opens_with_its_best_leaves_and_the_counts_match_the_picture(visit, penguins):
+    page = visit(penguins)
+    stated = re.search(r"best (\d+) of (?:the )?(\d+) leaves.* then (\S+),", page.inner_text("#best-leaves"))
+    ends = page.locator(".card:not([aria-expanded=true])")
+    folded = [int(text.split()[0]) for text in page.locator(".tail").all_text_contents()]
+    assert 1 < ends.count() == int(stated[1]) <= 12
+    assert ends.count() - len(folded) + sum(folded) == int(stated[2])
+    with gaintree.open(penguins.parent / "run") as run:
+        nodes = [int(end.get_attribute("data-node")) for end in ends.all()]
+        assert stated[3] == f"{run.tree.counts[nodes].max(axis=1).sum() / run.tree.n[0]:.1%}"
+    picture = penguins.with_name("tree.svg").read_text(encoding="utf-8")
+    assert stated[0] in picture and picture.count('class="box"') == ends.count()
+
+    page.click("[data-do=unfoldAll]")
+    assert ends.count() == int(stated[2]) and page.is_hidden("#best-leaves")
+    page.click("[data-do=best]")
+    assert ends.count() == int(stated[1]) and page.is_visible("#best-leaves")
+
+
+def test_the_chart_plots_every_size_where_its_figures_put_it(visit, penguins):
+    page = visit(penguins)
+    with gaintree.open(penguins.parent / "run") as run:
+        sizes = run.sql(
+            "select leaves, value from sizes where metric = 'accuracy' order by leaves"
+        ).fetchall()
+    titles = page.locator("#sizes circle title").all_text_contents()
+    assert titles == [f"--max-leaves {leaves}: {value:.1%}" for leaves, value in sizes]
+    points = boxes(page, "#sizes circle")
+    assert all(is_inside(point, page.locator("#sizes svg").bounding_box()) for point in points)
+    heights = np.corrcoef([point["y"] for point in points], [value for _, value in sizes])
+    across = np.corrcoef([point["x"] for point in points], np.log([leaves for leaves, _ in sizes]))
+    assert (heights[0, 1], across[0, 1]) == pytest.approx((-1, 1), abs=1e-3)
+
+
 def test_the_address_keeps_the_node_through_reload_back_and_forward(visit, penguins):
     page, leaf = visit(penguins), deepest_leaf(penguins)
     finding = page.locator("[data-show]").first
@@ -234,8 +269,8 @@ def test_a_small_run_prints_the_whole_solution(visit, watermelon):
     assert len(re.findall(r"#\d+", text)) == 14
     with gaintree.open(watermelon.parent / "run") as run:
         gains = [f"{gain:.4f}" for (gain,) in run.sql("select gain from gains").fetchall()]
-    assert text.count("Gain =") == len(gains)
-    assert all(f"= {gain}" in text for gain in gains)
+    assert text.count("Gain=") == len(gains)
+    assert all(f"={gain}" in text for gain in gains)
     assert count(page) == 4
 
 

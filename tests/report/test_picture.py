@@ -15,9 +15,9 @@ from gaintree.report.picture.text import shortened, text_width
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def drawn(source, folder, lang=None, **options):
+def drawn(source, folder, lang=None, max_leaves=None, **options):
     with gaintree.run(source, out=folder / "run", no_report=True, cv=0, **options) as run:
-        return ElementTree.fromstring(tree_svg(run.file, lang))
+        return ElementTree.fromstring(tree_svg(run.file, lang, max_leaves=max_leaves))
 
 
 def texts(element):
@@ -80,7 +80,7 @@ def test_nothing_can_leak_into_a_notebook(watermelon):
 
 
 def test_cards_neither_overlap_nor_leave_the_picture(tmp_path):
-    svg = drawn(DATA / "penguins.csv", tmp_path, target="sex", method="id3")
+    svg = drawn(DATA / "penguins.csv", tmp_path, max_leaves=1000, target="sex", method="id3")
     placed = list(boxes(svg))
     assert len(placed) > 40
     assert all(

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 import resvg_py
-from support import DATA
+from support import DATA, write_csv
 from test_picture import boxes, cards, texts
 
 import gaintree
@@ -40,6 +40,36 @@ def test_downwards_has_the_same_cards_in_rows_that_do_not_overlap(melons):
     assert all(right <= float(svg.get("width")) for *_, right, _ in placed)
     for one, other in combinations(placed, 2):
         assert one[1] != other[1] or one[2] <= other[0] or other[2] <= one[0]
+
+
+def test_max_leaves_draws_the_tree_that_the_run_option_would_keep(learn):
+    options = {"target": "sex", "prune": "none"}
+    with (
+        learn(DATA / "penguins.csv", **options) as whole,
+        learn(DATA / "penguins.csv", max_leaves=5, **options) as cut,
+    ):
+        svg, expected = drawn(whole, max_leaves=5), drawn(cut)
+        [(accuracy,)] = cut.sql("select value from metrics where metric = 'accuracy'").fetchall()
+        leaves = (whole.tree.is_leaf & (whole.tree.n > 0)).sum()
+    for ours, theirs in zip(cards(svg), cards(expected), strict=True):
+        assert texts(ours)[:3] == texts(theirs)[:3]
+    assert any(
+        f"best 5 of {leaves} leaves. Its accuracy is then {accuracy:.1%}," in text for text in texts(svg)
+    )
+
+
+def test_a_split_that_was_set_by_hand_stays_as_it_does_in_sizes(learn):
+    with learn(DATA / "penguins.csv", target="sex", prune="none", first=["species", "island"]) as run:
+        svg = drawn(run, max_leaves=6)
+        assert sum("island?" in texts(card) for card in cards(svg)) == 1
+        assert len(cards(drawn(run, max_leaves=2))) == 1
+
+
+def test_a_long_set_is_cut_between_its_values(learn, tmp_path):
+    rows = [(f"Department {number:02}", "pq"[number < 8]) for number in range(20)] * 10
+    with learn(write_csv(tmp_path / "t.csv", ["x", "y"], rows)) as run:
+        labels = sorted(" ".join(texts(card)[:2]) for card in cards(drawn(run))[1:])
+    assert labels == [f"{start}Department 00, Department 01 and 6 others" for start in ("", "not ")]
 
 
 def test_a_finding_is_marked_on_its_card_and_in_the_key(melons):

@@ -8,9 +8,11 @@ from ...store.run_file import RunFile
 from .. import overview
 from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
+from ..sizes import curves
 from .confusion import confusion_matrix
 from .nodes import packed_tree
 from .render import render
+from .size_chart import size_chart
 
 _MOST_DATA_COLUMNS = 60
 
@@ -33,6 +35,7 @@ def report_html(run: RunFile, lang: Language) -> str:
         findings=explorer.picture.findings,
         accuracies=accuracies,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
+        size_chart=None if overview.is_small(run) else size_chart(curves(run, lang)),
         importance=run.records("select * from importance"),
         explorer=explorer,
         dark_picture=DARK_THEME,

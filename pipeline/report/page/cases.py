@@ -24,7 +24,7 @@ class Form(NamedTuple):
 
 def case_form(tree: Tree, lang: Language) -> Form | None:
     splits = np.flatnonzero(tree.is_split).tolist()
-    if not splits or (tree.is_leaf & (tree.n > 0)).sum() > _MOST_LEAVES:
+    if not splits or tree.leaf_count > _MOST_LEAVES:
         return None
     asked = dict.fromkeys(tree.attribute[splits].tolist())
     choices = {attribute: _choices(tree, attribute, splits) for attribute in asked}

@@ -17,6 +17,7 @@ from ..picture.cards import Card, fold_to_fit
 from ..picture.drawing import Picture
 from ..picture.faces import CARD_HEIGHT, LINE_HEIGHT
 from ..picture.layouts import BEND, MARGIN, PITCH, box_and_tail, label_above, label_on_edge
+from ..sizes import BestLeaves, first_sight
 from ..steps import NodeSteps, read_steps
 from ..worksheet import Worksheet
 from .cases import Form, case_form
@@ -42,17 +43,21 @@ class PackedTree(NamedTuple):
 def packed_tree(run: RunFile, lang: Language) -> PackedTree:
     is_whole = int((~run.tree.pruned & (run.tree.n > 0)).sum()) < _MOST_CARDS
     most_cards, most_lines = _MOST_CARDS if is_whole else _CARDS_OF_A_LARGER_TREE, _MOST_STEP_LINES
+    best = first_sight(run, lang)
     while True:
-        tree = _pack(run, lang, most_cards, most_lines)
+        tree = _pack(run, lang, best, most_cards, most_lines)
         # Only very long names can outgrow the page.
         if len(tree.packed) <= _MOST_PACKED_BYTES or not most_lines:
             return tree
         most_cards, most_lines = most_cards // 2, most_lines // 2
 
 
-def _pack(run: RunFile, lang: Language, most_cards: int, most_lines: int) -> PackedTree:
-    picture = Picture(run, lang, most_cards, _MOST_DEPTH)
-    fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
+def _pack(
+    run: RunFile, lang: Language, best: BestLeaves | None, most_cards: int, most_lines: int
+) -> PackedTree:
+    picture = Picture(run, lang, most_cards, _MOST_DEPTH, best)
+    if not best:
+        fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
     nodes = [card.node for card in picture.cards if not card.is_stand_in]
     steps, left_out = _steps(run, nodes, most_lines)
     panels = _panels(run, picture, steps, left_out)

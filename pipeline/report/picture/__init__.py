@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...messages import Language, _, plural
 from ...store.run_file import RunFile
+from ..sizes import best_leaves, first_sight
 from ..wording import percent
 from .colours import DARK_THEME, FAINT, INK, PAPER
 from .drawing import Picture
@@ -16,10 +17,21 @@ _KEY_SIZE, _KEY_PITCH, _KEY_NAME_ROOM, _NARROWEST_PICTURE = 12, 20, 200, 480
 
 
 def tree_svg(
-    run: RunFile, lang: Language | None = None, *, direction: str = "right", follows_theme: bool = False
+    run: RunFile,
+    lang: Language | None = None,
+    *,
+    max_leaves: int | None = None,
+    direction: str = "right",
+    follows_theme: bool = False,
 ) -> str:
     """Unless it follows its reader's theme it stays light, as a slide or a notebook needs."""
-    picture = Picture(run, lang or run.lang, _MOST_CARDS, _MOST_DEPTH)
+    lang = lang or run.lang
+    if max_leaves is None:
+        picture = Picture(run, lang, _MOST_CARDS, _MOST_DEPTH, first_sight(run, lang))
+    else:
+        # Room for so many leaves, the splits above them and any stand-ins.
+        room = _MOST_CARDS + 3 * max_leaves, _MOST_DEPTH + max_leaves
+        picture = Picture(run, lang, *room, best_leaves(run, lang, max_leaves))
     drawing, width, height = picture.drawing(direction)
     key, key_width, key_height = _key_svg(picture, max(width, _NARROWEST_PICTURE))
     width, height = max(width, key_width), height + key_height
@@ -83,5 +95,7 @@ def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
         )
         yield None, hidden.say(lang)
     yield None, painter.caption()
-    for omission in picture.omissions():
-        yield None, " ".join(omission)
+    if picture.best:
+        yield None, picture.best.words.say(lang)
+    else:
+        yield from ((None, " ".join(omission)) for omission in picture.omissions())

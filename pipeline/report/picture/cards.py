@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...model.arrays import Ints
+from ...model.arrays import Flags, Ints
 from ...model.settings import TEXTBOOK_ROWS
 from ...model.tree import Tree
 
@@ -47,8 +47,11 @@ def drawn_leaves(tree: Tree) -> Ints:
     return tree.add_up(is_drawn.astype(float)).astype(np.int64)
 
 
-def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:
-    """Open the nodes with the most rows first, while there is room. The cards come in that order."""
+def choose_cards(tree: Tree, most_cards: int, most_depth: int, in_view: Flags) -> list[Card]:
+    """Cards for the branches of the splits `in_view`, which are open, and then for those of the others.
+
+    The nodes with the most rows get room first, and the cards come in that order.
+    """
     with_empty = shows_empty_branches(tree)
 
     def card_of(node: int, owner: Card | None) -> Card:
@@ -61,22 +64,22 @@ def choose_cards(tree: Tree, most_cards: int, most_depth: int) -> list[Card]:
         return Card(node, branches, owner)
 
     cards = [card_of(0, None)]
-    waiting = [(0.0, 0)] if tree.is_split[0] else []
+    waiting = [(False, 0.0, 0)] if tree.is_split[0] else []
     while waiting:
-        card = cards[heapq.heappop(waiting)[1]]
+        card = cards[heapq.heappop(waiting)[-1]]
         count = _FURTHER_BRANCHES if card.is_stand_in else _FIRST_BRANCHES
         if len(card.branches) <= count + 1:
             count = len(card.branches)
         if len(cards) + count >= most_cards or tree.depth[card.node] >= most_depth:
             continue
-        card.is_open = True
+        card.is_open = bool(in_view[card.node])
         card.children = [card_of(node, card) for node in card.branches[:count].tolist()]
         if count < len(card.branches):
             card.children.append(Card(card.node, card.branches[count:], card, is_stand_in=True))
         for child in card.children:
             if len(child.branches):
                 rows = tree.n[child.branches[0] if child.is_stand_in else child.node]
-                heapq.heappush(waiting, (-float(rows), len(cards)))
+                heapq.heappush(waiting, (not in_view[child.node], -float(rows), len(cards)))
             cards.append(child)
     return cards
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...messages import Language, _, plural
 from ...store.run_file import RunFile
 from .. import overview
+from ..sizes import BestLeaves
 from .cards import Card, choose_cards, shows_empty_branches
 from .colours import EDGE, REST
 from .faces import Painter
@@ -14,12 +15,17 @@ _MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
 
 
 class Picture:
-    def __init__(self, run: RunFile, lang: Language, most_cards: int, most_depth: int) -> None:
-        self.tree, self.lang = run.tree, lang
+    def __init__(
+        self, run: RunFile, lang: Language, most_cards: int, most_depth: int, best: BestLeaves | None
+    ) -> None:
+        """With `best`, all that lies beyond those leaves is folded."""
+        self.tree, self.lang, self.best = run.tree, lang, best
         most_findings = _MOST_FINDINGS_IN_A_SMALL_TABLE if overview.is_small(run) else _MOST_FINDINGS
         self.findings = overview.findings(run, lang, most_findings)
         self.painter = Painter(run, lang, [finding.node for finding in self.findings])
-        self.cards = choose_cards(self.tree, most_cards, most_depth)
+        self.cards = choose_cards(
+            self.tree, most_cards, most_depth, (best.tree if best else run.tree).is_split
+        )
         self.faces = self.painter.faces(self.cards[:1])
         self.cards[0].x, self.cards[0].width = MARGIN, self.faces[self.cards[0]].width
         self._add_branches()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...messages import Language, _, sentences
-from ...model.words import branch_words
+from ...model.words import MOST_VALUES, branch_words
 from ...store.run_file import RunFile
 from ...text import count
 from ..overview import is_small
@@ -22,7 +22,7 @@ _NARROWEST, _TITLE_ROOM, _LABEL_ROOM = 72, 170, 160
 _TITLE_SIZE = 13
 _WIDE_TITLE_SIZE = 1.15 * _TITLE_SIZE  # bold DejaVu Sans, which Linux may use, is that much wider than Arial
 _THINNEST_EDGE, _THICKEST_EDGE = 1.2, 13
-_MOST_LISTED_CLASSES = 3
+_MOST_LISTED_CLASSES, _FEWEST_VALUES = 3, 3
 
 
 class Face(NamedTuple):
@@ -124,7 +124,11 @@ class Painter:
     def _label(self, node: int) -> str:
         if not node:
             return ""
-        words = branch_words(self.tree, node, self.lang)
+        # Of a set, fewer values are named, since whole ones read better than pieces.
+        for most in range(MOST_VALUES, _FEWEST_VALUES - 1, -1):
+            words = branch_words(self.tree, node, self.lang, most)
+            if text_width(words, LABEL_SIZE) <= 2 * _LABEL_ROOM:
+                break
         return words if self.tree.condition(node).codes else words.replace("<=", "≤")
 
     def _rows(self, card: Card) -> float:

@@ -5,16 +5,22 @@ from xml.etree import ElementTree
 
 import resvg_py
 
-from ...errors import GaintreeError
+from ...errors import GaintreeError, InputError
 from ...messages import _, at_most
 from .text import CHINESE_FONTS, FONTS, is_wide, text_svg
 
 _ZOOM, _LONGEST_ZOOMED_SIDE = 2, 4000
+_MOST_PIXELS = 100_000_000
 _NOT_A_CHARACTER = "\U0010ffff"
 
 
 def as_png(svg: str) -> bytes:
     root = ElementTree.fromstring(svg)
+    width, height = int(root.attrib["width"]), int(root.attrib["height"])
+    if width * height > _MOST_PIXELS:
+        raise InputError(
+            _("This picture is too large for a PNG. Give a smaller --max-leaves, or use --format svg.")
+        )
     texts = "".join(each.text or "" for each in root.iterfind(".//{*}text"))
     characters = [each for each in dict.fromkeys(texts) if category(each)[0] in "LNPS"]
     # For a character that the first font lacks, resvg takes any font at all, and not the next in the list.
@@ -35,5 +41,5 @@ def as_png(svg: str) -> bytes:
                 characters=at_most(lacking, 5),
             )
         )
-    longest = max(int(root.attrib[side]) for side in ("width", "height"))
-    return resvg_py.svg_to_bytes(svg, style_sheet=style, zoom=_ZOOM if longest <= _LONGEST_ZOOMED_SIDE else 1)
+    zoom = _ZOOM if max(width, height) <= _LONGEST_ZOOMED_SIDE else 1
+    return resvg_py.svg_to_bytes(svg, style_sheet=style, zoom=zoom)

@@ -42,6 +42,7 @@ const actions = {
   zoomIn: () => zoomBy(ZOOM_STEP),
   zoomOut: () => zoomBy(1 / ZOOM_STEP),
   fit: () => fit(0),
+  best: () => openOnly((card) => openAtFirst.has(card)),
   unfoldAll: () => openOnly(() => true),
   foldAll: () => openOnly((card) => card === root),
   closePanel() {

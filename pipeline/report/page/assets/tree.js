@@ -7,6 +7,7 @@ const [explorer, panel, viewport] = [byId("explorer"), byId("panel"), new Viewpo
 const [edgeLayer, cardLayer] = viewport.svg.children;
 const cardOf = new WeakMap();
 const boxOf = (card) => card.element.querySelector(".box");
+const openAtFirst = new Set(cards.filter((card) => card.open));
 let shown = [];
 let selected = root;
 
@@ -39,6 +40,7 @@ function draw() {
   }
   cardLayer.replaceChildren(...shown.map((card) => card.element));
   edgeLayer.innerHTML = shown.slice(1).map(layout.edge).join("");
+  byId("best-leaves")?.classList.toggle("outdated", shown.some((card) => card.open !== openAtFirst.has(card)));
   let inView = selected;
   while (!inView.element?.isConnected) inView = inView.owner;
   select(inView);

@@ -1,0 +1,86 @@
+"""Smaller trees: the best few leaves of a run, and what the `sizes` table says that they cost."""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from ..learn.prune.max_leaves import Subtrees, best_subtree
+from ..messages import Language, Message, _, sentences
+from ..model.settings import Criterion
+from ..model.tree import Tree
+from ..store.run_file import RunFile
+from .overview import accuracies, is_small
+from .wording import percent
+
+_LEAVES_AT_FIRST_SIGHT = 12
+
+
+class BestLeaves(NamedTuple):
+    tree: Tree
+    leaves: int  # that have rows
+    words: Message  # how many of all they are, and what that costs
+
+
+class Curve(NamedTuple):
+    """Accuracy by size, on one set of rows."""
+
+    words: str  # what it was measured on
+    values: dict[int, float]  # by leaves, from few to many
+    of_whole_tree: float
+
+
+def curves(run: RunFile, lang: Language) -> list[Curve]:
+    """The most trustworthy first."""
+    rows = run.records("select * from sizes where metric = 'accuracy' order by leaves")
+    return [
+        Curve(each.words, values, each.accuracy)
+        for each in accuracies(run, lang)
+        if (
+            values := {
+                row["leaves"]: row["value"] for row in rows if row["evaluated_on"] == each.evaluated_on
+            }
+        )
+    ]
+
+
+def first_sight(run: RunFile, lang: Language) -> BestLeaves | None:
+    """None for a hand calculation, which is shown whole, and where even the root has too many branches."""
+    best = None if is_small(run) else best_leaves(run, lang, _LEAVES_AT_FIRST_SIGHT)
+    return best if best and best.leaves > 1 else None
+
+
+def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
+    """None if the tree has no more than that."""
+    whole = run.tree.leaf_count
+    if whole <= most:
+        return None
+    tree = _best_subtree(run, most)
+    n = tree.leaf_count
+    if whole == run.tree.is_leaf.sum():
+        words = _("The tree is cut to its best {n:,} of {whole:,} leaves.", n=n, whole=whole)
+    else:
+        words = _(
+            "The tree is cut to its best {n:,} of the {whole:,} leaves that have rows.", n=n, whole=whole
+        )
+    for curve in curves(run, lang):
+        # No subtree may have just as many leaves as were allowed.
+        if sizes := [leaves for leaves in curve.values if n <= leaves <= most]:
+            cost = _(
+                "Its accuracy is then {part}, against {whole} uncut ({on}).",
+                part=percent(curve.values[sizes[-1]]),
+                whole=percent(curve.of_whole_tree),
+                on=curve.words,
+            )
+            return BestLeaves(tree, n, sentences(words, cost))
+    return BestLeaves(tree, n, words)
+
+
+def _best_subtree(run: RunFile, most: int) -> Tree:
+    """As in `sizes`, it keeps the nodes that were set by hand, unless they alone are too many."""
+    tree, criterion = run.tree, cast(Criterion, run.settings["criterion"])
+    by_hand = np.zeros(len(tree))
+    by_hand[
+        [row["node"] for row in run.records("select node from stored_nodes where growth = 'by_hand'")]
+    ] = 1
+    subtrees = Subtrees(tree, most, criterion, tree.is_split & (tree.add_up(by_hand) > 0))
+    return subtrees.subtree(most) if np.isfinite(subtrees.loss.min()) else best_subtree(tree, most, criterion)
