@@ -37,7 +37,7 @@ def names(page):
 def test_the_index_opens_with_the_groups_that_stand_out_and_luck_does_not_win(visit, stores):
     page = visit(stores.path / "index.html")
     assert words(page.locator("#finding")) == (
-        "11.4% of the 1,102 rows have outcome = left. One of the 6 groups is clearly above that rate. "
+        "11.4% of the 1,102 rows have outcome = left. One of the 6 groups is clearly above that. "
         "One is clearly below it. store = worst: 35.0% of 200 rows, 3.1× the overall rate"
     )
     assert in_window(page.locator("#finding"))

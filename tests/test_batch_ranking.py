@@ -10,7 +10,8 @@ from gaintree.batch.ranking import families, least_likely_rate
 
 
 def run(positives, rows, target="y"):
-    return None, SimpleNamespace(target=target, positive="yes", rows=rows, positive_rate=positives / rows)
+    sizes = {"rows": rows, "weight": rows, "effective_rows": rows}
+    return None, SimpleNamespace(target=target, positive="yes", rate=positives / rows, deviation=0, **sizes)
 
 
 @pytest.mark.parametrize(("positives", "rows"), [(1, 1), (3, 3), (1, 40), (30, 100), (5_000, 1_000_000)])

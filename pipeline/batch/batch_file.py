@@ -16,6 +16,8 @@ from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..version import VERSION
 from .outcome import Batch, JobResult
 
+_QUALITY = ("evaluated_on", "accuracy", "baseline", "cost", "r2", "rmse", "mae")
+
 
 def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Path) -> None:
     entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, "by": batch.by, **facts}
@@ -59,16 +61,14 @@ def _run_row(outcome: JobResult, lang: Language) -> dict[str, Any]:
     row = {"run": outcome.folder, "source": job.source, "group_value": job.group_value}
     if figures is None:
         return row | {"status": "failed", "error": outcome.error and outcome.error.say(lang)}
-    accuracy, top = figures.accuracy["en"], figures.top_finding.get("en")
+    quality, top = figures.quality["en"], figures.top_finding.get("en")
     return {
         **row,
         "status": "done",
         "n": figures.rows,
-        **{
-            name: getattr(figures, name)
-            for name in ("target", "positive", "positive_rate", "leaves", "root_split")
-        },
-        **{name: getattr(accuracy, name) for name in ("evaluated_on", "accuracy", "baseline")},
+        **{name: getattr(figures, name) for name in ("target", "positive", "leaves", "root_split")},
+        "mean" if figures.positive is None else "positive_rate": figures.rate,
+        **{name: figure for name, figure in quality._asdict().items() if name in _QUALITY},
         "finding": top and top.words,
         "finding_n": top and top.n,
         "finding_rate": top and top.positive_rate,

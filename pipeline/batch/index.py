@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from ..load import source_files
 from ..load.fields import literal_path
-from ..messages import Message, _, plural, sentences
+from ..messages import Message, _, plural, sentences, verbatim
+from ..report.fit import Fit, r2_text
 from ..report.page.render import render
 from ..report.shortening import brief, shortened_apart
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
@@ -32,6 +33,9 @@ _WORDS = {
     "measured": _("Measured on"),
     "no_split": _("no split"),
 }
+# In their place, where all or some of the targets are numbers.
+_WORDS_FOR_NUMBERS = {"rate": _("Mean"), "accuracy": _("R²")}
+_WORDS_FOR_BOTH = {"rate": _("Positive rate or mean"), "accuracy": _("Accuracy or R²")}
 
 
 def index_html(batch: Batch) -> str:
@@ -44,14 +48,16 @@ def index_html(batch: Batch) -> str:
         runs=runs,
         compared=[family for family in ranked if len(family) > 1],
         is_one_family=len(ranked) == 1 and len(runs) > 1,
-        full_bar=_full_bar(runs),
+        filled=partial(_filled, runs),
+        r2_text=r2_text,
+        has_classes=any(run.figures.positive is not None for run in runs),
         headline=partial(_headline, batch),
         marks=_MARKS,
         titles=_titles(batch),
         words=_words(batch),
         trees=_trees(batch),
         failures=_failures(batch),
-        has_training_accuracy=any(each.accuracy["en"].evaluated_on == "training" for _, each in batch.done),
+        has_training_accuracy=any(each.quality["en"].evaluated_on == "training" for _, each in batch.done),
         batch_file=BATCH_FILE_NAME,
         link=_link,
         reason=partial(_reason, batch),
@@ -65,20 +71,25 @@ def index_lines(batch: Batch) -> list[Line]:
     rows: list[list[Cell]] = []
     for run in runs[:_MOST_LINES]:
         figures = run.figures
-        accuracy = figures.accuracy[batch.lang]
+        quality = figures.quality[batch.lang]
+        if isinstance(quality, Fit):
+            scores = [r2_text(quality.r2), ""]
+        else:
+            scores = [percent(quality.accuracy), percent(quality.baseline)]
         rows.append(
             [
                 titles[run.outcome.folder],
-                percent(figures.positive_rate),
+                run.written(figures.rate),
                 Span(_MARKS[run.stands_out].say(batch.lang), BOLD) if run.stands_out else "",
                 # Among runs that are compared, the headline names the class.
-                Span(brief(figures.positive, 20), DIM) if len(ranked) > 1 or len(runs) == 1 else "",
+                Span(brief(figures.positive or figures.target, 20), DIM)
+                if len(ranked) > 1 or len(runs) == 1
+                else "",
                 count(figures.rows),
                 count(figures.leaves),
                 figures.root_split or Span(words["no_split"], DIM),
-                percent(accuracy.accuracy),
-                percent(accuracy.baseline),
-                accuracy.words,
+                *scores,
+                quality.words,
             ]
         )
     header = [words["run"], words["rate"], "", ""]
@@ -102,31 +113,38 @@ def _headline(batch: Batch, family: list[Ranked]) -> Message:
     first = family[0]
     sides = [run.stands_out for run in family]
     above, below = sides.count("above"), sides.count("below")
-    whole = _(
-        "{rate} of the {rows} rows have {outcome}.",
-        rate=percent(first.overall or 0),
-        rows=count(sum(run.figures.rows for run in family)),
-        outcome=f"{brief(first.figures.target, 40)} = {brief(first.figures.positive, 40)}",
-    )
+    rate, rows = first.written(first.overall or 0), count(sum(run.figures.rows for run in family))
+    target, positive = brief(first.figures.target, 40), first.figures.positive
+    if positive is None:
+        whole = _("The mean of {target} in the {rows} rows is {mean}.", target=target, rows=rows, mean=rate)
+    else:
+        outcome = f"{target} = {brief(positive, 40)}"
+        whole = _("{rate} of the {rows} rows have {outcome}.", rate=rate, rows=rows, outcome=outcome)
     size = len(family)
     runs = _("{n:,} files", n=size) if batch.by is None else _("{n:,} groups", n=size)
     if not above and not below:
         return sentences(whole, _("None of the {runs} differs from that by more than luck could.", runs=runs))
     high = plural(
-        "One of the {runs} is clearly above that rate.",
-        "{n:,} of the {runs} are clearly above that rate.",
+        "One of the {runs} is clearly above that.",
+        "{n:,} of the {runs} are clearly above that.",
         n=above,
         runs=runs,
     )
     low = plural("One is clearly below it.", "{n:,} are clearly below it.", n=below)
-    none_high = _("None of the {runs} is clearly above that rate.", runs=runs)
+    none_high = _("None of the {runs} is clearly above that.", runs=runs)
     return sentences(whole, high if above else none_high, low if below else None)
 
 
-def _full_bar(runs: list[Ranked]) -> float:
-    """The rate that fills a bar. Rare classes stay visible, even beside a tiny group at 100%."""
-    sure = [run.figures.positive_rate for run in runs if run.stands_out or run.overall is None]
-    return min(1, max([0, *sure, *(2 * (run.overall or 0) for run in runs)])) or 1
+def _filled(runs: list[Ranked], run: Ranked, rate: float) -> float:
+    """How much of a run's bar a rate fills. Rare classes stay visible, even beside a tiny group at 100%."""
+    if run.figures.positive is None:
+        means = [each.figures.rate for each in runs if each.figures.target == run.figures.target]
+        low, high = min(0, *means), max(0, *means)
+        return (rate - low) / (high - low or 1)
+    of_classes = [each for each in runs if each.figures.positive is not None]
+    sure = [each.figures.rate for each in of_classes if each.stands_out or each.overall is None]
+    full = min(1, max([0, *sure, *(2 * (each.overall or 0) for each in of_classes)])) or 1
+    return min(rate / full, 1)
 
 
 def _titles(batch: Batch) -> dict[str, str]:
@@ -137,7 +155,13 @@ def _titles(batch: Batch) -> dict[str, str]:
 
 
 def _words(batch: Batch) -> dict[str, str]:
-    return {key: word.say(batch.lang) for key, word in _WORDS.items()}
+    are_numbers = {figures.positive is None for _outcome, figures in batch.done}
+    words = dict(_WORDS)
+    if are_numbers == {True}:
+        words |= _WORDS_FOR_NUMBERS | {"baseline": verbatim("")}
+    elif True in are_numbers:
+        words |= _WORDS_FOR_BOTH
+    return {key: word.say(batch.lang) for key, word in words.items()}
 
 
 def _trees(batch: Batch) -> str:

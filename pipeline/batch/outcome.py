@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from ..messages import LANGUAGES, Language, Message, _
 from ..report import REPORT_NAMES
+from ..report.fit import Fit, fits
 from ..report.overview import Accuracy, Finding, accuracies, findings, positive_rate
 from ..store.run_file import RunFile
 from .jobs import Job, PassedOver
@@ -27,12 +28,16 @@ class Figures(NamedTuple):
     """What a batch compares of a run. The words are in every language, since the batch's is chosen last."""
 
     target: str
-    positive: str
-    positive_rate: float
+    positive: str | None  # None for a numeric target
+    rate: float  # of the positive class, or else the mean
+    deviation: float  # of a numeric target
     rows: int
+    # These two differ from `rows` under survey weights.
+    weight: float
+    effective_rows: float
     leaves: int
     root_split: str | None
-    accuracy: dict[Language, Accuracy]
+    quality: dict[Language, Accuracy | Fit]
     top_finding: dict[Language, Finding]
     notices: dict[Language, list[str]]
     report: str | None
@@ -40,14 +45,18 @@ class Figures(NamedTuple):
     @classmethod
     def read(cls, run: RunFile) -> Self:
         tree, page = run.tree, REPORT_NAMES[0]
+        judged = accuracies if tree.target.has_classes else fits
         return cls(
             target=tree.target.name,
             positive=run.settings["positive"],
-            positive_rate=positive_rate(run),
+            rate=positive_rate(run),
+            deviation=0 if tree.target.has_classes else float(tree.deviations[0]),
+            weight=float(tree.n[0]),
+            effective_rows=float(tree.target.effective_rows(tree.sums[:, :1])[0]),
             rows=int(run.settings["rows"]),
             leaves=int(tree.is_leaf.sum()),
             root_split=tree.attributes[tree.attribute[0]].name if tree.is_split[0] else None,
-            accuracy={lang: accuracies(run, lang)[0] for lang in LANGUAGES},
+            quality={lang: judged(run, lang)[0] for lang in LANGUAGES},
             top_finding={lang: top for lang in LANGUAGES for top in findings(run, lang, most=1)},
             notices={lang: run.notices(lang) for lang in LANGUAGES},
             report=page if run.path.with_name(page).exists() else None,

@@ -108,10 +108,12 @@ def _attempt(
     in_batch = InBatch(job.subset, job.positive, before_publishing)
     try:
         with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, in_batch)) as run:
-            rows = dict(zip(run.tree.labels, run.tree.counts[0].tolist(), strict=True))
-            return JobResult(
-                job, folder.name, Figures.read(run), Classes(run.tree.target.name, rows), run.lang
-            )
+            tree, classes = run.tree, None
+            if tree.target.has_classes:
+                classes = Classes(
+                    tree.target.name, dict(zip(tree.labels, tree.counts[0].tolist(), strict=True))
+                )
+            return JobResult(job, folder.name, Figures.read(run), classes, run.lang)
     except Exception as error:
         # DuckDB turns Ctrl-C into an ordinary error.
         if "Query interrupted" in (str(error), str(error.__cause__)):

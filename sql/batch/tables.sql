@@ -7,16 +7,17 @@ create table runs (
     run varchar, source varchar, group_value varchar, status varchar, error varchar,
     target varchar, positive varchar, positive_rate double, n bigint, leaves bigint, root_split varchar,
     evaluated_on varchar, accuracy double, baseline double,
-    finding varchar, finding_n double, finding_rate double, finding_lift double
+    finding varchar, finding_n double, finding_rate double, finding_lift double,
+    cost double, mean double, r2 double, rmse double, mae double
 );
 comment on table runs is 'One row is a run of a file or a group, whether it is done or has failed.';
 
 create table rules (
     run varchar, node integer, rule varchar, condition varchar, prediction varchar, n double, share double,
-    confidence double, positive_rate double, lift double
+    confidence double, positive_rate double, lift double, "rows" double, deviation double
 );
 comment on table rules is 'One row is a leaf of a run that has rows: in words, and as a SQL condition.';
 
 create table metrics (run varchar, evaluated_on varchar, metric varchar, label varchar, value double);
 comment on table metrics is
-    'One row is a fraction of a run: accuracy, baseline, or precision, recall or f1 of a label.';
+    'One row is a figure of how well a run does on some rows, or on one label of them.';

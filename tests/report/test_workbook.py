@@ -51,6 +51,17 @@ def many_values(folder):
     return write_csv(folder / "many.csv", ["town", "side", "class"], rows)
 
 
+def amounts(folder, target):
+    """With a count, a weight and missing cells. The target is `price` or `class`."""
+    chance, table = random.Random(3), []
+    for _ in range(25):
+        colour, size = chance.choice(["x", "y", "z", ""]), chance.randint(0, 9)
+        price = round(size + 3 * (colour == "x") + chance.random(), 2)
+        answer = price if target == "price" else "pq"[price > 5]
+        table.append([colour, size or "", chance.randint(1, 4), chance.randint(1, 30) / 8, answer])
+    return write_csv(folder / f"{target}.csv", ["colour", "size", "k", "w", target], table)
+
+
 def edited_watermelon(folder):
     with (DATA / "watermelon.csv").open(encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file)
@@ -68,6 +79,12 @@ CASES = {
     "large-c45": (lambda folder: mixed(folder, 400), {"method": "c45", "max_depth": 2}),
     "many-ratio": (many_values, {"method": "id3", "criterion": "gain-ratio", "max_depth": 1}),
     "many-gini": (many_values, {"method": "id3", "criterion": "gini", "max_depth": 1}),
+    "counted": (lambda folder: amounts(folder, "class"), {"count": "k", "weight": "w", "max_depth": 2}),
+    "number": (lambda folder: amounts(folder, "price"), {"max_depth": 2}),
+    "counted-number": (
+        lambda folder: amounts(folder, "price"),
+        {"count": "k", "weight": "w", "missing": "spread", "max_depth": 2},
+    ),
     **{
         f"{criterion}-{missing}": (
             lambda folder: mixed(folder, 40),
@@ -135,11 +152,12 @@ def step_5(rows):
 def assert_gains(rows, run, node):
     shown, stored = step_5(rows), records(run, f"select * from gains where node = {node}")
     assert set(shown) == {row["attribute"] for row in stored}
-    columns = {"Gain": "gain", "Conditional entropy": "conditional_entropy"}
-    columns |= {
-        "gain": {},
-        "gain-ratio": {"Split information": "split_info", "Gain ratio": "gain_ratio"},
-        "gini": {"Gini index": "gini"},
+    entropy = {"Gain": "gain", "Conditional entropy": "conditional_entropy"}
+    columns = {
+        "gain": entropy,
+        "gain-ratio": entropy | {"Split information": "split_info", "Gain ratio": "gain_ratio"},
+        "gini": entropy | {"Gini index": "gini"},
+        "variance": {"Fall in variance": "gain", "Variance after the split": "conditional_variance"},
     }[run.settings["criterion"]]
     for row in stored:
         figures = shown[row["attribute"]]
