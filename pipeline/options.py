@@ -28,7 +28,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "decimal": get_args(DecimalMark),
     "lang": LANGUAGES,
 }
-_LEAST_WHOLE_NUMBER = {"max_depth": 0, "max_leaves": 1, "min_split": 0, "cv": 0, "threads": 1}
+_LEAST_WHOLE_NUMBER = {"max_depth": 0, "max_leaves": 1, "segments": 1, "min_split": 0, "cv": 0, "threads": 1}
 _COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer", "first")
 
 
@@ -78,6 +78,7 @@ class Options:
     cv: int | None = None
     test: Source = None
     # Output
+    segments: int | None = None
     out: str | os.PathLike[str] | None = None
     no_report: bool = False
     lang: Language | None = None

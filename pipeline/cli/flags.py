@@ -135,6 +135,9 @@ training = _flags(
         help=say(_("Folds to cross-validate; 0 for none. Default: 5, from 101 to 100,000 rows.")),
     ),
     click.option("--test", metavar="FILE", help=say(_("Held-out rows to measure accuracy on."))),
+    click.option(
+        "--segments", type=int, metavar="N", help=say(_("Tell N findings, where so many are above average."))
+    ),
     click.option("--out", metavar="DIR", help=say(_("The output folder. Default: one under out/."))),
     click.option("--no-report", is_flag=True, help=say(_("Write only the run file."))),
     lang,

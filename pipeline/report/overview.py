@@ -41,20 +41,29 @@ class Accuracy(NamedTuple):
     # Of the positive class.
     recall: float
     precision: float
+    auc: float | None
+    top_tenth: float | None  # its share of the positive rows
 
 
 class Finding(NamedTuple):
-    """A node where the positive class is commoner than on average."""
+    """A row of `findings`. A figure that the run file lacks is None."""
 
     node: int
     conditions: tuple[str, ...]
     words: str
     prediction: str
     n: float
+    rows: float
     share: float
     positive_rate: float
     lift: float
     positives: float
+    rate: float  # the positive rate, or the mean
+    rate_low: float | None
+    rate_high: float | None
+    held_out_rows: float | None
+    held_out_rate: float | None
+    past_period: bool
 
 
 def is_small(run: RunFile) -> bool:
@@ -219,10 +228,15 @@ def positive_rate(run: RunFile) -> float:
 
 def findings(run: RunFile, lang: Language, most: int = 5) -> list[Finding]:
     found = []
-    for row in run.records("select * exclude (rank, segment) from findings order by rank limit ?", [most]):
+    for row in run.records(read_sql("report/findings"), [most]):
         conditions = tuple(
             condition_words(run.tree.attributes[step.attribute], step, lang)
             for step in run.tree.path(row["node"])
         )
+        row["prediction"] = run.tree.label(row["node"])
         found.append(Finding(conditions=conditions, words=join_words(conditions, lang), **row))
     return found
+
+
+def findings_to_tell(run: RunFile, usual: int) -> int:
+    return int(run.settings.get("segments") or usual)

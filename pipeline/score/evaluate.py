@@ -8,7 +8,10 @@ import numpy as np
 from sqlglot import exp
 
 from ..count.amounts import Amounts, amount_cells
+from ..count.packing import Packing
+from ..count.roots import count_all, keep_encoded
 from ..engines.duckdb import DuckDB
+from ..learn.follow import sums_at_nodes
 from ..load.table import Table
 from ..model.arrays import Floats, Ints, ratio, sum_by
 from ..model.classes import Classes
@@ -62,6 +65,23 @@ def blends(tree: Tree, table: Table) -> bool:
     """Whether a row of the table may be divided among branches, which takes much longer to score."""
     incomplete = {column.name for column in table.features if column.missing}
     return tree.missing == "spread" and not incomplete.isdisjoint(asked_about(tree))
+
+
+def counted_at_nodes(tree: Tree, table: Table, purpose: str) -> Floats:
+    """The sums of a table's rows at each node as grown. They may have unseen values and classes."""
+    packing = Packing(table, target_of(table, tree.target))
+    codes = [len(column.attribute.values) + 1 for column in packing.features]
+    with count_all(
+        packing, keep_encoded(packing), spread=tree.missing == "spread", purpose=purpose
+    ) as counter:
+        return sums_at_nodes(tree, counter, codes)
+
+
+def reaching_nodes(tree: Tree, table: Table, judged: Judgement) -> Floats:
+    """The sums of a judged table's rows at each node that pruning kept, with the parts of divided rows."""
+    if blends(tree, table):
+        return counted_at_nodes(tree, table, "held-out ") * ~tree.pruned
+    return judged.sums_at_nodes(tree)
 
 
 def judge(tree: Tree, table: Table, step: str, rows: exp.Select | None = None) -> Judgement:

@@ -1,69 +1,179 @@
-"""The segments worth telling: large nodes with a high rate of the positive class."""
+"""The segments worth telling: large nodes with a high rate of the positive class, or an unusual mean."""
 
-from collections.abc import Iterator
-from itertools import islice
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.arrays import Flags, Floats, x_log_x
+from ..model.arrays import Flags, Floats, Ints
+from ..model.condition import Path
 from ..model.settings import TEXTBOOK_ROWS
+from ..model.target import Target
 from ..model.tree import Tree
 from ..model.words import path_words
+from .intervals import flattery, interval, surprise
 
 _MOST_FINDINGS = 20
 _LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3
+_LEAST_DEVIATIONS, _FEWEST_ROWS_FOR_A_MEAN = 0.25, 3
+_LARGE_TABLE, _FEWEST_ROWS_IN_A_LARGE_TABLE = 1000, 30
 # A small table can prove little, so less is asked of its findings.
 _CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 
 
-def findings(tree: Tree) -> Iterator[dict[str, object]]:
-    """Rows of the `findings` table."""
-    if not tree.target.has_classes:
-        return
-    rate = tree.target.rate(tree.sums)
-    positives = rate * tree.n
-    for place, node in enumerate(islice(_best_apart(tree, rate), _MOST_FINDINGS), 1):
-        yield {
+class HeldOut(NamedTuple):
+    """The sums at each node of rows that had no part in the tree. Their target may have more classes."""
+
+    target: Target
+    sums: Floats
+
+
+def findings(
+    tree: Tree, wanted: int | None, held_out: HeldOut | None, condition_of: Callable[[Path], str]
+) -> Iterator[dict[str, Any]]:
+    """Rows of the `findings` table. `wanted` is --segments."""
+    target, ranking = tree.target, _Ranking(tree)
+    nodes = ranking.best(wanted)
+    rate = target.rate(tree.sums)
+    for place, (node, low, high) in enumerate(zip(nodes, *ranking.intervals(nodes), strict=True), 1):
+        row = {
             "rank": place,
             "node": node,
             "segment": path_words(tree, node, most=None),
-            "prediction": tree.label(node),
+            "condition": condition_of(tree.path(node)),
+            "prediction": target.spelled(tree.prediction[[node]])[0],
             "n": tree.n[node],
-            "positives": positives[node],
+            "rows": tree.rows[node],
             "share": tree.n[node] / tree.n[0],
-            "positive_rate": rate[node],
-            "lift": rate[node] / rate[0],
+            "rate_low": low,
+            "rate_high": high,
+            "past_period": bool(ranking.is_past[node]),
         }
+        if target.has_classes:
+            row |= {"positives": rate[node] * tree.n[node], "positive_rate": rate[node]}
+            row["lift"] = rate[node] / rate[0]
+        else:
+            row["mean"] = rate[node]
+        yield row | (_held_out_figures(held_out, node) if held_out else {})
 
 
-def _best_apart(tree: Tree, rate: Floats) -> Iterator[int]:
-    """Nodes that share no rows, best first by Klösgen's measure ∛n × (rate − average).
+def _held_out_figures(held_out: HeldOut, node: int) -> dict[str, Any]:
+    target, sums = held_out.target, held_out.sums[:, [node]]
+    n = target.weight(sums)[0]
+    return {
+        "held_out_n": n,
+        "held_out_rows": target.rows(sums)[0],
+        "held_out_rate": target.rate(sums)[0] if n else None,
+    }
+
+
+def ranks_at_nodes(tree: Tree, nodes: Sequence[int]) -> Ints:
+    """The rank of the finding that each node lies in, or 0. `nodes` are the findings', best first."""
+    ranks = np.zeros(len(tree), np.int64)
+    ranks[list(nodes)] = np.arange(1, len(nodes) + 1)
+    for level in tree.levels[1:]:
+        ranks[level] += ranks[tree.parent[level]]
+    return ranks
+
+
+def in_a_past_period(tree: Tree) -> Flags:
+    """Whether each node's path ends at some date, so that later rows can't reach it."""
+    is_past = np.zeros(len(tree), bool)
+    dates = [position for position, attribute in enumerate(tree.attributes) if attribute.kind == "date"]
+    for split in np.flatnonzero(tree.is_split & np.isin(tree.attribute, dates)).tolist():
+        for child in tree.children(split):
+            is_past[child] = tree.condition(child).up_to is not None
+    for level in tree.levels[1:]:
+        is_past[level] |= is_past[tree.parent[level]]
+    return is_past
+
+
+class _Ranking:
+    """By Klösgen's measure ∛n × (rate − average), with the rate at the near end of its interval.
 
     A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
     """
-    notable = np.flatnonzero(_is_notable(tree, rate) & (rate * tree.rows > _FEWEST_POSITIVES - 0.5))
-    merit = np.cbrt(tree.n[notable]) * (rate[notable] - rate[0])
-    found: set[int] = set()
-    above_found: set[int] = set()
-    for node in notable[np.argsort(-merit, kind="stable")].tolist():
-        lineage = [node]
-        while lineage[-1]:
-            lineage.append(int(tree.parent[lineage[-1]]))
-        if node not in above_found and found.isdisjoint(lineage):
-            found.add(node)
-            above_found.update(lineage)
-            yield node
 
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self.is_past = tree, in_a_past_period(tree)
+        target, is_kept = tree.target, ~tree.pruned & (tree.n > 0)
+        self._rate = rate = target.rate(tree.sums)
+        self._lowered, self._raised = flattery(tree)
+        self._low, self._high = low, high = interval(target, tree.sums)
+        self._gap = gap = np.abs(rate - rate[0])
+        margin = np.where(rate > rate[0], low - self._raised - rate[0], rate[0] - high - self._lowered)
 
-def _is_notable(tree: Tree, rate: Floats) -> Flags:
-    """So far above the average that luck would hardly take any of the nodes there."""
-    average = rate[0]
-    if average in (0, 1):
-        return np.zeros(len(tree), bool)
-    chance = _CHANCE if round(tree.rows[0]) > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
-    is_kept = ~tree.pruned & (tree.n > 0)
-    # 2^−bits bounds the chance that as many random rows would reach the rate.
-    bits = tree.target.effective_rows(tree.sums) * (
-        x_log_x(rate) - rate * np.log2(average) + x_log_x(1 - rate) - (1 - rate) * np.log2(1 - average)
-    )
-    return np.asarray(is_kept & (rate >= _LEAST_LIFT * average) & (bits >= np.log2(is_kept.sum() / chance)))
+        rows = round(tree.rows[0])
+        if target.has_classes:
+            is_allowed = (rate > rate[0] * (1 + 1e-9)) & (rate * tree.rows > _FEWEST_POSITIVES - 0.5)
+            is_far = rate >= _LEAST_LIFT * rate[0]
+        else:
+            is_allowed = (gap > 0) & (tree.rows > _FEWEST_ROWS_FOR_A_MEAN - 0.5)
+            is_far = gap >= _LEAST_DEVIATIONS * np.sqrt(target.impurity(tree.sums[:, :1]))
+        is_allowed &= is_kept & (tree.rows > (_FEWEST_ROWS_IN_A_LARGE_TABLE - 1e-6) * (rows > _LARGE_TABLE))
+        # Luck would hardly take any of the tree's nodes so far.
+        chance = _CHANCE if rows > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
+        is_sure = is_far & (surprise(target, tree.sums, tree.sums[:, :1]) >= math.log(is_kept.sum() / chance))
+        if rows > TEXTBOOK_ROWS:
+            is_sure &= margin > 0
+
+        merit = np.cbrt(tree.n / tree.n[0]) * np.where(is_sure & (rows > TEXTBOOK_ROWS), margin, gap)
+        order = np.lexsort((-merit, ~is_sure, self.is_past))
+        self._allowed: list[int] = order[is_allowed[order]].tolist()
+        self._sure: list[int] = order[(is_allowed & is_sure)[order]].tolist()
+        is_likely = is_sure | (low > rate[0]) | (high < rate[0])
+        self._likely: list[int] = order[(is_allowed & is_likely)[order]].tolist()
+
+    def best(self, wanted: int | None) -> list[int]:
+        """To make up a number, less sure findings are added, and then the last are divided."""
+        found = self._apart(self._sure, wanted or _MOST_FINDINGS)
+        if wanted:
+            for candidates in (self._likely, self._allowed):
+                found = self._divided(self._apart([*found, *candidates], wanted), candidates, wanted)
+        chosen = set(found)
+        return [node for node in self._allowed if node in chosen][:wanted]
+
+    def intervals(self, nodes: Sequence[int]) -> tuple[Floats, Floats]:
+        """Widened for the luck in each path, and for the findings that could as well have had the rank."""
+        tree, at = self._tree, np.array(nodes, np.int64)
+        size, half = np.cbrt(tree.n[at]), (self._high[at] - self._low[at]) / 2
+        merit, doubt = size * self._gap[at], size * half
+        rivals = (np.abs(merit - merit[:, None]) <= doubt + doubt[:, None]).sum(axis=1)
+        low, high = interval(tree.target, tree.sums[:, at], rivals)
+        is_above = self._rate[at] > self._rate[0]
+        # Only the end that the choice flatters.
+        low = np.where(is_above, low - self._raised[at], self._low[at])
+        high = np.where(is_above, self._high[at], high + self._lowered[at])
+        return np.maximum(low, 0) if tree.target.has_classes else low, high
+
+    def _divided(self, found: list[int], candidates: list[int], wanted: int) -> list[int]:
+        """With the last findings in pieces, until there are enough."""
+        whole: list[int] = []
+        waiting = list(found)
+        while waiting and len(whole) + len(waiting) < wanted:
+            pieces = [node := waiting.pop()]
+            while len(pieces) == 1:
+                below = set(self._tree.walk(pieces[0])) - {pieces[0]}
+                room = wanted - len(whole) - len(waiting)
+                pieces = self._apart((each for each in candidates if each in below), room)
+            if pieces:
+                waiting += pieces
+            else:
+                whole.append(node)
+        return [*waiting, *whole]
+
+    def _apart(self, nodes: Iterable[int], most: int) -> list[int]:
+        """The first of the nodes that share no rows."""
+        found: dict[int, None] = {}
+        above_found: set[int] = set()
+        for node in nodes:
+            if len(found) == most:
+                break
+            lineage = [node]
+            while lineage[-1]:
+                lineage.append(int(self._tree.parent[lineage[-1]]))
+            if node not in above_found and found.keys().isdisjoint(lineage):
+                found[node] = None
+                above_found.update(lineage)
+        return list(found)

@@ -12,6 +12,7 @@ from .evaluate import Judgement
 
 # As in scikit-learn, so that one sure mistake doesn't make the log loss infinite.
 _LEAST_PROBABILITY = float(np.finfo(float).eps)
+_MOST_POINTS = 101
 
 
 class Metric(NamedTuple):
@@ -70,6 +71,9 @@ def metrics(judged: Judgement) -> Iterator[Metric]:
     assert isinstance(target, Classes)
     counts = target.counts(judged.sums)
     yield Metric("baseline", counts[_best(judged.baseline), np.arange(counts.shape[1])].sum() / n)
+    if curve := _gains_curve(judged):
+        assert target.positive is not None
+        yield Metric("top_tenth", float(np.interp(0.1, *curve)), target.attribute.values[target.positive])
     if target.costs:
         cheapest = _best(judged.baseline * np.array(target.costs)[:, None])
         yield Metric("baseline_cost", target.loss(judged.sums, cheapest).sum() / n)
@@ -82,6 +86,29 @@ def metrics(judged: Judgement) -> Iterator[Metric]:
     }
     for label, place in sorted((label, place) for place, label in enumerate(target.attribute.values)):
         yield from (Metric(name, figure[place], label) for name, figure in figures.items())
+
+
+def cumulative_gains(judged: Judgement) -> Iterator[dict[str, float]]:
+    """The curve's corners, or of a long curve each hundredth."""
+    if curve := _gains_curve(judged):
+        shares = curve[0] if len(curve[0]) <= _MOST_POINTS else np.arange(_MOST_POINTS) / (_MOST_POINTS - 1)
+        yield from ({"share": share, "caught": float(np.interp(share, *curve))} for share in shares)
+
+
+def _gains_curve(judged: Judgement) -> tuple[Floats, Floats] | None:
+    """Going down the rows from the likeliest to be positive: the share passed of all, and of the positives.
+
+    Between the corners it is straight, since rows that have the same probability are taken evenly.
+    """
+    target = judged.target
+    if not isinstance(target, Classes) or target.positive is None:
+        return None
+    _scores, place = np.unique(-np.round(judged.answers[target.positive], 12), return_inverse=True)
+    rows, positives = (
+        np.append(0, np.bincount(place, each).cumsum())
+        for each in (target.weight(judged.sums), judged.sums[target.positive])
+    )
+    return (rows / rows[-1], positives / positives[-1]) if 0 < positives[-1] < rows[-1] else None
 
 
 def _best(shares: Floats) -> Any:

@@ -11,7 +11,6 @@ from ..count.packing import Packing
 from ..count.roots import Folds, count_all, keep_encoded
 from ..learn.candidates import Candidates
 from ..learn.checks import check_roots
-from ..learn.follow import sums_at_nodes
 from ..learn.grow import Observer, grow
 from ..learn.levels import Grown
 from ..learn.methods.id3 import Choice
@@ -23,7 +22,7 @@ from ..model.arrays import Floats
 from ..model.classes import Classes
 from ..model.settings import Settings
 from ..model.tree import Tree
-from ..score.evaluate import judge, target_of
+from ..score.evaluate import counted_at_nodes, judge
 from .task import Task
 
 # Trees that grow side by side each have their own copy of the rows, with a count for each class.
@@ -113,11 +112,5 @@ class Forest:
         return ccp.best_alpha(steps[0], trials)
 
     def _validation_sums(self, tree: Tree) -> Floats:
-        """Validation rows may have values and classes that training lacked."""
         assert self._validation is not None
-        packing = Packing(self._validation, target_of(self._validation, tree.target))
-        codes = [len(column.attribute.values) + 1 for column in packing.features]
-        with count_all(
-            packing, keep_encoded(packing), spread=self.settings.spreads, purpose="validation "
-        ) as counter:
-            return sums_at_nodes(tree, counter, codes)
+        return counted_at_nodes(tree, self._validation, "validation ")

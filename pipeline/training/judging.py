@@ -11,7 +11,7 @@ from ..learn.prune.max_leaves import Subtrees
 from ..load.table import Table
 from ..model.settings import Criterion
 from ..score.evaluate import Judgement, at_nodes, blends, judge, pooled
-from ..score.metrics import confusion, metrics
+from ..score.metrics import confusion, cumulative_gains, metrics
 from ..score.sizes import MOST_LEAVES, Trial, sizes
 from .forest import Learned
 
@@ -57,6 +57,9 @@ class Judging:
             "confusion": [{"evaluated_on": on, **cell} for on, own in judged for cell in confusion(own)],
             "metrics": [
                 {"evaluated_on": on, **each._asdict()} for on, own in judged for each in metrics(own)
+            ],
+            "cumulative_gains": [
+                {"evaluated_on": on, **point} for on, own in judged for point in cumulative_gains(own)
             ],
             "sizes": list(self._sizes(criterion)),
         }

@@ -10,8 +10,12 @@ from ..load import load_like
 from ..load.table import StoredColumn, Table
 from ..messages import Message, _
 from ..model.reasons import ClassTie, Growth
+from ..model.tree import Tree
 from ..options import Options, Source
-from ..score.findings import findings
+from ..score.evaluate import reaching_nodes
+from ..score.findings import HeldOut, findings
+from ..score.giveaways import giveaway_notice, giveaways
+from ..sql_builder import fill
 from ..store.facts import store_columns
 from ..store.insert import code_names, create_schema, insert_rows
 from ..store.messages import MessageWriter
@@ -33,6 +37,7 @@ class Training:
     ) -> None:
         self._task, self._table, self._local, self._progress = task, task.table, local, progress
         self.notices, self.messages = list(task.table.notices), MessageWriter()
+        self._segments = options.segments
         sources = {"validation": options.validation, "test": options.test}
         self._held_out = {
             name: self._load_held_out(name, source, options)
@@ -79,8 +84,15 @@ class Training:
         store_pruning_rows(
             local, learned[0].unlimited, learned[0].decisions, table, self._held_out.get("validation")
         )
-        insert_rows(local, "findings", findings(tree))
+        held_out_on = self._untouched_rows()
+        held_out = self._held_out_sums(tree, judging, held_out_on) if held_out_on else None
+        insert_rows(local, "findings", findings(tree, self._segments, held_out, node_sql.condition))
+        given_away_by = giveaways(tree, dict(local.rows("read the root's gains", fill("score/root_gains"))))
+        self.notices += [giveaway_notice(name, tree.target.name) for name in given_away_by]
         return {
+            "segments": self._segments,
+            "held_out_on": held_out_on,
+            "given_away_by": given_away_by,
             "rows": table.cases,
             "source_rows": table.row_count,
             **target_facts(tree.target, table),
@@ -92,6 +104,16 @@ class Training:
             "dialect": table.engine.dialect,
             "weight_column": node_sql.weight_column if settings.spreads else None,
         }
+
+    def _untouched_rows(self) -> str | None:
+        """Which held-out rows had no part in making the tree."""
+        settings = self._task.settings
+        guided = settings.prune in ("pre", "post") or (settings.prune == "ccp" and settings.alpha is None)
+        return next((on for on in ("test", "validation")[: 2 - guided] if on in self._held_out), None)
+
+    def _held_out_sums(self, tree: Tree, judging: Judging, on: str) -> HeldOut:
+        judged = judging.judgements[on]
+        return HeldOut(judged.target, reaching_nodes(tree, self._held_out[on], judged))
 
     def _reasons(self, learned: Learned) -> dict[str, Any]:
         grown = learned.grown

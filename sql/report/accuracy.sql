@@ -13,7 +13,9 @@ fractions as (
         max(value) filter (metric = 'cost') as cost,
         max(value) filter (metric = 'baseline_cost') as baseline_cost,
         max(value) filter (metric = 'recall' and label = $1) as recall,
-        max(value) filter (metric = 'precision' and label = $1) as "precision"
+        max(value) filter (metric = 'precision' and label = $1) as "precision",
+        max(value) filter (metric = 'auc') as auc,
+        max(value) filter (metric = 'top_tenth') as top_tenth
     from metrics
     group by evaluated_on
 )

@@ -13,9 +13,11 @@ comment on table rules is 'One row is a leaf that has rows: in words, and as a S
 
 create table findings (
     rank integer, node integer, segment varchar, prediction answer, n row_count, positives row_count,
-    share double, positive_rate double, lift double
+    share double, positive_rate double, lift double, condition varchar, rate_low double, rate_high double,
+    held_out_n row_count, held_out_rate double, "rows" double, held_out_rows double, mean double,
+    past_period boolean
 );
-comment on table findings is 'One row is a large segment with a high rate of the positive class.';
+comment on table findings is 'One row is a large segment with a high rate of the positive class, or an unusual mean.';
 
 create table pruning (
     node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count,
@@ -33,6 +35,9 @@ comment on table metrics is 'One row is a figure of how well the tree does on so
 
 create table sizes (leaves integer, evaluated_on varchar, metric varchar, value double);
 comment on table sizes is 'One row is a figure of how well the best subtree with so many leaves does.';
+
+create table cumulative_gains (evaluated_on varchar, share double, caught double);
+comment on table cumulative_gains is 'One row is a share of the rows, likeliest first, and its share of the positive class.';
 
 create table confusion (evaluated_on varchar, actual varchar, predicted varchar, n whole_rows);
 comment on table confusion is 'One row is a cell of a confusion matrix.';

@@ -161,14 +161,28 @@ order by node, position, members;
 comment on view partitions is 'One row is a way to part an attribute''s values in two at a small node, named by one side.';
 
 create view importance as
-with splits as (
-    select stored_gains.position, sum(nodes.n * stored_gains.gain) as bits
+with winners as (
+    select node, nodes.n, gains.score
     from stored_nodes as nodes
-    join stored_gains using (node)
-    where nodes.status = 'split' and stored_gains.chosen
-    group by stored_gains.position
+    join stored_gains as gains using (node)
+    where nodes.status = 'split' and gains.chosen
+),
+
+splits as (
+    select
+        position,
+        sum(n * gain) filter (chosen) as bits,
+        -- An attribute that tells much the same as the winner loses narrowly, and then has little left to add.
+        sum(n * gain) filter (not chosen and gains.score > 0 and gains.score >= 0.8 * winners.score) as close_bits
+    from stored_gains as gains
+    join winners using (node)
+    group by position
 )
-select attribute, coalesce(bits / nullif(sum(bits) over (), 0), 0) as importance
+
+select
+    attribute,
+    coalesce(bits / nullif(sum(bits) over (), 0), 0) as importance,
+    coalesce(close_bits / nullif(sum(bits) over (), 0), 0) as runner_up
 from stored_attributes
 left join splits using (position)
 where role = 'feature'

@@ -5,7 +5,7 @@ from sqlglot import exp
 from ...messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from .. import overview
+from .. import overview, segments
 from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
 from ..sizes import curves
@@ -31,7 +31,12 @@ def report_html(run: RunFile, lang: Language) -> str:
         size=overview.table_size(run),
         tree_size=overview.tree_size(run.tree),
         in_force=overview.in_force(run),
-        positive_rate=overview.positive_rate(run),
+        rates=segments.Rates(run),
+        held_out_name=segments.held_out_name(run),
+        finding_notes=list(segments.finding_notes(run, explorer.picture.findings)),
+        giveaways=segments.giveaway_notices(run),
+        leads_with_ranking=segments.leads_with_ranking(run, accuracies),
+        gains=segments.cumulative_gains(run, accuracies),
         findings=explorer.picture.findings,
         accuracies=accuracies,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],

@@ -21,7 +21,7 @@ class Picture:
         """With `best`, all that lies beyond those leaves is folded."""
         self.tree, self.lang, self.best = run.tree, lang, best
         most_findings = _MOST_FINDINGS_IN_A_SMALL_TABLE if overview.is_small(run) else _MOST_FINDINGS
-        self.findings = overview.findings(run, lang, most_findings)
+        self.findings = overview.findings(run, lang, overview.findings_to_tell(run, most_findings))
         self.painter = Painter(run, lang, [finding.node for finding in self.findings])
         self.cards = choose_cards(
             self.tree, most_cards, most_depth, (best.tree if best else run.tree).is_split

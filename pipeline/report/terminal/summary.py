@@ -13,12 +13,12 @@ from ..worksheet import Worksheet
 from ..worksheet.text import value_text
 from ..worksheet.verdict import standing
 from .lines import BOLD, DIM, GOOD, Cell, Line, Span, Table, command, heading, line, note, table
+from .segments import findings, giveaways, ranking
 
 NODE, ROWS = _("node"), _("rows")
 _WHOLE_TREE_LINES, _TOP_LINES = 48, 24
 _MOST_GAINS_OF_A_SMALL_TABLE, _MOST_GAINS = 10, 5
 _MOST_CLASS_COLUMNS = 4
-_MOST_FINDINGS = 3
 _BAR_CELLS = 20
 _FILES = dict(
     zip(
@@ -38,8 +38,10 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
         _account,
         _root_gains,
         _tree,
-        _findings,
+        findings,
+        ranking,
         _accuracy if run.tree.target.has_classes else _fit,
+        giveaways,
         _files,
     )
     return [each for part in parts for each in part(run, lang)]
@@ -147,29 +149,6 @@ def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
         if not entry.n:
             spans.append(Span(_(" (no rows)").say(lang), DIM))
     return spans
-
-
-def _findings(run: RunFile, lang: Language) -> list[Line]:
-    found = [] if overview.is_small(run) else overview.findings(run, lang, _MOST_FINDINGS)
-    if not found:
-        return []
-    positive, average = run.settings["positive"], percent(overview.positive_rate(run))
-    event = f"{run.tree.target.name} = {positive}"
-    lines = heading(
-        _("Where {event} is concentrated", event=event).say(lang),
-        _("{rate} of all rows", rate=average).say(lang),
-    )
-    rows: list[list[Cell]] = [
-        [
-            Span(str(each.node), DIM),
-            count(run.tree.rows[each.node]),
-            Span(percent(each.positive_rate), BOLD),
-            f"{each.lift:,.1f}×",
-            each.words,
-        ]
-        for each in found
-    ]
-    return lines + table(rows, ">>>><", [NODE.say(lang), ROWS.say(lang), positive, _("lift").say(lang), ""])
 
 
 def _accuracy(run: RunFile, lang: Language) -> list[Line]:

@@ -1,0 +1,86 @@
+"""The findings, and how well the tree ranks rows, on the screen."""
+
+from ...messages import Language, Message, _
+from ...store.run_file import RunFile
+from ...text import count
+from .. import overview
+from ..segments import PAST_PERIOD, Rates, finding_notes, giveaway_notices, held_out_name, leads_with_ranking
+from ..wording import percent
+from .lines import BOLD, DIM, Cell, Line, Span, heading, line, note, table
+
+_MOST_FINDINGS = 3
+
+
+def findings(run: RunFile, lang: Language) -> list[Line]:
+    most = overview.findings_to_tell(run, 0 if overview.is_small(run) else _MOST_FINDINGS)
+    if not most:
+        return []
+    found = overview.findings(run, lang, most)
+    notes = [note(each.say(lang)) for each in finding_notes(run, found)]
+    return [*findings_heading(run, lang), *_table(run, found, lang), *notes] if found or notes else []
+
+
+def findings_heading(run: RunFile, lang: Language) -> list[Line]:
+    name, rates = run.tree.target.name, Rates(run)
+    average = rates.text(rates.average)
+    if rates.are_shares:
+        title = _("Where {event} is concentrated", event=f"{name} = {rates.name}")
+        return heading(title.say(lang), _("{rate} of all rows", rate=average).say(lang))
+    title = _("Where {name} is far from its mean", name=name)
+    return heading(title.say(lang), _("{mean} over all rows", mean=average).say(lang))
+
+
+def _table(run: RunFile, found: list[overview.Finding], lang: Language) -> list[Line]:
+    if not found:
+        return [note(_("No segment stands out.").say(lang))]
+    rates = Rates(run)
+    columns: list[tuple[str | Message, list[Span | str | Message]]] = [
+        (_("node"), [Span(str(each.node), DIM) for each in found]),
+        (_("rows"), [count(each.rows) for each in found]),
+    ]
+    if run.tree.target.is_weighted:
+        columns.append((_("of the weight"), [percent(each.share) for each in found]))
+    columns.append((rates.name, [Span(rates.text(each.rate), BOLD) for each in found]))
+    if found[0].rate_low is not None:
+        columns.append((_("95% interval"), [rates.between(each.rate_low, each.rate_high) for each in found]))
+    columns.append((rates.against_name, [rates.against(each.rate, rates.average) for each in found]))
+    if name := held_out_name(run):
+        columns.append((name, [rates.held_out(each) for each in found]))
+    columns.append(("", [segment_words(each.words, each.past_period) for each in found]))
+    return column_table(columns, ">" * (len(columns) - 1) + "<", lang)
+
+
+def segment_words(words: str, is_past: bool) -> str | Message:
+    return _("{about}: {message}", about=PAST_PERIOD, message=words) if is_past else words
+
+
+def column_table(
+    columns: list[tuple[str | Message, list[Span | str | Message]]], align: str, lang: Language
+) -> list[Line]:
+    """A table, given as each column's name and cells."""
+    worded: list[list[Cell]] = [
+        [cell.say(lang) if isinstance(cell, Message) else cell for cell in cells] for _name, cells in columns
+    ]
+    names = [name.say(lang) if isinstance(name, Message) else name for name, _cells in columns]
+    return table(zip(*worded, strict=True), align, names)
+
+
+def ranking(run: RunFile, lang: Language) -> list[Line]:
+    accuracies = overview.accuracies(run, lang)
+    if not leads_with_ranking(run, accuracies):
+        return []
+    positive = run.settings["positive"]
+    rows: list[list[Cell]] = [
+        [each.words, Span(f"{each.auc:.3f}", style), Span(percent(each.top_tenth), style)]
+        for place, each in enumerate(accuracies)
+        if each.auc is not None and each.top_tenth is not None
+        for style in ["" if place else BOLD]
+    ]
+    header = [_("measured on").say(lang), "AUC", _("{label} in the top tenth", label=positive).say(lang)]
+    remark = _("{label} is rare, so this says more than accuracy; chance gives 0.5 and 10%", label=positive)
+    return heading(_("Ranking").say(lang), remark.say(lang)) + table(rows, "<>>", header)
+
+
+def giveaways(run: RunFile, lang: Language) -> list[Line]:
+    """The first again, beside the figures that it makes too good to be true."""
+    return [each for notice in giveaway_notices(run)[:1] for each in ([], line(Span(notice.say(lang), BOLD)))]

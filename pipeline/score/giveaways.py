@@ -1,0 +1,42 @@
+"""Columns that all but give the target away, as one does that was filled in after the event."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..messages import Message, _
+from ..model.settings import TEXTBOOK_ROWS
+from ..model.tree import Tree
+
+_LEAST_SHARE_OF_ENTROPY, _LEAST_SHARE_OF_VARIANCE = 0.95, 0.99
+# A few rows of one class can be set apart by luck.
+_FEWEST_ROWS_OF_OTHER_CLASSES = 10
+
+
+def giveaways(tree: Tree, root_gains: Mapping[str, float]) -> list[str]:
+    """By one split of the root, or by the splits on one attribute with which the tree begins."""
+    target, impurity = tree.target, tree.target.impurity(tree.sums)
+    others = tree.rows[0] * (1 - tree.distribution(0).max()) if target.has_classes else np.inf
+    if round(tree.rows[0]) <= TEXTBOOK_ROWS or others < _FEWEST_ROWS_OF_OTHER_CLASSES or not impurity[0]:
+        return []
+    gains = dict(root_gains)
+    if tree.is_split[0]:
+        left, waiting = 0.0, [0]
+        while waiting:
+            node = waiting.pop()
+            if tree.is_split[node] and tree.attribute[node] == tree.attribute[0]:
+                waiting += tree.children(node)
+            else:
+                left += impurity[node] * tree.n[node] / tree.n[0]
+        gains[tree.split_attribute(0).name] = impurity[0] - left
+    least = impurity[0] * (_LEAST_SHARE_OF_ENTROPY if target.has_classes else _LEAST_SHARE_OF_VARIANCE)
+    return [name for name, gain in gains.items() if gain >= least]
+
+
+def giveaway_notice(name: str, target: str) -> Message:
+    return _(
+        "{name!q} alone all but gives {target!q} away. If it is not known until afterwards, "
+        "leave it out with --ignore {name!q}.",
+        name=name,
+        target=target,
+    )
