@@ -49,7 +49,6 @@ def index_html(batch: Batch) -> str:
         compared=[family for family in ranked if len(family) > 1],
         is_one_family=len(ranked) == 1 and len(runs) > 1,
         filled=partial(_filled, runs),
-        r2_text=r2_text,
         has_classes=any(run.figures.positive is not None for run in runs),
         headline=partial(_headline, batch),
         marks=_MARKS,

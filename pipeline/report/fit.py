@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..messages import Language, Message, _
+from ..model.tree import Tree
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
 from .overview import judged_on
@@ -19,10 +20,10 @@ class Fit(NamedTuple):
     baseline_rmse: float
     baseline_mae: float
 
-    def figures(self, run: RunFile) -> list[str]:
+    def figures(self, tree: Tree) -> list[str]:
         """Under `HEADINGS`."""
         errors = (self.rmse, self.baseline_rmse, self.mae, self.baseline_mae)
-        return [r2_text(self.r2), *map(run.tree.rounded, errors)]
+        return [r2_text(self.r2), *map(tree.rounded, errors)]
 
 
 def r2_text(r2: float) -> str:

@@ -1,5 +1,6 @@
 """Smaller trees: the best few leaves of a run, and what the `sizes` table says that they cost."""
 
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..messages import Language, Message, _, sentences
 from ..model.settings import Criterion
 from ..model.tree import Tree
 from ..store.run_file import RunFile
+from .fit import fits, r2_text
 from .overview import accuracies, is_small
 from .wording import percent
 
@@ -22,24 +24,28 @@ class BestLeaves(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """Accuracy by size, on one set of rows."""
+    """Accuracy or R² by size, on one set of rows."""
 
     words: str  # what it was measured on
     values: dict[int, float]  # by leaves, from few to many
     of_whole_tree: float
+    written: Callable[[float], str]
 
 
 def curves(run: RunFile, lang: Language) -> list[Curve]:
     """The most trustworthy first."""
-    rows = run.records("select * from sizes where metric = 'accuracy' order by leaves")
-    return [
-        Curve(each.words, values, each.accuracy)
-        for each in accuracies(run, lang)
-        if (
-            values := {
-                row["leaves"]: row["value"] for row in rows if row["evaluated_on"] == each.evaluated_on
-            }
+    if run.tree.target.has_classes:
+        metric, judged = (
+            "accuracy",
+            [(each.evaluated_on, each.words, each.accuracy) for each in accuracies(run, lang)],
         )
+    else:
+        metric, judged = "r2", [(each.evaluated_on, each.words, each.r2) for each in fits(run, lang)]
+    rows = run.records("select * from sizes where metric = ? order by leaves", [metric])
+    return [
+        Curve(words, values, whole, percent if run.tree.target.has_classes else r2_text)
+        for on, words, whole in judged
+        if (values := {row["leaves"]: row["value"] for row in rows if row["evaluated_on"] == on})
     ]
 
 
@@ -65,11 +71,12 @@ def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
     for curve in curves(run, lang):
         # No subtree may have just as many leaves as were allowed.
         if sizes := [leaves for leaves in curve.values if n <= leaves <= most]:
-            cost = _(
-                "Its accuracy is then {part}, against {whole} uncut ({on}).",
-                part=percent(curve.values[sizes[-1]]),
-                whole=percent(curve.of_whole_tree),
-                on=curve.words,
+            part, uncut = map(curve.written, (curve.values[sizes[-1]], curve.of_whole_tree))
+            figures = {"part": part, "whole": uncut, "on": curve.words}
+            cost = (
+                _("Its accuracy is then {part}, against {whole} uncut ({on}).", **figures)
+                if run.tree.target.has_classes
+                else _("Its R² is then {part}, against {whole} uncut ({on}).", **figures)
             )
             return BestLeaves(tree, n, sentences(words, cost))
     return BestLeaves(tree, n, words)

@@ -31,7 +31,9 @@ def measured(number: float) -> str:
     size = abs(number)
     if size >= 1e15 or 0 < size < 0.01:
         return f"{number:.3e}" if size > 1 or size < 1e-4 else f"{number:.4g}"
-    return f"{number:z,.{4 if size < 1000 else 2}f}".rstrip("0").removesuffix(".")
+    if size >= 1000:
+        return f"{number:,.2f}".removesuffix(".00")
+    return f"{number:z.4f}".rstrip("0").removesuffix(".")
 
 
 def percent(share: float) -> str:

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from ..load.table import Table
 from ..model.condition import Condition, Path
-from ..model.predicates import column_sql, condition_sql, double_sql, is_missing_sql, value_sql
+from ..model.predicates import condition_sql, double_sql, is_missing_sql
 from ..model.tree import Tree
 from ..sql_builder import relation
 from ..text import unused_name
@@ -18,12 +18,8 @@ class NodeSql:
     def __init__(self, tree: Tree, table: Table) -> None:
         self._tree, self._engine, self._cells = tree, table.engine, table.server_cells
         self._source = table.engine.sql(relation(table.server_rows or exp.table_("data")))
-        # A server's table still holds the rows that were left out for having no label.
-        has_unlabelled = table.server_rows is not None and int(table.facts.get("unlabelled_rows", 0)) > 0
-        labels = [value_sql(tree.target.attribute, label) for label in tree.labels]
-        self._labelled = (
-            [self._sql(column_sql(tree.target.attribute).isin(*labels))] if has_unlabelled else []
-        )
+        # A server's table still holds the rows that were left out, such as those with no label.
+        self._kept = [self._sql(test.copy()) for test in table.filters if table.server_rows is not None]
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
         self._test = lru_cache(maxsize=1 << 16)(
             lambda step: self._sql(condition_sql(tree.attributes[step.attribute], step))
@@ -35,7 +31,7 @@ class NodeSql:
         if self._tree.missing == "spread":
             # A test doesn't depend on how much weight comes along, so more of them are found written.
             path = tuple(step._replace(missing_weight=step.missing_weight > 0) for step in path)
-        return " AND ".join([*self._labelled, *map(self._test, path)]) or "TRUE"
+        return " AND ".join([*self._kept, *map(self._test, path)]) or "TRUE"
 
     def query(self, path: Path, condition: str) -> str:
         columns = "*"

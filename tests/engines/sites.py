@@ -121,7 +121,8 @@ def assert_sql_finds_the_rows(run, site, most=40):
     """`nodes.query` and `rules.condition`, run where the rows are: in the server, or in the run file."""
     nodes = records(run, f"select node, n, query from nodes order by hash(node) limit {most}")
     weight = run.settings["weight_column"]
-    amount = f"coalesce(sum({weight}), 0)" if weight else "count(*)"
+    factors = [name for name in (weight, run.settings["count"], run.settings["weight"]) if name]
+    amount = f"coalesce(sum({' * '.join(factors)}), 0)" if factors else "count(*)"
     asked = [f"select {node['node']}, {amount} from ({node['query']}) as q" for node in nodes]
     expected = {node["node"]: node["n"] for node in nodes}
     if not weight:
@@ -130,7 +131,7 @@ def assert_sql_finds_the_rows(run, site, most=40):
             run, f"select node, n, condition from rules order by hash(node) limit {most // 4}"
         ):
             asked.append(
-                f"select -1 - {rule['node']}, count(*) from ({source}) as q where {rule['condition']}"
+                f"select -1 - {rule['node']}, {amount} from ({source}) as q where {rule['condition']}"
             )
             expected[-1 - rule["node"]] = rule["n"]
     query = " union all ".join(asked)

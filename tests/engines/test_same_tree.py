@@ -143,3 +143,12 @@ def test_each_awkward_column_splits_as_its_sql_says(compare, site):
 @by_url
 def test_typed_columns_as_categories(compare):
     compare(AWKWARD, categorical=AWKWARD_FEATURES, prefer=["weight"], method="id3", max_depth=1)
+
+
+@by_url
+def test_a_numeric_target_with_counts_and_weights_and_rows_to_leave_out(compare):
+    query = """select 'c' || i % 4 as kind, (i * 7 % 10)::int as size, (i % 3)::int as k, i % 5 / 2 as w,
+        case i % 17 when 1 then null when 2 then 'inf'::double else i % 4 * 2.5 + i * 7 % 10 / 3 end as price
+        from range(120) as t(i)"""
+    run = compare(query, count="k", weight="w", max_depth=2)
+    assert "Left out 40 rows in which 'k' is 0." in run.notices

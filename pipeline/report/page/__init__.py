@@ -5,7 +5,7 @@ from sqlglot import exp
 from ...messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from .. import overview, segments
+from .. import fit, overview, segments
 from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
 from ..sizes import curves
@@ -39,6 +39,8 @@ def report_html(run: RunFile, lang: Language) -> str:
         gains=segments.cumulative_gains(run, accuracies),
         findings=explorer.picture.findings,
         accuracies=accuracies,
+        fits=[] if run.tree.target.has_classes else fit.fits(run, lang),
+        fit_headings=fit.HEADINGS,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
         size_chart=None if overview.is_small(run) else size_chart(curves(run, lang)),
         importance=run.records("select * from importance"),

@@ -10,8 +10,8 @@ _MOST_CLASSES = 30
 
 class MatrixRow(NamedTuple):
     label: str
-    cells: list[int]  # rows predicted as each shown class
-    total: int  # also those predicted as a class that is not shown
+    cells: list[float]  # rows predicted as each shown class
+    total: float  # also those predicted as a class that is not shown
     recall: float | None
     precision: float | None
 

@@ -9,8 +9,9 @@ from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUn
 from ...messages import Language, Message, _, plural
 from ...text import count, printable
 from ...version import VERSION
+from ..fit import r2_text
 from ..shortening import brief
-from ..wording import largest, percent, rounded
+from ..wording import largest, measured, percent, rounded
 from ..worksheet.formula import Check
 from ..worksheet.text import cell_text
 from ..worksheet.verdict import why_barred
@@ -36,9 +37,17 @@ def environment(lang: Language) -> Environment:
         # Compiling the templates would take a small run longer than learning its tree.
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
-    made.globals.update(lang=lang, _=_, plural=plural, largest=largest, why_barred=why_barred)
+    made.globals.update(
+        lang=lang, _=_, plural=plural, largest=largest, r2_text=r2_text, why_barred=why_barred
+    )
     made.filters.update(
-        json=json.dumps, brief=briefly, rounded=rounded, percent=percent, rows=count, written=cell_text
+        json=json.dumps,
+        brief=briefly,
+        rounded=rounded,
+        measured=measured,
+        percent=percent,
+        rows=count,
+        written=cell_text,
     )
     made.tests.update(
         printable=lambda text: printable(text) == text,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, count
 
 from ..sizes import Curve
 
@@ -18,7 +19,11 @@ class SizeChart:
         self.curves = curves
         self.sizes = sorted({leaves for curve in curves for leaves in curve.values})
         values = [value for curve in curves for value in curve.values.values()]
-        steps = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
+        self.written = curves[0].written
+        # R² has no lower bound.
+        steps = chain(
+            (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25), (2.0**power for power in count(-1))
+        )
         step = next(step for step in steps if max(values) - min(values) <= step * (_MOST_TICKS - 2))
         last = max(math.ceil(round(max(values) / step, 6)), 1)
         first = min(math.floor(round(min(values) / step, 6)), last - 1)

@@ -82,7 +82,7 @@ def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
                 "{rate} {label} in {n:count} rows, {lift:.1f}× the average",
                 rate=percent(finding.positive_rate),
                 label=painter.class_names[painter.positive],
-                n=finding.n,
+                n=picture.tree.rows[finding.node],
                 lift=finding.lift,
             )
             yield rank, words.say(lang)

@@ -38,7 +38,7 @@ class Card:
 def shows_empty_branches(tree: Tree) -> bool:
     """A hand calculation has them, but anywhere else they are clutter."""
     nodes = int((~tree.pruned).sum())
-    return round(tree.n[0]) <= TEXTBOOK_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
+    return round(tree.rows[0]) <= TEXTBOOK_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
 
 
 def drawn_leaves(tree: Tree) -> Ints:

@@ -7,7 +7,7 @@ from ...store.run_file import RunFile
 from .. import overview
 from ..sizes import BestLeaves
 from .cards import Card, choose_cards, shows_empty_branches
-from .colours import EDGE, REST
+from .colours import EDGE, HIGH, LOW, REST, Shades
 from .faces import Painter
 from .layouts import BEND, LAYOUTS, MARGIN
 
@@ -66,8 +66,15 @@ class Picture:
         )
 
     def key(self) -> list[tuple[str, str]]:
-        """Each colour, with the class that it stands for."""
-        own, names = self.painter.colours.own, self.painter.class_names
+        """Each colour, with the class or the means that it stands for."""
+        colours = self.painter.colours
+        if isinstance(colours, Shades):
+            ends = {
+                LOW: _("down to {mean}", mean=self.tree.rounded(colours.lowest)),
+                HIGH: _("up to {mean}", mean=self.tree.rounded(colours.highest)),
+            }
+            return [(colour, words.say(self.lang)) for colour, words in ends.items() if self.tree.is_split[0]]
+        own, names = colours.own, self.painter.class_names
         key = [(colour, names[label]) for label, colour in own.items()]
         if rest := len(names) - len(own):
             key.append((REST, plural("one other class", "the other {n:,} classes", n=rest).say(self.lang)))

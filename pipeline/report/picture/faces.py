@@ -12,7 +12,7 @@ from ..overview import is_small
 from ..shortening import shortened_apart
 from ..wording import leaf_count, percent, row_count
 from .cards import Card, drawn_leaves
-from .colours import FAINT, OUTLINE, PAPER, Colours
+from .colours import FAINT, OUTLINE, PAPER, Colours, Shades
 from .text import in_lines, shortened, text_svg, text_width, tooltip_svg
 
 CARD_HEIGHT, LINE_HEIGHT = 46, 14
@@ -63,24 +63,34 @@ class Painter:
     def __init__(self, run: RunFile, lang: Language, findings: Sequence[int]) -> None:
         """`findings` are the nodes to mark, best first."""
         self.tree, self.lang = run.tree, lang
-        self.positive = self.tree.labels.index(run.settings["positive"])
-        self.colours = Colours(self.tree, self.positive)
+        target = self.tree.target
+        self.positive = self.tree.labels.index(run.settings["positive"]) if target.has_classes else 0
+        self.colours = Colours(self.tree, self.positive) if target.has_classes else Shades(self.tree)
         self.class_names = shortened_apart(self.tree.labels, _title)
         self.leaves = drawn_leaves(self.tree)
         self._ranks = {node: rank for rank, node in enumerate(findings, 1)}
         self._is_small = is_small(run)
-        self._lists_classes = len(self.tree.labels) <= _MOST_LISTED_CLASSES
-        self._shows_rate = len(self.tree.labels) == 2 and not self._is_small
+        # Sums of survey weights would be taken for rows.
+        is_listed = len(self.tree.labels) <= _MOST_LISTED_CLASSES and not target.is_weighted
+        self._listed = [*self.colours.own] if is_listed and isinstance(self.colours, Colours) else []
+        self._shows_rate = len(self.tree.labels) == 2 and (target.is_weighted or not self._is_small)
         questions = [each.name.rstrip("?？") + "?" for each in self.tree.attributes]
         self._questions = shortened_apart(questions, _title)
 
     def caption(self) -> str:
         """How to read a card's figures."""
-        order = " : ".join(self.class_names[label] for label in self.colours.own)
+        edges = _("Edge width shows weight.") if self.tree.target.is_weighted else _("Edge width shows rows.")
+        if not self.tree.target.has_classes:
+            shades = _(
+                "Figures are means; the further from {mean}, the stronger the colour.",
+                mean=self.tree.label(0),
+            )
+            return sentences(edges, shades).say(self.lang)
+        order = " : ".join(self.class_names[label] for label in self._listed)
         positive = self.class_names[self.positive]
         return sentences(
-            _("Edge width shows rows."),
-            _("Counts are {order}.", order=order) if self._lists_classes else None,
+            edges,
+            _("Counts are {order}.", order=order) if self._listed else None,
             _("% is the rate of {label}.", label=positive) if self._shows_rate else None,
         ).say(self.lang)
 
@@ -95,14 +105,14 @@ class Painter:
 
     def _stand_in_face(self, card: Card) -> Face:
         title = _("{n:,} more branches", n=len(card.branches)).say(self.lang)
-        rows = row_count(self._rows(card)).say(self.lang)
+        rows = row_count(float(self.tree.rows[card.branches].sum())).say(self.lang)
         return Face((), title, title, rows, description=f"{title}, {rows}")
 
     def _face(self, node: int, label: str, short_label: str) -> Face:
         tree, n = self.tree, float(self.tree.n[node])
-        counts = rows = row_count(n).say(self.lang)
-        if n and self._lists_classes:
-            counts = " : ".join(count(float(tree.counts[node, each])) for each in self.colours.own)
+        counts = rows = row_count(float(tree.rows[node])).say(self.lang)
+        if n and self._listed:
+            counts = " : ".join(count(float(tree.counts[node, each])) for each in self._listed)
         title, question, tail = tree.label(node), "", ""
         if tree.is_split[node]:
             title, question = tree.split_attribute(node).name, self._questions[tree.attribute[node]]
@@ -112,14 +122,21 @@ class Painter:
         return Face(
             label=in_lines(short_label, LABEL_SIZE, _LABEL_ROOM),
             question=question,
-            answer=self.class_names[tree.prediction[node]],
+            answer=self.class_names[tree.prediction[node]] if tree.target.has_classes else tree.label(node),
             counts=counts,
-            rate=percent(tree.counts[node, self.positive] / n) if n and self._shows_rate else "",
+            rate=self._rate(node),
             tail=tail,
             description=f"{label} → {title}, {rows}" if node else f"{title}, {rows}",
             number=f"#{node}",
             finding=self._ranks.get(node),
         )
+
+    def _rate(self, node: int) -> str:
+        """A leaf's mean is its title."""
+        tree = self.tree
+        if not tree.target.has_classes:
+            return tree.label(node) if tree.is_split[node] else ""
+        return percent(tree.distribution(node)[self.positive]) if tree.n[node] and self._shows_rate else ""
 
     def _label(self, node: int) -> str:
         if not node:
@@ -154,13 +171,13 @@ class Painter:
         right = card.width - PADDING
         if face.finding:
             parts.append(badge_svg(face.finding, PADDING + 7, -12.5))
-        if face.rate:
+        if face.rate and face.rate != title:
             parts.append(text_svg(face.rate, right, 6, SMALL_SIZE, ' text-anchor="end"'))
         if not card.is_stand_in:
             # The number shares a line with the bar, which no font can make wider.
             parts.append(text_svg(face.number, right, 19, SMALL_SIZE, f'{FAINT} text-anchor="end"'))
             x, room = float(PADDING), right - 2 * PADDING - text_width(face.number, SMALL_SIZE)
-            for colour, share in self.colours.shares(self.tree.counts[card.node]):
+            for colour, share in self.colours.bar(card.node):
                 parts.append(f'<path d="M{x:.1f} 12h{share * room:.1f}v5H{x:.1f}z" fill="{colour}"/>')
                 x += share * room
         return "".join(parts)
@@ -169,7 +186,7 @@ class Painter:
         dashes = ' stroke-dasharray="4 3"' if card.is_stand_in or not self.tree.n[card.node] else ""
         if is_open or card.is_stand_in:
             return f'class="box blank" rx="2" fill="{PAPER}" stroke="{OUTLINE}"{dashes}'
-        colour, opacity = self.colours.of(int(self.tree.prediction[card.node])), 0.04 if dashes else 0.13
+        colour, opacity = self.colours.fill(card.node)
         return f'class="box" rx="9" fill="{colour}" fill-opacity="{opacity}" stroke="{colour}"{dashes}'
 
 

@@ -187,7 +187,7 @@ def _accuracy(run: RunFile, lang: Language) -> list[Line]:
 def _fit(run: RunFile, lang: Language) -> list[Line]:
     rows: list[list[Cell]] = []
     for each in fit.fits(run, lang):
-        r2, *errors = each.figures(run)
+        r2, *errors = each.figures(run.tree)
         rows.append([each.words, Span(r2, "" if rows else BOLD), *errors])
     header = [name.say(lang) for name in (_("measured on"), *fit.HEADINGS)]
     return heading(_("Goodness of fit").say(lang), fit.baseline_words(run).say(lang)) + table(
