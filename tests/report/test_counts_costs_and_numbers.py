@@ -91,7 +91,9 @@ def test_a_batch_ranks_its_groups_by_mean(tmp_path):
     assert "The mean of y in the 25 rows is 5.7. One of the 3 groups is clearly above that." in index
     assert "shop = b : a mean of 10.6875 in 12 rows" in index
     with duckdb.connect(tmp_path / "out" / "batch.duckdb", read_only=True) as batch:
-        found = batch.sql("select group_value, mean, positive, r2 is not null from runs order by 1").fetchall()
+        found = batch.sql(
+            "select group_value, mean, positive, r2 is not null from runs order by 1"
+        ).fetchall()
     assert found == [("a", 0.6875, None, True), ("b", 10.6875, None, True), ("c", 6, None, True)]
 
 
