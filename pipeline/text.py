@@ -35,6 +35,16 @@ def rounded_to_tell(number: float, spread: float) -> str:
     return f"{number:.4g}" if places > 12 else f"{number:z,.{places}f}".rstrip("0" * bool(places)).rstrip(".")
 
 
+def measured(number: float) -> str:
+    """A figure in a numeric target's units, or their square, which may be of any size."""
+    size = abs(number)
+    if size >= 1e15 or 0 < size < 0.01:
+        return f"{number:.3e}" if size > 1 or size < 1e-4 else f"{number:.4g}"
+    if size >= 1000:
+        return f"{number:,.2f}".removesuffix(".00")
+    return f"{number:z.4f}".rstrip("0").removesuffix(".")
+
+
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
     """The wanted column name, or else `name_2`, `name_3` and so on. SQL names ignore case."""
     lowered = {name.lower() for name in taken}

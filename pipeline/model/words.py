@@ -30,12 +30,17 @@ def threshold_text(attribute: Attribute, threshold: float) -> str:
 
 
 def value_words(
-    attribute: Attribute, condition: Condition, lang: Language = "en", most: int | None = None
+    attribute: Attribute,
+    condition: Condition,
+    lang: Language = "en",
+    most: int | None = None,
+    *,
+    may_negate: bool = True,
 ) -> str:
     """A branch's label, without the attribute's name: `sunny`, `EV, MQ`, `<= 0.3815` or `(missing)`."""
     if not condition.has_values:
         return _("(missing)").say(lang)
-    others, bounds = condition.left_out(attribute), _bounds(attribute, condition)
+    others, bounds = condition.left_out(attribute) if may_negate else None, _bounds(attribute, condition)
     if others == [] or not (condition.codes or bounds):
         return _("not missing").say(lang)
     if others:

@@ -11,6 +11,7 @@ from ..model.tree import Tree
 from ..model.words import edge_words, join_words
 from .wording import leaf_count
 
+BY_HAND = _(" (set by hand)")
 _MOST_BRANCHES_OF_A_LARGE_TREE = 8
 
 

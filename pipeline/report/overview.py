@@ -2,17 +2,20 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
 
+from ..learn.prune import RULES
 from ..messages import Language, Message, _, plural, verbatim
 from ..model.settings import TEXTBOOK_ROWS
 from ..model.split import NO_SPLIT
 from ..model.tree import Tree
-from ..model.words import condition_words, join_words
+from ..model.words import condition_words, join_words, threshold_text
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
-from .wording import CRITERION_NAMES, PRUNING_NAMES, and_more, largest, leaf_count, listing, row_count
+from ..text import measured
+from .wording import CRITERION_NAMES, and_more, largest, leaf_count, listing, row_count
 
 _MOST_CLASSES = 6
 _MISSING_RULES = {
@@ -173,18 +176,35 @@ def in_force(run: RunFile) -> list[Message]:
     """The method, and then each rule in force."""
     settings = run.settings
     methods = {"id3": "ID3", "c45": "C4.5", "cart": "CART", "auto": "auto (ID3)" if is_small(run) else "auto"}
-    rules = [CRITERION_NAMES[settings["criterion"]], PRUNING_NAMES[settings["prune"]]]
+    rules = [CRITERION_NAMES[settings["criterion"]]]
+    if settings.get("splits") == "binary":
+        rules.append(_("splits in two"))
+    rules.append(_("no pruning") if settings["prune"] == "none" else RULES[settings["prune"]].in_force)
+    if settings["prune"] == "ccp":
+        rules.append(verbatim(f"α = {measured(float(settings['alpha']))}"))
     if any(attribute.has_missing for attribute in run.tree.attributes):
         rules.append(_MISSING_RULES[settings["missing"]])
-    options = [
-        f"--{key.replace('_', '-')} {settings[key]}"
-        for key in ("max_depth", "min_split", "min_gain")
-        if settings[key] is not None and (key, settings[key]) != ("min_split", "0")
-    ]
-    options += [f"--prefer {name}" for name in json.loads(settings["prefer"])]
-    costs = json.loads(settings.get("cost") or "{}")
-    options += [f"--cost {label}={cost:g}" for label, cost in costs.items() if cost != 1]
-    return [verbatim(methods[settings["method"]]), *rules, *map(verbatim, options)]
+    rules += map(verbatim, _options_in_force(run))
+    if settings.get("regrown"):
+        rules.append(plural("{n:,} node set by hand", "{n:,} nodes set by hand", n=int(run.is_by_hand.sum())))
+    return [verbatim(methods[settings["method"]]), *rules]
+
+
+def _options_in_force(run: RunFile) -> Iterator[str]:
+    for key in ("max_depth", "max_leaves", "min_split", "min_leaf", "min_gain"):
+        value = run.settings.get(key)
+        if value is not None and not (value == "0" and key in ("min_split", "min_leaf")):
+            yield f"--{key.replace('_', '-')} {value}"
+    for attribute in run.tree.attributes:
+        if attribute.bands:
+            bands = ",".join(threshold_text(attribute, at) for at in attribute.bands)
+            yield f"--bands {attribute.name}={bands}"
+        elif attribute.is_ordered:
+            yield f"--ordinal {attribute.name}"
+    for key in ("first", "prefer"):
+        yield from (f"--{key} {name}" for name in json.loads(run.settings.get(key) or "[]"))
+    costs = json.loads(run.settings.get("cost") or "{}")
+    yield from (f"--cost {label}={cost:g}" for label, cost in costs.items() if cost != 1)
 
 
 def method(run: RunFile) -> Message:
@@ -203,7 +223,9 @@ def account(run: RunFile) -> Message:
 
 def judged_on(run: RunFile) -> dict[str, Message]:
     """The most trustworthy first: test rows, cross-validation, validation rows, training rows."""
-    guided_pruning = run.settings["prune"] in ("pre", "post")
+    guided_pruning = (
+        run.settings["prune"] in ("pre", "post") or run.settings.get("alpha_chosen_on") == "validation"
+    )
     return {
         "test": _("test rows"),
         "cv": _("{folds}-fold cross-validation", folds=run.settings["cv"]),

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
-import numpy as np
-
-from ..learn.prune.max_leaves import Subtrees, best_subtree
+from ..learn.prune.max_leaves import best_subtree
 from ..messages import Language, Message, _, sentences
 from ..model.settings import Criterion
 from ..model.tree import Tree
@@ -60,7 +58,7 @@ def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
     whole = run.tree.leaf_count
     if whole <= most:
         return None
-    tree = _best_subtree(run, most)
+    tree = best_subtree(run.tree, most, cast(Criterion, run.settings["criterion"]), run.is_planned)
     n = tree.leaf_count
     if whole == run.tree.is_leaf.sum():
         words = _("The tree is cut to its best {n:,} of {whole:,} leaves.", n=n, whole=whole)
@@ -80,14 +78,3 @@ def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
             )
             return BestLeaves(tree, n, sentences(words, cost))
     return BestLeaves(tree, n, words)
-
-
-def _best_subtree(run: RunFile, most: int) -> Tree:
-    """As in `sizes`, it keeps the nodes that were set by hand, unless they alone are too many."""
-    tree, criterion = run.tree, cast(Criterion, run.settings["criterion"])
-    by_hand = np.zeros(len(tree))
-    by_hand[
-        [row["node"] for row in run.records("select node from stored_nodes where growth = 'by_hand'")]
-    ] = 1
-    subtrees = Subtrees(tree, most, criterion, tree.is_split & (tree.add_up(by_hand) > 0))
-    return subtrees.subtree(most) if np.isfinite(subtrees.loss.min()) else best_subtree(tree, most, criterion)

@@ -1,12 +1,13 @@
 """The stored arithmetic of some nodes, as records that every report draws."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
+from ..learn.prune.rule import Decision
 from ..messages import Language, Message, _
 from ..model.attribute import LEFT, MISSING, RIGHT, Attribute
 from ..model.condition import NO_VALUES, Condition
@@ -53,6 +54,15 @@ class Threshold(NamedTuple):
     gain: float  # under the Gini criterion, the fall in the index
 
 
+class Partition(NamedTuple):
+    """A way in which a small node could have parted an attribute's values in two."""
+
+    left: frozenset[int]
+    right: frozenset[int]
+    gain: float
+    gini: float
+
+
 class Candidate(NamedTuple):
     """One attribute's split of a node: step 5. The figures are the columns of `gains`."""
 
@@ -60,6 +70,7 @@ class Candidate(NamedTuple):
     feature: int  # its position among the tree's attributes
     branches: tuple[Branch, ...]
     thresholds: tuple[Threshold, ...]
+    partitions: tuple[Partition, ...]
     threshold: float | None
     threshold_text: str | None
     conditional_entropy: float
@@ -70,6 +81,7 @@ class Candidate(NamedTuple):
     gini_fall: float
     score: float | None  # what was compared; None if barred
     chosen: bool
+    by_hand: bool  # the user chose for its node
     tied: bool
     barred: str | None  # why it could not be chosen: a `Barred` of model/reasons.py
     known_share: float
@@ -110,6 +122,9 @@ class Candidate(NamedTuple):
         codes = (
             {own for own, side in self.members if side == code} if self.kind == "groups" and code else {code}
         )
+        return self.condition_of(codes)
+
+    def condition_of(self, codes: Set[int]) -> Condition:
         weight, known = float(MISSING in codes), sorted(codes - {MISSING})
         if self.attribute.bands and known:
             bounds = (None, *self.attribute.bands, None)
@@ -119,6 +134,10 @@ class Candidate(NamedTuple):
     def value(self, code: int) -> str | None:
         condition = self.condition(code)
         return value_words(self.attribute, condition, most=MOST_VALUES) if condition.has_values else None
+
+    def merit(self, criterion: str) -> float:
+        """Its score, before any cost of naming it."""
+        return {"gain-ratio": self.gain_ratio, "gini": self.gini_fall}.get(criterion, self.gain)
 
     @property
     def eligible(self) -> bool:
@@ -133,19 +152,6 @@ class Candidate(NamedTuple):
     def spread(self) -> Branch | None:
         """The rows that lack the value, if they are shared out among the branches."""
         return self.branches[-1] if self.branches[-1].is_spread else None
-
-
-class Decision(NamedTuple):
-    """A row of `pruning`. The lower of the two figures is the better."""
-
-    rule: str
-    as_leaf: float
-    as_split: float
-    cut: bool
-    judged_rows: float
-    # The numbers of those validation rows, where the tables are small.
-    right_as_leaf: list[str] | None
-    right_as_split: list[str] | None
 
 
 class NodeSteps(NamedTuple):
@@ -174,14 +180,21 @@ class NodeSteps(NamedTuple):
         """The winner, then the others from best to worst, then those that could not be chosen."""
 
         def rank(candidate: Candidate) -> tuple[bool, bool, float]:
-            figure = candidate.score
-            if figure is None:
-                figure = {"gain-ratio": candidate.gain_ratio, "gini": candidate.gini_fall}.get(
-                    criterion, candidate.gain
-                )
+            figure = candidate.merit(criterion) if candidate.score is None else candidate.score
             return not candidate.chosen, not candidate.eligible, -round(figure, 12)
 
         return sorted(self.candidates, key=rank)
+
+    def cost_decides(self, criterion: str) -> bool:
+        """Whether other candidates would be the best if naming a split cost nothing."""
+        rivals = [each for each in self.candidates if each.eligible]
+        if not any(each.cost and each.threshold_cost is None for each in rivals):
+            return False
+
+        def best(figures: list[float]) -> list[bool]:
+            return [max(figures) - figure <= 1e-12 * (self.variance or 1) for figure in figures]
+
+        return best([each.score or 0 for each in rivals]) != best([each.merit(criterion) for each in rivals])
 
 
 def check_node(run: RunFile, node: int) -> int:
@@ -213,6 +226,7 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
     candidates, decisions, averages = defaultdict(list), defaultdict(list), {}
     for row in read("candidates") if with_candidates else ():
         node, position = row.pop("node"), row.pop("position")
+        row["by_hand"] = bool(run.is_by_hand[node])
         candidates[node].append(_candidate(run, position, row, branches[node, position]))
         averages[node] = row["average_gain"]
     for row in read("pruning"):
@@ -239,15 +253,29 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
 
 def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[dict[str, Any]]) -> Candidate:
     attribute, listed = run.columns[position].attribute, row.pop("thresholds") or ()
+    members = tuple(row.pop("members") or ())
     candidate = Candidate(
         attribute=attribute,
         feature=run.features[position],
         branches=(),
-        members=tuple(row.pop("members") or ()),
+        members=members,
+        partitions=tuple(_partitions(attribute, members, row.pop("partitions") or ())),
         thresholds=tuple(Threshold(at, threshold_text(attribute, at), n, gain) for at, n, gain in listed),
         **{name: row[name] for name in Candidate._fields if name in row},
     )
     return candidate._replace(branches=tuple(_branch(run, candidate, branch) for branch in branches))
+
+
+def _partitions(
+    attribute: Attribute, members: Sequence[tuple[int, int]], listed: Iterable[tuple[int, float, float]]
+) -> Iterator[Partition]:
+    """A stored set has a bit for each value at the node. In an order, missing has no place."""
+    codes = [code for code, _side in members if code != MISSING or not attribute.is_ordered]
+    for bits, gain, gini in listed if codes else ():
+        one = frozenset(code for place, code in enumerate(codes) if bits >> place & 1)
+        other = frozenset(codes) - one
+        is_left = min(set(codes) - {MISSING}) in one
+        yield Partition(*((one, other) if is_left else (other, one)), gain, gini)
 
 
 def _branch(run: RunFile, candidate: Candidate, row: dict[str, Any]) -> Branch:

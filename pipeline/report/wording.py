@@ -11,29 +11,11 @@ CRITERION_NAMES = {
     "gain-ratio": _("gain ratio"),
     "gini": _("Gini index"),
 }
-PRUNING_NAMES = {
-    "none": _("no pruning"),
-    "mdl": _("pruning by description length (mdl)"),
-    "pessimistic": _("pessimistic pruning"),
-    "pre": _("pre-pruning"),
-    "post": _("post-pruning"),
-    "ccp": _("weakest-link pruning (ccp)"),
-}
 
 
 def rounded(number: float) -> str:
     """Four places, or two digits of a figure that is too small for that."""
     return f"{number:.1e}" if 1e-12 < abs(number) < 5e-5 else f"{number:z.4f}"
-
-
-def measured(number: float) -> str:
-    """A figure in a numeric target's units, or their square, which may be of any size."""
-    size = abs(number)
-    if size >= 1e15 or 0 < size < 0.01:
-        return f"{number:.3e}" if size > 1 or size < 1e-4 else f"{number:.4g}"
-    if size >= 1000:
-        return f"{number:,.2f}".removesuffix(".00")
-    return f"{number:z.4f}".rstrip("0").removesuffix(".")
 
 
 def percent(share: float) -> str:

@@ -9,7 +9,7 @@ from ..learn.levels import Grown
 from ..learn.methods.c45 import MIN_BRANCH_ROWS
 from ..learn.methods.id3 import Id3
 from ..learn.prune import RULES
-from ..learn.prune.rule import Decisions
+from ..learn.prune.rule import Decisions, figure_text
 from ..messages import Message, _
 from ..model.arrays import Ints
 from ..model.reasons import Growth
@@ -68,10 +68,15 @@ def growth_reasons(
             reasons[node] = tie(grown.tree.split(node).attribute, tied)
     for node, (best, gain) in overruled.items():
         if best != NO_SPLIT:
-            why = _(
-                "set by hand; the best split, on {name}, would gain {gain:.4g}",
-                name=method.attributes[best].name,
-                gain=gain,
+            name = method.attributes[best].name
+            why = (
+                _(
+                    "set by hand; the best split, on {name}, would lower Gini by {fall:.4g}",
+                    name=name,
+                    fall=gain,
+                )
+                if method.settings.criterion == "gini"
+                else _("set by hand; the best split, on {name}, would gain {gain:.4g}", name=name, gain=gain)
             )
             reasons[node] = messages.number(why)
     return reasons
@@ -84,8 +89,6 @@ def with_pruning(reasons: Ints, decisions: Mapping[str, Decisions], messages: Me
         for node, *figures in zip(
             made.node[made.cut], made.as_leaf[made.cut], made.as_split[made.cut], strict=True
         ):
-            as_leaf, as_split = (
-                f"{figure:z.{RULES[rule].places}f}".removesuffix(".00") for figure in figures
-            )
+            as_leaf, as_split = (figure_text(figure, RULES[rule].places) for figure in figures)
             reasons[node] = messages.number(RULES[rule].reason(as_leaf, as_split))
     return reasons

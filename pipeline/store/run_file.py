@@ -14,6 +14,7 @@ from ..engines.duckdb import attach_read_only, is_locked
 from ..errors import InputError
 from ..load.table import StoredColumn, stored_attribute
 from ..messages import Language, Message, _
+from ..model.arrays import Flags
 from ..model.settings import MissingRule
 from ..model.split import Split
 from ..model.tree import Tree
@@ -171,6 +172,17 @@ class RunFile:
             prediction=label if target.has_classes else mean,
             **nodes,
         )
+
+    @cached_property
+    def is_by_hand(self) -> Flags:
+        """The nodes that --first or `regrow` set."""
+        nodes = self._arrays("select node from stored_nodes where growth = 'by_hand'")["node"]
+        return np.isin(np.arange(len(self.tree)), nodes)
+
+    @cached_property
+    def is_planned(self) -> Flags:
+        """Those, and the nodes that lead to them."""
+        return self.tree.add_up(self.is_by_hand.astype(float)) > 0
 
     def _splits(self) -> dict[int, Split]:
         rows = self.connection.execute("select split, position, thresholds, branches from stored_splits")

@@ -42,6 +42,7 @@ class Forest:
     ) -> None:
         self._task, self._packing, self._validation, self._progress = task, packing, validation, progress
         self.settings = task.settings  # with alpha, once that is chosen
+        self.alpha_chosen_on: str | None = None
         self.folds = Folds(packing, task.folds) if task.folds else None
 
     def learn(self, stored_rows: exp.Expr | None, observe: Observer) -> list[Learned]:
@@ -54,6 +55,7 @@ class Forest:
         forest = [each._replace(tree=replace(each.tree, target=target).narrowed()) for each in forest]
         if self.settings.prune == "ccp" and self.settings.alpha is None:
             self.settings = replace(self.settings, alpha=self._best_alpha(forest))
+            self.alpha_chosen_on = "validation" if self._validation else "cv"
         return [self._prune(each) for each in forest]
 
     def _grow(self, stored_rows: exp.Expr | None, observe: Observer) -> Iterator[Grown]:

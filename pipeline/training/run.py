@@ -101,6 +101,7 @@ class Training:
             },
             "prefer": [tree.attributes[attribute].name for attribute in settings.preferred],
             "cv": task.folds,
+            "alpha_chosen_on": forest.alpha_chosen_on,
             "dialect": table.engine.dialect,
             "weight_column": node_sql.weight_column if settings.spreads else None,
         }

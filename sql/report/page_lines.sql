@@ -3,6 +3,8 @@ with lines as (
     select node from stored_branches
     union all
     select node from stored_thresholds
+    union all
+    select node from stored_partitions
 )
 
 select node, count(*) as lines

@@ -8,8 +8,8 @@ with listed as (
     group by node
 )
 
-select node, rule, as_leaf, as_split, cut, judged_rows, right_as_leaf, right_as_split
+select node, rule, as_leaf, as_split, cut, judged_rows, step, alpha, leaves, right_as_leaf, right_as_split
 from pruning
 left join (select node as judged, * exclude (node) from listed) on judged = node and rule in ('pre', 'post')
 where node between $2 and $3 and node in (select unnest($1::integer[]))
-order by node, rule <> 'collapse'
+order by node, rule <> 'collapse', rule = 'max-leaves'

@@ -168,23 +168,28 @@ with winners as (
     where nodes.status = 'split' and gains.chosen
 ),
 
+falls as (
+    select *, if((select value from run where key = 'criterion') = 'gini', gini_fall, gain) as fall
+    from stored_gains
+),
+
 splits as (
     select
         position,
-        sum(n * gain) filter (chosen) as bits,
+        sum(n * fall) filter (chosen) as won,
         -- An attribute that tells much the same as the winner loses narrowly, and then has little left to add.
-        sum(n * gain) filter (not chosen and gains.score > 0 and gains.score >= 0.8 * winners.score) as close_bits
-    from stored_gains as gains
+        sum(n * fall) filter (not chosen and gains.score > 0 and gains.score >= 0.8 * winners.score) as close_gain
+    from falls as gains
     join winners using (node)
     group by position
 )
 
 select
     attribute,
-    coalesce(bits / nullif(sum(bits) over (), 0), 0) as importance,
-    coalesce(close_bits / nullif(sum(bits) over (), 0), 0) as runner_up
+    coalesce(won / nullif(sum(won) over (), 0), 0) as importance,
+    coalesce(close_gain / nullif(sum(won) over (), 0), 0) as runner_up
 from stored_attributes
 left join splits using (position)
 where role = 'feature'
 order by importance desc, position;
-comment on view importance is 'One row is a feature, with its share of all the information that the splits gain.';
+comment on view importance is 'One row is a feature, with its share of the fall in impurity over all splits.';

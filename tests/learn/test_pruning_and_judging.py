@@ -111,7 +111,7 @@ def test_validation_must_gain_strictly(learn, tmp_path, missing, prune, is_cut):
     train = write_csv(tmp_path / "train.csv", ["a", "y"], [["p", "no"], ["p", "no"], ["q", "yes"]])
     valid = write_csv(tmp_path / "valid.csv", ["a", "y"], [["q", "no"], ["q", "yes"], ["unseen", "yes"]])
     run = learn(train, validation=valid, prune=prune, missing=missing)
-    assert run.sql("from pruning").fetchall() == [(0, prune, 2, 2, is_cut, 3)]
+    assert run.sql("from pruning").fetchall() == [(0, prune, 2, 2, is_cut, 3, None, None, None)]
 
 
 def test_validation_rows_with_a_missing_value_are_spread(learn, tmp_path):

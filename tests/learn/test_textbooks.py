@@ -55,9 +55,8 @@ def test_the_watermelons_four_tables(learn):
     def at_root(table):
         return {row[1:-1]: row[-1] for row in run.sql(f"select * from ({table}) where node = 0").fetchall()}
 
-    counts, labels, weights = (
-        at_root(f"from {name}") for name in ("value_counts", "label_counts", "weights")
-    )
+    counts = at_root("select node, attribute, value, n from value_counts")
+    labels, weights = at_root("from label_counts"), at_root("from weights")
     entropies = at_root("select node, attribute, value, entropy from entropies")
     assert counts.keys() == ROOT_TABLES.keys()
     for key, (good, bad, entropy, weight) in ROOT_TABLES.items():

@@ -18,6 +18,7 @@ import gaintree
 from gaintree.report.workbook import write_workbook
 
 AWKWARD = ["a*", "ab", "Aa", "aa", "007", "7", "=1+1", "<=50K", "<r>x</r>", "_x0041_", "a\x1b[31m", "it's"]
+AWKWARD += ["ab, 7", "7; aa"]
 
 
 def mixed(folder, rows, classes=3):
@@ -73,6 +74,23 @@ CASES = {
     "watermelon": (lambda _: DATA / "watermelon.csv", {}),
     "relabelled": (edited_watermelon, {}),
     "awkward": (awkward, {"keep_case": True}),
+    "awkward-sets": (awkward, {"keep_case": True, "method": "cart", "max_depth": 3}),
+    "cart": (lambda folder: mixed(folder, 60), {"method": "cart", "max_depth": 3, "alpha": 0.02}),
+    "sets-spread": (
+        lambda folder: mixed(folder, 40),
+        {"splits": "binary", "missing": "spread", "max_depth": 2},
+    ),
+    # Its tree has rounded thresholds, and sets that are narrowed to the values on the path.
+    "auto": (lambda folder: mixed(folder, 150), {"prune": "none", "max_depth": 3}),
+    "bands": (
+        lambda folder: mixed(folder, 60),
+        {
+            "method": "cart",
+            "bands": ["size=0.5,1,1.5", "day=2024-01-08"],
+            "ordinal": "colour=z,x,y",
+            "max_depth": 3,
+        },
+    ),
     "typed": (typed, {"categorical": ["half"], "max_depth": 2}),
     "c45": (lambda folder: mixed(folder, 40), {"method": "c45"}),
     "large": (lambda folder: mixed(folder, 400), {"max_depth": 2}),
@@ -156,7 +174,7 @@ def assert_gains(rows, run, node):
     columns = {
         "gain": entropy,
         "gain-ratio": entropy | {"Split information": "split_info", "Gain ratio": "gain_ratio"},
-        "gini": entropy | {"Gini index": "gini"},
+        "gini": {"Gini index": "gini"},
         "variance": {"Fall in variance": "gain", "Variance after the split": "conditional_variance"},
     }[run.settings["criterion"]]
     for row in stored:

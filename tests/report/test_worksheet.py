@@ -45,7 +45,15 @@ def counts(*numbers):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"criterion": "gini", "missing": "spread"}, {"method": "c45"}], ids=str
+    "options",
+    [
+        {},
+        {"criterion": "gini", "missing": "spread"},
+        {"method": "c45"},
+        {"method": "cart"},
+        {"criterion": "gain-ratio"},
+    ],
+    ids=str,
 )
 def test_every_formula_gives_the_stored_figure(options, learn):
     run = learn(DATA / "penguins.csv", target="species", max_depth=2, **options).file

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...messages import _
+from ...messages import Message, _
 from ...model.arrays import Floats
+from ...model.target import Target
 from ...model.tree import Tree
-from .rule import Decisions, Evidence, Rule
+from ...text import measured
+from .rule import Decision, Decisions, Evidence, Rule
 
 _TIE = 1e-12
 
@@ -93,11 +95,27 @@ def _loss_after_each(tree: Tree, steps: Decisions, sums: Floats) -> Floats:
     return np.array(losses)
 
 
+def _comparison(decision: Decision, _target: Target) -> Message:
+    return _(
+        "at step {step}, g(t) = (R(t) − R(Tₜ)) / (|Tₜ| − 1) = ({leaf} − {split}) / ({leaves} − 1) = {g}",
+        step=decision.step,
+        leaf=measured(decision.as_leaf),
+        split=measured(decision.as_split),
+        leaves=decision.leaves,
+        g=measured(decision.alpha or 0),
+    )
+
+
 RULE = Rule(
     "ccp",
     decide,
+    _("weakest-link pruning (ccp)"),
+    _("Weakest-link pruning"),
     lambda leaf, split: _(
         "pruned (ccp): R(t) is {leaf} as a leaf, {split} as a split", leaf=leaf, split=split
     ),
+    _comparison,
+    if_cut=_("That is no more than α, so the split is cut."),
+    if_kept=_("That is more than α, so the split stays."),
     places=4,
 )

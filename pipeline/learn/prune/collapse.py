@@ -18,7 +18,12 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
 RULE = Rule(
     "collapse",
     decide,
+    _("C4.5's collapsing"),
+    _("C4.5's collapsing"),
     lambda leaf, split: _(
         "pruned (collapse): {leaf} training errors as a leaf, {split} as a split", leaf=leaf, split=split
+    ),
+    lambda decision, _target: _(
+        "{leaf} training errors as a leaf and {split} as a split", leaf=decision.leaf, split=decision.split
     ),
 )

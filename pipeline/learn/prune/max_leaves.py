@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError
-from ...messages import _
+from ...messages import _, verbatim
 from ...model.arrays import Flags, Floats, Ints
 from ...model.settings import Criterion
 from ...model.tree import Tree
+from ...text import measured
 from .rule import Decisions, Evidence, Rule
 
 _TIE = 1e-12
@@ -84,8 +85,12 @@ def _combined(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
     return total, share
 
 
-def best_subtree(tree: Tree, leaves: int, criterion: Criterion = "gain") -> Tree:
-    return Subtrees(tree, leaves, criterion).subtree(leaves)
+def best_subtree(
+    tree: Tree, leaves: int, criterion: Criterion = "gain", must_stay: Flags | None = None
+) -> Tree:
+    """It keeps the splits that must stay, if there is room for them."""
+    subtrees = Subtrees(tree, leaves, criterion, must_stay)
+    return (Subtrees(tree, leaves, criterion) if np.isinf(subtrees.loss.min()) else subtrees).subtree(leaves)
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
@@ -105,4 +110,15 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
     return Decisions(node, subtrees.own_loss[node], np.array(as_split), cut, tree.n[node])
 
 
-RULE = Rule("max-leaves", decide, lambda leaf, split: _("pruned to keep within --max-leaves"))
+RULE = Rule(
+    "max-leaves",
+    decide,
+    verbatim("--max-leaves"),
+    verbatim("--max-leaves"),
+    lambda leaf, split: _("pruned to keep within --max-leaves"),
+    lambda decision, _target: _(
+        "the training loss is {leaf} as a leaf and {split} as a split",
+        leaf=measured(decision.as_leaf),
+        split=measured(decision.as_split),
+    ),
+)

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from ...messages import _
+from ...messages import Message, _
 from ...model.arrays import Floats, ratio
 from ...model.numbers import Numbers
+from ...model.target import Target
 from ...model.tree import Tree
-from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up
+from .rule import ROUNDING, Decision, Decisions, Evidence, Rule, bottom_up
 
 # A split is charged less than the bits that name it, since a slightly larger tree predicts better.
 _SHARE_OF_BITS_CHARGED = 0.75
@@ -59,8 +60,25 @@ def _of_numbers(tree: Tree, target: Numbers, charge: Floats, evidence: Evidence)
     return Decisions(node, as_leaf[node], as_split[node], cut[node], rows[node])
 
 
+def _comparison(decision: Decision, target: Target) -> Message:
+    if target.has_classes:
+        return _(
+            "describing the labels takes {leaf} bits as a leaf and {split} bits as a split",
+            leaf=decision.leaf,
+            split=decision.split,
+        )
+    return _(
+        "the fall in squared error is worth {saved:,.2f} bits, and describing the splits takes {spent:,.2f}",
+        saved=decision.as_leaf,
+        spent=decision.as_split,
+    )
+
+
 RULE = Rule(
     "mdl",
     decide,
+    _("pruning by description length (mdl)"),
+    _("Pruning by description length (mdl)"),
     lambda leaf, split: _("pruned (mdl): {leaf} bits as a leaf, {split} as a split", leaf=leaf, split=split),
+    _comparison,
 )

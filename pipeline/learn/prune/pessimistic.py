@@ -36,7 +36,14 @@ def _extra_errors(n: Floats, errors: Floats) -> Floats:
 RULE = Rule(
     "pessimistic",
     decide,
+    _("pessimistic pruning"),
+    _("Pessimistic pruning"),
     lambda leaf, split: _(
         "pruned (pessimistic): {leaf} errors expected as a leaf, {split} as a split", leaf=leaf, split=split
+    ),
+    lambda decision, _target: _(
+        "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
+        leaf=decision.leaf,
+        split=decision.split,
     ),
 )

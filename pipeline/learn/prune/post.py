@@ -2,7 +2,7 @@
 
 from ...messages import _
 from ...model.tree import Tree
-from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up, validation_losses
+from .rule import ROUNDING, Decisions, Evidence, Rule, bottom_up, validation_comparison, validation_losses
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
@@ -13,7 +13,11 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
 RULE = Rule(
     "post",
     decide,
+    _("post-pruning"),
+    _("Post-pruning"),
     lambda leaf, split: _(
         "pruned (post): {leaf} validation errors as a leaf, {split} as a split", leaf=leaf, split=split
     ),
+    validation_comparison,
+    if_kept=_("Cutting is no better, so the split stays."),
 )

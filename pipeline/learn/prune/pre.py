@@ -4,7 +4,7 @@ import numpy as np
 
 from ...messages import _
 from ...model.tree import Tree
-from .rule import ROUNDING, Decisions, Evidence, Rule, top_down, validation_losses
+from .rule import ROUNDING, Decisions, Evidence, Rule, top_down, validation_comparison, validation_losses
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
@@ -18,7 +18,11 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
 RULE = Rule(
     "pre",
     decide,
+    _("pre-pruning"),
+    _("Pre-pruning"),
     lambda leaf, split: _(
         "pruned (pre): {leaf} validation errors as a leaf, {split} as a split", leaf=leaf, split=split
     ),
+    validation_comparison,
+    if_cut=_("Splitting is no better, so the node stays a leaf."),
 )

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...messages import Message
+from ...messages import Message, _
 from ...model.arrays import Flags, Floats, Ints
+from ...model.classes import Classes
 from ...model.settings import Settings
+from ...model.target import Target
 from ...model.tree import Tree
+from ...text import measured
 
 ROUNDING = 1e-9
 
@@ -41,12 +44,46 @@ class Decisions(NamedTuple):
         return cut
 
 
+class Decision(NamedTuple):
+    """One of those rows, as a report reads it. The lower of the two figures is the better."""
+
+    rule: str
+    as_leaf: float
+    as_split: float
+    cut: bool
+    judged_rows: float
+    step: int | None
+    alpha: float | None
+    leaves: int | None
+    # The numbers of those validation rows, where the tables are small.
+    right_as_leaf: list[str] | None
+    right_as_split: list[str] | None
+
+    @property
+    def leaf(self) -> str:
+        return figure_text(self.as_leaf)
+
+    @property
+    def split(self) -> str:
+        return figure_text(self.as_split)
+
+
 class Rule(NamedTuple):
     name: str
     decide: Callable[[Tree, Evidence], Decisions]
+    in_force: Message  # as a run's settings list it
+    title: Message  # as it starts a sentence
     # Why a node was cut, given its two figures as text.
     reason: Callable[[str, str], Message]
-    places: int = 2  # of those figures
+    # What was compared at a node, cut or not.
+    comparison: Callable[[Decision, Target], Message]
+    if_cut: Message = _("The split is cut.")
+    if_kept: Message = _("The split stays.")
+    places: int = 2  # of the figures in a reason
+
+
+def figure_text(figure: float, places: int = 2) -> str:
+    return f"{figure:z,.{places}f}".removesuffix(".00")
 
 
 def bottom_up(
@@ -80,3 +117,25 @@ def validation_losses(tree: Tree, evidence: Evidence) -> tuple[Floats, Floats, F
     scale = target.rows(sums)[0] / target.weight(sums)[0]
     as_leaf, stopped = (scale * target.loss(each, tree.prediction) for each in (sums, tree.stopped(sums)))
     return target.rows(sums), as_leaf, stopped
+
+
+def validation_comparison(decision: Decision, target: Target) -> Message:
+    if not (rows := decision.judged_rows):
+        return _("no validation row reaches this node")
+    figures = {"leaf": measured(decision.as_leaf), "split": measured(decision.as_split)}
+    if not isinstance(target, Classes):
+        return _(
+            "on the validation rows the squared error is {leaf} as a leaf and {split} as a split", **figures
+        )
+    if target.costs:
+        return _("on the validation rows a leaf costs {leaf} and the split {split}", **figures)
+    leaf_right, split_right = rows - decision.as_leaf, rows - decision.as_split
+    return _(
+        "of the {rows:count} validation rows that reach this node, a leaf gets {leaf:count} right "
+        "({leaf_rate}) and the split {split:count} ({split_rate})",
+        rows=rows,
+        leaf=leaf_right,
+        split=split_right,
+        leaf_rate=f"{leaf_right / rows:z.1%}",
+        split_rate=f"{split_right / rows:z.1%}",
+    )

@@ -6,15 +6,15 @@ from typing import Literal
 from ...errors import InputError
 from ...messages import Language, _
 from ...store.run_file import RunFile
-from .. import overview
+from .. import overview, weakest_links
 from ..outline import outline
 from ..rows import listed_rows
 from ..steps import check_node, read_steps
 from ..surprises import surprises
 from ..terminal.lines import Table, as_text
-from ..terminal.summary import node_table
+from ..terminal.summary import links_table, node_table
 from ..worksheet.logarithm import BITS, Logarithm
-from .blocks import PART, TITLE, Block, Code, Heading, Paragraph, as_lines, note
+from .blocks import PART, TITLE, Block, Code, Heading, Paragraph, as_lines, formula, note
 from .latex import as_latex
 from .markdown import as_markdown
 from .node import node_blocks
@@ -74,5 +74,9 @@ def _solution(run: RunFile, lang: Language, log: Logarithm) -> Iterator[Block]:
         yield Table(listed[1:], "<" * len(listed[0]), listed[0])
     for steps in read_steps(run, nodes).values():
         yield from node_blocks(run, steps, lang, log)
+    if found := weakest_links.weakest_links(run, _MOST_NODES):
+        yield Heading(weakest_links.TITLE.say(lang), formula(weakest_links.RULE.say(lang)), PART)
+        yield links_table(found, lang)
+        yield Paragraph(found.words.say(lang))
     yield Heading(_("Tree").say(lang), overview.tree_size(tree).say(lang), PART)
     yield node_table(run, outline(tree, lang, whole=_MOST_NODES, top=_MOST_NODES, empty=is_small), lang)

@@ -9,15 +9,16 @@ from ..terminal.lines import BOLD, DIM, GOOD, PLAIN, Cell, Span, Table, command
 from ..worksheet import Worksheet
 from ..worksheet.formula import Check, Figure, Operation
 from ..worksheet.logarithm import Logarithm
-from ..worksheet.tables import Section, Working
+from ..worksheet.tables import Section
 from ..worksheet.text import cell_text, equation
+from ..worksheet.tried import Tried
 from ..worksheet.verdict import standing
 from .blocks import Block, Heading, formula, note
 
 _MOST_WORKED_OF_A_SMALL_TABLE, _MOST_WORKED = 12, 3
 _MOST_COMPARED = 40
 _MOST_VALUES = 16
-_MOST_THRESHOLDS = 100
+_MOST_TRIED = 127  # the ways to part 8 values
 _THRESHOLDS_IN_A_BLOCK, _MOST_COLUMNS = 8, 12
 
 
@@ -33,8 +34,8 @@ class Steps:
         if not self._worked:
             return
         for working in self._worked:
-            if working.candidate.thresholds:
-                yield from self._thresholds(working)
+            if tried := self._sheet.tried(working.candidate, self._lang):
+                yield from self._tried(tried)
         sections, lang = self._sheet.plan.sections, self._lang
         for section in sections:
             rule = formula(self._log.spelled(section.rule.say(lang))) if section.rule else ""
@@ -59,25 +60,30 @@ class Steps:
         elif any(len(working.subsets) > _MOST_VALUES for working in self._worked):
             yield self._see(_("Every value: "), self._sheet.values_table)
 
-    def _thresholds(self, working: Working) -> Iterator[Block]:
+    def _tried(self, tried: Tried) -> Iterator[Block]:
         """In blocks side by side, so that a long list takes few lines."""
-        tried, lang = self._sheet.thresholds(working.candidate), self._lang
+        lang, are_sets = self._lang, tried.view == "partitions"
         cells: list[list[Cell]] = [
             [Span(text, GOOD) for text in (*row, "←  ")] if place == tried.taken else [*row, "   "]
-            for place, row in enumerate(tried.rows[:_MOST_THRESHOLDS])
+            for place, row in enumerate(tried.rows[:_MOST_TRIED])
         ]
         header = [*(each.say(lang) for each in tried.headings), ""]
-        blocks = min(math.ceil(len(cells) / _THRESHOLDS_IN_A_BLOCK), _MOST_COLUMNS // len(header))
+        blocks = (
+            1
+            if are_sets
+            else min(math.ceil(len(cells) / _THRESHOLDS_IN_A_BLOCK), _MOST_COLUMNS // len(header))
+        )
         height = math.ceil(len(cells) / blocks)
         rows = [[cell for block in cells[row::height] for cell in block] for row in range(height)]
-        yield Heading(
-            _("Candidate thresholds of {name}", name=working.candidate.attribute.name).say(lang),
-            _("midpoints of neighbouring values").say(lang),
+        yield Heading(tried.title.say(lang), tried.remark.say(lang))
+        yield Table(
+            rows,
+            (("<<" if are_sets else ">>").ljust(len(tried.headings), ">") + "<") * blocks,
+            header * blocks,
         )
-        yield Table(rows, (">" * len(tried.headings) + "<") * blocks, header * blocks)
         yield from (note(each.say(lang)) for each in tried.notes)
         if len(cells) < len(tried.rows):
-            yield self._see(_("… and more: "), "thresholds")
+            yield self._see(_("… and more: "), tried.view)
 
     def _per_value(self, section: Section) -> Table:
         quantities, lang = section.shown, self._lang

@@ -35,7 +35,7 @@ _ESCAPES = {
     # In braces, these don't become an argument of the line break before them.
     **{mark: f"{{{mark}}}" for mark in "[]*"},
 }
-_RAISED, _LOWERED = "[²³ᵛ]+", "[₀-₉ₖᵢ]+"
+_RAISED, _LOWERED = "[²³ᵛ]+", "[₀-₉ₖᵢₜ]+"
 _ACCENTED = f"[A-Za-z][{''.join(_ACCENTS)}]"
 _GREEK = "[α-ξπρσ-ωΔ]"
 _AMOUNT = r"\d(?:[\d,.]*\d)?(?:e-\d+)?|\|D[^|\s]?\|"

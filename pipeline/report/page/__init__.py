@@ -5,7 +5,7 @@ from sqlglot import exp
 from ...messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from .. import fit, overview, segments
+from .. import fit, overview, segments, weakest_links
 from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
 from ..sizes import curves
@@ -15,6 +15,7 @@ from .render import render
 from .size_chart import size_chart
 
 _MOST_DATA_COLUMNS = 60
+_MOST_LINKS = 50
 
 
 def report_html(run: RunFile, lang: Language) -> str:
@@ -45,6 +46,8 @@ def report_html(run: RunFile, lang: Language) -> str:
         size_chart=None if overview.is_small(run) else size_chart(curves(run, lang)),
         importance=run.records("select * from importance"),
         explorer=explorer,
+        weakest_links=weakest_links,
+        links=weakest_links.weakest_links(run, _MOST_LINKS),
         dark_picture=DARK_THEME,
         fonts=FONTS,
         reading=overview.reading(run),

@@ -145,7 +145,9 @@ def _with_losers(records: Iterable[NodeSteps]) -> set[int]:
     """The root and the largest other nodes, which have room for the steps of every candidate."""
     nodes, lines = {0}, 0
     for record in sorted(records, key=lambda record: -record.n):
-        lines += sum(len(candidate.branches) + len(candidate.thresholds) for candidate in record.candidates)
+        lines += sum(
+            len(each.branches) + len(each.thresholds) + len(each.partitions) for each in record.candidates
+        )
         if lines <= _MOST_STEP_LINES_WITH_LOSERS:
             nodes.add(record.node)
     return nodes

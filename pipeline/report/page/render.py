@@ -7,11 +7,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
 from ...messages import Language, Message, _, plural
-from ...text import count, printable
+from ...text import count, measured, printable
 from ...version import VERSION
 from ..fit import r2_text
 from ..shortening import brief
-from ..wording import largest, measured, percent, rounded
+from ..wording import largest, percent, rounded
 from ..worksheet.formula import Check
 from ..worksheet.text import cell_text
 from ..worksheet.verdict import why_barred

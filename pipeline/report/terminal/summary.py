@@ -3,12 +3,13 @@
 from ...messages import Language, Message, _, verbatim
 from ...model.tree import Tree
 from ...store.run_file import RunFile
-from ...text import count
-from .. import REPORT_NAMES, fit, overview
-from ..outline import Entry, folded_words, outline
+from ...text import count, measured
+from .. import REPORT_NAMES, fit, overview, weakest_links
+from ..outline import BY_HAND, Entry, folded_words, outline
+from ..sizes import first_sight
 from ..steps import read_steps
 from ..surprises import surprises
-from ..wording import measured, percent
+from ..wording import percent
 from ..worksheet import Worksheet
 from ..worksheet.text import value_text
 from ..worksheet.verdict import standing
@@ -19,6 +20,7 @@ NODE, ROWS = _("node"), _("rows")
 _WHOLE_TREE_LINES, _TOP_LINES = 48, 24
 _MOST_GAINS_OF_A_SMALL_TABLE, _MOST_GAINS = 10, 5
 _MOST_CLASS_COLUMNS = 4
+_MOST_LINKS = 12
 _BAR_CELLS = 20
 _FILES = dict(
     zip(
@@ -38,6 +40,7 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
         _account,
         _root_gains,
         _tree,
+        _weakest_links,
         findings,
         ranking,
         _accuracy if run.tree.target.has_classes else _fit,
@@ -80,8 +83,7 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
         rows.append([candidate.title, *(score.text(candidate) for score in scores), ending])
     header = ["", *(score.heading.say(lang) for score in scores)] if len(scores) > 1 else []
     symbol, impurity = sheet.impurity
-    title = _("Gains at the root") if run.tree.target.has_classes else _("Falls in variance at the root")
-    lines = heading(title.say(lang), f"{symbol} = {value_text(impurity)}")
+    lines = heading(sheet.plan.title.say(lang), f"{symbol} = {value_text(impurity)}")
     lines += table(rows, f"<{'>' * len(scores)}<", header)
     if more := len(sheet.ranked) - len(shown):
         lines.append(note(_("… and {n:,} more: ", n=more).say(lang) + command("explain", run)))
@@ -89,21 +91,42 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
 
 
 def _tree(run: RunFile, lang: Language) -> list[Line]:
-    tree, is_small = run.tree, overview.is_small(run)
-    entries = outline(tree, lang, whole=_WHOLE_TREE_LINES, top=_TOP_LINES, empty=is_small)
-    lines = heading(_("Tree").say(lang), overview.tree_size(tree).say(lang))
-    lines += table(*node_table(run, entries, lang))
+    best = first_sight(run, lang)
+    tree = best.tree if best else run.tree
+    entries = outline(tree, lang, whole=_WHOLE_TREE_LINES, top=_TOP_LINES, empty=overview.is_small(run))
+    lines = heading(_("Tree").say(lang), overview.tree_size(run.tree).say(lang))
+    lines += table(*node_table(run, entries, lang, tree))
     if not tree.is_split[0]:
         lines.append(note(read_steps(run, [0])[0].reason.say(lang)))
-    if any(entry.folded_leaves for entry in entries):
+    if best:
+        lines += [
+            note(best.words.say(lang)),
+            note(_("Every leaf: ").say(lang) + command("export", run, "--format rules")),
+        ]
+    elif any(entry.folded_leaves for entry in entries):
         words = _("This is the top of the tree. Every leaf: ")
         lines.append(note(words.say(lang) + command("export", run, "--format rules")))
     return lines
 
 
-def node_table(run: RunFile, entries: list[Entry], lang: Language) -> Table:
+def _weakest_links(run: RunFile, lang: Language) -> list[Line]:
+    if not (found := weakest_links.weakest_links(run, _MOST_LINKS)):
+        return []
+    lines = heading(weakest_links.TITLE.say(lang), weakest_links.RULE.say(lang))
+    lines += [*table(*links_table(found, lang)), note(found.words.say(lang))]
+    if found.left_out:
+        lines.append(note(found.left_out.say(lang) + command("sql", run, f'"{weakest_links.QUERY}"')))
+    return lines
+
+
+def links_table(found: weakest_links.WeakestLinks, lang: Language) -> Table:
+    header = [each.say(lang) for each in weakest_links.HEADINGS]
+    return Table([link.texts(lang) for link in found.links], ">" * len(header[1:]) + "<", header)
+
+
+def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree | None = None) -> Table:
     """The figures come first, so that they line up however long or deep the conditions are."""
-    tree = run.tree
+    tree = subtree or run.tree
     if not tree.target.has_classes:
         names = [_("mean").say(lang), _("std. dev.").say(lang)]
     elif overview.is_small(run) and len(tree.labels) <= _MOST_CLASS_COLUMNS:
@@ -115,6 +138,9 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language) -> Table:
 
     def weight(cell: str) -> list[str]:
         return [cell] if tree.target.is_weighted else []
+
+    def by_hand(node: int | None) -> Line:
+        return [Span(BY_HAND.say(lang), DIM)] if node is not None and run.is_by_hand[node] else []
 
     def figures(node: int | None) -> list[str]:
         if node is not None and len(names) == len(tree.labels):
@@ -132,7 +158,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language) -> Table:
             count(entry.rows),
             *weight(f"{entry.n / tree.n[0]:.1%}"),
             *figures(entry.node),
-            _entry_words(tree, entry, lang),
+            _entry_words(tree, entry, lang) + by_hand(entry.node),
         ]
         for entry in entries
     ]

@@ -13,13 +13,16 @@ from ...store.privacy import DATA_SHEET_ROWS, fits_a_data_sheet
 from ...store.run_file import RunFile
 from ..overview import is_small
 from ..steps import NodeSteps, read_steps
+from ..weakest_links import weakest_links
 from .cells import Tab, node_tab_name
 from .data import DataTab, Rows, fits_a_spreadsheet, read_rows
 from .guide import write_guide
+from .links import write_links
 from .node import NodeTab, cell_counts
 
 _MOST_TABS_OF_A_SMALL_TABLE, _MOST_TABS = 100, 7
 _MOST_CELLS = 100_000
+_MOST_LINKS = 1_000
 
 
 def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
@@ -34,9 +37,11 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
         tabs: dict[int, NodeTab] = {}
         for steps in nodes:
             if data and steps.node:
-                data.add_node(steps.node, tabs[int(run.tree.parent[steps.node])].branch_cells)
+                data.add_node(steps.node, tabs[int(run.tree.parent[steps.node])].branches)
             tabs[steps.node] = NodeTab(add_tab(node_tab_name(steps.node, lang)), run, steps, data, lang)
             tabs[steps.node].write()
+        if links := weakest_links(run, _MOST_LINKS):
+            write_links(add_tab(_("Pruning").say(lang)), links, lang)
         write_guide(guide, run, list(tabs), why_no_rows, lang)
     path.write_bytes(content.getvalue())
 

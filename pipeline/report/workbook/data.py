@@ -11,18 +11,18 @@ from sqlglot import exp
 from ...load.roles.amounts import AMOUNTS
 from ...load.table import StoredColumn
 from ...messages import _
-from ...model.attribute import Attribute
+from ...model.attribute import MISSING, Attribute
 from ...model.condition import Condition
 from ...model.predicates import column_sql, value_sql
 from ...store.privacy import shown_columns
 from ...store.run_file import RunFile
 from ...text import printable
 from .cells import CENTRED, HEADER, NOTE, Live, Style, Tab, address
+from .conditions import BranchTest, serial
 
 # Each column's cells: text, a number, or None. A date is in seconds since 1970, as thresholds are.
 Rows = dict[str, list[Any]]
 
-_SECONDS_A_DAY, _SERIAL_OF_1970 = 86_400, 25_569
 _LONGEST_TEXT = 32_767
 # A spreadsheet keeps 15 digits, and takes closer numbers as equal.
 _LEAST_RELATIVE_GAP = 1e-13
@@ -58,16 +58,13 @@ def fits_a_spreadsheet(attribute: Attribute, cells: Sequence[Any]) -> bool:
     """Whether cells that differ here would still differ there, so that formulas would count the same."""
     if attribute.is_categorical:
         texts = {printable(value) for value in attribute.values}
-        return len(texts) == len(attribute.values) and all(0 < len(text) <= _LONGEST_TEXT for text in texts)
-    numbers = [serial(attribute, cell) for cell in sorted(set(cells) - {None})]
+        # A side's cell may list them all.
+        is_short = sum(len(text) + 2 for text in texts) < _LONGEST_TEXT
+        return len(texts) == len(attribute.values) and all(texts) and is_short
+    numbers = [serial(attribute, cell) for cell in sorted({*cells, *attribute.bands} - {None})]
     return all(number == 0 or 1e-307 < abs(number) < 1e307 for number in numbers) and not any(
         math.isclose(*pair, rel_tol=_LEAST_RELATIVE_GAP) for pair in pairwise(numbers)
     )
-
-
-def serial(attribute: Attribute, number: float) -> float:
-    """A number or a date, as a spreadsheet holds it."""
-    return number / _SECONDS_A_DAY + _SERIAL_OF_1970 if attribute.kind == "date" else number
 
 
 def number_format(attribute: Attribute) -> str:
@@ -107,12 +104,13 @@ class DataTab:
         texts = [attribute.name, *(filter(None, cells) if is_text else [style["num_format"]])]
         self._tab.set_width(place, min(max(max(map(cell_len, texts)) + 3, _NARROWEST), _WIDEST))
 
-    def add_node(self, node: int, branch_cells: Mapping[Condition, tuple[str, str]]) -> None:
-        """A column that says which rows reach the node. `branch_cells` are those of its parent's tab."""
+    def add_node(self, node: int, branches: Mapping[int, tuple[BranchTest, str]]) -> None:
+        """A column that says which rows reach the node. `branches` are those of its parent's tab."""
         tree = self._tree
         parent, condition = int(tree.parent[node]), tree.condition(node)
         attribute = tree.split_attribute(parent)
-        value_cell, weight_cell = branch_cells[tree.split(parent).condition(tree.branch(node))]
+        # The steps give the code 0 to a branch of missing values that comes first, and count on from there.
+        test, weight_cell = branches[tree.branch(node) + (tree.split(parent).codes[0] != [MISSING])]
         place = self._node_columns[node] = len(self._columns) + 1 + len(self._node_columns)
         if tree.missing == "spread":
             self._tab.put(0, place, _("Weight in node {node}", node=node), HEADER)
@@ -125,7 +123,7 @@ class DataTab:
             zip(self._rows[attribute.name], self._weights[parent], strict=True), 1
         ):
             own = address(row, self._columns[attribute.name])
-            formula = f"IF({_test(condition, own, value_cell)},1,0)"
+            formula = f"IF({test.of(own)},1,0)"
             if condition.missing_weight and tree.missing == "spread":
                 formula = f'IF({own}="",{weight_cell},{formula})'
             if parent:
@@ -138,12 +136,14 @@ class DataTab:
         cells = f"{address(1, column, fixed=True)}:{address(self._size, column, fixed=True)}"
         return f"'{self._tab.name}'!{cells}"
 
-    def test(self, attribute: Attribute, condition: Condition, value_cell: str) -> str:
+    def test(self, test: BranchTest) -> str:
         """Which of the rows meet a condition, as an array of truths."""
-        return _test(condition, self._range(self._columns[attribute.name]), value_cell)
+        return test.of(self._range(self._columns[test.attribute.name]))
 
     def class_test(self, label: int, name_cell: str) -> str:
-        return self.test(self._tree.target.attribute, Condition(0, frozenset([label + 1])), name_cell)
+        return self.test(
+            BranchTest(self._tree.target.attribute, Condition(0, frozenset([label + 1])), name_cell)
+        )
 
     def known_test(self, attribute: Attribute) -> str:
         return f'({self._range(self._columns[attribute.name])}<>"")'
@@ -160,16 +160,6 @@ class DataTab:
             return f"ROWS({self._range(0)})"
         product = "*".join([*factors, *map(self._range, columns)])
         return f"SUMPRODUCT({product}{'*1' if len(factors) == 1 and not columns else ''})"
-
-
-def _test(condition: Condition, cells: str, value_cell: str) -> str:
-    """A branch's condition as an Excel test. `value_cell` holds its value or threshold."""
-    if not condition.has_values:
-        return f'({cells}="")'
-    if condition.codes:
-        # COUNTIF would ignore case, read `a*` and `<=50K` as patterns, and take 007 for 7.
-        return f"EXACT({cells},{value_cell})"
-    return f"ISNUMBER({cells})*({cells}{'>' if condition.up_to is None else '<='}{value_cell})"
 
 
 def _share(attribute: Attribute, condition: Condition, cell: Any) -> float:

@@ -4,7 +4,7 @@ from ...messages import Language, Message, _
 from ...model.words import path_words
 from ...store.run_file import RunFile
 from .. import overview
-from ..outline import folded_words, outline
+from ..outline import BY_HAND, Entry, folded_words, outline
 from .cells import BOLD, HEADER, NOTE, TITLE, Tab, node_tab_name
 
 _WIDTHS = (8, 11, 13, 72)
@@ -16,6 +16,10 @@ _STEPS = _(
 _STEPS_FOR_A_NUMBER = _(
     "Each node's sheet chooses one split in five steps: count the rows of each value, find their mean, their "
     "variance and their weight, and compare how far each attribute lowers the variance. ✓ marks a self-check."
+)
+_STEPS_BY_GINI = _(
+    "Each node's sheet chooses one split in five steps: count the rows of each value, count them by class, "
+    "find each value's Gini, find its weight, and compare the attributes' Gini indices. ✓ marks a self-check."
 )
 _LIVE = _(
     "The figures are formulas that lead back to the Data sheet. Change a label there, or a blue threshold "
@@ -44,7 +48,7 @@ def write_guide(
     )
     paragraphs = [
         overview.account(run),
-        _STEPS if tree.target.has_classes else _STEPS_FOR_A_NUMBER,
+        {"gini": _STEPS_BY_GINI, "variance": _STEPS_FOR_A_NUMBER}.get(run.settings["criterion"], _STEPS),
         typed if why_no_rows else _LIVE,
         _SAVE_A_COPY,
     ]
@@ -85,12 +89,7 @@ def _write_tree(tab: Tab, top: int, run: RunFile, nodes: list[int], lang: Langua
 
     entries = outline(tree, lang, whole=_WHOLE_TREE_LINES, top=_TOP_LINES, empty=overview.is_small(run))
     for row, entry in enumerate(entries, top + 1):
-        ending = ""
-        if entry.folded_leaves:
-            ending = f" {folded_words(entry, lang)}"
-        elif entry.node is not None and tree.is_leaf[entry.node]:
-            ending = f" → {tree.label(entry.node)}"
-        write(row, entry.node, entry.rows, entry.guides + entry.words + ending)
+        write(row, entry.node, entry.rows, entry.guides + entry.words + _ending(run, entry, lang))
     row = top + len(entries) + 1
     if any(entry.folded_leaves for entry in entries):
         tab.put(row, 0, _TOP_ONLY, NOTE)
@@ -98,3 +97,10 @@ def _write_tree(tab: Tab, top: int, run: RunFile, nodes: list[int], lang: Langua
         tab.put(row + 1, 0, _("Removed by pruning"), BOLD)
         for place, node in enumerate(removed, row + 2):
             write(place, node, float(tree.rows[node]), path_words(tree, node, lang))
+
+
+def _ending(run: RunFile, entry: Entry, lang: Language) -> str:
+    ending = f" {folded_words(entry, lang)}" if entry.folded_leaves else ""
+    if entry.node is not None and run.tree.is_leaf[entry.node]:
+        ending = f" → {run.tree.label(entry.node)}"
+    return ending + BY_HAND.say(lang) if entry.node is not None and run.is_by_hand[entry.node] else ending

@@ -7,7 +7,6 @@ from functools import partial
 from rich.cells import cell_len
 
 from ...messages import Language, Message, _
-from ...model.condition import Condition
 from ...model.words import path_words
 from ...store.run_file import RunFile
 from ..overview import has_few_rows
@@ -38,7 +37,8 @@ from .cells import (
     address,
     measure_style,
 )
-from .data import DataTab, number_format, serial
+from .conditions import BranchTest, separator, serial
+from .data import DataTab, number_format
 from .excel import excel_formula
 
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 100, 30
@@ -56,7 +56,8 @@ def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
     counts: list[int] = []
     for candidate in steps.ranked(run.settings["criterion"])[:most]:
         rows = min(len(candidate.codes), _MOST_VALUES) + 3
-        cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES) + 3 * len(candidate.thresholds)
+        cells = rows * (len(run.tree.labels) + _CELLS_BESIDE_THE_CLASSES)
+        cells += 3 * (len(candidate.thresholds) + len(candidate.partitions))
         if counts and sum(counts) + cells > _MOST_CELLS:
             break
         counts.append(cells)
@@ -93,8 +94,8 @@ class NodeTab:
             if isinstance(cell, Figure):
                 self._homes.setdefault(cell, place)
                 self._in_row[place[0]].setdefault(cell, place)
-        # The cells of each branch's value and weight, as other tabs name them.
-        self.branch_cells: dict[Condition, tuple[str, str]] = {}
+        # The test and the weight's cell of each of the winner's branches, as other tabs name them.
+        self.branches: dict[int, tuple[BranchTest, str]] = {}
 
     def _cells(self) -> Iterator[tuple[tuple[int, int], Cell | None]]:
         for subset, row in self._rows.items():
@@ -135,7 +136,7 @@ class NodeTab:
         sentences = [*self._sheet.verdict, *self._notes()]
         for row, sentence in enumerate(sentences, top + 1):
             tab.paragraph(row, self._width, sentence, round(self._width * _FIGURE_WIDTH))
-        self._write_thresholds(top + len(sentences) + 2)
+        self._write_tried(top + len(sentences) + 2)
         self._set_widths()
 
     def _write_header(self) -> None:
@@ -177,19 +178,29 @@ class NodeTab:
         """Make a value's cell the one that the data is tested against, and return the test."""
         attribute, row = candidate.attribute, self._rows[subset]
         condition = candidate.condition(subset.branch.code)
-        if (threshold := condition.above if condition.up_to is None else condition.up_to) is not None:
+        or_missing = f'"{_("{values} or missing", values="").say(self._lang)}"' * bool(
+            condition.missing_weight
+        )
+        threshold = condition.above if condition.up_to is None else condition.up_to
+        is_list = candidate.kind == "groups" and bool(condition.codes)
+        if is_list:
+            values = [attribute.values[code - 1] for code in sorted(condition.codes or ())]
+            style = CENTRED | {"num_format": f"@{or_missing}", "text_wrap": True}
+            self._tab.put(row, _VALUE_COLUMN, f"{separator(attribute)} ".join(values), style | TYPED)
+        elif threshold is not None and not attribute.bands:
             # The first side's cell holds the bare threshold, so that typing another one moves both sides.
             number, sign = serial(attribute, threshold), ">" if condition.up_to is None else "<="
-            style = CENTRED | {"num_format": f'"{sign} "{number_format(attribute)}'}
+            style = CENTRED | {"num_format": f'"{sign} "{number_format(attribute)}{or_missing}'}
             if row == first_row:
                 self._tab.put(row, _VALUE_COLUMN, number, style | TYPED)
             else:
                 self._tab.put(row, _VALUE_COLUMN, Live(address(first_row, _VALUE_COLUMN), number), style)
-        if not subset.branch.is_spread:
+        test = BranchTest(attribute, condition, f"${address(row, _VALUE_COLUMN)}", is_list)
+        if candidate.chosen and not subset.branch.is_spread:
             places = (row, _VALUE_COLUMN), self._homes[subset[WEIGHT]]
             value, weight = (f"'{self._tab.name}'!{address(*place, fixed=True)}" for place in places)
-            self.branch_cells[condition] = value, weight
-        return data.test(attribute, condition, f"${address(row, _VALUE_COLUMN)}")
+            self.branches[subset.branch.code] = test._replace(value_cell=value), weight
+        return data.test(test)
 
     def _write_subset(self, subset: Subset, tests: list[str], look: Style) -> None:
         """Rows and classes are counted apart, so that the check between them means something."""
@@ -276,26 +287,28 @@ class NodeTab:
         tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)
         return end
 
-    def _write_thresholds(self, top: int) -> None:
-        """Each attribute's in its own columns, as many side by side as the tab is wide."""
+    def _write_tried(self, top: int) -> None:
+        """Each attribute's thresholds or sets in its own columns, as many side by side as the tab is wide."""
         tab, left, bottom = self._tab, 0, top
-        for candidate in (working.candidate for working in self._worked if working.candidate.thresholds):
-            tried, attribute = self._sheet.thresholds(candidate), candidate.attribute
+        for candidate in (working.candidate for working in self._worked):
+            if not (tried := self._sheet.tried(candidate, self._lang)):
+                continue
+            attribute = candidate.attribute
             if left + len(tried.headings) > self._width:
                 top, left = bottom + 1, 0
-            title = _("Candidate thresholds of {name}", name=attribute.name)
-            tab.merge(range(top, top + 1), range(left, left + len(tried.headings)), title, BANNER)
+            tab.merge(range(top, top + 1), range(left, left + len(tried.headings)), tried.title, BANNER)
             for column, heading in enumerate(tried.headings, left):
                 tab.put(top + 1, column, heading, HEADER)
             styles = CELL | {"num_format": number_format(attribute)}, self._count_style, FIGURE
-            for place, each in enumerate(candidate.thresholds):
+            for place, cells in enumerate(tried.cells):
                 look = TYPED | (WINNER if place == tried.taken else {})
-                figures = serial(attribute, each.threshold), each.n_left, each.gain
-                cells = list(zip(figures, styles, strict=True))
-                if tried.squared_errors:
-                    cells[2:] = [(n, measure_style(n)) for n in (each.gain, tried.squared_errors[place])]
-                for column, (figure, style) in enumerate(cells, left):
-                    tab.put(top + 2 + place, column, figure, style | look)
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, str):
+                        tab.put(top + 2 + place, left + column, cell, CELL | look | {"text_wrap": True})
+                    else:
+                        figure = cell if column else serial(attribute, cell)
+                        style = measure_style(cell) if column > 1 and self._sheet.mean else styles[column]
+                        tab.put(top + 2 + place, left + column, figure, style | look)
             left, bottom = left + len(tried.headings) + 1, max(bottom, top + 2 + len(tried.rows))
 
     def _notes(self) -> Iterator[Message]:

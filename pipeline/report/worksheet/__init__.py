@@ -1,33 +1,21 @@
 """A node's worked steps, built from the stored figures. The terminal, the page and the workbook draw it."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from ...messages import Message, _, plural
+from ...messages import Language, Message, _, plural
 from ...store.run_file import RunFile
-from ...text import count
 from ..overview import has_few_rows
 from ..steps import Branch, Candidate, NodeSteps
-from ..wording import largest, measured
+from ..wording import largest
 from . import quantities
 from .branches import MERGED
 from .formula import Figure
 from .sections import Plan, plan
 from .tables import Subset, Working
+from .tried import Tried, tried
 from .variance import MEAN
 from .verdict import verdict
-
-
-class Thresholds(NamedTuple):
-    """The thresholds that a small node tried for one attribute."""
-
-    headings: tuple[Message, ...]
-    rows: Sequence[tuple[str, ...]]
-    taken: int | None  # the place of its row
-    notes: list[Message]
-    squared_errors: Sequence[float] = ()  # for a numeric target
 
 
 class Worksheet:
@@ -47,7 +35,10 @@ class Worksheet:
         self.run, self.steps, self._branches, self._most_classes = run, steps, branches, most_classes
         self.classes = [label for label, n in enumerate(steps.counts) if n or every_class]
         tree, whole = run.tree, Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None)
-        if not tree.target.has_classes:
+        if tree.target.has_classes:
+            gini = tree.target.impurity(tree.sums[:, [steps.node]], "gini")[0] if steps.n else 0
+            whole = whole._replace(gini=float(gini))
+        else:
             whole = whole._replace(mean=float(tree.prediction[steps.node]), variance=steps.variance)
         self.node = Subset(whole._replace(rows=float(tree.rows[steps.node])), self.classes)
         self.spreads = any(each.is_spread for candidate in steps.candidates for each in branches(candidate))
@@ -66,6 +57,7 @@ class Worksheet:
             columns,
             spreads=self.spreads,
             is_charged=is_charged,
+            cost_decides=self.steps.cost_decides(self.run.settings["criterion"]),
             is_weighted=self.run.tree.target.is_weighted,
         )
 
@@ -108,35 +100,8 @@ class Worksheet:
     def verdict(self) -> list[Message]:
         return verdict(self.run, self.steps)
 
-    def thresholds(self, candidate: Candidate) -> Thresholds:
-        tried, notes = candidate.thresholds, []
-        if self.run.settings["method"] == "c45":
-            notes.append(
-                _(
-                    "C4.5 takes the best with enough rows on each side, and lowers it to a value in "
-                    "the data: {threshold}.",
-                    threshold=candidate.threshold_text,
-                )
-            )
-        # C4.5 moves the threshold that it takes, so that one is known by its rows.
-        taken = (
-            place for place, each in enumerate(tried) if math.isclose(each.n_left, candidate.branches[0].n)
-        )
-        target, written = self.run.tree.target, self.plan.scores[0].written
-        headings = [
-            _("Threshold"),
-            _("Weight <=") if target.is_weighted else _("Rows <="),
-            self.plan.threshold_score,
-        ]
-        rows = [(each.text, count(each.n_left), written(each.gain)) for each in tried]
-        if target.has_classes:
-            return Thresholds(tuple(headings), rows, next(taken, None), notes)
-        # Textbooks compare the thresholds by Σ (y − ȳ)² on the two sides together.
-        before = candidate.known_share * candidate.known_variance
-        errors = [self.steps.n * max(before - each.gain, 0) for each in tried]
-        errors = [error * (error > 1e-12 * self.steps.n * before) for error in errors]
-        texts = [(*row, measured(error)) for row, error in zip(rows, errors, strict=True)]
-        return Thresholds((*headings, _("Squared error")), texts, next(taken, None), notes, errors)
+    def tried(self, candidate: Candidate, lang: Language) -> Tried | None:
+        return tried(self.run, self.steps, candidate, self.plan.impurity, lang)
 
     @staticmethod
     def caveats(workings: Sequence[Working]) -> list[Message]:

@@ -7,9 +7,9 @@ from ...errors import InputError
 from ...messages import _
 from ...model.classes import Classes
 from ...store.run_file import RunFile
-from ..steps import Branch, Candidate, NodeSteps, Threshold
+from ..steps import Branch, Candidate, NodeSteps, Partition, Threshold
 
-_Record = TypeVar("_Record", Branch, Candidate, NodeSteps, Threshold)
+_Record = TypeVar("_Record", Branch, Candidate, NodeSteps, Partition, Threshold)
 _IN_BITS = (
     "entropy",
     "conditional_entropy",
@@ -18,6 +18,7 @@ _IN_BITS = (
     "average_gain",
     "split_info",
     "threshold_cost",
+    "cost",
 )
 
 
@@ -30,13 +31,13 @@ class Logarithm(NamedTuple):
 
     def converted(self, run: RunFile, steps: NodeSteps) -> NodeSteps:
         """The record, with all that it has in bits in this unit."""
-        if self == BITS or not isinstance(run.tree.target, Classes):
+        if self == BITS or not isinstance(run.tree.target, Classes) or run.settings["criterion"] == "gini":
             return steps
-        is_gini = run.settings["criterion"] == "gini"
         candidates = tuple(
             self._scaled(each)._replace(
                 branches=tuple(map(self._scaled, each.branches)),
-                thresholds=each.thresholds if is_gini else tuple(map(self._scaled, each.thresholds)),
+                thresholds=tuple(map(self._scaled, each.thresholds)),
+                partitions=tuple(map(self._scaled, each.partitions)),
             )
             for each in steps.candidates
         )

@@ -130,7 +130,7 @@ GINI = Impurity(
     of_branch=lambda branch: branch.gini,
     product=_("Weight × Gini"),
     after=(_("Gini index"), "Gini_index", lambda candidate: candidate.gini),
-    fall=(_("Fall in Gini"), "ρ × (Gini(D̃) − Gini_index)", lambda candidate: candidate.gini_fall),
+    fall=(_("Fall in Gini"), "ΔGini", lambda candidate: candidate.gini_fall),
 )
 
 
@@ -146,6 +146,23 @@ def _net_gain(working: Working) -> Figure:
         if isinstance(cost, Figure)
         else gain
     )
+
+
+def less_naming_cost(impurity: Impurity, *, as_ratio: bool) -> tuple[Quantity[Working], Quantity[Working]]:
+    """What `auto` charges for naming a split, and the score that it then compares."""
+
+    def charged(working: Working) -> Figure:
+        return Figure(working.candidate.cost or 0, is_measure=working[impurity.fall].is_measure)
+
+    def score(working: Working) -> Figure:
+        gain, own = working[impurity.fall], working[cost]
+        if not as_ratio:
+            return Figure(gain.value - own.value, gain - own, is_measure=gain.is_measure)
+        size = working[SPLIT_INFO]
+        return Figure((gain.value - own.value) / size.value if size.value else 0, (gain - own) / size)
+
+    cost = Quantity(_("Cost of naming the split"), charged, "Cost")
+    return cost, Quantity(_("Score, less that cost"), score, "Score")
 
 
 def _split_info_term(subset: Subset) -> Figure | None:

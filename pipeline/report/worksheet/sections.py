@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...messages import Message, _, verbatim
+from ...text import measured
 from ..steps import Candidate
-from ..wording import CRITERION_NAMES, measured, rounded
+from ..wording import CRITERION_NAMES, rounded
 from . import quantities
 from .quantities import ENTROPY, GINI, Impurity
 from .tables import Quantity, Section, Subset, Working
@@ -30,9 +31,9 @@ class Plan(NamedTuple):
     impurity: Impurity  # of steps 3 and 5
     sections: list[Section]
     scores: list[Score]  # the first is drawn as bars
-    threshold_score: Message
     deciding: Quantity[Working]
     lowest_wins: bool = False
+    title: Message = _("Gains at the root")  # of the screen's chart
 
 
 def plan(
@@ -42,42 +43,76 @@ def plan(
     spreads: bool,
     is_charged: bool,
     is_weighted: bool = False,
+    cost_decides: bool = False,
 ) -> Plan:
-    """With `is_charged`, C4.5 takes the cost of a threshold off some candidate's gain."""
+    """With `is_charged`, C4.5 takes the cost of a threshold off some candidate's gain.
+
+    With `cost_decides`, another candidate would have won but for what `auto` charges for naming a split.
+    """
     sizes = (quantities.UNWEIGHTED_ROWS, quantities.TOTAL_WEIGHT) if is_weighted else (quantities.ROWS,)
-    rows = (*sizes, quantities.ROWS_CHECK)
+    rows, as_ratio = (*sizes, quantities.ROWS_CHECK), criterion == "gain-ratio"
     first = Section(1, _("Count the rows of each value"), verbatim("|Dᵛ|"), rows, is_tally=True)
+    second = Section(2, _("Count them by class"), None, (*classes, quantities.CLASSES_CHECK), is_tally=True)
     if criterion == "variance":
         score = Score(CRITERION_NAMES["variance"], lambda candidate: candidate.gain, measured)
-        return Plan(
-            VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall.heading, VARIANCE.fall
-        )
-    sections = [first, *_entropy_steps(classes, spreads, decides=criterion == "gain")]
-    if is_charged:
-        cost = (quantities.THRESHOLD_COST, *([] if criterion == "gini" else [quantities.NET_GAIN]))
-        title = _("What C4.5 takes off the gain for a threshold")
-        rule = _("log₂(thresholds allowed) / |D|")
-        sections.append(Section(None, title, rule, per_attribute=cost))
-    gain, name = Score(CRITERION_NAMES["gain"], lambda candidate: candidate.gain), CRITERION_NAMES[criterion]
-    if criterion == "gain-ratio":
-        scores = [gain, Score(name, lambda candidate: candidate.gain_ratio)]
-        return Plan(ENTROPY, sections + _ratio_steps(), scores, ENTROPY.fall.heading, quantities.GAIN_RATIO)
-    if criterion == "gini":
-        scores = [gain, Score(name, lambda candidate: candidate.gini)]
-        deciding = GINI.fall if spreads else GINI.after
-        return Plan(
-            ENTROPY, sections + _gini_steps(spreads), scores, GINI.fall.heading, deciding, not spreads
-        )
-    deciding = quantities.NET_GAIN if is_charged else ENTROPY.fall
-    return Plan(ENTROPY, sections, [gain], ENTROPY.fall.heading, deciding)
+        title = _("Falls in variance at the root")
+        made = Plan(VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall, title=title)
+    elif criterion == "gini":
+        made = _by_gini([first, second], spreads, is_charged)
+    else:
+        made = _by_entropy([first, second], spreads, is_charged, as_ratio=as_ratio)
+    return _with_naming_cost(made, as_ratio=as_ratio) if cost_decides else made
 
 
-def _entropy_steps(classes: Sequence[Quantity[Subset]], spreads: bool, *, decides: bool) -> list[Section]:
-    return [
-        Section(2, _("Count them by class"), None, (*classes, quantities.CLASSES_CHECK), is_tally=True),
+def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_ratio: bool) -> Plan:
+    sections = [
+        *tallies,
         Section(3, _("Entropy of each value"), ENTROPY.rule, (ENTROPY.of_subset,)),
-        *_last_steps(ENTROPY, _("Information gain"), spreads, decides=decides),
+        *_last_steps(ENTROPY, _("Information gain"), spreads, decides=not as_ratio),
+        *[_threshold_costs(quantities.NET_GAIN)] * is_charged,
     ]
+    gain = Score(CRITERION_NAMES["gain"], lambda candidate: candidate.gain)
+    if as_ratio:
+        ratio = Score(CRITERION_NAMES["gain-ratio"], lambda candidate: candidate.gain_ratio)
+        return Plan(ENTROPY, sections + _ratio_steps(), [gain, ratio], quantities.GAIN_RATIO)
+    return Plan(ENTROPY, sections, [gain], quantities.NET_GAIN if is_charged else ENTROPY.fall)
+
+
+def _by_gini(tallies: list[Section], spreads: bool, is_charged: bool) -> Plan:
+    """Where rows are spread, the attributes' indices are of different rows, so their falls are compared."""
+    rule = verbatim(f"Gini_index(D, a) = Σ |Dᵛ|/|{'D̃' if spreads else 'D'}| × Gini(Dᵛ)")
+    sections = [
+        *tallies,
+        Section(3, _("Gini value of each value"), GINI.rule, (GINI.of_subset,)),
+        *_weight_steps(GINI, spreads),
+        Section(5, GINI.after.heading, rule, (GINI.product,), (GINI.after,), decides=not spreads),
+    ]
+    if spreads:
+        title, rule = _("Fall in the Gini index"), verbatim("ΔGini = ρ × (Gini(D̃) − Gini_index)")
+        sections.append(Section(6, title, rule, per_attribute=(GINI.fall,), decides=True))
+    scores = [
+        Score(_("fall in Gini"), lambda candidate: candidate.gini_fall),
+        Score(CRITERION_NAMES["gini"], lambda candidate: candidate.gini),
+    ]
+    deciding, title = GINI.fall if spreads else GINI.after, _("Gini indices at the root")
+    return Plan(GINI, sections + [_threshold_costs()] * is_charged, scores, deciding, not spreads, title)
+
+
+def _threshold_costs(*more: Quantity[Working]) -> Section:
+    title, rule = _("What C4.5 takes off the gain for a threshold"), _("log₂(thresholds allowed) / |D|")
+    return Section(None, title, rule, per_attribute=(quantities.THRESHOLD_COST, *more))
+
+
+def _with_naming_cost(made: Plan, *, as_ratio: bool) -> Plan:
+    cost, score = quantities.less_naming_cost(made.impurity, as_ratio=as_ratio)
+    rule = _("log₂(splits to choose from) / |D|") if made.impurity is ENTROPY else None
+    sections = [
+        *(section._replace(decides=False) for section in made.sections),
+        Section(None, cost.heading, rule, per_attribute=(cost,)),
+        Section(None, score.heading, None, per_attribute=(score,), decides=True),
+    ]
+    charged = Score(_("cost of naming it"), lambda candidate: candidate.cost or 0, made.scores[0].written)
+    return made._replace(sections=sections, scores=[*made.scores, charged], deciding=score, lowest_wins=False)
 
 
 def _variance_steps(spreads: bool) -> list[Section]:
@@ -88,19 +123,25 @@ def _variance_steps(spreads: bool) -> list[Section]:
     ]
 
 
+def _weight_steps(impurity: Impurity, spreads: bool) -> list[Section]:
+    rule = verbatim(f"|Dᵛ| / |{'D̃' if spreads else 'D'}|")
+    sections = [Section(4, _("Weight of each value"), rule, (quantities.WEIGHT,))]
+    if spreads:
+        share, aside = quantities.KNOWN_SHARE, _("The rows that have a value, D̃")
+        sections.append(Section(None, aside, share.heading, per_attribute=(share, impurity.of_known)))
+    return sections
+
+
 def _last_steps(impurity: Impurity, title: Message, spreads: bool, *, decides: bool) -> list[Section]:
     """Steps 4 and 5, with what lies between them."""
     name, known = impurity.symbol, "D̃" if spreads else "D"
-    sections = [Section(4, _("Weight of each value"), verbatim(f"|Dᵛ| / |{known}|"), (quantities.WEIGHT,))]
     fall = f"{name}({known}) − {name}(D|a)"
     if spreads:
-        fall, share = f"ρ × ({fall})", quantities.KNOWN_SHARE
-        aside = _("The rows that have a value, D̃")
-        sections.append(Section(None, aside, share.heading, per_attribute=(share, impurity.of_known)))
+        fall = f"ρ × ({fall})"
     after = (*([] if spreads else [impurity.of_node]), impurity.after)
     after_rule = verbatim(f"{name}(D|a) = Σ |Dᵛ|/|{known}| × {name}(Dᵛ)")
     return [
-        *sections,
+        *_weight_steps(impurity, spreads),
         Section(None, impurity.after.heading, after_rule, (impurity.product,), after),
         Section(5, title, verbatim(f"Gain(D, a) = {fall}"), per_attribute=(impurity.fall,), decides=decides),
     ]
@@ -114,17 +155,3 @@ def _ratio_steps() -> list[Section]:
         Section(6, split_info.heading, split_info_rule, (quantities.SPLIT_INFO_TERM,), (split_info,)),
         Section(7, ratio.heading, ratio_rule, per_attribute=(ratio,), decides=True),
     ]
-
-
-def _gini_steps(spreads: bool) -> list[Section]:
-    rule = verbatim("Gini_index(D, a) = Σ |Dᵛ|/|D| × Gini(Dᵛ)")
-    sections = [
-        Section(6, _("Gini value of each value"), GINI.rule, (GINI.of_subset,)),
-        Section(7, GINI.after.heading, rule, (GINI.product,), (GINI.after,), decides=not spreads),
-    ]
-    if spreads:
-        title = _("Fall in the Gini index")
-        sections.append(
-            Section(8, title, verbatim(GINI.fall.symbol), per_attribute=(GINI.fall,), decides=True)
-        )
-    return sections

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from ...text import count
-from ..wording import measured, rounded
+from ...text import count, measured
+from ..wording import rounded
 from .formula import Check, Figure, Formula, Operation, Sigma
 
 _MOST_TERMS = 8

@@ -2,12 +2,14 @@
 
 import math
 
-from ...messages import Message, _, verbatim
+from ...learn.prune import RULES
+from ...learn.prune.rule import Decision
+from ...messages import Message, _
 from ...model.classes import Classes
 from ...model.target import Target
 from ...store.run_file import RunFile
-from ..steps import Candidate, Decision, NodeSteps
-from ..wording import listing, measured, percent, rounded
+from ..steps import Candidate, NodeSteps
+from ..wording import listing, rounded
 
 _BARRED = {
     "inseparable": _("does not separate the rows"),
@@ -16,15 +18,6 @@ _BARRED = {
     "small_branches": _("lacks two branches of 2 rows"),
     "threshold_cost": _("gains less than its threshold costs"),
     "below_average": _("gain below C4.5's average"),
-}
-_PRUNING_RULES = {
-    "mdl": _("Pruning by description length (mdl)"),
-    "pessimistic": _("Pessimistic pruning"),
-    "collapse": _("C4.5's collapsing"),
-    "pre": _("Pre-pruning"),
-    "post": _("Post-pruning"),
-    "ccp": _("Weakest-link pruning"),
-    "max-leaves": verbatim("--max-leaves"),
 }
 
 
@@ -48,7 +41,7 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
             )
         )
     for decision in steps.decisions:
-        said += [_pruning(decision, tree.target), *_rows_right(decision)]
+        said += [_pruning(run, node, decision), *_rows_right(decision)]
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
     if steps.n and (not children or is_pruned_here):
@@ -72,23 +65,22 @@ def why_barred(candidate: Candidate) -> Message | None:
 
 def standing(candidate: Candidate) -> Message | None:
     """Whether a candidate won, tied, or could not be chosen."""
+    if candidate.chosen and candidate.by_hand:
+        return _("← set by hand")
     if candidate.chosen:
         return _("← chosen, in a tie") if candidate.tied else _("← chosen")
     return _("tied") if candidate.tied else why_barred(candidate)
 
 
-def _pruning(decision: Decision, target: Target) -> Message:
-    rule, is_pruned = decision.rule, decision.cut
-    if rule == "pre" and is_pruned:
-        outcome = _("Splitting is no better, so the node stays a leaf.")
-    elif rule == "post" and not is_pruned:
-        outcome = _("Cutting is no better, so the split stays.")
-    else:
-        outcome = _("The split is cut.") if is_pruned else _("The split stays.")
+def _pruning(run: RunFile, node: int, decision: Decision) -> Message:
+    rule = RULES[decision.rule]
+    outcome = rule.if_cut if decision.cut else rule.if_kept
+    if run.is_planned[node]:
+        outcome = _("Pruning keeps what is set by hand, and the splits that lead to it.")
     return _(
         "{rule}: {comparison}. {outcome}",
-        rule=_PRUNING_RULES[rule],
-        comparison=_other_comparison(decision, target) or _comparison(decision),
+        rule=rule.title,
+        comparison=rule.comparison(decision, run.tree.target),
         outcome=outcome,
     )
 
@@ -100,28 +92,6 @@ def _rows_right(decision: Decision) -> list[Message]:
     return [
         _("The validation rows that a leaf gets right: {leaf}. The split: {split}.", leaf=leaf, split=split)
     ]
-
-
-def _other_comparison(decision: Decision, target: Target) -> Message | None:
-    """The two figures, where they are not of rows that are simply right or wrong."""
-    figures = {"leaf": measured(decision.as_leaf), "split": measured(decision.as_split)}
-    is_validated = decision.rule in ("pre", "post") and decision.judged_rows
-    if isinstance(target, Classes):
-        words = _("on the validation rows a leaf costs {leaf} and the split {split}", **figures)
-        return words if is_validated and target.costs else None
-    if is_validated:
-        return _(
-            "on the validation rows the squared error is {leaf} as a leaf and {split} as a split", **figures
-        )
-    if decision.rule == "mdl":
-        return _(
-            "the fall in squared error is worth {saved:,.2f} bits, "
-            "and describing the splits takes {spent:,.2f}",
-            saved=decision.as_leaf,
-            spent=decision.as_split,
-        )
-    words = _("the training loss is {leaf} as a leaf and {split} as a split", **figures)
-    return words if decision.rule in ("ccp", "max-leaves") else None
 
 
 def _stakes(target: Target, steps: NodeSteps) -> list[float]:
@@ -148,44 +118,6 @@ def _cheapest(target: Target, steps: NodeSteps) -> list[Message]:
             low=sum(stakes) - stakes[own],
         )
     ]
-
-
-def _comparison(decision: Decision) -> Message:
-    """The two figures that a pruning rule compared."""
-    leaf, split = (f"{each:z,.2f}".removesuffix(".00") for each in (decision.as_leaf, decision.as_split))
-    match decision.rule:
-        case "mdl":
-            return _(
-                "describing the labels takes {leaf} bits as a leaf and {split} bits as a split",
-                leaf=leaf,
-                split=split,
-            )
-        case "pessimistic":
-            return _(
-                "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
-                leaf=leaf,
-                split=split,
-            )
-        case "ccp" | "max-leaves":
-            return _(
-                "the training loss is {leaf} as a leaf and {split} as a split",
-                leaf=rounded(decision.as_leaf),
-                split=rounded(decision.as_split),
-            )
-        case "collapse":
-            return _("{leaf} training errors as a leaf and {split} as a split", leaf=leaf, split=split)
-    if not (rows := decision.judged_rows):
-        return _("no validation row reaches this node")
-    leaf_right, split_right = rows - decision.as_leaf, rows - decision.as_split
-    return _(
-        "of the {rows:count} validation rows that reach this node, a leaf gets {leaf:count} right "
-        "({leaf_rate}) and the split {split:count} ({split_rate})",
-        rows=rows,
-        leaf=leaf_right,
-        split=split_right,
-        leaf_rate=percent(leaf_right / rows),
-        split_rate=percent(split_right / rows),
-    )
 
 
 def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:

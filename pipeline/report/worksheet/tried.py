@@ -1,0 +1,108 @@
+"""What a small node chose an attribute's split from: each threshold, or each way to part the values."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...messages import Language, Message, _
+from ...model.attribute import LEFT, MISSING
+from ...model.words import value_words
+from ...store.run_file import RunFile
+from ...text import count, measured
+from ..steps import Candidate, NodeSteps
+from ..wording import rounded
+from .quantities import GINI, Impurity
+from .variance import VARIANCE
+
+
+class Tried(NamedTuple):
+    """A row has two cells that say which split it is, and then its scores."""
+
+    title: Message
+    remark: Message
+    summary: Message  # says how many there are
+    view: str  # the table of the run file that lists them
+    headings: tuple[Message, ...]
+    rows: Sequence[tuple[str, ...]]
+    cells: Sequence[tuple[str | float, ...]]  # the same, with numbers as numbers
+    taken: int | None  # the place of its row
+    notes: Sequence[Message] = ()
+
+
+def tried(
+    run: RunFile, steps: NodeSteps, candidate: Candidate, impurity: Impurity, lang: Language
+) -> Tried | None:
+    """None where nothing is listed, or where there was only one way to part the values."""
+    if candidate.thresholds:
+        listed, falls = _thresholds(run, candidate), [each.gain for each in candidate.thresholds]
+    elif len(candidate.partitions) > 1:
+        listed, falls = _partitions(candidate, lang), [each.gain for each in candidate.partitions]
+    else:
+        return None
+    headings, columns = [impurity.fall.heading], [falls]
+    # The run file holds the falls. Textbooks compare by the Gini index, or by Σ (y − ȳ)² on both sides.
+    if impurity is GINI:
+        of_thresholds = [
+            candidate.known_gini - each.gain / candidate.known_share for each in candidate.thresholds
+        ]
+        headings, columns = (
+            [GINI.after.heading],
+            [of_thresholds or [each.gini for each in candidate.partitions]],
+        )
+    elif impurity is VARIANCE:
+        before = candidate.known_share * candidate.known_variance
+        headings.append(_("Squared error"))
+        columns.append([steps.n * (before - fall) if before - fall > 1e-12 * before else 0 for fall in falls])
+    scores, written = list(zip(*columns, strict=True)), measured if impurity is VARIANCE else rounded
+    return listed._replace(
+        headings=(*listed.headings, *headings),
+        rows=[(*row, *map(written, own)) for row, own in zip(listed.rows, scores, strict=True)],
+        cells=[(*row, *own) for row, own in zip(listed.cells, scores, strict=True)],
+    )
+
+
+def _thresholds(run: RunFile, candidate: Candidate) -> Tried:
+    listed, is_c45 = candidate.thresholds, run.settings["method"] == "c45"
+    # C4.5 moves the threshold that it takes, so that one is known by its rows.
+    taken = (
+        place
+        for place, each in enumerate(listed)
+        if each.threshold == candidate.threshold
+        or (is_c45 and math.isclose(each.n_left, candidate.branches[0].n))
+    )
+    note = _(
+        "C4.5 takes the best with enough rows on each side, and lowers it to a value in "
+        "the data: {threshold}.",
+        threshold=candidate.threshold_text,
+    )
+    return Tried(
+        _("Candidate thresholds of {name}", name=candidate.attribute.name),
+        _("midpoints of neighbouring values"),
+        _("The {n} thresholds that were tried", n=len(listed)),
+        "thresholds",
+        (_("Threshold"), _("Weight <=") if run.tree.target.is_weighted else _("Rows <=")),
+        [(each.text, count(each.n_left)) for each in listed],
+        [(each.threshold, each.n_left) for each in listed],
+        next(taken, None),
+        [note] * is_c45,
+    )
+
+
+def _partitions(candidate: Candidate, lang: Language) -> Tried:
+    def words(codes: frozenset[int]) -> str:
+        return value_words(candidate.attribute, candidate.condition_of(codes), lang, may_negate=False)
+
+    sides = [(words(each.left), words(each.right)) for each in candidate.partitions]
+    left = {code for code, side in candidate.members if side == LEFT}
+    if candidate.attribute.is_ordered:
+        left.discard(MISSING)
+    return Tried(
+        _("Ways to part the values of {name}", name=candidate.attribute.name),
+        _("into two sets"),
+        _("The {n} ways to part the values in two", n=len(sides)),
+        "partitions",
+        (_("One side"), _("The other")),
+        sides,
+        sides,
+        next((place for place, each in enumerate(candidate.partitions) if each.left == left), None),
+    )
