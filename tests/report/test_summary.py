@@ -85,7 +85,9 @@ def test_a_segment_that_predicts_the_other_class_is_found_and_a_fluke_is_not(lea
     rows = [[kind, label] for kind, (yes, no) in sizes.items() for label in ["yes"] * yes + ["no"] * no]
     source = write_csv(tmp_path / "t.csv", ["kind", "lost"], rows)
     # Parted in two, the fluke's rows join the segment, and are no finding of their own.
-    assert [(each.words, each.n) for each in findings(learn(source).file, "en")] == [("kind in (fluke, risky)", 302)]
+    assert [(each.words, each.n) for each in findings(learn(source).file, "en")] == [
+        ("kind in (fluke, risky)", 302)
+    ]
     run = learn(source, splits="multiway")
     (found,) = findings(run.file, "en")
     assert (found.words, found.prediction, found.n, found.positive_rate) == ("kind = risky", "no", 300, 0.3)
