@@ -15,7 +15,7 @@ from .errors import InputError, speaking
 from .messages import Language, _
 from .model.tree import Tree
 from .names import match_column
-from .options import Options, Source
+from .options import Options, Source, listed_sources
 from .runner import run_to_folder, write_reports_again
 from .scratch import remove_with, scratch_folder
 from .store.run_file import RunFile
@@ -184,6 +184,7 @@ def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:
     """Learn a tree from a file, a server's table, a data frame, an Arrow table or a DuckDB relation.
 
     The options are those of `gaintree run`, with underscores. As there, a file's run goes to out/NAME.
+    With `query`, the source may be a list of files.
     A frame's run goes, without reports, to a temporary folder that lasts as long as the result.
     A column that is set aside unasked is a warning.
     """
@@ -195,7 +196,9 @@ def run(source: Source, *, progress: Progress = _silent, **options: Any) -> Run:
 
 def run_quietly(source: Source, options: Options, progress: Progress = _silent) -> Run:
     """`run` without its warnings, for a face that tells its user in its own way."""
-    if options.out is not None or isinstance(source, (str, os.PathLike)):
+    sources = listed_sources(source)
+    source = sources[0] if len(sources) == 1 else source
+    if options.out is not None or all(isinstance(each, (str, os.PathLike)) for each in sources):
         return Run(run_to_folder(source, options, progress))
     with ExitStack() as folders:
         folder = folders.enter_context(scratch_folder())

@@ -54,6 +54,36 @@ def costs_by_label(given: Any) -> dict[str, float]:
     return costs
 
 
+def expressions_by_name(given: Any) -> dict[str, str]:
+    expressions: dict[str, str] = {}
+    for written, expression in _pairs(given, at_last_sign=False):
+        name = written.strip()
+        if not name or not str(expression).strip() or name in expressions:
+            raise InputError(
+                _(
+                    "--derive is a new name and an expression, as in 'late=delay > 15'; got {given!q}.",
+                    given=f"{name}={expression}".rstrip("="),
+                )
+            )
+        expressions[name] = str(expression).strip()
+    return expressions
+
+
+def share(given: str | float, option: str) -> float:
+    """A percentage such as 20%, or a fraction such as 0.2."""
+    number, signs = re.subn(" ?[%％]$", "", str(given))
+    with suppress(ValueError):
+        if 0 < (fraction := float(number) / (100 if signs else 1)) < 1:
+            return fraction
+    raise InputError(
+        _(
+            "{option} is a share above 0% and below 100%, such as 20%; got {given!q}.",
+            option=option,
+            given=given,
+        )
+    )
+
+
 def rows_or_share(given: int | str, rows: int, option: str) -> int:
     """A number of rows, or a percentage of these."""
     if match := re.fullmatch(r"([0-9]+)|([0-9]{1,2}(?:\.[0-9]*)?|\.[0-9]+) ?[%％]", str(given)):

@@ -10,12 +10,13 @@ from typing import Any, Literal, get_args
 from .errors import InputError, speaking
 from .messages import LANGUAGES, Language, _
 from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
-from .option_values import costs_by_label, lists_by_column, rows_or_share
+from .option_values import costs_by_label, expressions_by_name, lists_by_column, rows_or_share, share
 
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal["point", "comma"]
 
 # A path, a server's URL, "-" for standard input, a data frame, an Arrow table or a DuckDB relation.
+# With a query, also a list of files.
 Source = Any
 
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -29,6 +30,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "lang": LANGUAGES,
 }
 _LEAST_WHOLE_NUMBER = {"max_depth": 0, "max_leaves": 1, "segments": 1, "min_split": 0, "cv": 0, "threads": 1}
+_DEFAULT_HOLDOUT = 0.2
 _COLUMN_LISTS = ("ignore", "use", "categorical", "numeric", "prefer", "first")
 
 
@@ -59,6 +61,8 @@ class Options:
     ordinal: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bands: Mapping[str, Sequence[str]] = field(default_factory=dict)
     cost: Mapping[str, float] = field(default_factory=dict)
+    # Expressions by name, or as on the command line: ["late=delay > 15"].
+    derive: Mapping[str, str] = field(default_factory=dict)
     # Learning
     method: MethodName = "auto"
     criterion: Criterion | None = None
@@ -77,6 +81,8 @@ class Options:
     validation: Source = None
     cv: int | None = None
     test: Source = None
+    holdout: str | float | None = None  # "20%", or 0.2
+    holdout_by: str | None = None
     # Output
     segments: int | None = None
     out: str | os.PathLike[str] | None = None
@@ -93,7 +99,14 @@ class Options:
             for name in ("ordinal", "bands"):
                 object.__setattr__(self, name, lists_by_column(getattr(self, name), _flag(name)))
             object.__setattr__(self, "cost", costs_by_label(self.cost))
+            object.__setattr__(self, "derive", expressions_by_name(self.derive))
             self._check()
+
+    @property
+    def holdout_share(self) -> float | None:
+        if self.holdout is None:
+            return None if self.holdout_by is None else _DEFAULT_HOLDOUT
+        return share(self.holdout, "--holdout")
 
     def least_rows_of_a_leaf(self, rows: int) -> int | None:
         return None if self.min_leaf is None else rows_or_share(self.min_leaf, rows, "--min-leaf")
@@ -111,6 +124,10 @@ class Options:
                 )
         self._check_numbers()
         self.least_rows_of_a_leaf(0)
+        if self.holdout_share is not None and self.test is not None:
+            raise InputError(
+                _("--holdout and --holdout-by choose the test rows, so --test can't be given too.")
+            )
         if self.alpha is not None and self.prune not in (None, "ccp"):
             raise InputError(_("--alpha is for --prune ccp."))
         if self.prune in ("pre", "post") and self.validation is None:
@@ -142,3 +159,7 @@ class Options:
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def listed_sources(source: Source) -> list[Source]:
+    return list(source) if isinstance(source, list | tuple) and source else [source]

@@ -18,12 +18,13 @@ from .load import load, source_files, source_name
 from .load.server import load_from_server
 from .load.table import Table
 from .messages import Language, Message, _, sentences, worded
-from .options import Options, Source
+from .options import Options, Source, listed_sources
 from .report import REPORT_NAMES, write_reports
 from .store.facts import store_account
 from .store.folder import OutputFolder, claim, claim_first_free
 from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from .text import Progress, folder_name
+from .training.held_out import with_held_out
 from .training.run import Training
 from .training.task import Task
 
@@ -44,6 +45,9 @@ _STORED_OPTIONS = (
     "ordinal",
     "bands",
     "first",
+    "derive",
+    "holdout",
+    "holdout_by",
     "memory_limit",
     "threads",
 )
@@ -90,6 +94,10 @@ def _run_to_folder(source: Source, options: Options, progress: Progress, batch: 
     if is_on_server(options.validation) or is_on_server(options.test):
         raise InputError(
             _("--validation and --test are read on this machine: give a file, not a server's rows.")
+        )
+    if len(sources := listed_sources(source)) > 1 and any(map(is_on_server, sources)):
+        raise InputError(
+            _("A server is a source by itself. Join its tables with --query, and name no other.")
         )
     first = (
         Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
@@ -149,6 +157,7 @@ def _write_run_file(
             table = load(source, options, local)
         lang = options.lang or table.lang
         held.enter_context(speaking(lang))
+        table = with_held_out(table, options, local)
         task = Task.of(table, options, batch.positive, in_batch=batch is not _ALONE)
         training = Training(task, options, local, lambda step: progress(step.say(lang)))
         settings: dict[str, Any] = {
@@ -229,6 +238,11 @@ def source_identity(
 
     `results` is the folder that holds the run's own.
     """
+    if len(sources := listed_sources(source)) > 1:
+        own = [source_identity(each, options, results, subset) for each in sources]
+        return Identity(
+            *(hashlib.sha256("".join(ids).encode()).hexdigest()[:32] for ids in zip(*own, strict=True))
+        )
     if not _is_named(source):
         return Identity(uuid.uuid4().hex, uuid.uuid4().hex)
 
@@ -251,6 +265,8 @@ def _name(source: Source, options: Options) -> str:
 def _shown(source: Source, options: Options) -> str | None:
     if source is None:
         return None
+    if len(sources := listed_sources(source)) > 1:
+        return ", ".join(str(_shown(each, options)) for each in sources)
     if address := address_of(source):
         return address.shown
     return str(source) if _is_named(source) else source_name(source, options)

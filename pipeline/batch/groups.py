@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
 from ..errors import InputError, speaking
 from ..limits import MAX_GROUPS
-from ..load import describe, load, source_files, source_name
+from ..load import load, source_files, source_name
 from ..load.cells.spellings import in_natural_order, one_spelling, settle
 from ..load.fields import literal_path
+from ..load.part import part_of
 from ..load.roles.amounts import AMOUNTS
 from ..load.roles.choices import named_by
 from ..load.table import Column, Table
@@ -91,6 +91,8 @@ def _divided(whole: Table, by: str, options: Options, local: DuckDB) -> Table:
     by = match_column(by, [column.name for column in whole.columns])
     # Checks the options against the table, so that a mistake is told once and not for each group.
     Training(Task.of(whole, options), options, local, lambda _step: None)
+    if options.holdout_by is not None:
+        match_column(str(options.holdout_by), [column.name for column in whole.columns])
     columns = (replace(column, reason=_DIVIDES) if column.name == by else column for column in whole.columns)
     return replace(whole, columns=tuple(columns), facts={**whole.facts, "by": by})
 
@@ -166,33 +168,13 @@ def _refuse_unlabelled(whole: Table, _local: DuckDB) -> Table:
 
 
 def _load_group(whole: Table, clean_rows: exp.Table, number: int, local: DuckDB) -> Table:
-    """The group's own values and figures, under the kinds and roles of the whole table."""
-    columns = whole.columns
-    named = [exp.column(_cell(place)).as_(column.name, quoted=True) for place, column in enumerate(columns)]
+    cells: dict[str, exp.Expr] = {
+        column.name: exp.column(_cell(place)) for place, column in enumerate(whole.columns)
+    }
     own = exp.select("*").from_(clean_rows).where(exp.column("group_number").eq(number))
-    count, weight = map(whole.with_role, AMOUNTS)
-    decided = Options(
-        target=whole.target.name,
-        count=count.name if count else None,
-        weight=weight.name if weight else None,
-        numeric=[whole.target.name] if whole.target.kind == "numeric" else [],
-        use=[column.name for column in whole.features],
-        ignore=[column.name for column in columns if column.role == "ignored"],
-        categorical=[column.name for column in columns if column.kind == "categorical"],
-    )
-    rows = exp.select(*named).from_(own.subquery("own_rows"))
-    group = describe(local, rows, [(column.name, column.storage) for column in columns], decided)
+    group = part_of(whole, local, own, cells)
     return replace(
         group,
-        columns=tuple(
-            replace(column, reason=first.reason, reading=_reading(first, column))
-            for column, first in zip(group.columns, columns, strict=True)
-        ),
         notices=tuple(_("Whole table: {notice}", notice=each) for each in whole.notices),
         facts={**whole.facts, **group.facts, "table_rows": str(whole.row_count)},
     )
-
-
-def _reading(in_whole: Column, in_group: Column) -> dict[str, Any]:
-    """A group's numeric target may lie far from the whole table's centre."""
-    return {key: in_group.reading[key] if key == "centre" else how for key, how in in_whole.reading.items()}

@@ -39,14 +39,14 @@ for command in (batch, *STUDY_COMMANDS):
 
 
 @gaintree.command(**described(_("Learn a tree from a file, a database, or - for standard input.")))
-@click.argument("source")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @flags.training
-def run(source: str, **options: Any) -> None:
+def run(sources: tuple[str, ...], **options: Any) -> None:
     from ..report.terminal.lines import show
     from ..report.terminal.summary import summary
 
     with progress() as step:
-        result = api.run_quietly(source, Options(**options), step)
+        result = api.run_quietly(sources, Options(**options), step)
     with result:
         # `make sql` finds the latest run through this file.
         if note := os.environ.get("GAINTREE_LATEST"):

@@ -54,7 +54,11 @@ prefix = _flags(
 )
 reading = _flags(
     click.option("--table", metavar="NAME", help=say(_("The table to read from a database."))),
-    click.option("--query", metavar="SQL", help=say(_("A query to read from a database."))),
+    click.option(
+        "--query",
+        metavar="SQL",
+        help=say(_("A query of a database, or of files, each a table under its stem.")),
+    ),
     click.option("--sheet", metavar="NAME", help=say(_("The sheet to read from a workbook."))),
     click.option(
         "--encoding", metavar="NAME", help=say(_("The text's encoding, such as gbk. Default: detected."))
@@ -88,6 +92,7 @@ training = _flags(
     _columns("use", _("Bring back a column that was set aside.")),
     _columns("categorical", _("Read a column as categories.")),
     _columns("numeric", _("Read a column as numbers.")),
+    _listed("derive", "NAME=EXPR", _("Add a column that is computed from the row, in DuckDB's SQL.")),
     _listed("ordinal", "COL=A,B,C", _("Put a column's values in order. Only neighbours then share a side.")),
     _listed(
         "bands", "COL=25,35", _("Make a number into ordered bands, each up to and including one of these.")
@@ -135,6 +140,10 @@ training = _flags(
         help=say(_("Folds to cross-validate; 0 for none. Default: 5, from 101 to 100,000 rows.")),
     ),
     click.option("--test", metavar="FILE", help=say(_("Held-out rows to measure accuracy on."))),
+    click.option("--holdout", metavar="P%", help=say(_("Hold this share of the rows out, as test rows."))),
+    click.option(
+        "--holdout-by", metavar="COL", help=say(_("Hold out the latest rows by this column. Default: 20%."))
+    ),
     click.option(
         "--segments", type=int, metavar="N", help=say(_("Tell N findings, where so many are above average."))
     ),

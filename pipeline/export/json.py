@@ -26,6 +26,7 @@ def tree_json(tree: Tree) -> str:
         "attributes": [
             {"name": attribute.name, "kind": attribute.kind}
             | ({"values": attribute.values} if attribute.is_categorical else {})
+            | ({"derived": attribute.derived} if attribute.derived else {})
             for attribute in tree.attributes
         ],
         "nodes": [_node(tree, node) for node in (~tree.pruned).nonzero()[0].tolist()],

@@ -52,6 +52,11 @@ class Field:
     dictionary: tuple[str, ...] = ()
     # How text was turned into numbers or dates, starting with what the format states.
     reading: Mapping[str, Any] = field(default_factory=dict)
+    # Of a derived column: where it comes from, in words, and the columns that it rests on.
+    origin: Message | None = None
+    made_from: frozenset[str] = frozenset()
+    # Of text for a user's own SQL: the values into which `value` merges the spellings.
+    merged_values: tuple[str, ...] = ()
     # The user hears of these two only if the column is used, since they may quote its cells.
     notices: tuple[Message, ...] = ()
     fault: Message | None = None
@@ -112,7 +117,7 @@ class Intake:
         for column in self.fields:
             if column.name in used:
                 column.check()
-                self.notices += column.notices
+                self.notices += [notice for notice in column.notices if notice not in self.notices]
 
 
 @dataclass(frozen=True)

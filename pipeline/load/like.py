@@ -16,6 +16,8 @@ from .cells import spellings
 from .cells.categories import as_text, coding, decoded, trimmed
 from .cells.interpret import Wish, interpret, interpret_alone
 from .cells.matching import values_of_cells
+from .derive.asked import check_values
+from .derive.derivation import Derivation, source_columns
 from .fields import Field, Intake, Request, try_cast
 from .formats.extras import drop_empty_columns
 from .roles.amounts import AMOUNTS, keep_amounts, sizes
@@ -52,6 +54,7 @@ def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
 
 def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[StoredColumn] | None:
     """The training columns that a file with no header would hold."""
+    columns = _of_the_source(columns)
     for absent in ((*roles, *amounts) for amounts in ((), AMOUNTS) for roles in _MAY_BE_ABSENT):
         expected = [column for column in columns if column.role not in absent]
         if len(expected) == width:
@@ -59,17 +62,37 @@ def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[Store
     return None
 
 
+def _of_the_source(columns: Sequence[StoredColumn]) -> list[StoredColumn]:
+    """The training file's own. What a derived column needs takes that column's role."""
+    roles = {
+        name: column.role
+        for role in ("target", "feature")
+        for column in columns
+        if column.role == role and (derivation := Derivation.of(column.reading))
+        for name in derivation.inputs
+    }
+    return [
+        column._replace(role=roles.get(name, "ignored")) if column.role == "ignored" else column
+        for column in columns
+        for name, derivation in [(column.attribute.name, Derivation.of(column.reading))]
+        if derivation is None or name in derivation.inputs
+    ]
+
+
 def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request) -> Table:
     local, need_target = request.local, not request.keep_every_row
     needed = [c for c in columns if c.role == "feature" or (c.role == "target" and need_target)]
     if intake.facts.get("header") == "no":
         _name_by_position(intake, columns, request)
-    elif {c.name for c in intake.fields if c.unnamed}.isdisjoint(c.attribute.name for c in needed):
+    elif {c.name for c in intake.fields if c.unnamed}.isdisjoint(
+        c.attribute.name for c in source_columns(needed, columns)
+    ):
         drop_empty_columns(intake, local)
     originals = tuple(intake.fields)
     if need_target:
-        needed += [c for c in columns if c.role in AMOUNTS and _has(intake, c.attribute, columns)]
-    intake.fields = [_find(intake, column.attribute, columns, request) for column in needed]
+        needed += [c for c in columns if c.role in AMOUNTS and can_read(intake, c, columns)]
+    inputs: dict[str, exp.Expr] = {}
+    intake.fields = [_field_for(intake, column, columns, request, inputs) for column in needed]
     read: dict[int, Column] = {}
     if need_target:
         read, row_count = _read_target_and_amounts(intake, needed, request)
@@ -119,6 +142,59 @@ def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request)
     )
 
 
+def can_read(intake: Intake, column: StoredColumn, columns: Sequence[StoredColumn]) -> bool:
+    """Whether the file has the column, or what it is derived from."""
+    inputs = source_columns([column], columns)
+    return _has(intake, column.attribute, columns) or all(
+        _has(intake, each.attribute, columns) for each in inputs
+    )
+
+
+def _field_for(
+    intake: Intake,
+    column: StoredColumn,
+    columns: Sequence[StoredColumn],
+    request: Request,
+    inputs: dict[str, exp.Expr],
+) -> Field:
+    """A derived column is computed, unless the file has it in place of its inputs. `inputs` are read once."""
+    attribute, derivation = column.attribute, Derivation.of(column.reading)
+    own = derivation.input_columns(columns) if derivation else []
+    lacks_inputs = not all(_has(intake, each.attribute, columns) for each in own)
+    if derivation is None or (lacks_inputs and _has(intake, attribute, columns)):
+        return _find(intake, attribute, columns, request)
+    for each in own:
+        if each.attribute.name not in inputs:
+            inputs[each.attribute.name] = _input(intake, each, columns, request)
+    derived = derivation.field(attribute.name, attribute.storage, inputs, request.local.dialect)
+    check_values(request.local, intake.rows, derived)
+    return derived
+
+
+def _input(
+    intake: Intake, trained: StoredColumn, columns: Sequence[StoredColumn], request: Request
+) -> exp.Expr:
+    """The clean cell that an expression sees."""
+    attribute, local = trained.attribute, request.local
+    alone = Intake(intake.rows, [_find(intake, attribute, columns, request)], intake.facts, intake.notices)
+    if not attribute.is_categorical:
+        _check_typed_percentages(alone, [trained], local)
+        if alone.fields[0].storage == "text":
+            interpret(alone, request, {attribute.name: Wish(attribute.kind, True, trained.reading)})
+    alone.tell_about(alone.names)
+    [column] = alone.fields
+    if not attribute.is_categorical:
+        return _unprofiled(column, trained).value
+    if not attribute.values:
+        return trimmed(
+            replace(column, value=as_text(column), written=column.written or trained.reading["written"])
+        )
+    [profile] = profile_categories(local, intake.rows, [column], True)
+    if not profile.is_complete:
+        profile = _near_training_values(local, intake, column, trained)
+    return _categories(local, column, trained, profile, False).value
+
+
 def _check_typed_percentages(intake: Intake, needed: Sequence[StoredColumn], local: DuckDB) -> None:
     """A typed 50 is more likely 50% than the 5000% that it would be taken for."""
     rates = [
@@ -149,7 +225,7 @@ def _name_by_position(intake: Intake, columns: Sequence[StoredColumn], request: 
                 "a header that names them.",
                 source=request.label,
                 n=len(intake.fields),
-                expected=len(columns),
+                expected=len(_of_the_source(columns)),
             )
         )
     intake.fields = [

@@ -14,6 +14,8 @@ from ..messages import sentences
 from ..names import match_column
 from ..options import Options, Source
 from .cells.interpret import Wish, interpret
+from .derive.asked import add_derived
+from .derive.derivation import source_columns
 from .fields import Field, Intake, Request
 from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
@@ -33,6 +35,7 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
         with speaking(intake.language(options)), _hinting(intake):
             drop_empty_columns(intake, local)
             typist = Typist(intake, request)
+            add_derived(local, intake, options, typist)
             choices = find_amounts(local, intake, options, typist)
             all_rows = intake.rows
             choices, labels = find_labels(local, intake, choices, options, typist)
@@ -58,7 +61,8 @@ def load_like(
     if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
         from .formats.workbook import held_out_sheet
 
-        needed = [column.attribute.name for column in columns if column.role in ("feature", "target")]
+        used = [column for column in columns if column.role in ("feature", "target")]
+        needed = [column.attribute.name for column in source_columns(used, columns)]
         sheet = held_out_sheet(files[0], training_facts, needed, request)
         request = replace(request, options=replace(options, sheet=sheet))
     with _blaming_the_source(request):
@@ -71,7 +75,8 @@ def _wish(column: Field, choices: Choices) -> Wish | None:
     """How a column's text is to be typed. None leaves it as it is."""
     if column.storage != "text" or column.name == choices.target or column.name in choices.categorical:
         return None
-    if column.name in choices.ignore or (column.declared_role and not choices.option_for(column.name)):
+    is_passed_over = column.declared_role or column.name in choices.behind_target
+    if column.name in choices.ignore or (is_passed_over and not choices.option_for(column.name)):
         return Wish(column.declared, optional=True) if column.written else None
     if column.name in choices.numeric:
         return Wish("numeric", forgiving=True)

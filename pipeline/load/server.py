@@ -1,16 +1,16 @@
 """A table or query in PostgreSQL or Spark, profiled where it is."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlglot import TokenType, exp
-from sqlglot.dialects import Dialect
-from sqlglot.errors import TokenError
+from sqlglot import exp
 
 from ..engines.server import Server, SourceColumn
 from ..errors import InputError
 from ..messages import _
 from ..names import unique_names
 from ..options import Options
+from .query import users_subquery
 from .roles.decide import describe
 from .table import Table
 
@@ -25,7 +25,12 @@ def load_from_server(server: Server, options: Options) -> Table:
     rows = server.hold(
         source, [exp.alias_(_cell(column), name, quoted=True) for name, column in named.items()]
     )
-    table = describe(server, rows, [(name, column.storage) for name, column in named.items()], options)
+    types = [(name, column.storage) for name, column in named.items()]
+    table = describe(server, rows, types, options, is_source=True)
+    cells = {name: column.cell for name, column in named.items()}
+    derived = {
+        column.name: _over(cells, column.value) for column in table.columns if column.attribute.derived
+    }
     zoned = {name for name, column in named.items() if _has_zone(column)}
     return replace(
         table,
@@ -35,8 +40,12 @@ def load_from_server(server: Server, options: Options) -> Table:
         ),
         facts={"format": server.dialect, **table.facts},
         server_rows=users_name,
-        server_cells={name: column.cell for name, column in named.items()},
+        server_cells=cells | derived,
     )
+
+
+def _over(cells: Mapping[str, exp.Expr], value: exp.Expr) -> exp.Expr:
+    return value.transform(lambda node: cells[node.name].copy() if isinstance(node, exp.Column) else node)
 
 
 def _source(server: Server, options: Options) -> tuple[exp.Expr, exp.Expr]:
@@ -52,26 +61,12 @@ def _source(server: Server, options: Options) -> tuple[exp.Expr, exp.Expr]:
     if options.table is not None and options.query is not None:
         raise InputError(_("Give --table or --query, not both."))
     if options.query is not None:
-        source = _subquery(options.query, server.dialect)
+        source = users_subquery(options.query, server.dialect)
     elif options.table is not None:
         source = server.find_table(options.table)
     else:
         raise InputError(_("Say what to read from {engine}, with --table or --query.", engine=server.title))
     return source, source
-
-
-def _subquery(query: str, dialect: str) -> exp.Expr:
-    """The user's own text, which only the server is fit to parse, less any closing semicolon or comment."""
-    try:
-        tokens = Dialect.get_or_raise(dialect).tokenize(query)
-    except TokenError as error:
-        raise InputError(_("--query has a quote or a comment that is not closed.")) from error
-    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
-        tokens.pop()
-    if not tokens or any(token.token_type == TokenType.SEMICOLON for token in tokens):
-        raise InputError(_("--query takes one SELECT statement."))
-    alias = exp.TableAlias(this=exp.to_identifier("source_rows"))
-    return exp.Subquery(this=exp.Var(this=query[: tokens[-1].end + 1]), alias=alias)
 
 
 def _has_zone(column: SourceColumn) -> bool:

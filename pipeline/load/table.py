@@ -22,6 +22,8 @@ def stored_attribute(
 ) -> Attribute:
     """The attribute of a column, from what the run file holds of it."""
     attribute = Attribute(name, kind, storage, tuple(values), missing > 0, reading.get("whole_values"))
+    if derived := reading.get("derived"):
+        attribute = replace(attribute, derived=derived["sql"], is_clock="clock" in reading)
     if bands := reading.get("bands"):
         attribute = replace(attribute, bands=tuple(bands), is_ordered=True)
         return replace(attribute, values=band_names(attribute))
@@ -77,6 +79,11 @@ class Table:
     server_cells: Mapping[str, exp.Expr] = field(default_factory=dict)
     # Of a file to predict: all of its columns, for their cells as the file has them.
     originals: tuple[Field, ...] = ()
+    # Of training rows: those that judge the tree, as `validation` or `test`.
+    held_out: Mapping[str, "Table"] = field(default_factory=dict)
+
+    def named(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
 
     @property
     def target(self) -> Column:
@@ -99,7 +106,8 @@ class Table:
         """With no header to go by, that of the labels."""
         if self.facts.get("header") == "no":
             return table_language(["".join(self.target.values)])
-        return table_language([column.name for column in self.columns], self.target.name)
+        names = [column.name for column in self.columns if "derived" not in column.reading]
+        return table_language(names, self.target.name)
 
     @property
     def scored_columns(self) -> tuple[Column, ...]:

@@ -25,6 +25,8 @@ class Attribute:
     is_ordered: bool = False  # only neighbouring values may share a side
     # The thresholds that make a number into ordered bands, which `values` then names.
     bands: tuple[float, ...] = ()
+    is_clock: bool = False  # its numbers are the seconds since midnight
+    derived: str | None = None  # the SQL that computes it from the row, in DuckDB's dialect
 
     @property
     def is_categorical(self) -> bool:

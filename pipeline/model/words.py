@@ -1,5 +1,6 @@
 """Conditions in words."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
@@ -19,6 +20,9 @@ MOST_VALUES = 12
 
 def threshold_text(attribute: Attribute, threshold: float) -> str:
     """A threshold as the column's own values are written."""
+    if attribute.is_clock:
+        minutes, seconds = divmod(math.floor(threshold), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
     if attribute.kind != "date":
         return number_text(threshold)
     microseconds = round(threshold * 1e6)

@@ -1,17 +1,14 @@
 """The order of a run's work."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from ..count.packing import Packing
 from ..engines.duckdb import DuckDB
-from ..load import load_like
-from ..load.table import StoredColumn, Table
 from ..messages import Message, _
 from ..model.reasons import ClassTie, Growth
 from ..model.tree import Tree
-from ..options import Options, Source
+from ..options import Options
 from ..score.evaluate import reaching_nodes
 from ..score.findings import HeldOut, findings
 from ..score.giveaways import giveaway_notice, giveaways
@@ -27,6 +24,7 @@ from ..store.rows import store_rows
 from ..store.steps import StepWriter
 from ..store.targets import target_facts
 from .forest import Forest, Learned
+from .held_out import held_out_tables
 from .judging import Judging
 from .task import Task
 
@@ -38,27 +36,9 @@ class Training:
         self._task, self._table, self._local, self._progress = task, task.table, local, progress
         self.notices, self.messages = list(task.table.notices), MessageWriter()
         self._segments = options.segments
-        sources = {"validation": options.validation, "test": options.test}
-        self._held_out = {
-            name: self._load_held_out(name, source, options)
-            for name, source in sources.items()
-            if source is not None
-        }
+        self._held_out = held_out_tables(task.table)
         self._packing, self._method = Packing(task.table, task.target), task.method()
         self._steps = StepWriter(local, task.table, task.target)
-
-    def _load_held_out(self, name: str, source: Source, options: Options) -> Table:
-        columns = [
-            StoredColumn(each.attribute, each.role, dict(each.reading)) for each in self._table.columns
-        ]
-        options = replace(options, table=None, query=None, sheet=None)
-        table = load_like(
-            source, columns, options, self._local, need_target=True, training_facts=self._table.facts
-        )
-        self.notices += [
-            _("{about}: {message}", about=f"--{name}", message=notice) for notice in table.notices
-        ]
-        return table
 
     def run(self) -> dict[str, Any]:
         """Fill the run file's tables, and return the settings that were in force."""

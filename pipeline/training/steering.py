@@ -1,6 +1,7 @@
 """--ordinal, --bands and --first: what the user knows of the attributes, and wants of the tree's top."""
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -43,6 +44,11 @@ def with_orders_and_bands(table: Table, options: Options, *, may_lack_values: bo
         column.name: in_order(column, order, may_lack_values=True)
         for column in table.features
         if (order := column.reading.get("order"))
+    }
+    changed |= {
+        column.name: replace(in_order(column, listed, may_lack_values=True), reading=column.reading)
+        for column in table.features
+        if (listed := column.reading.get("listed"))
     }
     for name, values in options.ordinal.items():
         column = table.features[feature_named(table, name, "--ordinal")]
@@ -93,7 +99,18 @@ def in_order(column: Column, wanted: Sequence[str], *, may_lack_values: bool) ->
 
 
 def threshold_given(attribute: Attribute, text: str, option: str) -> float:
-    """A number, or a date as seconds since 1970."""
+    """A number, a date as seconds since 1970, or a time of day as seconds since midnight."""
+    if attribute.is_clock:
+        if time := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?", text):
+            return float(int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3] or 0))
+        raise InputError(
+            _(
+                "{option} takes a time such as 08:30 for {name!q}; got {given!q}.",
+                option=option,
+                name=attribute.name,
+                given=text,
+            )
+        )
     with suppress(ValueError):
         if attribute.kind != "date" and math.isfinite(float(text)):
             return float(text)

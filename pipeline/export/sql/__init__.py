@@ -6,17 +6,18 @@ Its first steps read the columns that the tree asks about as `predict` would. Th
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import count, zip_longest
 
 from sqlglot import Dialect, exp
 
 from ...errors import InputError
+from ...load.derive.derivation import Derivation, source_columns
 from ...load.table import StoredColumn
 from ...messages import _
-from ...model.attribute import Storage
+from ...model.attribute import Attribute, Storage
 from ...model.tree import Tree
 from ...score.dialects import DIALECTS
-from ...score.questions import Questions, Step, asked_about
+from ...score.questions import Questions, Step, asked_about, case
 from ...score.route import route
 from ...score.scoring import (
     answer_names,
@@ -61,7 +62,7 @@ def tree_sql(
     source, cells = _table(table, dialect), (RawDuckDB if raw else ENGINES[dialect])(dialect)
     needed = asked_about(tree)
     asked = [column for column in columns if column.attribute.name in needed]
-    clean_tree, working = _reading(tree, asked, cells, source, stem)
+    clean_tree, working = _reading(tree, asked, columns, cells, source, stem)
 
     questions = Questions(clean_tree, dialect)
     if tree.missing != "spread" or not tree.is_split[0]:
@@ -73,29 +74,70 @@ def tree_sql(
     answers["node"] = node_sql(questions)
     answers = {name: answers[answer] for answer, name in names.items()}
     query = select(cells.shape, questions, source, working, answers)
-    comment = header(tree.target.name, asked, dialect, raw)
+    comment = header(tree.target.name, source_columns(asked, columns), dialect, raw)
     return comment + query.sql(dialect, copy=False, pretty=True, max_text_width=120)
 
 
 def _reading(
-    tree: Tree, asked: Sequence[StoredColumn], cells: Cells, table: exp.Table, stem: str
+    tree: Tree,
+    asked: Sequence[StoredColumn],
+    columns: Sequence[StoredColumn],
+    cells: Cells,
+    table: exp.Table,
+    stem: str,
 ) -> tuple[Tree, Working]:
     """The steps that make clean columns, and the tree with those for its attributes."""
-    clean, chains = {}, []
     storages: dict[str, Storage] = {}
-    for number, column in enumerate(asked, 1):
-        attribute, storage = column.attribute, _clean_storage(column)
-        hint = re.sub(r"\W", "_", attribute.name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-        name = f"{stem}{number}_{hint}"
-        chains.append(_column_steps(cells, cells.column(attribute.name, table), column, name))
-        storages |= {each: storage for step in chains[-1] for each in step}
-        clean[attribute.name] = replace(attribute, name=name, storage=storage)
+    numbers = count(1)
+
+    def working(column: StoredColumn) -> Attribute:
+        hint = (
+            re.sub(r"\W", "_", column.attribute.name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+        )
+        name = f"{stem}{next(numbers)}_{hint}"
+        storages[name] = _clean_storage(column)
+        return replace(column.attribute, name=name, storage=storages[name])
+
+    def read(column: StoredColumn, name: str) -> list[Step]:
+        chain = _column_steps(cells, cells.column(column.attribute.name, table), column, name)
+        storages.update({each: storages[name] for step in chain for each in step})
+        return chain
+
+    clean = {column.attribute.name: working(column) for column in asked}
+    chains, derived, inputs = [], Step(), Step()
+    for column in asked:
+        name, derivation = clean[column.attribute.name].name, Derivation.of(column.reading)
+        if derivation is None:
+            chains.append(read(column, name))
+            continue
+        for each in derivation.input_columns(columns):
+            if each.attribute.name not in inputs:
+                cell = exp.column(working(each).name, quoted=True)
+                chains.append(read(each, cell.name))
+                is_truth = each.attribute.storage == "boolean"
+                inputs[each.attribute.name] = cell.eq(exp.convert("true")) if is_truth else cell
+        derived[name] = _derived(cells, derivation.value(inputs, cells.name), column)
     steps = [
         {name: value for step in together for name, value in step.items()}
         for together in zip_longest(*chains, fillvalue=Step())
     ]
     attributes = tuple(clean.get(attribute.name, attribute) for attribute in tree.attributes)
-    return replace(tree, attributes=attributes), Working(steps, storages, stem)
+    return replace(tree, attributes=attributes), Working(
+        [*steps, derived] if derived else steps, storages, stem
+    )
+
+
+def _derived(cells: Cells, value: exp.Expr, column: StoredColumn) -> exp.Expr:
+    """An expression's value, in the form of a clean column."""
+    for literal in list(value.find_all(exp.Literal)):
+        if literal.is_string and "${" in literal.name:
+            literal.replace(cells.dialect.text(literal.name))
+    storage = column.attribute.storage
+    if storage == "boolean":
+        return case([(value, exp.convert("true")), (exp.not_(value), exp.convert("false"))])
+    if storage == "number":
+        return cells.without_nan(exp.cast(value, exp.DType.DOUBLE))
+    return cells.text(value) if storage == "text" else value
 
 
 def _clean_storage(column: StoredColumn) -> Storage:

@@ -20,10 +20,17 @@ WHOLE_NUMBERS_IN_A_DOUBLE = 2**53
 
 
 def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
-    """Steps that end in the column `name`: a training value, NULL if missing, or a word for unseen."""
+    """Steps that end in the column `name`: a training value, NULL if missing, or a word for unseen.
+
+    For an expression's input, a value that training never saw keeps its own text.
+    """
     attribute, reading = column.attribute, column.reading
     values, literal = attribute.values, cells.dialect.text
     is_written = _is_written(column)
+    if not values:
+        own = stripped(cells, cells.text(cell)) if is_written else cells.text(cell)
+        marks = [cells.in_ascii(mark) for mark in spellings.MISSING]
+        return [{name: case([(own.isin(*marks), exp.Null())], own.copy()) if is_written else own}]
     text = exp.column(f"{name}_text", quoted=True)
     seen = {spellings.strip(spelling): value for spelling, value in reading.get("spellings", {}).items()}
     merged = {spelling: value for spelling, value in seen.items() if value not in (None, spelling)}
@@ -53,7 +60,7 @@ def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str
     matches += [_only_if(is_typed, match) for match in _typed_matches(cells, text, values)]
 
     is_missing = _is_missing(cells, text, is_typed, column)
-    unseen = literal(unused_name("(unseen)", values))
+    unseen = text.copy() if column.role == "input" else literal(unused_name("(unseen)", values))
     found = [match for match in matches if match is not None]
     other = exp.Coalesce(this=found[0], expressions=[*found[1:], unseen]) if found else unseen
     return [*steps, {name: case([(is_among(text, values), text.copy()), (is_missing, exp.Null())], other)}]

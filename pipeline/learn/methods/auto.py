@@ -38,7 +38,7 @@ class Auto(Id3):
         """The shortest number, or the roundest time, that parts the same rows."""
         if not math.isfinite(upper - lower) or lower == upper or attribute.storage == "date":
             return middle
-        if attribute.kind == "date":
+        if attribute.kind == "date" or attribute.is_clock:
             tried = [round(at / unit) * float(unit) for unit in _SECONDS_IN_UNITS for at in (middle, lower)]
         else:
             coarsest = -math.ceil(math.log10(max(abs(lower), abs(upper)))) - 1

@@ -53,10 +53,12 @@ def interpret(intake: Intake, request: Request, wishes: Mapping[str, Wish]) -> N
 
 
 def interpret_alone(intake: Intake, request: Request, column: Field, wish: Wish) -> Field:
-    """One column typed. Where its decimal mark is in doubt, the first rows of the others may show it."""
+    """One column typed. Where a mark or an order is in doubt, the first rows of the others may show it."""
     [own] = count_shapes(request.local, intake.rows, [column])
     shapes = {column.name: own}
-    if own.decimal_mark is None and numbers.depends_on_mark(own.numbers):
+    if (own.decimal_mark is None and numbers.depends_on_mark(own.numbers)) or dates.depends_on_order(
+        own.dates
+    ):
         others = [each for each in intake.fields if each.written and each.storage == "text"]
         found = count_shapes(request.local, first_rows(intake.rows), others)
         shapes = dict(zip((each.name for each in others), found, strict=True)) | shapes

@@ -7,12 +7,14 @@ import re
 import shutil
 import sys
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from ...errors import InputError
 from ...messages import Message, _, verbatim
-from ...options import Options, Source
+from ...names import fold
+from ...options import Options, Source, listed_sources
 from ...text import folder_name, printable
 from ..fields import Intake, Request
 from .delimited import read_delimited
@@ -46,7 +48,13 @@ def _is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _is_list(source: Source) -> bool:
+    return listed_sources(source)[0] is not source
+
+
 def source_label(source: Source) -> Message:
+    if _is_list(source):
+        return _("{values}", values=[*map(source_label, source)])
     if not _is_path(source):
         return _("the frame")
     return _("standard input") if source == "-" else verbatim(printable(os.fspath(source)))
@@ -54,6 +62,7 @@ def source_label(source: Source) -> Message:
 
 def source_name(source: Source, options: Options) -> str:
     """A name for the source's results, fit to be a folder's name on any system."""
+    source = listed_sources(source)[0]
     if not _is_path(source):
         return "frame"
     if source == "-":
@@ -69,6 +78,8 @@ def source_name(source: Source, options: Options) -> str:
 
 def source_files(source: Source) -> list[Path]:
     """The local files that reading the source would open."""
+    if _is_list(source):
+        return [file for each in source for file in source_files(each)]
     if not _is_path(source) or source == "-" or not os.fspath(source):
         return []
     path = Path(source)
@@ -89,6 +100,40 @@ def source_files(source: Source) -> list[Path]:
 
 
 def open_source(source: Source, request: Request) -> Intake:
+    sources = listed_sources(source)
+    if request.options.query is not None and (len(sources) > 1 or not _is_database(sources[0], request)):
+        return _open_query(sources, request)
+    if len(sources) > 1 and all(map(_is_path, sources)):
+        raise InputError(
+            _("Several sources need a --query that joins them. `gaintree batch` grows a tree for each.")
+        )
+    return _open_one(sources[0] if len(sources) == 1 else source, request)
+
+
+def _is_database(source: Source, request: Request) -> bool:
+    files = source_files(source)
+    try:
+        is_file = len(files) == 1 and files[0].is_file()
+        return is_file and _format(files[0]) in ("duckdb", "sqlite")
+    except OSError as error:
+        raise request.unreadable(error) from error
+
+
+def _open_query(sources: list[Source], request: Request) -> Intake:
+    from .joined import read_query
+
+    _check_options("duckdb" if request.options.sheet is None else "workbook", request)
+    names = [source_name(source, Options()) for source in sources]
+    if twins := [name for name in names if [*map(fold, names)].count(fold(name)) > 1]:
+        raise InputError(_("Two sources would both be the table {name!q}. Rename one.", name=twins[0]))
+    tables = []
+    for name, source in zip(names, sources, strict=True):
+        own = Request(source_label(source), replace(request.options, query=None), request.local)
+        tables.append((name, _open_one(source, own), own))
+    return read_query(tables, request)
+
+
+def _open_one(source: Source, request: Request) -> Intake:
     if not _is_path(source):
         from .frames import read_frame
 

@@ -11,6 +11,7 @@ import duckdb
 from sqlglot import exp
 
 from ...engines.duckdb import DuckDB
+from ...model.attribute import Storage
 from ...model.predicates import double_sql
 from ...names import unique_names
 from ...sql_builder import call, relation
@@ -37,6 +38,10 @@ def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence
         for name, given, column in zip(unique_names(names), names, types, strict=True)
     ]
     return Intake(rows, fields, {"format": format_})
+
+
+def storage_of(type_name: str) -> Storage | None:
+    return _field("", exp.null(), type_name).storage
 
 
 def _field(name: str, cell: exp.Expr, type_name: str) -> Field:

@@ -7,8 +7,10 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...messages import Message, _
+from ...model.settings import TEXTBOOK_ROWS
 from ...names import find_name, match_column
 from ...options import Options
+from ..derive.times import part_names
 from ..fields import Field, Intake
 from ..table import Role
 
@@ -26,11 +28,17 @@ class Choices:
     prefer: frozenset[str]
     count: str | None
     weight: str | None
+    behind_target: frozenset[str]  # what a derived target is computed from
 
     @classmethod
     def match(cls, options: Options, intake: Intake) -> Self:
+        def named(name: str) -> str:
+            """The parts of dates are yet to be made."""
+            part = None if name in intake.names else find_name(name, part_names(intake.names))
+            return part or match_column(name, intake.names)
+
         ignore, use, categorical, numeric = (
-            frozenset(match_column(name, intake.names) for name in given)
+            frozenset(map(named, given))
             for given in (
                 options.ignore,
                 (*options.use, *options.bands),
@@ -51,6 +59,7 @@ class Choices:
             each
             for each in intake.fields
             if each.name not in {*ignore, count, weight} and each.declared_role in (None, "target")
+            if not each.origin
         ]
         declared = [column for column in fields if column.declared_role == "target"]
         if options.target is not None:
@@ -59,7 +68,8 @@ class Choices:
             target, reason = declared[-1].name, _("the file declares it the class")
         else:
             target, reason = (fields or intake.fields)[-1].name, LAST_COLUMN
-        return cls(target, reason, ignore, use, categorical, numeric, prefer, count, weight)
+        behind_target = intake.named(target).made_from
+        return cls(target, reason, ignore, use, categorical, numeric, prefer, count, weight, behind_target)
 
     def __post_init__(self) -> None:
         counts, weights = (frozenset(filter(None, [name])) for name in (self.count, self.weight))
@@ -90,6 +100,21 @@ class Choices:
                 )
         if self.target in self.ignore:
             raise InputError(_("{name!q} can't be both the target and --ignore.", name=self.target))
+
+    def check_against(self, intake: Intake) -> None:
+        """Once the target is settled and all columns are made."""
+        for name in sorted({*self.ignore, *self.use, *self.categorical, *self.numeric}):
+            match_column(name, intake.names)
+        for column in intake.fields:
+            if self.target in column.made_from and column.name not in self.ignore | self.use:
+                raise InputError(
+                    _(
+                        "{name!q} is computed from the target, {target!q}, and would give it away. To "
+                        "predict it instead, add --target {name!q}.",
+                        name=column.name,
+                        target=self.target,
+                    )
+                )
 
     def role_of(self, name: str) -> Role | None:
         """That of a column which the tree uses, though not to split on."""
@@ -122,6 +147,10 @@ def as_asked(column: Field, choices: Choices) -> Field:
     if column.storage == "boolean":
         return replace(column, storage="number", value=exp.cast(column.value, "int"))
     return column
+
+
+def offers_date_parts(options: Options, cases: int) -> bool:
+    return options.method == "auto" and cases > TEXTBOOK_ROWS
 
 
 def named_by(option: str) -> Message:

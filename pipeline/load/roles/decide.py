@@ -1,6 +1,6 @@
 """Each column's kind and role. For typed columns, the SQL sent from here runs on any engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,17 +12,20 @@ from ...limits import MAX_CELL_BYTES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
 from ...messages import Message, _, at_most, sentences
 from ...model.attribute import Attribute, Kind, Storage
 from ...model.predicates import column_sql
-from ...names import unique_names
+from ...names import fold, unique_names
 from ...options import Options
 from ...sql_builder import fill
 from ..cells.categories import coding, decoded, trimmed
 from ..cells.dates import years_around
 from ..cells.spellings import in_natural_order
+from ..derive.asked import add_derived
+from ..derive.times import as_time_of_day, date_parts
 from ..fields import Field, Intake
+from ..language import table_language
 from ..table import Column, Table
 from . import identifiers
 from .amounts import AMOUNTS, COUNTS_BY_NAME, keep_amounts, recognised_count, sizes
-from .choices import Choices, as_asked, named_by
+from .choices import Choices, as_asked, named_by, offers_date_parts
 from .labels import check_target, find_labels
 from .notices import (
     code_notices,
@@ -48,9 +51,17 @@ _UNUSABLE = _("its type, such as a list or a blob, can't be split")
 
 
 def describe(
-    engine: Engine, rows: exp.Expr, types: Sequence[tuple[str, Storage | None]], options: Options
+    engine: Engine,
+    rows: exp.Expr,
+    types: Sequence[tuple[str, Storage | None]],
+    options: Options,
+    *,
+    is_source: bool = False,
 ) -> Table:
-    """Profile a typed table or query where it is. None stands for a type that a tree can't use."""
+    """Profile a typed table or query where it is. None stands for a type that a tree can't use.
+
+    Only a source gains derived columns. Other rows come from a table that has them already.
+    """
     if len(types) > MAX_COLUMNS:
         raise InputError(
             _("The table has {n:,} columns; the limit is {limit:,}.", n=len(types), limit=MAX_COLUMNS)
@@ -62,10 +73,12 @@ def describe(
     intake = Intake(rows, fields)
     with speaking(intake.language(options)):
         typist = Typist(intake)
+        if is_source:
+            add_derived(engine, intake, options, typist)
         choices, labels = find_labels(
             engine, intake, find_amounts(engine, intake, options, typist), options, typist
         )
-        return decide(engine, intake, choices, labels, options)
+        return decide(engine, intake, choices, labels, options, is_source=is_source)
 
 
 def find_amounts(engine: Engine, intake: Intake, options: Options, typist: Typist) -> Choices:
@@ -89,21 +102,34 @@ def find_amounts(engine: Engine, intake: Intake, options: Options, typist: Typis
 
 
 def decide(
-    engine: Engine, intake: Intake, choices: Choices, labels: Profile, options: Options, by: str | None = None
+    engine: Engine,
+    intake: Intake,
+    choices: Choices,
+    labels: Profile,
+    options: Options,
+    by: str | None = None,
+    *,
+    is_source: bool = True,
 ) -> Table:
     count = intake.named(choices.count).value if choices.count else None
     row_count, cases = (labels.known, None) if count is None else sizes(engine, intake.rows, count)
     intake.fields = [as_asked(column, choices) for column in intake.fields]
-    kinds = {column.name: _kind(column, choices) for column in intake.fields}
-    profiles = _profile(
-        Profiler(engine, intake.rows, options.keep_case, count), intake, kinds, choices, labels, row_count
-    )
+    profiler = Profiler(engine, intake.rows, options.keep_case, count)
+    profile_of = partial(_profile, profiler, choices=choices, labels=labels, row_count=row_count)
+    profiles = profile_of(intake.fields)
     check_target(intake, profiles, choices)
+    profiles |= profile_of(_read_times_of_day(engine, intake, profiles, choices) if is_source else [])
     set_aside = _set_aside(engine, intake, profiles, choices, row_count)
+    has_parts = is_source and offers_date_parts(options, labels.known)
+    parts = _date_parts(engine, intake, choices, set_aside) if has_parts else []
+    profiles |= profile_of(parts)
+    intake.fields += [part for part in parts if _varies(profiles[part.name]) or choices.speaks_of(part)]
+    set_aside |= {part.name: named_by("--ignore") for part in parts if part.name in choices.ignore}
+    choices.check_against(intake)
     intake.tell_about({*intake.names} - {*set_aside})
     columns, unasked_numbers = [], {}
     for column in intake.fields:
-        name, kind, profile = column.name, kinds[column.name], profiles[column.name]
+        name, kind, profile = column.name, _kind(column, choices), profiles[column.name]
         role = choices.role_of(name) or ("ignored" if name in set_aside else "feature")
         decided = Column(
             name=name,
@@ -130,11 +156,12 @@ def decide(
             *choices.categorical,
             *choices.numeric,
         }
-        if not is_asked_for and not column.declared:
-            if kind == "numeric" and role == "feature":
-                unasked_numbers[name] = profile
-            elif not engine.is_remote and not identifiers.is_key_name(name):
-                intake.notices += number_notices(column, profile)
+        if is_asked_for or column.declared or column.origin:
+            continue
+        if kind == "numeric" and role == "feature":
+            unasked_numbers[name] = profile
+        elif not engine.is_remote and not identifiers.is_key_name(name):
+            intake.notices += number_notices(column, profile)
     intake.notices += [*dash_notices(columns), *code_notices(unasked_numbers, labels.known)]
     if options.encoding is None:
         intake.notices += encoding_notices(intake.facts, columns)
@@ -145,9 +172,39 @@ def decide(
         counted_cases=cases,
         filters=tuple(intake.filters),
         columns=tuple(columns),
-        notices=tuple(intake.notices),
+        notices=tuple(dict.fromkeys(intake.notices)),
         facts=intake.facts,
     )
+
+
+def _read_times_of_day(
+    engine: Engine, intake: Intake, profiles: Mapping[str, Profile], choices: Choices
+) -> list[Field]:
+    found = (
+        as_time_of_day(engine, intake.rows, column, profiles[column.name])
+        for column in intake.fields
+        if column.storage in ("text", "other") and column.declared != "categorical"
+        if column.name not in {choices.target, *choices.ignore, *choices.categorical}
+    )
+    times = [column for column in found if column]
+    for column in times:
+        intake.put(column)
+    return times
+
+
+def _date_parts(engine: Engine, intake: Intake, choices: Choices, set_aside: Collection[str]) -> list[Field]:
+    lang, taken = table_language(intake.names, choices.target), set(map(fold, intake.names))
+    return [
+        part
+        for column in intake.fields
+        if _kind(column, choices) == "date" and column.name not in set_aside
+        for part in date_parts(column, lang, engine.dialect)
+        if fold(part.name) not in taken
+    ]
+
+
+def _varies(profile: Profile) -> bool:
+    return profile.finite_range[0] < profile.finite_range[1] or len(profile.values) > 1
 
 
 def _with_range(decided: Column, profile: Profile) -> Column:
@@ -160,7 +217,7 @@ def _with_range(decided: Column, profile: Profile) -> Column:
         return replace(decided, reading=reading)
     if profile.is_whole:
         reading["whole_values"] = int(high - low) + 1
-    if "decimal" in reading and profile.is_whole:
+    if ("decimal" in reading or "derived" in reading) and profile.is_whole:
         value = exp.cast(value, "bigint")
     elif "scale" not in reading and max(-low, high) <= 1:
         reading["scale"] = "fraction"  # 50% may then stand for 0.5
@@ -177,17 +234,18 @@ def _kind(column: Field, choices: Choices) -> Kind:
 
 def _profile(
     profiler: Profiler,
-    intake: Intake,
-    kinds: Mapping[str, Kind],
+    fields: Sequence[Field],
     choices: Choices,
     labels: Profile,
     row_count: int,
 ) -> dict[str, Profile]:
     engine, target = profiler.engine, choices.target
-    profiles = {column.name: Profile(labels.known, None) for column in intake.fields} | {target: labels}
-    usable = [column for column in intake.fields if column.storage and column.name != target]
-    categories = [column for column in usable if kinds[column.name] == "categorical"]
-    numbers = [column for column in usable if kinds[column.name] != "categorical"]
+    profiles = {
+        column.name: labels if column.name == target else Profile(labels.known, None) for column in fields
+    }
+    usable = [column for column in fields if column.storage and column.name != target]
+    categories = [column for column in usable if _kind(column, choices) == "categorical"]
+    numbers = [column for column in usable if _kind(column, choices) != "categorical"]
     if engine.is_remote:
         ignored = [column for column in categories if column.name in choices.ignore]
         undecided = [each for each in categories if each not in ignored and not choices.option_for(each.name)]
@@ -197,12 +255,12 @@ def _profile(
     found += profiler.numbers(numbers)
     profiles.update(zip((column.name for column in categories + numbers), found, strict=True))
     if row_count <= _MOST_ROWS_TO_COUNT_DISTINCT:
-        numbers += [intake.named(target)] if target in choices.numeric else []
+        numbers += [column for column in fields if column.name == target and target in choices.numeric]
     else:
         numbers = [
             column for column in numbers if identifiers.may_be_numbering(column, profiles[column.name])
         ]
-    for column, distinct in zip(numbers, count_distinct(engine, intake.rows, numbers), strict=True):
+    for column, distinct in zip(numbers, count_distinct(engine, profiler.rows, numbers), strict=True):
         profiles[column.name] = replace(profiles[column.name], distinct=distinct)
     return profiles
 
@@ -219,10 +277,8 @@ def _set_aside(
         # A named key is one for each row of the table, however many cases the row stands for.
         is_key = is_index or identifiers.is_key_name(name)
         as_key = replace(profile, known=min(profile.known, row_count)) if is_key else profile
-        if name in choices.ignore:
-            reasons[name] = named_by("--ignore")
-        elif column.storage is None:
-            reasons[name] = _UNUSABLE
+        if reason := _ruled_out(column, choices):
+            reasons[name] = reason
         elif choices.role_of(name) or choices.option_for(name):
             continue
         elif column.declared_role:
@@ -240,6 +296,18 @@ def _set_aside(
         raise InputError(_nothing_to_learn_from(choices.target, reasons, intake))
     # Where no other feature is left, a column that looks like row numbers is taken for a measurement.
     return reasons if len(reasons) + len(numberings) == others else reasons | numberings
+
+
+def _ruled_out(column: Field, choices: Choices) -> Message | None:
+    """Why a column is no feature, whatever its values."""
+    name = column.name
+    if name in choices.ignore:
+        return named_by("--ignore")
+    if column.storage is None:
+        return _UNUSABLE
+    if name in choices.use or choices.role_of(name):
+        return None
+    return _("the target is computed from it") if name in choices.behind_target else None
 
 
 def _unique_text(column: Field, profile: Profile) -> Message | None:
@@ -275,6 +343,8 @@ def _reason(column: Field, kind: Kind, choices: Choices, options: Options) -> Me
         return COUNTS_BY_NAME if options.count is None else named_by("--count")
     if column.name == choices.weight:
         return _("the file declares it the weight") if options.weight is None else named_by("--weight")
+    if column.origin:
+        return column.origin
     if option := choices.option_for(column.name):
         return named_by(option)
     if column.declared:

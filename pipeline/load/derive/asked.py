@@ -1,0 +1,89 @@
+"""--derive NAME=EXPR: the columns that the user asks for, added before any column has a role."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import duckdb
+from sqlglot import exp
+
+from ...engines.base import Engine
+from ...errors import EngineError, InputError
+from ...messages import _
+from ...names import find_name, fold, match_column
+from ...options import Options
+from ...sql_builder import relation
+from ..cells.clean import clean_text
+from ..fields import Field, Intake
+from ..roles.profile import profile_numbers
+from ..roles.typist import Typist
+from .derivation import SQL_TYPES, Derivation, plain_storage
+from .expression import failure, parse, typed
+
+
+def add_derived(engine: Engine, intake: Intake, options: Options, typist: Typist) -> None:
+    """An expression may use those before it. It is stored with theirs written out."""
+    inputs: dict[str, Field] = {}
+    earlier: dict[str, exp.Expr] = {}
+    for name, text in options.derive.items():
+        if fold(name) in map(fold, intake.names):
+            raise InputError(
+                _("--derive {name!q}: there is a column of that name already. Choose another.", name=name)
+            )
+        expression, made_from = _over_the_source(parse(name, text), intake, earlier)
+        for used in intake.fields:
+            if used.name in made_from and used.name not in (*inputs, *earlier):
+                inputs[used.name] = _as_read(engine, intake, used, options, typist)
+        own = {used: column for used, column in inputs.items() if used in made_from}
+        expression, storage = typed(
+            name,
+            expression,
+            {used: SQL_TYPES[plain_storage(column.storage)] for used, column in own.items()},
+            lambda used: profile_numbers(engine, intake.rows, [inputs[used]])[0].is_whole,
+        )
+        derivation = Derivation.over(expression.sql("duckdb"), own.values())
+        cells = {used: column.value for used, column in own.items()}
+        column = derivation.field(name, storage, cells, engine.dialect)
+        check_values(engine, intake.rows, column)
+        notices = [notice for each in own.values() for notice in each.notices]
+        origin = _("computed as {expression}", expression=text)
+        intake.fields.append(replace(column, origin=origin, made_from=frozenset(made_from)).noting(*notices))
+        earlier[name] = expression
+
+
+def _over_the_source(
+    expression: exp.Expr, intake: Intake, earlier: Mapping[str, exp.Expr]
+) -> tuple[exp.Expr, set[str]]:
+    """The expression over the source's columns, and the names of all the columns that it rests on."""
+    made_from: set[str] = set()
+    whole = exp.paren(expression)
+    for column in list(whole.find_all(exp.Column)):
+        name = match_column(".".join(part.name for part in column.parts), intake.names)
+        made_from |= {name, *intake.named(name).made_from}
+        column.replace(exp.paren(earlier[name]) if name in earlier else exp.column(name, quoted=True))
+    return whole.this, made_from
+
+
+def _as_read(engine: Engine, intake: Intake, column: Field, options: Options, typist: Typist) -> Field:
+    """The column as an expression sees it. Its own field is left as it is, for its own role."""
+    if column.storage is None:
+        raise InputError(
+            _("The type of {name!q}, such as a list or a blob, can't be used by --derive.", name=column.name)
+        )
+    if find_name(column.name, options.numeric):
+        column = typist.as_numbers(column)
+    elif not find_name(column.name, [*options.categorical, *options.ordinal]):
+        column = typist.if_plain(column, or_fail=True)
+    column.check()
+    if column.storage in ("text", "other"):
+        return clean_text(engine, intake.rows, column, options.keep_case)
+    return column
+
+
+def check_values(engine: Engine, rows: exp.Expr, column: Field) -> None:
+    """A row on which the expression fails, as a cast of a word does, is the expression's fault."""
+    try:
+        engine.rows("derive", exp.select(exp.Count(this=column.value.copy())).from_(relation(rows)))
+    except EngineError as error:
+        if not isinstance(error.__cause__, duckdb.DataError | duckdb.ProgrammingError):
+            raise
+        raise InputError(failure(column.name, error.__cause__)) from error

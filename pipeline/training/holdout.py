@@ -1,0 +1,136 @@
+"""--holdout and --holdout-by: dividing a table into training and test rows, where the rows are."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from ..errors import InputError
+from ..load.part import part_of
+from ..load.table import Column, Table
+from ..messages import Message, _, plural
+from ..model.predicates import double_sql
+from ..model.words import threshold_text
+from ..names import match_column
+from ..options import Options
+from ..sql_builder import fill, relation
+
+_STEP = "hold out rows"
+_PLACE = "source_place"
+
+
+def divide(whole: Table, options: Options) -> tuple[Table, Table]:
+    """The training rows and the test rows, each described as if it were a file of its own."""
+    share, engine, count = options.holdout_share, whole.engine, whole.with_role("count")
+    assert share is not None
+    # A server's other columns would only be carried along.
+    columns = whole.scored_columns if engine.is_remote else whole.columns
+    cells = {column.name: exp.column(f"clean_{place}") for place, column in enumerate(columns)}
+    cases = count.value if count else exp.convert(1)
+    selected = [*(column.value.as_(cells[column.name].name) for column in columns), cases.as_("cases")]
+    rows = exp.select(*selected).from_(relation(whole.rows))
+    by = cut = None
+    if options.holdout_by is None:
+        rows = _dealt(whole, rows, share)
+    else:
+        by = whole.named(match_column(str(options.holdout_by), [column.name for column in whole.columns]))
+        cut = _first_held_out(whole, by, cases, share)
+        is_later = _as_number(whole, by) >= double_sql(cut)
+        rows = rows.select(exp.case().when(is_later, cases).else_("0").as_("held_cases"))
+    kept = engine.keep(_STEP, rows)
+
+    parts = []
+    for own_cases in (exp.column("cases") - exp.column("held_cases"), exp.column("held_cases")):
+        own = exp.select("*").from_(relation(kept)).where(own_cases > 0)
+        if not engine.rows(_STEP, exp.select("1").from_(relation(own)).limit(1)):
+            raise InputError(
+                _(
+                    "--holdout {share:g}% of {rows:,} rows leaves none to test on, or none to learn from.",
+                    share=share * 100,
+                    rows=whole.cases,
+                )
+            )
+        counted = {count.name: exp.cast(own_cases, "bigint")} if count else {}
+        parts.append(part_of(whole, engine, own, cells | counted))
+    training, test = parts
+    return replace(
+        whole,
+        rows=training.rows,
+        row_count=training.row_count,
+        counted_cases=training.counted_cases,
+        columns=training.columns,
+        notices=(*whole.notices, _notice(test.cases, whole.cases, by, cut)),
+        facts={**whole.facts, "held_out_rows": str(test.cases)},
+    ), test
+
+
+def _as_number(table: Table, column: Column) -> exp.Expr:
+    if column.storage in ("date", "timestamp"):
+        return table.engine.seconds_since_1970(column.value)
+    return exp.cast(column.value, "double")
+
+
+def _sort_key(table: Table, column: Column) -> exp.Expr:
+    """A number, since engines disagree about the order of text."""
+    if column.cell is None:
+        return _as_number(table, column)
+    return table.engine.translate(column.cell, column.codes, 0)
+
+
+def _dealt(whole: Table, rows: exp.Select, share: float) -> exp.Select:
+    """The rows with `held_cases`: a share of each class, or of each stretch of a numeric target."""
+    others = [column for column in whole.scored_columns if column.role != "target"]
+    keys = {f"key_{place}": _sort_key(whole, column) for place, column in enumerate(others)}
+    rows = rows.select(
+        _sort_key(whole, whole.target).as_("label"), *(key.as_(name) for name, key in keys.items())
+    )
+    kept = [exp.column(each.alias) for each in rows.selects if each.alias not in ("label", *keys)]
+    order = list(keys)
+    if not whole.engine.is_remote:
+        # The run file shows which of two rows it holds, even if only an identifier tells them apart.
+        order += [f"clean_{place}" for place, each in enumerate(whole.columns) if each.role == "ignored"]
+        rows = rows.select(exp.Window(this=exp.RowNumber()).as_(_PLACE))
+    content = [exp.Ordered(this=exp.column(name), nulls_first=True) for name in order]
+    shuffled = fill("count/shuffle", content=content, encoded_rows=rows)
+    dealt = fill("load/holdout", cells=kept, share=double_sql(share), shuffled_rows=shuffled)
+    return dealt if whole.engine.is_remote else dealt.order_by(_PLACE)
+
+
+def _first_held_out(whole: Table, by: Column, cases: exp.Expr, share: float) -> float:
+    if by.storage not in ("number", "float", "date", "timestamp"):
+        raise InputError(
+            _(
+                "--holdout-by needs dates or numbers to tell which rows are the latest, and {name!q} holds "
+                "neither. --derive can make such a column.",
+                name=by.name,
+            )
+        )
+    wanted = double_sql(share * whole.cases)
+    query = fill(
+        "load/latest_share", rows=whole.rows, moment=_as_number(whole, by), cases=cases, wanted=wanted
+    )
+    found = whole.engine.rows(_STEP, query)
+    if not found:
+        raise InputError(
+            _("--holdout-by needs two values or more in {name!q}, since it never splits one.", name=by.name)
+        )
+    return float(found[0][0])
+
+
+def _notice(n: int, of: int, by: Column | None, cut: float | None) -> Message:
+    if by is None or cut is None:
+        return plural(
+            "Held out {n:,} row of {of:,} to test on.",
+            "Held out {n:,} rows of {of:,} to test on.",
+            n=n,
+            of=of,
+        )
+    # Reports get sent to others, so they quote no identifier.
+    is_private = by.role == "ignored" and by.kind != "date"
+    return plural(
+        "Held out {n:,} row of {of:,} to test on: the latest by {name!q}, from {start} on.",
+        "Held out {n:,} rows of {of:,} to test on: the latest by {name!q}, from {start} on.",
+        n=n,
+        of=of,
+        name=by.name,
+        start="…" if is_private else threshold_text(by.attribute, cut),
+    )

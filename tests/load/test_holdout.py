@@ -1,0 +1,93 @@
+"""--holdout and --holdout-by."""
+
+import random
+from collections import Counter
+
+import pytest
+from support import metric, records, write_csv
+
+from gaintree.errors import InputError
+
+HEADER = ["id", "day", "size", "colour", "sold"]
+
+
+def shop(n=150):
+    draw = random.Random(1)
+    return [
+        (
+            f"r{i}",
+            f"2024-01-{1 + i // 10:02}",
+            draw.randrange(4),
+            draw.choice("rgb"),
+            "yes" if i % 5 < 1 else "no",
+        )
+        for i in range(n)
+    ]
+
+
+def held(run):
+    query = "select actual, sum(n) from confusion where evaluated_on = 'test' group by all"
+    return dict(run.sql(query).fetchall())
+
+
+def test_the_choice_is_stratified_and_does_not_depend_on_the_order(learn, tmp_path):
+    rows = shop()
+    run = learn(write_csv(tmp_path / "a.csv", HEADER, rows), holdout="20%", cv=0)
+    kept = [row["id"] for row in records(run, "select id from data")]
+    assert held(run) == {"yes": 6, "no": 24}
+    assert run.settings["rows"] == "120"
+    assert kept == [row[0] for row in rows if row[0] in kept]
+    assert "Held out 30 rows of 150 to test on." in run.notices
+    other = learn(write_csv(tmp_path / "b.csv", HEADER, rows[::-1]), holdout=0.2, cv=0)
+    assert [row["id"] for row in records(other, "select id from data")] == kept[::-1]
+
+
+def test_it_is_the_run_of_two_files(learn, tmp_path):
+    rows = [(*row[:3], "rare" if row[0] == "r149" else row[3], row[4]) for row in shop()]
+    options = {"method": "id3", "cv": 0, "ignore": ["day"], "ordinal": {"size": list("3210")}}
+    run = learn(write_csv(tmp_path / "all.csv", HEADER, rows), holdout_by="day", **options)
+    early, late = (
+        write_csv(tmp_path / f"{k}.csv", HEADER, own) for k, own in enumerate((rows[:120], rows[120:]))
+    )
+    expected = learn(early, test=late, **options)
+    for table in ("nodes", "gains", "confusion", "metrics", "attributes", "data"):
+        assert records(run, f"from {table} order by all") == records(expected, f"from {table} order by all")
+
+
+def test_the_latest_rows_never_split_a_value(learn, tmp_path):
+    rows = [*shop(), ("r150", "", 1, "r", "no")]
+    run = learn(write_csv(tmp_path / "a.csv", HEADER, rows), holdout_by="day", holdout="25%", cv=0)
+    assert sum(held(run).values()) == 40
+    assert str(run.sql("select max(day) from data").fetchall()[0][0]) == "2024-01-11"
+    assert any("from 2024-01-12 on" in notice for notice in run.notices)
+
+
+def test_a_counted_row_is_divided(learn, tmp_path):
+    rows = [("a", "yes", 400), ("a", "no", 100), ("b", "yes", 50), ("b", "no", 450)]
+    run = learn(write_csv(tmp_path / "a.csv", ["x", "y", "n"], rows), count="n", holdout="10%", cv=0)
+    assert Counter(row["n"] for row in records(run, "from data")) == Counter([360, 90, 45, 405])
+    assert metric(run, "test") == pytest.approx(0.85)
+
+
+def test_a_numeric_target_is_held_out_along_its_range(learn, tmp_path):
+    source = write_csv(tmp_path / "a.csv", ["x", "y"], [(i % 7, i * 1.5) for i in range(200)])
+    run = learn(source, holdout="25%", cv=0)
+    assert run.sql("select distinct count(*) from data group by floor(y / 30)").fetchall() == [(15,)]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"holdout": "20%", "test": "other.csv"}, "--test can't be given too"),
+        ({"holdout_by": "day", "test": "other.csv"}, "--test can't be given too"),
+        ({"holdout": "20"}, "such as 20%"),
+        ({"holdout": "100%"}, "below 100%"),
+        ({"holdout": "1%"}, "leaves none to test on"),
+        ({"holdout_by": "colour"}, "needs dates or numbers"),
+        ({"holdout_by": "day"}, "two values or more"),
+        ({"holdout_by": "dya"}, "did you mean 'day'"),
+    ],
+)
+def test_refusals(learn, tmp_path, options, complaint):
+    with pytest.raises(InputError, match=complaint):
+        learn(write_csv(tmp_path / "a.csv", HEADER, shop(10)), **options)
