@@ -8,10 +8,11 @@ from importlib.metadata import version
 
 from accuracy import accuracy, regression
 from files import workload
+from flights import flights
 from speed import large, predicting, scaling, small
 from timing import BENCH, python
 
-PARTS = {part.__name__: part for part in (accuracy, regression, small, large, scaling, predicting)}
+PARTS = {part.__name__: part for part in (accuracy, flights, regression, small, large, scaling, predicting)}
 SERVERS = ("postgres", "spark")
 
 

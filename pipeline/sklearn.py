@@ -60,6 +60,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     numeric: Sequence[str] = ()
     ordinal: Mapping[str, Sequence[str]] | None = None
     bands: Mapping[str, Sequence[float]] | None = None
+    derive: Mapping[str, str] | None = None
     threads: int | None = None
     memory_limit: str | None = None
 

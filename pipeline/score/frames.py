@@ -23,8 +23,8 @@ class PredictedFrame(NamedTuple):
 
 
 def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str = "") -> PredictedFrame:
-    """A new frame, with the source's columns untouched. A path or a relation gives a DuckDB relation."""
-    if isinstance(source, str | os.PathLike | duckdb.DuckDBPyRelation):
+    """A new frame, with the source's columns untouched. A path, relation or query gives a relation."""
+    if options.query is not None or isinstance(source, str | os.PathLike | duckdb.DuckDBPyRelation):
         return _predict_relation(run, source, options, prefix)
     is_lazy, source = libraries.is_polars_lazyframe(source), collected(source)
     with scratch_engine(options) as local:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..load.derive.derivation import Derivation
+from ..load.table import StoredColumn
 from ..messages import Message, _, at_most
 from ..model.words import edge_words, join_words
 from ..names import match_column
@@ -36,8 +38,9 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
     tree, lang, case = run.tree, run.lang, _case(run, cells)
     names = [column.attribute.name for column in run.columns]
     row = {name: np.array([case.get(name, "")], dtype=object) for name in names}
+    columns = [_as_given(column) if column.attribute.name in case else column for column in run.columns]
     with scratch_engine(options := Options(lang=lang)) as local:
-        scored = ScoredRows(tree, run.columns, row, options, local, run.settings)
+        scored = ScoredRows(tree, columns, row, options, local, run.settings)
         answers = scored.arrays(scored.answers(stem := working_stem(names), as_text=True))
         notices = scored.table.notices
     found = {name.removeprefix(stem): column.tolist()[0] for name, column in answers.items()}
@@ -64,6 +67,13 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
     return Answer(prediction, probability, path, [*lines, line(Span(result.say(lang), BOLD))])
 
 
+def _as_given(column: StoredColumn) -> StoredColumn:
+    """A derived column that is given is not computed. A time of day is computed from itself."""
+    if column.attribute.is_clock:
+        return column
+    return column._replace(reading={key: how for key, how in column.reading.items() if key != "derived"})
+
+
 def _case(run: RunFile, cells: Iterable[tuple[str, object]]) -> dict[str, str]:
     case: dict[str, str] = {}
     for given, cell in cells:
@@ -77,8 +87,12 @@ def _case(run: RunFile, cells: Iterable[tuple[str, object]]) -> dict[str, str]:
 def _remarks(run: RunFile, path: list[int], case: dict[str, str]) -> Iterator[Message]:
     """What the tree asked in vain, and where the answer then comes from."""
     tree, end = run.tree, path[-1]
+    readings = {column.attribute.name: column.reading for column in run.columns}
     for node in filter(lambda node: tree.is_split[node], path):
         attribute = tree.split_attribute(node)
+        derivation = Derivation.of(readings[attribute.name])
+        if derivation and attribute.name not in case and all(map(case.get, derivation.inputs)):
+            continue
         if not case.get(attribute.name):
             yield _("Node {node} asks about {name!q}, which was not given.", node=node, name=attribute.name)
         elif node == end and attribute.is_categorical:

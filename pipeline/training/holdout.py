@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from ..errors import InputError
 from ..load.part import part_of
+from ..load.roles.decide import UNUSABLE
 from ..load.table import Column, Table
 from ..messages import Message, _, plural
 from ..model.predicates import double_sql
@@ -22,8 +23,8 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
     """The training rows and the test rows, each described as if it were a file of its own."""
     share, engine, count = options.holdout_share, whole.engine, whole.with_role("count")
     assert share is not None
-    # A server's other columns would only be carried along.
-    columns = whole.scored_columns if engine.is_remote else whole.columns
+    # A server may have no way to compare the cells of a type that a tree can't use.
+    columns = [each for each in whole.columns if not (engine.is_remote and each.reason == UNUSABLE)]
     cells = {column.name: exp.column(f"clean_{place}") for place, column in enumerate(columns)}
     cases = count.value if count else exp.convert(1)
     selected = [*(column.value.as_(cells[column.name].name) for column in columns), cases.as_("cases")]

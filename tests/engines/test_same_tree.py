@@ -152,3 +152,36 @@ def test_a_numeric_target_with_counts_and_weights_and_rows_to_leave_out(compare)
         from range(120) as t(i)"""
     run = compare(query, count="k", weight="w", max_depth=2)
     assert "Left out 40 rows in which 'k' is 0." in run.notices
+
+
+ORDERS = """
+select
+    'hidden-' || md5(i::text) as token,
+    timestamp '2024-01-01' + to_minutes((i * 431)::int) as placed,
+    time '06:00' + to_minutes((hash(i, 1) % 900)::int) as "packed at",
+    ['a', 'B', 'c'][1 + (hash(i, 2) % 3)::int] as depot,
+    (hash(i, 3) % 4)::int as items,
+    (hash(i, 4) % 50)::int as price,
+    1 + (hash(i, 5) % 3)::int as cases,
+    hash(i, 6) % 9 + 9 * (isodow(placed) > 5)::int + 9 * ("packed at" > '17:00')::int - 0.5::double as delay
+from range(400) as numbers(i)
+"""
+
+
+@classic
+@pytest.mark.parametrize(
+    "options", [{"holdout": "30%", "count": "cases"}, {"holdout_by": "placed"}], ids=["share", "latest"]
+)
+def test_derived_columns_and_held_out_rows(site, learn, tmp_path, options):
+    options = {"derive": ["late=delay > 8", "each=price / items % 7"], "target": "late", **options}
+    parquet = as_parquet(ORDERS, tmp_path)
+    run = learn(**site.put(parquet), max_depth=3, **options)
+    assert_same_run(run, learn(parquet, max_depth=3, **options))
+    asked = {row["split_attribute"] for row in records(run, "select split_attribute from nodes")}
+    assert asked >= {"weekday(placed)", "packed at"}
+    assert ("hidden-" in everything_in(run)) == (run.settings["dialect"] == "duckdb")
+
+
+@classic
+def test_a_node_query_computes_derived_columns(compare):
+    compare(ORDERS, derive=["late=delay > 8"], target="late", max_depth=3)

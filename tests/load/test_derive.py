@@ -6,9 +6,11 @@ from datetime import date, datetime, timedelta
 
 import duckdb
 import pytest
-from support import metric, records, write_csv
+from support import command, metric, records, write_csv
 
+import gaintree
 from gaintree.errors import InputError
+from gaintree.study.ask import ask
 
 
 def roles(run):
@@ -54,6 +56,37 @@ def test_a_later_file_needs_the_inputs_and_not_the_column(learn, loans, tmp_path
     assert predictions(run, bare) == ["False", "True"]
     with pytest.raises(InputError, match="has no column 'Net income'"):
         run.predict(write_csv(tmp_path / "short.csv", ["debt", "plan"], [(1, "tin")]))
+
+
+def test_one_case_gives_the_inputs_or_the_column(learn, loans):
+    run = learn(loans, derive={"ratio": 'debt / "Net income"'})
+    for case in ({"debt": "$900", "Net income": 1000}, {"ratio": 0.9}):
+        answer = ask(run.file, case.items())
+        assert answer.prediction == "True"
+        assert "not given" not in str(answer)
+
+
+def test_each_group_of_a_batch_derives_and_holds_out(tmp_path):
+    source, out = orders(tmp_path / "orders.csv", datetime(2024, 1, 1), 91), tmp_path / "batch"
+    options = ["--derive", "early=day(placed) < 16", "--by", "early", "--holdout", "25%", "--cv", "0"]
+    done = command("batch", source, *options, "--no-report", "--out", out)
+    assert done.returncode == 0, done.stderr
+    with gaintree.open(out / "true") as run:
+        assert (metric(run, "test"), run.settings["rows"]) == (1, "116")
+        assert rules(run)["weekday(placed) in (Sat, Sun)"] == "yes"
+        assert predictions(run, source) == [
+            row[0]
+            for row in duckdb.sql(f"select late from read_csv('{source}', all_varchar = true)").fetchall()
+        ]
+
+
+def test_the_estimator_derives():
+    pandas = pytest.importorskip("pandas")
+    from gaintree.sklearn import GainTreeClassifier
+
+    rows = pandas.DataFrame({"a": [1, 5, 2, 6, 3, 7], "b": [2, 6, 1, 5, 4, 6]})
+    model = GainTreeClassifier(derive={"gap": "a - b"}).fit(rows, rows.a > rows.b)
+    assert model.predict(pandas.DataFrame({"a": [90, 90], "b": [91, 89]})).tolist() == [False, True]
 
 
 def test_a_derived_target_sets_its_inputs_aside(learn, loans, tmp_path):
@@ -156,7 +189,7 @@ def test_times_of_day_split_as_numbers_and_read_as_times(learn, tmp_path):
         "a",
         "b",
     ]
-    assert "start = > 12:00" in " ".join(rules(learn(source, bands={"start": ["12:00"]})))
+    assert rules(learn(source, bands={"start": ["12:00"]}))["start > 12:00"] == "b"
     assert learn(source, categorical=["start"]).tree.attributes[0].is_categorical
 
 

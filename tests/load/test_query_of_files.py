@@ -13,7 +13,8 @@ JOIN = 'select price, placed, plan, churned from orders join "my customers" usin
 def files(tmp_path):
     orders = tmp_path / "orders.csv"
     orders.write_text(
-        "Orders of 2024\ncustomer;price;placed;note\n007;1,5;31/01/2024;1\n 008;2,5;01/02/2024;x\n009;9,5;NA;2\n"
+        "Orders of 2024\ncustomer;price;placed;note\n"
+        "007;1,5;31/01/2024;1\n 008;2,5;01/02/2024;x\n009;9,5;NA;2\n"
     )
     rows = [("007", "黄金", "no"), ("008", "黄金", "no"), ("009", "黄金", "yes")]
     customers = write_csv(tmp_path / "my customers.csv", ["customer", "plan", "churned"], rows)

@@ -118,7 +118,7 @@ class _Translator:
             copied.replace(self._from_the_leaves(own))
         rewritten = self._everywhere(node)
         if rewritten is None and self._dialect != "duckdb":
-            rewritten = self._dates(node, original) or self._numbers(node, original)
+            rewritten = self._dates(node, original) or self._numbers(node, original) or self._others(node)
             if rewritten is None and isinstance(node, exp.Anonymous):
                 raise self._refusal(original)
         return node if rewritten is None else exp.paren(rewritten, copy=False)
@@ -160,7 +160,8 @@ class _Translator:
         if self._dialect == "sqlite":  # its % first makes both whole
             return call("MOD", number, divisor)
         if self._dialect in ("postgres", "bigquery"):  # they have none of doubles
-            number, divisor = exp.cast(number, "decimal"), exp.cast(divisor, "decimal")
+            quotient = exp.Div(this=exp.cast(number, "double"), expression=divisor.copy(), typed=True)
+            return number - divisor * call("TRUNC", quotient)
         return exp.Mod(this=number, expression=divisor)
 
     def _numbers(self, node: exp.Expr, original: exp.Expr) -> exp.Expr | None:
@@ -173,6 +174,17 @@ class _Translator:
                 return exp.cast(_rounded_to_even(node.this), node.to)
             if self._has_type(original.this, exp.DType.BOOLEAN):
                 return exp.case().when(node.this, "1").when(exp.not_(node.this), "0")
+        return None
+
+    def _others(self, node: exp.Expr) -> exp.Expr | None:
+        if isinstance(node, exp.Greatest | exp.Least):  # some engines give NULL if any is
+            items = [node.this, *node.expressions]
+            first, *rest = (call("COALESCE", item, *items) for item in items)
+            return type(node)(this=first, expressions=rest, ignore_nulls=False)
+        if isinstance(node, exp.Left) and self._dialect == "sqlite":
+            return call("SUBSTR", node.this, 1, node.expression)
+        if isinstance(node, exp.Right) and self._dialect == "sqlite":
+            return call("SUBSTR", node.this, -node.expression)
         return None
 
     def _dates(self, node: exp.Expr, original: exp.Expr) -> exp.Expr | None:

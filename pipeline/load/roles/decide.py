@@ -47,7 +47,7 @@ _KIND_REASONS = {
     "date": _("its values are dates"),
 }
 _NUMBERS_AS_TEXT = _("numbers stored as text, nearly all different; --numeric reads them as numbers")
-_UNUSABLE = _("its type, such as a list or a blob, can't be split")
+UNUSABLE = _("its type, such as a list or a blob, can't be split")
 
 
 def describe(
@@ -304,7 +304,7 @@ def _ruled_out(column: Field, choices: Choices) -> Message | None:
     if name in choices.ignore:
         return named_by("--ignore")
     if column.storage is None:
-        return _UNUSABLE
+        return UNUSABLE
     if name in choices.use or choices.role_of(name):
         return None
     return _("the target is computed from it") if name in choices.behind_target else None
