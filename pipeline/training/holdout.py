@@ -29,7 +29,7 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
     cases = count.value if count else exp.convert(1)
     selected = [*(column.value.as_(cells[column.name].name) for column in columns), cases.as_("cases")]
     rows = exp.select(*selected).from_(relation(whole.rows))
-    by = cut = None
+    by, cut, filters = None, None, whole.filters
     if options.holdout_by is None:
         rows = _dealt(whole, rows, share)
     else:
@@ -37,6 +37,8 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
         cut = _first_held_out(whole, by, cases, share)
         is_later = _as_number(whole, by) >= double_sql(cut)
         rows = rows.select(exp.case().when(is_later, cases).else_("0").as_("held_cases"))
+        moment = _as_number(whole, replace(by, value=exp.column(by.name, quoted=True)))
+        filters += (exp.paren(exp.or_(moment < double_sql(cut), moment.is_(exp.Null()))),)
     kept = engine.keep(_STEP, rows)
 
     parts = []
@@ -59,6 +61,7 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
         row_count=training.row_count,
         counted_cases=training.counted_cases,
         columns=training.columns,
+        filters=filters,
         notices=(*whole.notices, _notice(test.cases, whole.cases, by, cut)),
         facts={**whole.facts, "held_out_rows": str(test.cases)},
     ), test

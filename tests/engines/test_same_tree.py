@@ -184,4 +184,4 @@ def test_derived_columns_and_held_out_rows(site, learn, tmp_path, options):
 
 @classic
 def test_a_node_query_computes_derived_columns(compare):
-    compare(ORDERS, derive=["late=delay > 8"], target="late", max_depth=3)
+    compare(ORDERS, derive=["late=delay > 8"], target="late", max_depth=3, holdout_by="placed")

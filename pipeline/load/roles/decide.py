@@ -184,7 +184,7 @@ def _read_times_of_day(
         as_time_of_day(engine, intake.rows, column, profiles[column.name])
         for column in intake.fields
         if column.storage in ("text", "other") and column.declared != "categorical"
-        if column.name not in {choices.target, *choices.ignore, *choices.categorical}
+        if column.name not in {choices.target, *choices.categorical} and not _ruled_out(column, choices)
     )
     times = [column for column in found if column]
     for column in times:
