@@ -1,12 +1,18 @@
 """10-fold accuracy or R², and tree size, beside Weka's J48 and R's rpart, on public datasets."""
 
 import csv
+from collections.abc import Sequence
 from statistics import geometric_mean, mean
 
 from speed import figure, ours
 from timing import SHARED, measure, print_table
 
 _SMALLEST_TO_PRUNE = 101
+_FORMATS = {"%": ".1f", "leaves": ".1f", "Brier": ".3f"}
+_COLUMNS = [
+    *((learner, kind) for learner in ("J48", "rpart", "Tuned") for kind in ("%", "leaves")),
+    *((method, kind) for method in ("c45", "auto") for kind in _FORMATS),
+]
 
 
 def accuracy(_rounds: int) -> None:
@@ -16,27 +22,40 @@ def accuracy(_rounds: int) -> None:
         return
     with summary.open(newline="") as file:
         wekas = [row for row in csv.DictReader(file) if row["learner"] == "j48"]
-    results = []
+    peers, results = _peers(), []
     for weka in wekas:
-        figures = [float(weka["cv10_accuracy"]), int(weka["filled_leaves"])]
+        name, figures = weka["dataset"], [float(weka["cv10_accuracy"]), int(weka["filled_leaves"])]
+        for learner in ("rpart", "rpart-tuned"):
+            figures += peers.get((name, learner), [None, None])
         for method in ("c45", "auto"):
-            measure(
-                ours(SHARED / "datasets" / "clean" / f"{weka['dataset']}.csv", "--method", method, "--cv", 10)
-            )
-            figures.append(
-                100 * figure("select value from metrics where evaluated_on = 'cv' and metric = 'accuracy'")
-            )
-            figures.append(figure("select count(*) from rules"))
-        results.append((weka["dataset"], int(weka["rows"]), figures))
+            measure(ours(SHARED / "datasets" / "clean" / f"{name}.csv", "--method", method, "--cv", 10))
+            figures += [100 * _cross_validated("accuracy"), figure("select count(*) from rules")]
+            figures.append(_cross_validated("brier"))
+        results.append((name, int(weka["rows"]), figures))
 
     rows = [[name, f"{size:,}", *_shown(figures)] for name, size, figures in results]
     for least in (_SMALLEST_TO_PRUNE, 0):
         columns = list(zip(*(figures for _, size, figures in results if size >= least), strict=True))
-        means = [(geometric_mean if place % 2 else mean)(column) for place, column in enumerate(columns)]
+        means = [
+            None if None in column else (geometric_mean if kind == "leaves" else mean)(column)
+            for (_learner, kind), column in zip(_COLUMNS, columns, strict=True)
+        ]
         title = f"Mean of the {len(columns[0])}" + (" above 100 rows" if least else "")
-        rows.append([title, "", *(f"{figure:.1f}" for figure in means)])
-    header = ["Dataset", "Rows", "J48 %", "J48 leaves", "c45 %", "c45 leaves", "auto %", "auto leaves"]
-    print_table("Accuracy", header, rows)
+        rows.append([title, "", *_shown(means)])
+    print_table("Accuracy", ["Dataset", "Rows", *map(" ".join, _COLUMNS)], rows)
+
+
+def _peers() -> dict[tuple[str, str], list[float]]:
+    """The cross-validated figure and the leaves, by dataset and learner."""
+    with (SHARED / "peers.csv").open(newline="") as file:
+        return {
+            (row["dataset"], row["learner"]): [float(row["cv10"]), float(row["leaves"])]
+            for row in csv.DictReader(file)
+        }
+
+
+def _cross_validated(metric: str) -> float:
+    return figure(f"select value from metrics where evaluated_on = 'cv' and metric = '{metric}'")
 
 
 def regression(_rounds: int) -> None:
@@ -44,15 +63,11 @@ def regression(_rounds: int) -> None:
     if not sources:
         print(f"\nNo regression table: it needs the datasets and rpart's figures in {SHARED}.")
         return
-    with (SHARED / "peers.csv").open(newline="") as file:
-        peers = {(name, learner): figures for name, learner, _metric, *figures in csv.reader(file)}
-    results = []
+    peers, results = _peers(), []
     for source in sources:
-        figures = [
-            float(each) for learner in ("rpart", "rpart-tuned") for each in peers[source.stem, learner]
-        ]
+        figures = [each for learner in ("rpart", "rpart-tuned") for each in peers[source.stem, learner]]
         measure(ours(source, "--cv", 10))
-        figures.append(figure("select value from metrics where evaluated_on = 'cv' and metric = 'r2'"))
+        figures.append(_cross_validated("r2"))
         figures.append(figure("select count(*) from rules"))
         results.append((source.stem, f"{figure('select n from nodes where node = 0'):,.0f}", figures))
     columns = zip(*(figures for *_, figures in results), strict=True)
@@ -65,5 +80,8 @@ def regression(_rounds: int) -> None:
     print_table("Regression", ["Dataset", "Rows", *header], rows)
 
 
-def _shown(figures: list[float]) -> list[str]:
-    return [f"{figure}" if place % 2 else f"{figure:.1f}" for place, figure in enumerate(figures)]
+def _shown(figures: Sequence[float | None]) -> list[str]:
+    return [
+        "" if each is None else format(each, _FORMATS[kind]).removesuffix(".0" * (kind == "leaves"))
+        for (_learner, kind), each in zip(_COLUMNS, figures, strict=True)
+    ]

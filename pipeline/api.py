@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
@@ -30,8 +30,8 @@ def _silent(_line: str) -> None:
     pass
 
 
-def _options(given: Mapping[str, Any]) -> Options:
-    known = [field.name for field in fields(Options)]
+def _options(given: Mapping[str, Any], known: Sequence[str] = ()) -> Options:
+    known = known or [field.name for field in fields(Options)]
     if unknown := [name for name in given if name not in known]:
         with speaking(given.get("lang")):
             raise InputError(
@@ -45,7 +45,7 @@ class Run:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.file = RunFile(path)
-        self._remove_folder: Callable[[], object] = lambda: None
+        self._remove_folder: Callable[[], object] | None = None  # of a temporary run
 
     @property
     def path(self) -> Path:
@@ -158,13 +158,42 @@ class Run:
                 direction=direction,
             )
 
+    def regrow(
+        self,
+        node: int,
+        *,
+        on: str | None = None,
+        at: object = None,
+        leaf: bool = False,
+        source: Source = None,
+        progress: Progress = _silent,
+        **options: Any,
+    ) -> "Run":
+        """A new run in which the node splits `on` a column, or is a `leaf`, and the tree grows afresh below.
+
+        `at` is a threshold, or a list of one side's values. The options are those of `gaintree regrow`.
+        """
+        from .regrow import OPTIONS, Edit, regrow
+
+        with speaking(self.file.lang):
+            _options(options, OPTIONS)
+        edit = Edit(node, on, at, leaf)
+        if self._remove_folder is None or options.get("out") is not None:
+            return Run(regrow(self.file, edit, source, options, progress))
+        return _temporary(
+            lambda folder: regrow(
+                self.file, edit, source, options | {"out": folder, "no_report": True}, progress
+            )
+        )
+
     def report(self, lang: Language | None = None, progress: Progress = _silent) -> None:
         """Write the reports into the output folder again."""
         write_reports_again(self.file, _options({"lang": lang}).lang or self.file.lang, progress)
 
     def close(self) -> None:
         self.file.close()
-        self._remove_folder()
+        if self._remove_folder:
+            self._remove_folder()
 
     def __enter__(self) -> Self:
         return self
@@ -200,9 +229,14 @@ def run_quietly(source: Source, options: Options, progress: Progress = _silent) 
     source = sources[0] if len(sources) == 1 else source
     if options.out is not None or all(isinstance(each, (str, os.PathLike)) for each in sources):
         return Run(run_to_folder(source, options, progress))
+    return _temporary(
+        lambda folder: run_to_folder(source, replace(options, out=folder, no_report=True), progress)
+    )
+
+
+def _temporary(write: Callable[[Path], Path]) -> Run:
     with ExitStack() as folders:
-        folder = folders.enter_context(scratch_folder())
-        result = Run(run_to_folder(source, replace(options, out=folder, no_report=True), progress))
+        result = Run(write(folders.enter_context(scratch_folder())))
         # Tied to the connection, which the results of queries hold on to after the Run has gone.
         result._remove_folder = remove_with(result.file.connection, folders)
     return result

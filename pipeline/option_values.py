@@ -19,14 +19,19 @@ def _pairs(given: Any, *, at_last_sign: bool) -> Iterable[tuple[str, Any]]:
     return ((text.rpartition("=") if at_last_sign else text.partition("="))[::2] for text in texts)
 
 
+def listed_values(values: Any) -> tuple[str, ...]:
+    """In text, a value that holds a comma is in double quotes."""
+    if isinstance(values, str):
+        values = next(
+            csv.reader([values], delimiter="," if "," in values else "，", skipinitialspace=True), []
+        )
+    return tuple(str(value).strip() for value in values)
+
+
 def lists_by_column(given: Any, option: str) -> dict[str, tuple[str, ...]]:
     lists = {}
     for name, values in _pairs(given, at_last_sign=False):
-        if isinstance(values, str):
-            values = next(
-                csv.reader([values], delimiter="," if "," in values else "，", skipinitialspace=True), []
-            )
-        lists[name] = tuple(str(value).strip() for value in values)
+        lists[name] = listed_values(values)
         if not lists[name] or not all(lists[name]):
             raise InputError(
                 _(

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ from .training.task import Task
 
 DEFAULT_OUT = Path("out")
 # These are stored as given. Training stores the others, with the values that it chose for them.
-_STORED_OPTIONS = (
+STORED_OPTIONS = (
     "table",
     "query",
     "sheet",
@@ -91,10 +92,7 @@ def run_to_folder(source: Source, options: Options, progress: Progress, batch: I
 
 
 def _run_to_folder(source: Source, options: Options, progress: Progress, batch: InBatch) -> Path:
-    if is_on_server(options.validation) or is_on_server(options.test):
-        raise InputError(
-            _("--validation and --test are read on this machine: give a file, not a server's rows.")
-        )
+    check_held_out(options)
     if len(sources := listed_sources(source)) > 1 and any(map(is_on_server, sources)):
         raise InputError(
             _("A server is a source by itself. Join its tables with --query, and name no other.")
@@ -103,19 +101,38 @@ def _run_to_folder(source: Source, options: Options, progress: Progress, batch: 
         Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
     )
     identity = source_identity(source, options, first.resolve().parent, batch.subset)
-    with _claim_folder(first, options, identity, progress) as (folder, notices):
-        names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
-        given = (source, options.validation, options.test)
-        folder.check(names, [file for each in given if each is not None for file in source_files(each)])
-        lang = _write_run_file(source, options, folder.scratch, identity, notices, progress, batch)
-        with speaking(lang):
-            if not options.no_report:
-                progress(_("Writing the reports").say(lang))
-                with RunFile(folder.scratch) as run:
-                    write_reports(run, folder.scratch, lang)
-            batch.before_publishing()
-            folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
+    with claim_folder(first, options, identity, progress) as (folder, notices):
+        write = partial(_write_run_file, source, options, folder.scratch, identity, notices, progress, batch)
+        fill_folder(folder, source, options, write, progress, batch)
         return folder.path
+
+
+def check_held_out(options: Options) -> None:
+    if is_on_server(options.validation) or is_on_server(options.test):
+        raise InputError(
+            _("--validation and --test are read on this machine: give a file, not a server's rows.")
+        )
+
+
+def fill_folder(
+    folder: OutputFolder,
+    source: Source,
+    options: Options,
+    write_run_file: Callable[[], Language],
+    progress: Progress,
+    batch: InBatch = _ALONE,
+) -> None:
+    """`write_run_file` writes into the folder's scratch, and returns the run's language."""
+    names = [RUN_FILE_NAME, *(() if options.no_report else REPORT_NAMES)]
+    given = (source, options.validation, options.test)
+    folder.check(names, [file for each in given if each is not None for file in source_files(each)])
+    with speaking(lang := write_run_file()):
+        if not options.no_report:
+            progress(_("Writing the reports").say(lang))
+            with RunFile(folder.scratch) as run:
+                write_reports(run, folder.scratch, lang)
+        batch.before_publishing()
+        folder.publish(names, outdated=REPORT_NAMES if options.no_report else ())
 
 
 def write_reports_again(run: RunFile, lang: Language, progress: Progress) -> None:
@@ -161,15 +178,15 @@ def _write_run_file(
         task = Task.of(table, options, batch.positive, in_batch=batch is not _ALONE)
         training = Training(task, options, local, lambda step: progress(step.say(lang)))
         settings: dict[str, Any] = {
-            "source": _shown(source, options),
+            "source": shown_source(source, options),
             **identity._asdict(),
             "name": subset.name.say(lang) if subset else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             "in_batch": None if batch is _ALONE else "yes",
-            **{name: getattr(options, name) for name in _STORED_OPTIONS},
-            "validation": _shown(options.validation, options),
-            "test": _shown(options.test, options),
+            **{name: getattr(options, name) for name in STORED_OPTIONS},
+            "validation": shown_source(options.validation, options),
+            "test": shown_source(options.test, options),
             **table.facts,
             **training.run(),
             "seconds": round(time.perf_counter() - started, 3),
@@ -180,7 +197,7 @@ def _write_run_file(
 
 
 @contextmanager
-def _claim_folder(
+def claim_folder(
     first: Path, options: Options, identity: Identity, progress: Progress
 ) -> Iterator[tuple[OutputFolder, list[Message]]]:
     """--out, or else out/NAME; out/NAME-2 and so on where that holds the run of another source."""
@@ -262,11 +279,11 @@ def _name(source: Source, options: Options) -> str:
     return (options.table or "query") if address_of(source) else source_name(source, options)
 
 
-def _shown(source: Source, options: Options) -> str | None:
+def shown_source(source: Source, options: Options) -> str | None:
     if source is None:
         return None
     if len(sources := listed_sources(source)) > 1:
-        return ", ".join(str(_shown(each, options)) for each in sources)
+        return ", ".join(str(shown_source(each, options)) for each in sources)
     if address := address_of(source):
         return address.shown
     return str(source) if _is_named(source) else source_name(source, options)

@@ -1,6 +1,5 @@
 """The commands. Each imports what only it needs, to keep the others quick to start."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,8 @@ from ..version import VERSION
 from . import flags
 from .batch import batch
 from .language import described, say
-from .runs import opened_run, run_argument
+from .regrow import regrow
+from .runs import opened_run, run_argument, show_run
 from .screen import progress, tell, write_result
 from .study import COMMANDS as STUDY_COMMANDS
 
@@ -34,7 +34,7 @@ def gaintree(lang: Language | None) -> None:
     """Each command's own --lang takes this one for its default."""
 
 
-for command in (batch, *STUDY_COMMANDS):
+for command in (batch, regrow, *STUDY_COMMANDS):
     gaintree.add_command(command)
 
 
@@ -42,18 +42,9 @@ for command in (batch, *STUDY_COMMANDS):
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @flags.training
 def run(sources: tuple[str, ...], **options: Any) -> None:
-    from ..report.terminal.lines import show
-    from ..report.terminal.summary import summary
-
     with progress() as step:
         result = api.run_quietly(sources, Options(**options), step)
-    with result:
-        # `make sql` finds the latest run through this file.
-        if note := os.environ.get("GAINTREE_LATEST"):
-            Path(note).write_bytes(os.fsencode(result.path.resolve()))
-        for notice in result.notices:
-            tell(notice)
-        show(summary(result.file, result.file.lang))
+    show_run(result)
 
 
 @gaintree.command(

@@ -90,9 +90,6 @@ class Candidates:
     def _stands(self, proposal: int, node: Ints, attribute: Ints) -> Flags:
         return np.asarray(self._proposal[node, attribute] == proposal)
 
-    def with_given(self, target: Target, settings: Settings) -> "Candidates":
-        return Candidates([*self.proposals, *self.given], self.nodes, target, settings)
-
     def listings(self) -> Iterator[tuple[str, Columns]]:
         for place, proposal in enumerate(self.proposals):
             yield from proposal.listings.items()
@@ -104,6 +101,9 @@ class Candidates:
     def of(winner: Ints, figures: Floats) -> Floats:
         """Each node's figure for its winner, or NaN."""
         return np.where(winner == NO_SPLIT, np.nan, figures[np.arange(len(winner)), winner])
+
+    def split(self, node: int, attribute: int) -> Split:
+        return self.proposals[int(self._proposal[node, attribute])].split(int(self._place[node, attribute]))
 
     def splits(self, winner: Ints) -> list[Split | None]:
         at = np.arange(len(winner)), winner

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..messages import Message
 from ..model.split import NO_SPLIT, Split
 
 
@@ -16,3 +17,4 @@ class Plan:
     # False for a node that the learner chose, and that only leads to one set by hand.
     by_hand: bool = True
     below: Mapping[int, "Plan"] = field(default_factory=dict)  # by branch
+    refusal: Message | None = None  # the error, if it must not be dropped from the tree of all rows

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..errors import InputError
 from ..model.reasons import Barred, Growth
-from ..model.split import NO_SPLIT
-from .candidates import Candidates
+from ..model.split import NO_BRANCH, NO_SPLIT
+from .candidates import Candidates, Proposal
 from .methods.id3 import Choice, Id3
 
 
@@ -14,8 +15,10 @@ def follow_plans(candidates: Candidates, choice: Choice, method: Id3) -> tuple[C
     if not plans:
         return candidates, choice
     best, best_gain = choice.winner, candidates.of(choice.winner, method.fall(candidates))
-    if candidates.given:
-        candidates = candidates.with_given(method.target, method.settings)
+    if given := [each for each in candidates.given if not _is_found_anyway(each, candidates)]:
+        candidates = Candidates(
+            [*candidates.proposals, *given], candidates.nodes, method.target, method.settings
+        )
         choice = method.choose(candidates)
     overruled = {}
     for node, plan in plans.items():
@@ -30,3 +33,21 @@ def follow_plans(candidates: Candidates, choice: Choice, method: Id3) -> tuple[C
         choice.winner[node] = plan.attribute
         choice.growth[node] = Growth.BY_HAND if plan.by_hand else Growth.BEST_SPLIT
     return candidates, choice._replace(overruled=overruled)
+
+
+def _is_found_anyway(given: Proposal, candidates: Candidates) -> bool:
+    """Whether a split that the learner once chose is again its attribute's best. Its own figures stay."""
+    node, attribute = int(given.node[0]), int(given.attribute[0])
+    if candidates.nodes.plans[node].by_hand or candidates.gains.branches[node, attribute] < 2:
+        return False
+    planned, own = given.split(0), candidates.split(node, attribute)
+    if planned.thresholds != own.thresholds:
+        return False
+    return bool(((planned.branches == own.branches) | (planned.branches == NO_BRANCH)).all())
+
+
+def check_followed(candidates: Candidates, choice: Choice) -> None:
+    """For a level of the tree that is stored."""
+    for node, plan in candidates.nodes.plans.items():
+        if plan.refusal and node < len(candidates.nodes.shown) and node not in choice.overruled:
+            raise InputError(plan.refusal)

@@ -22,13 +22,13 @@ _ALL_QUOTATIONS = re.compile(r"(?<![A-Za-z0-9])'.*'(?![A-Za-z0-9])")
 
 def is_from_a_small_table(run: RunFile) -> bool:
     """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
-    rows = run.source_rows if _divider(run) is None else run.settings.get("table_rows")
+    rows = run.source_rows if dividing_column(run) is None else run.settings.get("table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
 
 
 def fits_a_data_sheet(run: RunFile) -> bool:
     """The workbook also holds a course's larger tables, such as the 150 irises, unless in groups."""
-    is_modest = _divider(run) is None and run.source_rows <= DATA_SHEET_ROWS
+    is_modest = dividing_column(run) is None and run.source_rows <= DATA_SHEET_ROWS
     return is_modest or is_from_a_small_table(run)
 
 
@@ -57,7 +57,7 @@ def _is_version_1(run: RunFile) -> bool:
     return run.settings["format_version"] == "1"
 
 
-def _divider(run: RunFile) -> str | None:
+def dividing_column(run: RunFile) -> str | None:
     """The column that --by named, if the run is one group of a batch."""
     if _is_version_1(run):
         found = run.records("select attribute from attributes where reason = '--by names it'")
@@ -67,7 +67,7 @@ def _divider(run: RunFile) -> str | None:
 
 def _set_aside(run: RunFile) -> list[str]:
     """The column that divides a batch is no secret, since it names the group."""
-    divider = _divider(run)
+    divider = dividing_column(run)
     return [
         each.attribute.name
         for each in run.columns

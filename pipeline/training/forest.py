@@ -16,6 +16,7 @@ from ..learn.levels import Grown
 from ..learn.methods.id3 import Choice
 from ..learn.prune import ccp, prune
 from ..learn.prune.rule import Decisions, Evidence
+from ..learn.steer import check_followed
 from ..load.table import Table
 from ..messages import Message, _
 from ..model.arrays import Floats
@@ -83,6 +84,7 @@ class Forest:
             )
         )
         if observe:
+            check_followed(candidates, choice)
             observe(candidates, choice)
 
     def _evidence(self, grown: Grown) -> Evidence:

@@ -95,7 +95,8 @@ def in_order(column: Column, wanted: Sequence[str], *, may_lack_values: bool) ->
         )
     new_code = {value: code for code, value in enumerate(values, 1)}
     codes = {cell: new_code[column.values[code - 1]] for cell, code in column.codes.items()}
-    return replace(column, values=values, codes=codes, reading={**column.reading, "ordered": True})
+    reading = {key: how for key, how in column.reading.items() if key != "order"}
+    return replace(column, values=values, codes=codes, reading=reading | {"ordered": True})
 
 
 def threshold_given(attribute: Attribute, text: str, option: str) -> float:

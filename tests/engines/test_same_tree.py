@@ -4,6 +4,7 @@ import pytest
 from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everything_in
 from support import DATA, records, shared
 
+from gaintree import InputError
 from gaintree.learn import methods
 
 pytestmark = pytest.mark.engines
@@ -94,6 +95,42 @@ def test_methods_criteria_and_rules(compare, options, tmp_path):
     held_out = as_parquet(csv(DATA / "penguins.csv") + " where hash(body_mass_g) % 3 = 0", tmp_path)
     judging = {"validation": held_out, "test": held_out} if "prune" in options else {}
     compare(csv(DATA / "penguins.csv"), target="species", max_depth=3, **options, **judging)
+
+
+@classic
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "cart", "prune": "ccp", "cv": 2, "categorical": "bill_depth_mm"},
+        {
+            "bands": "body_mass_g=3500,4200,5000",
+            "ordinal": "island=Dream,Torgersen,Biscoe",
+            "first": "body_mass_g",
+        },
+    ],
+    ids=["sets-join", "bands-ordinal-first"],
+)
+def test_sets_joined_missing_values_and_bands(compare, options):
+    gaps = "* replace (if(hash(bill_length_mm) % 7 = 0, null, island) as island)"
+    run = compare(
+        f"select {gaps} {csv(DATA / 'penguins.csv')}", target="species", max_depth=3, max_leaves=8, **options
+    )
+    paths = " ".join(node["path"] for node in records(run, "select path from nodes"))
+    assert " in (" in paths and " or missing)" in paths
+
+
+@by_url
+def test_regrow_reads_the_source_again(site, learn, tmp_path):
+    parquet, edit = (
+        as_parquet(csv(DATA / "penguins.csv"), tmp_path),
+        {"on": "body_mass_g", "at": 4000, "no_report": True},
+    )
+    place = site.put(parquet)
+    run, local = learn(**place, target="species", max_depth=2), learn(parquet, target="species", max_depth=2)
+    if "data" not in run.tables:
+        with pytest.raises(InputError, match="add --source"):
+            run.regrow(1, **edit)
+    assert_same_run(run.regrow(1, source=place["source"], **edit), local.regrow(1, **edit))
 
 
 @classic

@@ -10,7 +10,7 @@ import pytest
 from every_split import best_falls, impurity, subtrees
 from random_tables import random_rows
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from support import DATA, metric, records
+from support import DATA, ROOT, metric, records, shared
 
 from gaintree import InputError
 from gaintree.count import counter
@@ -273,3 +273,33 @@ def test_a_mistake_gets_one_clear_message(learn, options, words):
 def test_bands_must_be_rising_numbers(learn, bands, words):
     with pytest.raises(InputError, match=words):
         grow(learn, shop(30), bands=bands)
+
+
+def test_han_and_kambers_example_of_cart(learn):
+    run = learn(ROOT / "tests" / "cases" / "allelectronics.csv", method="cart")
+    found = run.sql(
+        "select attribute, round(gini, 4), round(known_gini, 4) from gains where node = 0"
+    ).fetchall()
+    best = {"age": 0.3571, "income": 0.4429, "student": 0.3673, "credit_rating": 0.4286}
+    assert found == [(name, gini, 0.4592) for name, gini in best.items()]
+    sides = set(run.sql("select attribute, side from groups where node = 0").fetchall())
+    assert sides >= {("age", "senior, youth"), ("income", "low, medium")}
+    assert run.tree.split_attribute(0).name == "age"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_beside_a_column_of_200_values_gives_one_leaf(learn, seed):
+    rng = np.random.default_rng(seed)
+    table = {
+        "town": [f"t{town}" for town in rng.integers(200, size=2000)],
+        "kind": rng.choice(list("abc"), 2000),
+        "x": rng.random(2000),
+        "y": rng.random(2000) < 0.3,
+    }
+    assert learn(pa.table(table), max_depth=6).tree.leaf_count == 1
+
+
+def test_the_worse_grades_of_loans_are_one_segment(learn):
+    run = learn(shared("datasets/clean/lending-grades.csv"))
+    (best,) = records(run, "select n, positive_rate from findings where rank = 1")
+    assert best == {"n": 1602, "positive_rate": pytest.approx(0.115, abs=5e-4)}

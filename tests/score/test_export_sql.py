@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 import sqlglot
 from databases import SERVERS
-from random_trees import ATTRIBUTES, TYPES, random_rows, random_tree, range_tree, reference
+from random_trees import ATTRIBUTES, TYPES, build, random_rows, random_tree, range_tree, reference
 
 from gaintree.errors import InputError
 from gaintree.export import DIALECTS
 from gaintree.export.sql import tree_sql
 from gaintree.load.table import StoredColumn
 from gaintree.model.attribute import Attribute
+from gaintree.model.split import Split
 
 both_rules = pytest.mark.parametrize("missing", ["branch", "spread", "join"])
 SLOW_TO_PLAN = ("spark", "clickhouse")
@@ -65,6 +66,29 @@ def test_deep_and_wide_trees(database, missing, leaves, deep, columns):
     tree = range_tree(leaves, missing, deep=deep, columns=columns)
     database.fill([attribute.name for attribute in tree.attributes], ["double precision"] * columns, rows)
     check(database, tree, rows)
+
+
+def test_bands_and_a_large_set_with_missing_joined(database):
+    towns = tuple(f"town {number}" for number in range(200))
+    attributes = (
+        Attribute(
+            "age", "numeric", "float", ("a", "b", "c", "d"), True, is_ordered=True, bands=(25, 35.5, 45)
+        ),
+        Attribute("town", "categorical", "text", towns, True),
+    )
+    by_depth = (
+        Split(0, (25, 35.5, 45), np.array([1, 0, 1, 1, 2], np.int16)),
+        Split(1, None, np.array([1, *(number % 50 == 7 for number in range(200))], np.int16)),
+    )
+
+    def split(depth, _state):
+        return (by_depth[depth], by_depth[depth].codes) if depth < 2 else None
+
+    rows = [
+        (age, town) for age in (None, 25, 25.5, 35.5, 45, 45.5) for town in (None, "town 0", "town 57", "new")
+    ]
+    database.fill(["age", "town"], ["double precision", "text"], rows)
+    check(database, build(attributes, "join", split, lambda: [1, 2, 0]), rows)
 
 
 @both_rules

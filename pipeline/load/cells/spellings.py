@@ -8,6 +8,7 @@ from typing import Any
 
 from ...names import fold
 from ...text import number_text
+from .bands import band_ranges
 
 MISSING = ("", "?", "？", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 # Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
@@ -74,7 +75,7 @@ def one_spelling(cell: str) -> str:
 
 
 def in_natural_order(values: Collection[str]) -> tuple[str, ...]:
-    """2 before 10, also within text."""
+    """2 before 10, also within text, and <5k before 5k-10k."""
     if are_numbers(values):
         return tuple(sorted(values, key=lambda value: (as_number(value), value)))
 
@@ -82,4 +83,5 @@ def in_natural_order(values: Collection[str]) -> tuple[str, ...]:
         parts = re.split("([0-9]{1,18})", value)
         return [int(part) if place % 2 else part for place, part in enumerate(parts)], value
 
-    return tuple(sorted(values, key=key))
+    ranges = band_ranges(values)
+    return tuple(sorted(values, key=lambda value: (value not in ranges, ranges.get(value, ()), key(value))))

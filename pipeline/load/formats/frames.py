@@ -1,6 +1,7 @@
 """Data frames and their like, made fit for DuckDB to read."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -34,6 +35,7 @@ def read_frame(frame: Any, request: Request) -> Intake:
         intake.facts["format"] = "relation"
         return intake
     frame = collected(frame)
+    orders = _orders(frame)
     if isinstance(frame, Mapping):
         names, frame = list(frame), {f"cell_{place}": cells for place, cells in enumerate(frame.values())}
     elif is_arrow(frame):
@@ -56,7 +58,30 @@ def read_frame(frame: Any, request: Request) -> Intake:
         request.local.connection.register(view, frame)
     except duckdb.Error as error:
         raise request.unreadable(error) from error
-    return typed_intake(exp.table_(view), request, "frame", [str(name) for name in names])
+    intake = typed_intake(exp.table_(view), request, "frame", [str(name) for name in names])
+    for place, order in orders.items():
+        if intake.fields[place].storage == "text":
+            intake.fields[place] = replace(intake.fields[place], reading={"order": [*map(str, order)]})
+    return intake
+
+
+def _orders(frame: Any) -> dict[int, list[Any]]:
+    """The categories of each ordered categorical, by its place among the columns."""
+    if libraries.is_pandas_dataframe(frame):
+        types = enumerate(frame.dtypes)
+        return {place: list(own.categories) for place, own in types if getattr(own, "ordered", False)}
+    if libraries.is_polars_dataframe(frame):
+        enum = libraries.get_polars().Enum
+        return {
+            place: list(own.categories) for place, own in enumerate(frame.dtypes) if isinstance(own, enum)
+        }
+    if is_arrow(frame):
+        return {
+            place: libraries.get_pyarrow().chunked_array(column).combine_chunks().dictionary.to_pylist()
+            for place, column in enumerate(frame.columns)
+            if getattr(column.type, "ordered", False)
+        }
+    return {}
 
 
 def _plain_polars(frame: Any) -> Any:

@@ -1,0 +1,227 @@
+"""`gaintree regrow`: a new run of the same rows and settings, in which one node is as the user says."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..engines.connect import connect, is_on_server
+from ..engines.duckdb import DuckDB
+from ..errors import InputError, speaking
+from ..load import load
+from ..load.server import load_from_server
+from ..load.table import Table
+from ..messages import Language, Message, _, worded
+from ..model.attribute import Attribute
+from ..options import Options, Source
+from ..report import REPORT_NAMES
+from ..runner import Identity, check_held_out, claim_folder, fill_folder, shown_source
+from ..store.facts import store_account
+from ..store.folder import OutputFolder, claim_first_free
+from ..store.privacy import dividing_column
+from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
+from ..text import Progress
+from ..training.held_out import with_held_out
+from ..training.run import Training
+from ..training.task import Task
+from .earlier import options_in_force, options_of_reading, stored_table
+from .edit import Edit
+
+__all__ = ["OPTIONS", "Edit", "regrow"]
+
+# All the others are those of the earlier run.
+OPTIONS = ("out", "no_report", "validation", "test", "lang", "memory_limit", "threads")
+_SUFFIX = "-regrown"
+# What only --holdout, or reading the source, has a use for.
+_NOT_FOR_STORED_ROWS: dict[str, Any] = {"ordinal": {}, "bands": {}, "holdout": None, "holdout_by": None}
+
+
+def regrow(run: RunFile, edit: Edit, source: Source, given: Mapping[str, Any], progress: Progress) -> Path:
+    """Returns the new run's folder. `given` are some of `OPTIONS`."""
+    with speaking(lang := given.get("lang") or run.lang):
+        edit.check(run)
+        if source is None and "data" not in run.table_names:
+            # The run file is not trusted to say where to connect, since a password would be sent there.
+            raise InputError(
+                _(
+                    "The rows of this run stayed in {server}, so they have to be read again: add --source "
+                    "with the server's URL.",
+                    server=run.settings["source"],
+                )
+            )
+        held_out, notices = _held_out_files(run, given)
+        options = Options(
+            **{**options_of_reading(run), **options_in_force(run), **given, **held_out, "lang": lang}
+        )
+        check_held_out(options)
+        with _claim(run, options, progress) as (folder, of_folder):
+            regrowth = _Regrowth(run, edit, source, options, progress, [*notices, *of_folder])
+            fill_folder(folder, source, options, lambda: regrowth.write(folder), progress)
+            return folder.path
+
+
+def _held_out_files(run: RunFile, given: Mapping[str, Any]) -> tuple[dict[str, Source], list[Message]]:
+    """Those that are given, or else the run's own where they can be found."""
+    files, notices = {}, []
+    for name in ("validation", "test"):
+        files[name], earlier = given.get(name), run.settings.get(name)
+        if files[name] is not None or earlier is None:
+            continue
+        if Path(earlier).expanduser().exists():
+            files[name] = earlier
+        elif name == "validation" and run.settings["prune"] in ("pre", "post"):
+            raise InputError(
+                _(
+                    "This run is pruned on the rows of {path}, which can't be found. Add --validation FILE.",
+                    path=earlier,
+                )
+            )
+        else:
+            notices.append(
+                _(
+                    "{option} {name} can't be found, so this run is not judged on it.",
+                    option=f"--{name}",
+                    name=Path(earlier).name,
+                )
+            )
+    return files, notices
+
+
+@contextmanager
+def _claim(
+    run: RunFile, options: Options, progress: Progress
+) -> Iterator[tuple[OutputFolder, list[Message]]]:
+    """--out, or else the first of NAME-regrown, NAME-regrown-2 and so on that holds no results."""
+    if options.out:
+        identity = Identity(*(run.settings.get(key) or "" for key in Identity._fields))
+        with claim_folder(Path(options.out).expanduser(), options, identity, progress) as claimed:
+            yield claimed
+        return
+
+    def is_free(path: Path) -> bool:
+        return not any((path / name).exists() for name in (RUN_FILE_NAME, BATCH_FILE_NAME, *REPORT_NAMES))
+
+    own = run.path.parent if run.path.name == RUN_FILE_NAME else run.path.with_suffix("")
+    own = own if own.name not in ("", "..") else own.resolve()
+    first = own.parent / (re.sub(rf"{_SUFFIX}(-[0-9]+)?$", "", own.name) + _SUFFIX)
+    with claim_first_free(first, is_free, worded(progress, options.lang)) as folder:
+        yield folder, []
+
+
+class _Regrowth:
+    def __init__(
+        self,
+        run: RunFile,
+        edit: Edit,
+        source: Source,
+        options: Options,
+        progress: Progress,
+        notices: list[Message],
+    ) -> None:
+        self._run, self._edit, self._source, self._options, self._notices = (
+            run,
+            edit,
+            source,
+            options,
+            notices,
+        )
+        self._lang: Language = options.lang or run.lang
+        self._progress = worded(progress, self._lang)
+
+    def write(self, folder: OutputFolder) -> Language:
+        started, options = time.perf_counter(), self._options
+        with ExitStack() as held:
+            local = DuckDB(
+                folder.scratch,
+                folder.scratch / RUN_FILE_NAME,
+                memory_limit=options.memory_limit,
+                threads=options.threads,
+            )
+            held.enter_context(closing(local))
+            self._progress(_("Reading {source}", source=self._run.settings["name"]))
+            task = self._task(local, held)
+            task = replace(task, plan=self._edit.plan(self._run, task.table))
+            training = Training(task, options, local, self._progress)
+            settings = {**self._settings(folder.path, task.table), **training.run()}
+            settings["seconds"] = round(time.perf_counter() - started, 3)
+            notices = {each.say("en"): each for each in (*training.notices, *self._notices)}
+            store_account(local, settings, list(notices.values()), training.messages)
+            local.finish()
+        return self._lang
+
+    def _task(self, local: DuckDB, held: ExitStack) -> Task:
+        run, options = self._run, self._options
+        if self._source is not None:
+            return self._from_source(self._source, local, held)
+        if options.holdout_share is not None:
+            # Only the source has the rows that were held out.
+            if options.query is None and Path(run.settings["source"]).expanduser().exists():
+                with suppress(InputError):
+                    return self._from_source(run.settings["source"], local, held)
+            self._notices.append(
+                _(
+                    "--holdout's rows are only in the source, so this run is not judged on them. "
+                    "--source reads it again."
+                )
+            )
+        # No date is taken for time itself, since the roles are settled.
+        options = replace(options, use=[each.name for each in run.tree.attributes], **_NOT_FOR_STORED_ROWS)
+        return self._task_of(with_held_out(stored_table(run, local), options, local), options)
+
+    def _task_of(self, table: Table, options: Options) -> Task:
+        return Task.of(table, replace(options, first=()), self._run.settings["positive"])
+
+    def _from_source(self, source: Source, local: DuckDB, held: ExitStack) -> Task:
+        run, options = self._run, self._options
+        if is_on_server(source):
+            table = load_from_server(held.enter_context(closing(connect(source, local.log))), options)
+        else:
+            encoding, delimiter = map(run.settings.get, ("encoding", "delimiter"))
+            table = load(source, replace(options, encoding=encoding, delimiter=delimiter), local)
+        task = self._task_of(with_held_out(table, options, local), options)
+        now = [task.target.attribute, *(column.attribute for column in task.table.features)]
+        then = [run.tree.target.attribute, *run.tree.attributes]
+        if task.table.cases != int(run.settings["rows"]) or _codes(now) != _codes(then):
+            raise InputError(
+                _(
+                    "{source} does not hold the rows that this run learned from, so its nodes don't apply. "
+                    "Start with `gaintree run` again.",
+                    source=shown_source(source, options),
+                )
+            )
+        return task
+
+    def _settings(self, folder: Path, table: Table) -> dict[str, Any]:
+        """The earlier run's, but for what is new."""
+        run, options = self._run, self._options
+        earlier = {
+            key: value
+            for key, value in run.settings.items()
+            if key not in ("format_version", "program_version")
+        }
+        is_in_place = folder.resolve() == run.path.parent.resolve()
+        lost = {} if table.held_out.get("test") else dict.fromkeys(("held_out_rows",))
+        return {
+            **earlier,
+            **lost,
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "lang": self._lang,
+            "regrown": "yes",
+            "by": dividing_column(run),
+            "in_batch": earlier.get("in_batch") if is_in_place else None,
+            # Below the edited node, --first no longer holds.
+            "first": options.first[: run.tree.depth[self._edit.node]],
+            "validation": shown_source(options.validation, options),
+            "test": shown_source(options.test, options),
+            "memory_limit": options.memory_limit,
+            "threads": options.threads,
+        }
+
+
+def _codes(attributes: list[Attribute]) -> list[object]:
+    """All that the codes of a stored split depend on."""
+    return [(each.name, each.kind, each.values, each.has_missing) for each in attributes]

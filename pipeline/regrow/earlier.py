@@ -1,0 +1,105 @@
+"""What a finished run was given, rebuilt from its run file: its options, its rows and its notices."""
+
+import json
+from dataclasses import replace
+from typing import Any, cast
+
+from ..engines.duckdb import DuckDB
+from ..load.cells.categories import coding
+from ..load.fields import Field, Request
+from ..load.formats.typed import read_relation
+from ..load.roles.profile import Profile, profile_categories, profile_numbers
+from ..load.table import Column, Role, StoredColumn, Table
+from ..messages import LANGUAGES, Message, verbatim
+from ..options import Options
+from ..runner import STORED_OPTIONS
+from ..store.privacy import shown_notices
+from ..store.run_file import RunFile
+
+_WORDS = ("method", "criterion", "splits", "missing", "prune")
+_NUMBERS = ("alpha", "max_depth", "max_leaves", "min_leaf", "min_split", "min_gain", "cv", "segments")
+# How the notices start that are about the earlier run's folder or held-out rows, and not about its table.
+_NOT_OF_THE_TABLE = ("--validation", "--test", "Held out ", "The folder ", "This run replaces ")
+
+
+def options_in_force(run: RunFile) -> dict[str, Any]:
+    """Those of learning and judging, less the held-out files. An older run file lacks some."""
+    settings = run.settings
+    options: dict[str, Any] = {name: settings.get(name) for name in _WORDS}
+    options |= {name: json.loads(settings.get(name) or "null") for name in _NUMBERS}
+    return options | {
+        "splits": options["splits"] or "multiway",
+        "min_leaf": options["min_leaf"] or 0,
+        "prefer": json.loads(settings["prefer"]),
+        "cost": json.loads(settings.get("cost") or "{}"),
+        "positive": settings["positive"] if settings["positive_given"] == "true" else None,
+    }
+
+
+def options_of_reading(run: RunFile) -> dict[str, Any]:
+    """Those that made the source into the run's table."""
+    defaults, options = Options(), {}
+    for name in (*STORED_OPTIONS, "target", "count", "weight"):
+        if (text := run.settings.get(name)) is not None and name not in ("memory_limit", "threads"):
+            options[name] = text if getattr(defaults, name) is None else json.loads(text)
+    return options
+
+
+def stored_table(run: RunFile, local: DuckDB) -> Table:
+    """The rows of `data`, which are clean, under all that the run decided about their columns."""
+    intake = read_relation(run.connection.table("data"), Request(verbatim(str(run.path)), Options(), local))
+    figures = run.records("select distinct_values, missing from stored_attributes order by position")
+    fields = dict(zip((column.attribute.name for column in run.columns), intake.fields, strict=True))
+    used = [column.attribute for column in run.columns if column.role != "ignored"]
+    categories = [each.name for each in used if each.is_categorical]
+    numbers = [each.name for each in used if not each.is_categorical]
+    found = profile_categories(local, intake.rows, [fields[name] for name in categories], True)
+    found += profile_numbers(local, intake.rows, [fields[name] for name in numbers])
+    profiles = dict(zip(categories + numbers, found, strict=True))
+    return Table(
+        engine=local,
+        rows=intake.rows,
+        row_count=run.source_rows,
+        counted_cases=int(run.settings["rows"]) if run.settings.get("count") else None,
+        columns=tuple(
+            _column(stored, fields[name], profiles.get(name), run.column_reasons[name], own)
+            for stored, name, own in zip(run.columns, fields, figures, strict=True)
+        ),
+        notices=_notices(run),
+        facts={key: value for key, value in run.settings.items() if value is not None},
+    )
+
+
+def _column(
+    stored: StoredColumn, field: Field, profile: Profile | None, reason: Message, figures: dict[str, Any]
+) -> Column:
+    attribute = stored.attribute
+    column = Column(
+        name=attribute.name,
+        role=cast(Role, stored.role),
+        kind=attribute.kind,
+        storage=attribute.storage,
+        reason=reason,
+        value=field.original,
+        reading=stored.reading,
+        **figures,
+    )
+    if profile is None:
+        return column
+    if not attribute.is_categorical:
+        return replace(column, finite_range=profile.finite_range)
+    cell, codes = coding(field, profile.values, attribute.values)
+    return replace(column, values=attribute.values, cell=cell, codes=codes)
+
+
+def _notices(run: RunFile) -> tuple[Message, ...]:
+    """As a report may show them, since the new file's reports mask nothing."""
+    wordings = [
+        dict(zip(LANGUAGES, texts, strict=True))
+        for texts in zip(*(shown_notices(run, lang) for lang in LANGUAGES), strict=True)
+    ]
+    return tuple(
+        replace(verbatim(own["en"]), wordings=own)
+        for own in wordings
+        if not own["en"].startswith(_NOT_OF_THE_TABLE)
+    )
