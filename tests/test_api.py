@@ -61,7 +61,7 @@ def test_unseen_values_are_a_warning(learn):
 
 
 @pytest.mark.parametrize(
-    "options", [{"targte": "好瓜"}, {"method": "cart"}, {"max_depth": 1.5}, {"target": "好"}]
+    "options", [{"targte": "好瓜"}, {"method": "chaid"}, {"max_depth": 1.5}, {"target": "好"}]
 )
 def test_errors_have_one_base_class(learn, options):
     with pytest.raises(gaintree.GaintreeError):

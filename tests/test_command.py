@@ -35,7 +35,7 @@ def out(tmp_path_factory):
         ([WEATHER, "--positive", "maybe"], "'no', 'yes'"),
         ([WEATHER, "--prefer", "play"], "it is the target"),
         ([WEATHER, "--prune", "post"], "--validation"),
-        ([WEATHER, "--method", "cart"], "id3"),
+        ([WEATHER, "--method", "chaid"], "id3"),
         ([WEATHER, "--cv", "15"], "14 rows"),
         ([WEATHER, "--max-depth", "-1"], "--max-depth"),
         ([WEATHER, "--memory-limit", "lots"], "2GB"),
@@ -156,7 +156,7 @@ def test_a_pipe_gets_the_exact_text(steering):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     "arguments",
-    [["export", "--format", name] for name in FORMATS]
+    [["export", "--format", name] for name in FORMATS if name != "png"]  # that one is only written to a file
     + [["sql", "from data", "--format", name] for name in ("table", "csv", "json")],
     ids=" ".join,
 )
