@@ -22,6 +22,7 @@ from .store.run_file import RunFile
 from .text import Progress
 
 if TYPE_CHECKING:
+    from .report.evaluation import Evaluation
     from .study.ask import Answer
     from .study.check import Checked
 
@@ -69,6 +70,11 @@ class Run:
     def tables(self) -> Mapping[str, duckdb.DuckDBPyRelation]:
         return {name: self.file.connection.table(name) for name in self.file.table_names}
 
+    @property
+    def findings(self) -> duckdb.DuckDBPyRelation:
+        """The segments that stand out, best first."""
+        return self.sql("from findings order by rank")
+
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """A read-only query of the run file."""
         with speaking(self.file.lang):
@@ -114,7 +120,7 @@ class Run:
     def predict(
         self, source: Source, out: str | os.PathLike[str] | None = None, *, prefix: str = "", **reading: Any
     ) -> Any:
-        """The source's rows with `prediction`, a class's `probability`, and `node` added.
+        """The source's rows with `prediction`, `node` and `finding` added, and for classes two probabilities.
 
         A frame gives a frame of its kind, and a path or relation a DuckDB relation; notices come as
         warnings. With `out` the rows go to that file instead, and the result has `rows` and `notices`.
@@ -131,6 +137,18 @@ class Run:
         for notice in notices:
             warnings.warn(notice.say(lang), stacklevel=2)
         return frame
+
+    def evaluate(
+        self, source: Source, out: str | os.PathLike[str] | None = None, **reading: Any
+    ) -> "Evaluation":
+        """How the findings and the tree do on other rows, which may lack labels. `out` is for a page."""
+        from .report.evaluation import evaluate
+
+        lang = reading.get("lang") or self.file.lang
+        with speaking(lang):
+            return evaluate(
+                self.file, source, _options(reading), lang, None if out is None else Path(out).expanduser()
+            )
 
     def export(
         self,
@@ -204,6 +222,11 @@ class Run:
     def __repr__(self) -> str:
         leaves = int(self.tree.is_leaf.sum())
         return f"<gaintree.Run of {self.settings['name']!r}: {leaves:,} leaves for {self.tree.target.name!r}>"
+
+    def _repr_html_(self) -> str:
+        from .report.notebook import notebook_html
+
+        return notebook_html(self.file, self._repr_svg_())
 
     def _repr_svg_(self) -> str:
         return str(self.export("svg"))

@@ -19,7 +19,7 @@ from .export.rules import tree_rules
 from .export.sql import tree_sql
 from .load.roles.amounts import is_count_name
 from .messages import _
-from .model.arrays import Floats
+from .model.arrays import Floats, Ints
 from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
 from .options import Options, Source
 from .score.frames import with_columns
@@ -61,6 +61,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     ordinal: Mapping[str, Sequence[str]] | None = None
     bands: Mapping[str, Sequence[float]] | None = None
     derive: Mapping[str, str] | None = None
+    segments: int | None = None
     threads: int | None = None
     memory_limit: str | None = None
 
@@ -104,8 +105,19 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
         with run_quietly(with_columns(self._source(table), added), options) as learned:
             self.tree_, self.notices_ = learned.tree, learned.notices
             self._columns, self._lang = learned.file.columns, learned.file.lang
+            self._findings = learned.file.finding_nodes
+            shares = dict(learned.sql("select attribute, importance from importance").fetchall())
+            # By position, since reading may have tidied a name.
+            names = [column.attribute.name for column in self._columns[: len(self._names)]]
+            self.feature_importances_ = np.array([shares.get(name, 0.0) for name in names])
             for notice in set_aside_notices(learned):
                 warnings.warn(notice, stacklevel=3)
+
+    def apply(self, X: Any) -> Ints:  # noqa: N803
+        """The node where each row ends."""
+        with self._scored(X) as scored:
+            [nodes] = scored.arrays([scored.node.copy()]).values()
+        return np.asarray(nodes, np.int64)
 
     def to_rules(self) -> str:
         """The tree as if-then rules."""
@@ -115,7 +127,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     def to_sql(self, *, dialect: str = "duckdb", table: str = "data", prefix: str = "") -> str:
         """A SELECT that adds the tree's answers to a table."""
         check_is_fitted(self)
-        return tree_sql(self.tree_, self._columns, dialect, table, prefix)
+        return tree_sql(self.tree_, self._columns, dialect, table, prefix, findings=self._findings)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_")

@@ -14,6 +14,7 @@ from ..score.save import save_export
 from ..version import VERSION
 from . import flags
 from .batch import batch
+from .evaluate import evaluate
 from .language import described, say
 from .regrow import regrow
 from .runs import opened_run, run_argument, show_run
@@ -34,7 +35,7 @@ def gaintree(lang: Language | None) -> None:
     """Each command's own --lang takes this one for its default."""
 
 
-for command in (batch, regrow, *STUDY_COMMANDS):
+for command in (batch, evaluate, regrow, *STUDY_COMMANDS):
     gaintree.add_command(command)
 
 
@@ -93,7 +94,7 @@ def report(run_path: str, lang: Language | None) -> None:
         write_result("".join(f"{opened.path / name}\n" for name in REPORT_NAMES))
 
 
-@gaintree.command(**described(_("Add prediction, probability and node to each row of SOURCE.")))
+@gaintree.command(**described(_("Add prediction, probability, node and finding to each row of SOURCE.")))
 @run_argument
 @click.argument("source")
 @click.option("--out", metavar="FILE", required=True, help=say(_("The file to write: .csv or .parquet.")))

@@ -50,7 +50,7 @@ lang = _flags(
     )
 )
 prefix = _flags(
-    click.option("--prefix", default="", help=say(_("Put before the names of the three added columns.")))
+    click.option("--prefix", default="", help=say(_("Put before the names of the added columns.")))
 )
 reading = _flags(
     click.option("--table", metavar="NAME", help=say(_("The table to read from a database."))),

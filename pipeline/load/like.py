@@ -79,7 +79,9 @@ def _of_the_source(columns: Sequence[StoredColumn]) -> list[StoredColumn]:
     ]
 
 
-def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request) -> Table:
+def read_like(
+    intake: Intake, columns: Sequence[StoredColumn], request: Request, may_lack_labels: bool
+) -> Table:
     local, need_target = request.local, not request.keep_every_row
     needed = [c for c in columns if c.role == "feature" or (c.role == "target" and need_target)]
     if intake.facts.get("header") == "no":
@@ -89,10 +91,11 @@ def read_like(intake: Intake, columns: Sequence[StoredColumn], request: Request)
     ):
         drop_empty_columns(intake, local)
     originals = tuple(intake.fields)
+    stand_in = _stand_in_for_labels(intake, columns, request) if may_lack_labels else None
     if need_target:
         needed += [c for c in columns if c.role in AMOUNTS and can_read(intake, c, columns)]
     inputs: dict[str, exp.Expr] = {}
-    intake.fields = [_field_for(intake, column, columns, request, inputs) for column in needed]
+    intake.fields = [stand_in if stand_in and column.role == "target" else _field_for(intake, column, columns, request, inputs) for column in needed]
     read: dict[int, Column] = {}
     if need_target:
         read, row_count = _read_target_and_amounts(intake, needed, request)
@@ -193,6 +196,28 @@ def _input(
     if not profile.is_complete:
         profile = _near_training_values(local, intake, column, trained)
     return _categories(local, column, trained, profile, False).value
+
+
+def _stand_in_for_labels(intake: Intake, columns: Sequence[StoredColumn], request: Request) -> Field | None:
+    """Where the target is absent or blank, one label for all rows, so that they can still be counted."""
+    target = next(column for column in columns if column.role == "target")
+    attribute, filled = target.attribute, []
+    for each in (target, *source_columns([target], columns)) if can_read(intake, target, columns) else ():
+        if name := find_name(each.attribute.name, _names_open_to(intake, each.attribute, columns)):
+            text = call("trim", exp.cast(intake.named(name).value, "text"))
+            filled.append(call("count", call("nullif", text, exp.convert(""))))
+    query = exp.select("count(*)", *filled).from_(relation(intake.rows))
+    [(rows, *labelled)] = request.local.rows("profile", query)
+    if not rows:
+        raise InputError(_("{source} has no rows.", source=request.label))
+    if any(labelled):
+        return None
+    intake.facts["unlabelled"] = "yes"
+    if attribute.is_categorical:
+        label = exp.cast(exp.convert(attribute.values[0]), "text")
+        return Field(attribute.name, "text", label, label)
+    centre = exp.cast(exp.convert(target.reading["centre"]), "double")
+    return Field(attribute.name, "number", centre, centre)
 
 
 def _check_typed_percentages(intake: Intake, needed: Sequence[StoredColumn], local: DuckDB) -> None:

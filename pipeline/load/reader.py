@@ -52,12 +52,14 @@ def load_like(
     local: DuckDB,
     *,
     need_target: bool,
+    may_lack_labels: bool = False,
     training_facts: Mapping[str, str] | None = None,
 ) -> Table:
     """Rows to judge a tree on, or without `need_target` rows to predict, all of which are kept."""
     judge = partial(is_data, columns)
     request = Request(source_label(source), options, local, judge, not need_target, training_facts or {})
-    files = source_files(source) if need_target and "sheet" in request.training_facts else []
+    is_held_out = need_target and not may_lack_labels
+    files = source_files(source) if is_held_out and "sheet" in request.training_facts else []
     if training_facts and len(files) == 1 and files[0].is_file() and os.access(files[0], os.R_OK):
         from .formats.workbook import held_out_sheet
 
@@ -68,7 +70,7 @@ def load_like(
     with _blaming_the_source(request):
         opened = open_source(source, request)
         with _hinting(opened):
-            return read_like(opened, columns, request)
+            return read_like(opened, columns, request, may_lack_labels)
 
 
 def _wish(column: Field, choices: Choices) -> Wish | None:

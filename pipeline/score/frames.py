@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import duckdb
+import numpy as np
 from narwhals import dependencies as libraries
 
 from ..engines.duckdb import DuckDB
@@ -29,28 +30,39 @@ def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str
     is_lazy, source = libraries.is_polars_lazyframe(source), collected(source)
     with scratch_engine(options) as local:
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
-        arrays = scored.arrays(scored.answers(prefix))
+        arrays = scored.answers(prefix, run.finding_nodes)
         frame = with_columns(source, arrays)
         return PredictedFrame(frame.lazy() if is_lazy else frame, scored.notices())
 
 
 def with_columns(frame: Any, arrays: dict[str, Any]) -> Any:
+    """A masked array holds whole numbers, some of them missing."""
     if isinstance(frame, Mapping):
         return {**frame, **arrays}
     if libraries.is_pandas_dataframe(frame):
-        return frame.assign(**arrays)
-    if libraries.is_polars_dataframe(frame):
-        from polars import Series, String
+        from pandas.arrays import IntegerArray
 
-        return frame.with_columns(
-            Series(name, cells.tolist(), String) if cells.dtype == object else Series(name, cells)
-            for name, cells in arrays.items()
+        return frame.assign(
+            **{
+                name: IntegerArray(cells.data, np.ma.getmaskarray(cells)) if np.ma.isMA(cells) else cells
+                for name, cells in arrays.items()
+            }
         )
+    if libraries.is_polars_dataframe(frame):
+        return frame.with_columns(_polars_series(name, cells) for name, cells in arrays.items())
     from pyarrow import array, string
 
     for name, cells in arrays.items():
         frame = frame.append_column(name, array(cells, string() if cells.dtype == object else None))
     return frame
+
+
+def _polars_series(name: str, cells: Any) -> Any:
+    from polars import Series, String
+
+    if np.ma.isMA(cells):
+        return Series(name, cells.data).set(Series(np.ma.getmaskarray(cells)), None)
+    return Series(name, cells.tolist(), String) if cells.dtype == object else Series(name, cells)
 
 
 def _predict_relation(run: RunFile, source: Source, options: Options, prefix: str) -> PredictedFrame:
@@ -59,7 +71,9 @@ def _predict_relation(run: RunFile, source: Source, options: Options, prefix: st
         folder = folders.enter_context(scratch_folder())
         local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
-        kept = local.connection.table(local.sql(local.keep("predict", scored.with_answers(prefix))))
+        kept = local.connection.table(
+            local.sql(local.keep("predict", scored.with_answers(prefix, run.finding_nodes)))
+        )
         scored.check_row_count(len(kept))
         # A relation holds its connection, as does each relation made from it.
         remove_with(local.connection, folders)

@@ -62,7 +62,8 @@ def flattery(tree: Tree) -> tuple[Floats, Floats]:
         tries[each] = math.log(len(tree.attributes)) + _log_of_tries(tree, tree.split(each), tree.rows[each])
     own = surprise(target, tree.sums[:, node], tree.sums[:, parent])
     # A branch's rows are among its parent's, which leaves them less room to differ.
-    luck = ratio(chance := tries[parent] * (1 - tree.n[node] / tree.n[parent]), np.maximum(own, chance))
+    on_noise = tries[parent] * (1 - tree.n[node] / tree.n[parent])
+    luck = ratio(on_noise, np.maximum(own, on_noise))
     step = np.zeros(len(tree))
     step[node] = luck * (rate[node] - rate[parent])
     moved = np.maximum([-step, step], 0)

@@ -36,7 +36,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
             )
         check_replaceable(out, PREDICTIONS)
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
-        query = scored.with_answers(prefix, as_text=format_ == "csv")
+        query = scored.with_answers(prefix, run.finding_nodes, as_text=format_ == "csv")
         notices = scored.notices()
         if format_ == "csv":
             notices += disarm_formulas(local, query)

@@ -19,12 +19,14 @@ from ..options import Options, Source
 from ..scratch import scratch_folder
 from ..sql_builder import call, fill, relation
 from ..text import printable
+from .findings import ranks_at_nodes
 from .questions import Questions, asked_about
 from .scoring import (
     answer_names,
     label_literals,
     named,
     node_probability,
+    positive_class,
     spread,
     working_stem,
     written,
@@ -38,6 +40,15 @@ def scratch_engine(options: Options) -> Iterator[DuckDB]:
         local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
         with closing(local):
             yield local
+
+
+def needed_columns(tree: Tree, columns: Sequence[StoredColumn]) -> list[StoredColumn]:
+    """A feature that no node asks about may be absent, but keeps its place in a file with no header."""
+    asked = asked_about(tree)
+    return [
+        each._replace(role="unasked") if each.role == "feature" and each.attribute.name not in asked else each
+        for each in columns
+    ]
 
 
 class ScoredRows:
@@ -54,13 +65,7 @@ class ScoredRows:
     ) -> None:
         self.tree, self.local = tree, local
         asked = asked_about(tree)
-        # A feature that no node asks about may be absent, but keeps its place in a file with no header.
-        columns = [
-            column._replace(role="unasked")
-            if column.role == "feature" and column.attribute.name not in asked
-            else column
-            for column in columns
-        ]
+        columns = needed_columns(tree, columns)
         self.table = load_like(
             source, columns, options, local, need_target=False, training_facts=training_facts
         )
@@ -73,6 +78,7 @@ class ScoredRows:
             if column.spelling:
                 kept[f"{stem}text{place}"] = column.spelling
         self._stem = stem
+        self._renamed: dict[str, str] = {}
         clean = {column.name: column.value for column in self.table.features}
         cells = [named(cell.copy(), name) for name, cell in (kept | clean).items()]
         rows = exp.Select(expressions=cells).from_(relation(self.table.rows), copy=False)
@@ -92,14 +98,18 @@ class ScoredRows:
         """As far as the last that a row can reach."""
         return range(int(self.tree.is_leaf.nonzero()[0][-1]) + 1)
 
-    def answers(self, prefix: str, *, as_text: bool = False) -> list[exp.Expr]:
-        """The added columns. `as_text` spells a class as the run does, even if it is a number."""
+    def _answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> list[exp.Expr]:
+        """`findings` are nodes. `as_text` spells a class as the run does, even if it is a number."""
         tree, answers = self.tree, {"prediction": self.label.copy(), "node": self.node.copy()}
         if tree.target.has_classes:
             labels = map(exp.Literal.string, tree.labels) if as_text else label_literals(self.questions)
             answers["prediction"] = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
             answers["probability"] = self._probability()
+            answers["positive_probability"] = self._positive_probability()
+        rank = look_up(self.node + 1, ranks_at_nodes(tree, findings)[self._nodes].tolist())
+        answers["finding"] = exp.Nullif(this=rank, expression=exp.convert(0))
         names = answer_names(tree, (column.name for column in self.table.originals), prefix)
+        self._renamed = {prefix + answer: name for answer, name in names.items() if name != prefix + answer}
         return [named(answers[answer], name) for answer, name in names.items()]
 
     def _probability(self) -> exp.Expr:
@@ -107,14 +117,28 @@ class ScoredRows:
             return self._blended.probability
         return look_up(self.node + 1, (node_probability(self.tree, node) for node in self._nodes), "double")
 
-    def with_answers(self, prefix: str, *, as_text: bool = False) -> exp.Select:
+    def _positive_probability(self) -> exp.Expr:
+        tree, positive = self.tree, positive_class(self.tree)
+        if tree.missing == "spread":
+            return self._blended.probabilities[positive].copy()
+        return look_up(
+            self.node + 1, (float(tree.distribution(node)[positive]) for node in self._nodes), "double"
+        )
+
+    def answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> Arrays:
+        """The added columns alone. That of the finding is masked where a row is in none."""
+        *others, finding = self._answers(prefix, findings, as_text=as_text)
+        arrays = self.arrays([*others, named(call("coalesce", finding.this, exp.convert(0)), finding.alias)])
+        return {**arrays, finding.alias: np.ma.masked_equal(arrays[finding.alias], 0)}
+
+    def with_answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> exp.Select:
         cells = [
             named(
                 exp.column(f"{self._stem}{'text' if as_text and each.spelling else 'cell'}{place}"), each.name
             )
             for place, each in enumerate(self.table.originals)
         ]
-        return self.select([*cells, *self.answers(prefix, as_text=as_text)])
+        return self.select([*cells, *self._answers(prefix, findings, as_text=as_text)])
 
     def distributions(self) -> Floats:
         """Each row's probability of each label."""
@@ -146,7 +170,15 @@ class ScoredRows:
 
     def notices(self) -> tuple[Message, ...]:
         """What reading had to say, and the cells that the tree has no branch for."""
-        return (*self.table.notices, *self._blank_notices(), *self._unseen_notices())
+        renamed = (
+            _(
+                "The table has its own column {name!q}, so the tree's is named {other!q}.",
+                name=name,
+                other=other,
+            )
+            for name, other in self._renamed.items()
+        )
+        return (*self.table.notices, *renamed, *self._blank_notices(), *self._unseen_notices())
 
     def _blank_notices(self) -> Iterator[Message]:
         """Where training had gaps too they are ordinary, unless they are most of the column."""

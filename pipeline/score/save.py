@@ -12,6 +12,7 @@ from ..store.ledger import Ledger
 
 # What a file was written as. The id is its entry in the ledger.
 PREDICTIONS, QUERY_RESULT, _EXPORT = _("predictions"), _("query result"), _("export")
+EVALUATION = _("evaluation")
 
 
 def check_replaceable(out: Path, kind: Message) -> None:
@@ -59,7 +60,7 @@ def drafting(out: Path, kind: Message) -> Iterator[Path]:
         raise GaintreeError(_("Can't write {path}: {cause}.", path=out, cause=system_cause(error))) from error
 
 
-def save_export(content: str | bytes, out: Path) -> None:
-    with drafting(out, _EXPORT) as draft:
+def save_export(content: str | bytes, out: Path, kind: Message = _EXPORT) -> None:
+    with drafting(out, kind) as draft:
         # As bytes, since a line break within a value must stay as it is on Windows too.
         draft.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -12,6 +12,7 @@ from ..model.classes import Classes
 from ..model.predicates import value_sql
 from ..model.tree import Tree
 from ..sql_builder import relation
+from ..text import unused_name
 from .blend import blend
 from .questions import Questions, Step, case, fold, whole
 from .route import route
@@ -20,7 +21,10 @@ _TIE = 1e-9
 
 
 def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, str]:
-    """The columns that scoring adds, each with its prefixed name, which no column may have in any case."""
+    """The columns that scoring adds, each with its prefixed name.
+
+    It is an error if the table has `prediction`, `probability` or `node`, in any case. The others give way.
+    """
     answers = ["prediction", *["probability"] * tree.target.has_classes, "node"]
     taken = {name.lower(): name for name in columns}
 
@@ -37,7 +41,14 @@ def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, s
                 prefix=free,
             )
         )
-    return {answer: prefix + answer for answer in answers}
+    more = [*["positive_probability"] * tree.target.has_classes, "finding"]
+    return {answer: unused_name(prefix + answer, taken) for answer in (*answers, *more)}
+
+
+def positive_class(tree: Tree) -> int:
+    assert isinstance(tree.target, Classes)
+    assert tree.target.positive is not None
+    return tree.target.positive
 
 
 class Scored(NamedTuple):

@@ -184,6 +184,11 @@ class RunFile:
         """Those, and the nodes that lead to them."""
         return self.tree.add_up(self.is_by_hand.astype(float)) > 0
 
+    @cached_property
+    def finding_nodes(self) -> list[int]:
+        """Best first."""
+        return [row["node"] for row in self.records("select node from findings order by rank")]
+
     def _splits(self) -> dict[int, Split]:
         rows = self.connection.execute("select split, position, thresholds, branches from stored_splits")
         return {

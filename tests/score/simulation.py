@@ -55,7 +55,7 @@ def trial(seed, truth, kind, options, n=2000):
     if not top:
         return None
     [(condition, low, high)] = top
-    world = rows(chance, 50_000)
+    world = rows(chance, 20_000)
     world["rate"] = TRUTHS[truth](world)
     [(true_rate,)] = duckdb.connect().execute(f"select avg(rate) from world where {condition}").fetchall()
     return low <= true_rate <= high

@@ -1,4 +1,4 @@
-"""The tree as a SELECT that adds prediction, node and a class's probability to a table.
+"""The tree as a SELECT that adds its answers to a table.
 
 Its first steps read the columns that the tree asks about as `predict` would. The tree then asks those.
 """
@@ -17,7 +17,8 @@ from ...messages import _
 from ...model.attribute import Attribute, Storage
 from ...model.tree import Tree
 from ...score.dialects import DIALECTS
-from ...score.questions import Questions, Step, asked_about, case
+from ...score.findings import ranks_at_nodes
+from ...score.questions import Questions, Step, asked_about, case, whole
 from ...score.route import route
 from ...score.scoring import (
     answer_names,
@@ -25,6 +26,7 @@ from ...score.scoring import (
     node_probability,
     node_sql,
     pick,
+    positive_class,
     spread_steps,
     working_stem,
 )
@@ -42,7 +44,13 @@ _LONGEST_NAME_BYTES = 32
 
 
 def tree_sql(
-    tree: Tree, columns: Sequence[StoredColumn], dialect: str, table: str, prefix: str, raw: bool = False
+    tree: Tree,
+    columns: Sequence[StoredColumn],
+    dialect: str,
+    table: str,
+    prefix: str,
+    raw: bool = False,
+    findings: Sequence[int] = (),
 ) -> str:
     if dialect not in DIALECTS:
         raise InputError(
@@ -71,7 +79,7 @@ def tree_sql(
         steps, label, probabilities = spread_steps(questions, stem)
         working = working._replace(steps=[*working.steps, *steps])
         answers = _blended(questions, label, probabilities)
-    answers["node"] = node_sql(questions)
+    answers |= {"node": node_sql(questions), "finding": _finding(clean_tree, findings, dialect)}
     answers = {name: answers[answer] for answer, name in names.items()}
     query = select(cells.shape, questions, source, working, answers)
     comment = header(tree.target.name, source_columns(asked, columns), dialect, raw)
@@ -171,6 +179,9 @@ def _of_one_node(questions: Questions) -> Step:
     return {
         "prediction": route(questions, lambda node: labels[tree.prediction[node]].copy()),
         "probability": _as_double(route(questions, lambda node: number(node_probability(tree, node)))),
+        "positive_probability": _as_double(
+            route(questions, lambda node: number(float(tree.distribution(node)[positive_class(tree)])))
+        ),
     }
 
 
@@ -178,7 +189,19 @@ def _blended(questions: Questions, label: exp.Expr, probabilities: Sequence[exp.
     if not questions.tree.target.has_classes:
         return {"prediction": _as_double(label)}
     prediction = pick(label, label_literals(questions))
-    return {"prediction": prediction, "probability": _as_double(pick(label, probabilities))}
+    return {
+        "prediction": prediction,
+        "probability": _as_double(pick(label, probabilities)),
+        "positive_probability": _as_double(probabilities[positive_class(questions.tree)].copy()),
+    }
+
+
+def _finding(tree: Tree, findings: Sequence[int], dialect: str) -> exp.Expr:
+    """It asks only the questions that lead to a finding."""
+    ranks = ranks_at_nodes(tree, findings)
+    leads_to_one = (tree.add_up(ranks.astype(float)) > 0) & (ranks == 0)
+    questions = Questions(replace(tree, cut=tree.cut | ~leads_to_one), dialect)
+    return exp.Nullif(this=route(questions, lambda node: whole(int(ranks[node]))), expression=whole(0))
 
 
 def _as_double(number: exp.Expr) -> exp.Expr:

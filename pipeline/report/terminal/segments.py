@@ -1,5 +1,7 @@
 """The findings, and how well the tree ranks rows, on the screen."""
 
+from collections.abc import Sequence
+
 from ...messages import Language, Message, _
 from ...store.run_file import RunFile
 from ...text import count
@@ -7,6 +9,9 @@ from .. import overview
 from ..segments import PAST_PERIOD, Rates, finding_notes, giveaway_notices, held_out_name, leads_with_ranking
 from ..wording import percent
 from .lines import BOLD, DIM, Cell, Line, Span, heading, line, note, table
+
+# A name, and the cells below it.
+Column = tuple[str | Message, Sequence[Span | str | Message]]
 
 _MOST_FINDINGS = 3
 
@@ -17,24 +22,28 @@ def findings(run: RunFile, lang: Language) -> list[Line]:
         return []
     found = overview.findings(run, lang, most)
     notes = [note(each.say(lang)) for each in finding_notes(run, found)]
-    return [*findings_heading(run, lang), *_table(run, found, lang), *notes] if found or notes else []
+    if not found and not notes:
+        return []
+    lines = heading(*(words.say(lang) for words in findings_title(run)))
+    if not found:
+        return [*lines, note(_("No segment stands out.").say(lang)), *notes]
+    columns = finding_columns(run, found)
+    return lines + column_table(columns, ">" * (len(columns) - 1) + "<", lang) + notes
 
 
-def findings_heading(run: RunFile, lang: Language) -> list[Line]:
+def findings_title(run: RunFile) -> tuple[Message, Message]:
+    """With the average that they stand out from."""
     name, rates = run.tree.target.name, Rates(run)
     average = rates.text(rates.average)
     if rates.are_shares:
-        title = _("Where {event} is concentrated", event=f"{name} = {rates.name}")
-        return heading(title.say(lang), _("{rate} of all rows", rate=average).say(lang))
-    title = _("Where {name} is far from its mean", name=name)
-    return heading(title.say(lang), _("{mean} over all rows", mean=average).say(lang))
+        event = f"{name} = {rates.name}"
+        return _("Where {event} is concentrated", event=event), _("{rate} of all rows", rate=average)
+    return _("Where {name} is far from its mean", name=name), _("{mean} over all rows", mean=average)
 
 
-def _table(run: RunFile, found: list[overview.Finding], lang: Language) -> list[Line]:
-    if not found:
-        return [note(_("No segment stands out.").say(lang))]
+def finding_columns(run: RunFile, found: Sequence[overview.Finding]) -> list[Column]:
     rates = Rates(run)
-    columns: list[tuple[str | Message, list[Span | str | Message]]] = [
+    columns: list[Column] = [
         (_("node"), [Span(str(each.node), DIM) for each in found]),
         (_("rows"), [count(each.rows) for each in found]),
     ]
@@ -47,17 +56,14 @@ def _table(run: RunFile, found: list[overview.Finding], lang: Language) -> list[
     if name := held_out_name(run):
         columns.append((name, [rates.held_out(each) for each in found]))
     columns.append(("", [segment_words(each.words, each.past_period) for each in found]))
-    return column_table(columns, ">" * (len(columns) - 1) + "<", lang)
+    return columns
 
 
 def segment_words(words: str, is_past: bool) -> str | Message:
     return _("{about}: {message}", about=PAST_PERIOD, message=words) if is_past else words
 
 
-def column_table(
-    columns: list[tuple[str | Message, list[Span | str | Message]]], align: str, lang: Language
-) -> list[Line]:
-    """A table, given as each column's name and cells."""
+def column_table(columns: list[Column], align: str, lang: Language) -> list[Line]:
     worded: list[list[Cell]] = [
         [cell.say(lang) if isinstance(cell, Message) else cell for cell in cells] for _name, cells in columns
     ]

@@ -1,0 +1,213 @@
+"""The result of `gaintree evaluate`: its figures, and the same as text, CSV, JSON or a page."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..messages import Language, Message, _, sentences, verbatim
+from ..model.words import path_words
+from ..options import Options, Source
+from ..score.recheck import Recheck, RecheckedFinding, RecheckedMetric, recheck
+from ..score.save import EVALUATION, check_replaceable, save_export
+from ..store.run_file import RunFile
+from ..text import count
+from .overview import judged_on
+from .page.render import render
+from .segments import Rates
+from .terminal.lines import BOLD, DIM, GOOD, Line, Span, as_text, heading, line, note
+from .terminal.segments import Column, column_table, segment_words
+from .wording import measured, percent, row_count
+
+_VERDICTS = {"holds": _("holds"), "faded": _("faded"), "gone": _("gone"), "unclear": _("unclear")}
+_MEANINGS = {
+    "holds": _("Holds: it stands out about as much as it did."),
+    "faded": _("Faded: it stands out, but clearly less."),
+    "gone": _("Gone: it has no rows, or no longer stands out."),
+    "unclear": _("Unclear: there are too few rows to tell."),
+}
+# The customary limits of PSI.
+_SMALL_SHIFT, _LARGE_SHIFT = 0.1, 0.25
+
+
+class _Section(NamedTuple):
+    name: str  # its id on the page
+    title: Message
+    columns: list[Column]
+    align: str
+    notes: list[Message]
+
+
+class Evaluation:
+    """It outlasts its run. Printed, it is the command's table."""
+
+    def __init__(self, run: RunFile, figures: Recheck, lang: Language) -> None:
+        self._figures, self._lang, self._name = figures, lang, run.settings["name"]
+        self.rows, self.rate_then, self.rate_now = figures.rows, figures.rate_then, figures.rate_now
+        self.psi, self.psi_by_chance = figures.psi, figures.psi_by_chance
+        self.findings: list[RecheckedFinding] = figures.findings
+        self.metrics: list[RecheckedMetric] = figures.metrics
+        self.notices = [notice.say(lang) for notice in figures.notices]
+        self._lead = list(_lead(run, figures))
+        self._sections = [_findings(run, figures, lang), *([_metrics(run, figures)] if self.metrics else [])]
+
+    def lines(self) -> list[Line]:
+        lines = [line(each.say(self._lang)) for each in self._lead]
+        for section in self._sections:
+            lines += heading(section.title.say(self._lang))
+            lines += column_table(section.columns, section.align, self._lang) if section.columns else []
+            lines += [note(each.say(self._lang)) for each in section.notes]
+        return lines
+
+    def to_csv(self) -> str:
+        """A row for each finding."""
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([RecheckedFinding._fields, *self.findings])
+        return text.getvalue()
+
+    def to_json(self) -> str:
+        lists = {
+            "findings": [each._asdict() for each in self.findings],
+            "metrics": [each._asdict() for each in self.metrics],
+            "notices": self.notices,
+        }
+        return json.dumps(vars(self._figures) | lists, ensure_ascii=False, indent=2) + "\n"
+
+    def to_html(self) -> str:
+        """A page that works offline. It has no notices, since they may quote cells."""
+        return render(
+            "evaluation.html",
+            lang=self._lang,
+            name=self._name,
+            source=self._figures.source,
+            lead=self._lead,
+            sections=self._sections,
+        )
+
+    def __repr__(self) -> str:
+        return as_text(self.lines())
+
+
+def evaluate(run: RunFile, source: Source, options: Options, lang: Language, out: Path | None) -> Evaluation:
+    if out is not None:
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise InputError(_("--out writes a page, so end its name in .html. --format prints CSV or JSON."))
+        check_replaceable(out, EVALUATION)
+    measured_on = {row["evaluated_on"] for row in run.records("select distinct evaluated_on from metrics")}
+    then_on = next(on for on in judged_on(run) if on in measured_on)
+    result = Evaluation(run, recheck(run, source, options, then_on), lang)
+    if out is not None:
+        save_export(result.to_html(), out, EVALUATION)
+    return result
+
+
+def _lead(run: RunFile, figures: Recheck) -> Iterator[Message]:
+    rates, name = Rates(run), run.tree.target.name
+    read = _("{about}: {message}", about=figures.source, message=row_count(figures.rows))
+    now, then = rates.text(figures.rate_now), rates.text(figures.rate_then)
+    if figures.rate_now is None:
+        yield _("{read}, with no {name!q}, so only sizes are compared.", read=read, name=name)
+    elif rates.are_shares:
+        event = f"{name} = {rates.name}"
+        yield _(
+            "{read}. {now} have {event}, against {then} in training.",
+            read=read,
+            now=now,
+            event=event,
+            then=then,
+        )
+    else:
+        yield _(
+            "{read}. The mean of {name} is {now}, against {then} in training.",
+            read=read,
+            name=name,
+            now=now,
+            then=then,
+        )
+    if verdicts := Counter(each.verdict for each in figures.findings if each.verdict):
+        tally = {
+            "holds": _("{n} holding", n=verdicts["holds"]),
+            "faded": _("{n} faded", n=verdicts["faded"]),
+            "gone": _("{n} gone", n=verdicts["gone"]),
+            "unclear": _("{n} unclear", n=verdicts["unclear"]),
+        }
+        yield _("Findings: {tally}.", tally=[words for each, words in tally.items() if each in verdicts])
+    beyond_chance = figures.psi - figures.psi_by_chance
+    if beyond_chance < _SMALL_SHIFT or figures.psi < 2 * figures.psi_by_chance:
+        shift = _("The rows show no clear shift among the leaves.")
+    elif beyond_chance < _LARGE_SHIFT:
+        shift = _("The rows have shifted somewhat among the leaves.")
+    else:
+        shift = _("The rows have shifted a lot among the leaves.")
+    yield sentences(
+        shift,
+        _(
+            "PSI is {psi:.3f}; chance alone gives {chance:.3f}.",
+            psi=figures.psi,
+            chance=figures.psi_by_chance,
+        ),
+    )
+
+
+def _findings(run: RunFile, figures: Recheck, lang: Language) -> _Section:
+    found, rates, title = figures.findings, Rates(run), _("Findings, then → now")
+    if not found:
+        return _Section("findings", title, [], "", [_("The run has no findings.")])
+    columns: list[Column] = [
+        ("#", [Span(str(each.rank), DIM) for each in found]),
+        (_("rows"), [f"{count(each.rows_then)} → {count(each.rows_now)}" for each in found]),
+        (_("share"), [f"{percent(each.share_then)} → {percent(each.share_now)}" for each in found]),
+    ]
+    if figures.rate_now is not None:
+        verdicts = [each.verdict or "unclear" for each in found]
+        columns += [
+            (rates.name, [f"{rates.text(each.rate_then)} → {rates.text(each.rate_now)}" for each in found]),
+            (_("95% interval now"), [rates.between(each.rate_low, each.rate_high) for each in found]),
+            (
+                _("verdict"),
+                [Span(_VERDICTS[each].say(lang), GOOD if each == "holds" else BOLD) for each in verdicts],
+            ),
+        ]
+    words = [segment_words(path_words(run.tree, each.node, lang), each.past_period) for each in found]
+    meanings = [meaning for name, meaning in _MEANINGS.items() if any(each.verdict == name for each in found)]
+    return _Section("findings", title, [*columns, (_("segment"), words)], ">" * len(columns) + "<", meanings)
+
+
+def _metrics(run: RunFile, figures: Recheck) -> _Section:
+    positive = run.settings["positive"]
+    names = {
+        "auc": verbatim("AUC"),
+        "top_tenth": _("{label} in the top tenth", label=positive),
+        "accuracy": _("accuracy"),
+        "baseline": _("baseline"),
+        "recall": _("recall of {label}", label=positive),
+        "log_loss": _("log loss"),
+        "brier": _("Brier score"),
+        "cost": _("cost per row"),
+        "r2": verbatim("R²"),
+        "rmse": verbatim("RMSE"),
+        "mae": verbatim("MAE"),
+    }
+    by_name = {each.metric: each for each in figures.metrics if each.label in (None, positive)}
+    shown = [by_name[name] for name in names if name in by_name]
+
+    def text(metric: str, value: float | None) -> str:
+        if value is None:
+            return "–"
+        if metric in ("top_tenth", "accuracy", "baseline", "recall"):
+            return percent(value)
+        return measured(value) if metric in ("rmse", "mae", "cost") else f"{value:z.3f}"
+
+    columns: list[Column] = [
+        ("", [names[each.metric] for each in shown]),
+        (
+            _("then ({rows})", rows=judged_on(run)[figures.then_on]),
+            [text(each.metric, each.then) for each in shown],
+        ),
+        (_("now"), [text(each.metric, each.now) for each in shown]),
+    ]
+    return _Section("metrics", _("The whole tree"), columns, "<>>", [])
