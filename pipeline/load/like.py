@@ -95,7 +95,12 @@ def read_like(
     if need_target:
         needed += [c for c in columns if c.role in AMOUNTS and can_read(intake, c, columns)]
     inputs: dict[str, exp.Expr] = {}
-    intake.fields = [stand_in if stand_in and column.role == "target" else _field_for(intake, column, columns, request, inputs) for column in needed]
+    intake.fields = [
+        stand_in
+        if stand_in and column.role == "target"
+        else _field_for(intake, column, columns, request, inputs)
+        for column in needed
+    ]
     read: dict[int, Column] = {}
     if need_target:
         read, row_count = _read_target_and_amounts(intake, needed, request)

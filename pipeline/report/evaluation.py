@@ -15,13 +15,13 @@ from ..options import Options, Source
 from ..score.recheck import Recheck, RecheckedFinding, RecheckedMetric, recheck
 from ..score.save import EVALUATION, check_replaceable, save_export
 from ..store.run_file import RunFile
-from ..text import count
+from ..text import count, measured
 from .overview import judged_on
 from .page.render import render
 from .segments import Rates
 from .terminal.lines import BOLD, DIM, GOOD, Line, Span, as_text, heading, line, note
 from .terminal.segments import Column, column_table, segment_words
-from .wording import measured, percent, row_count
+from .wording import percent, row_count
 
 _VERDICTS = {"holds": _("holds"), "faded": _("faded"), "gone": _("gone"), "unclear": _("unclear")}
 _MEANINGS = {
