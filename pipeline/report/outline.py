@@ -11,7 +11,6 @@ from ..model.tree import Tree
 from ..model.words import edge_words, join_words
 from .wording import leaf_count
 
-BY_HAND = _(" (set by hand)")
 _MOST_BRANCHES_OF_A_LARGE_TREE = 8
 
 
@@ -31,6 +30,13 @@ def leaves_below(tree: Tree) -> Ints:
 
 def folded_words(entry: Entry, lang: Language) -> str:
     return f"… {leaf_count(entry.folded_leaves).say(lang)}"
+
+
+def by_hand_words(tree: Tree, node: int, lang: Language) -> str:
+    """Ends the line of a node that was set by hand, which starts with its parent's condition."""
+    if split := tree.splits[node]:
+        return _(" (split on {name}, set by hand)", name=tree.attributes[split.attribute].name).say(lang)
+    return _(" (a leaf, set by hand)").say(lang)
 
 
 def outline(tree: Tree, lang: Language, *, whole: int, top: int, empty: bool) -> list[Entry]:

@@ -223,12 +223,15 @@ def account(run: RunFile) -> Message:
 
 def judged_on(run: RunFile) -> dict[str, Message]:
     """The most trustworthy first: test rows, cross-validation, validation rows, training rows."""
+    cv = _("{folds}-fold cross-validation", folds=run.settings["cv"])
+    # `regrow` gives every fold the splits above an edit, which were learned from the fold's own rows too.
+    keeps_splits = run.settings.get("regrown") and run.is_planned[1:].any()
     guided_pruning = (
         run.settings["prune"] in ("pre", "post") or run.settings.get("alpha_chosen_on") == "validation"
     )
     return {
         "test": _("test rows"),
-        "cv": _("{folds}-fold cross-validation", folds=run.settings["cv"]),
+        "cv": _("{cv}, flattered by the kept splits", cv=cv) if keeps_splits else cv,
         "validation": _("validation rows, which guided pruning") if guided_pruning else _("validation rows"),
         "training": _("training rows"),
     }

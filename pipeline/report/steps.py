@@ -96,6 +96,7 @@ class Candidate(NamedTuple):
     missing_side: int | None  # LEFT or RIGHT, if the rows with no value are counted there
     members: tuple[tuple[int, int], ...]  # of groups: the code and the side of each value that the node has
     cost: float | None  # what was taken off the score
+    lang: Language  # of its title and its branches' values
 
     @property
     def title(self) -> str:
@@ -103,7 +104,7 @@ class Candidate(NamedTuple):
         name = self.attribute.name
         if self.kind == "groups":
             return condition_words(
-                self.attribute, self.condition(LEFT)._replace(missing_weight=0), most=_MOST_VALUES
+                self.attribute, self.condition(LEFT)._replace(missing_weight=0), self.lang, _MOST_VALUES
             )
         return name if self.threshold_text is None else f"{name} <= {self.threshold_text}"
 
@@ -133,7 +134,9 @@ class Candidate(NamedTuple):
 
     def value(self, code: int) -> str | None:
         condition = self.condition(code)
-        return value_words(self.attribute, condition, most=MOST_VALUES) if condition.has_values else None
+        return (
+            value_words(self.attribute, condition, self.lang, MOST_VALUES) if condition.has_values else None
+        )
 
     def merit(self, criterion: str) -> float:
         """Its score, before any cost of naming it."""
@@ -211,7 +214,9 @@ def check_node(run: RunFile, node: int) -> int:
     return node
 
 
-def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True) -> dict[int, NodeSteps]:
+def read_steps(
+    run: RunFile, nodes: Iterable[int], lang: Language | None = None, *, with_candidates: bool = True
+) -> dict[int, NodeSteps]:
     """The records of those nodes that exist, in the order asked for."""
     wanted = [int(node) for node in nodes]
     if not wanted:
@@ -226,7 +231,7 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
     candidates, decisions, averages = defaultdict(list), defaultdict(list), {}
     for row in read("candidates") if with_candidates else ():
         node, position = row.pop("node"), row.pop("position")
-        row["by_hand"] = bool(run.is_by_hand[node])
+        row |= {"by_hand": bool(run.is_by_hand[node]), "lang": lang or run.lang}
         candidates[node].append(_candidate(run, position, row, branches[node, position]))
         averages[node] = row["average_gain"]
     for row in read("pruning"):

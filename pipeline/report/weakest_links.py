@@ -73,6 +73,8 @@ def _alpha_words(run: RunFile) -> Message:
             source = _("α = {alpha} did best on the validation rows.", alpha=alpha)
         case "cv":
             source = _("α = {alpha} did best in cross-validation.", alpha=alpha)
+        case _ if run.settings.get("regrown"):
+            source = _("α = {alpha} is that of the run before `regrow`.", alpha=alpha)
         case _:
             source = _("α = {alpha} was given.", alpha=alpha)
     return sentences(source, _("Each step takes the least g(t), and is made if that is no more than α."))

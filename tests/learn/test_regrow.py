@@ -12,6 +12,7 @@ import gaintree
 from gaintree import InputError
 from gaintree.count import counter
 from gaintree.learn import methods
+from gaintree.report.overview import judged_on
 
 PENGUINS = DATA / "penguins.csv"
 TRAIN, VALID = DATA / "watermelon-2.0-train.csv", DATA / "watermelon-2.0-valid.csv"
@@ -75,6 +76,7 @@ def test_setting_what_the_learner_chose_changes_no_figure(learn, options):
         "select metric, label, round(value, 6) from metrics where evaluated_on = 'training'",
     ):
         assert rows(new, query) == rows(run, query), query
+    assert ("flattered" in judged_on(new.file)["cv"].say("en")) == (node > 0)
     assert len(by_hand(new)) == 1 and new.notices == run.notices
 
 

@@ -43,7 +43,7 @@ def test_cart_is_worked_in_gini_alone(learn, lang):
         assert not re.search(r"(?i)entropy|Ent\(|log₂|information|熵|信息增益", text), name
         assert "Gini(D" in text and "0.2667" in text, name
         assert re.search(r"g\(t\).* 1 0 0\.48(00)? 0 3 0\.24(00)? 1 (cut|剪枝)", text, re.DOTALL), name
-        assert "α = 0.3" in text, name
+        assert "α = 0.3" in text and (lang == "en" or " in (" not in text), name
         if name != "screen":  # Li Hang's three ways to part 信贷情况
             assert re.search(
                 "一般 好.{1,2}非常好 0.3200.*一般.{1,2}好 非常好 0.3636.* 0.4741", text, re.DOTALL

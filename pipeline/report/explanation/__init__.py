@@ -33,7 +33,7 @@ def explanation(
 ) -> list[Block]:
     if node == "all":
         return list(_solution(run, lang, log))
-    steps = read_steps(run, [check_node(run, node)])[node]
+    steps = read_steps(run, [check_node(run, node)], lang)[node]
     sql = Heading("SQL", _("the rows of this node").say(lang))
     return [*node_blocks(run, steps, lang, log), sql, Code(steps.query)]
 
@@ -72,7 +72,7 @@ def _solution(run: RunFile, lang: Language, log: Logarithm) -> Iterator[Block]:
     if (listed := listed_rows(run, lang)) and len(listed[0]) <= _MOST_COLUMNS_LISTED:
         yield Heading(_("Data").say(lang), level=PART)
         yield Table(listed[1:], "<" * len(listed[0]), listed[0])
-    for steps in read_steps(run, nodes).values():
+    for steps in read_steps(run, nodes, lang).values():
         yield from node_blocks(run, steps, lang, log)
     if found := weakest_links.weakest_links(run, _MOST_NODES):
         yield Heading(weakest_links.TITLE.say(lang), formula(weakest_links.RULE.say(lang)), PART)

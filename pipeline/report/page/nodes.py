@@ -59,7 +59,7 @@ def _pack(
     if not best:
         fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
     nodes = [card.node for card in picture.cards if not card.is_stand_in]
-    steps, left_out = _steps(run, nodes, most_lines)
+    steps, left_out = _steps(run, nodes, most_lines, lang)
     panels = _panels(run, picture, steps, left_out)
     places = {card: place for place, card in enumerate(picture.cards)}
     cards = [
@@ -98,7 +98,9 @@ def _card(picture: Picture, card: Card) -> dict[str, Any]:
     }
 
 
-def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
+def _steps(
+    run: RunFile, nodes: Sequence[int], most_lines: int, lang: Language
+) -> tuple[dict[int, NodeSteps], set[int]]:
     """The nodes' records, and the nodes whose steps don't fit. The largest splits get room first."""
     sizes = run.records(read_sql("report/page_lines"), [str(list(nodes)), min(nodes), max(nodes)])
     lines = {row["node"]: row["lines"] for row in sizes}
@@ -108,7 +110,7 @@ def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[in
             left_out.add(node)
         else:
             most_lines -= lines.get(node, 0)
-    steps = read_steps(run, (node for node in nodes if node not in left_out))
+    steps = read_steps(run, (node for node in nodes if node not in left_out), lang)
     steps |= read_steps(run, left_out, with_candidates=False)
     return {node: steps[node] for node in nodes}, left_out
 

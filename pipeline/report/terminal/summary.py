@@ -5,7 +5,7 @@ from ...model.tree import Tree
 from ...store.run_file import RunFile
 from ...text import count, measured
 from .. import REPORT_NAMES, fit, overview, weakest_links
-from ..outline import BY_HAND, Entry, folded_words, outline
+from ..outline import Entry, by_hand_words, folded_words, outline
 from ..sizes import first_sight
 from ..steps import read_steps
 from ..surprises import surprises
@@ -69,7 +69,7 @@ def _account(run: RunFile, lang: Language) -> list[Line]:
 
 
 def _root_gains(run: RunFile, lang: Language) -> list[Line]:
-    sheet = Worksheet(run, read_steps(run, [0])[0])
+    sheet = Worksheet(run, read_steps(run, [0], lang)[0])
     most = _MOST_GAINS_OF_A_SMALL_TABLE if overview.has_few_rows(run) else _MOST_GAINS
     shown, scores = [working.candidate for working in sheet.ranked[:most]], sheet.plan.scores
     if not shown:
@@ -85,6 +85,9 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
     symbol, impurity = sheet.impurity
     lines = heading(sheet.plan.title.say(lang), f"{symbol} = {value_text(impurity)}")
     lines += table(rows, f"<{'>' * len(scores)}<", header)
+    merits = [each.merit(run.settings["criterion"]) for each in shown if each.eligible and not each.chosen]
+    if any(each.cost for each in shown) and merits != sorted(merits, reverse=True):
+        lines.append(note(_("They are ranked after the cost of naming each split is taken off.").say(lang)))
     if more := len(sheet.ranked) - len(shown):
         lines.append(note(_("… and {n:,} more: ", n=more).say(lang) + command("explain", run)))
     return lines
@@ -139,9 +142,6 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree
     def weight(cell: str) -> list[str]:
         return [cell] if tree.target.is_weighted else []
 
-    def by_hand(node: int | None) -> Line:
-        return [Span(BY_HAND.say(lang), DIM)] if node is not None and run.is_by_hand[node] else []
-
     def figures(node: int | None) -> list[str]:
         if node is not None and len(names) == len(tree.labels):
             return [count(n) for n in tree.counts[node]]
@@ -158,7 +158,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree
             count(entry.rows),
             *weight(f"{entry.n / tree.n[0]:.1%}"),
             *figures(entry.node),
-            _entry_words(tree, entry, lang) + by_hand(entry.node),
+            _entry_words(run, tree, entry, lang),
         ]
         for entry in entries
     ]
@@ -166,7 +166,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree
     return Table(rows, ">" * len(header) + "<", [*header, ""])
 
 
-def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
+def _entry_words(run: RunFile, tree: Tree, entry: Entry, lang: Language) -> Line:
     spans = [Span(entry.guides, DIM, "guides"), Span(entry.words)]
     if entry.folded_leaves:
         spans.append(Span(f" {folded_words(entry, lang)}", DIM))
@@ -174,6 +174,8 @@ def _entry_words(tree: Tree, entry: Entry, lang: Language) -> Line:
         spans += [Span(" → ", DIM), Span(tree.label(entry.node), BOLD)]
         if not entry.n:
             spans.append(Span(_(" (no rows)").say(lang), DIM))
+    if entry.node is not None and run.is_by_hand[entry.node]:
+        spans.append(Span(by_hand_words(tree, entry.node, lang), DIM))
     return spans
 
 

@@ -4,7 +4,7 @@ from ...messages import Language, Message, _
 from ...model.words import path_words
 from ...store.run_file import RunFile
 from .. import overview
-from ..outline import BY_HAND, Entry, folded_words, outline
+from ..outline import Entry, by_hand_words, folded_words, outline
 from .cells import BOLD, HEADER, NOTE, TITLE, Tab, node_tab_name
 
 _WIDTHS = (8, 11, 13, 72)
@@ -103,4 +103,6 @@ def _ending(run: RunFile, entry: Entry, lang: Language) -> str:
     ending = f" {folded_words(entry, lang)}" if entry.folded_leaves else ""
     if entry.node is not None and run.tree.is_leaf[entry.node]:
         ending = f" → {run.tree.label(entry.node)}"
-    return ending + BY_HAND.say(lang) if entry.node is not None and run.is_by_hand[entry.node] else ending
+    if entry.node is not None and run.is_by_hand[entry.node]:
+        ending += by_hand_words(run.tree, entry.node, lang)
+    return ending
