@@ -71,6 +71,6 @@ def _run_row(outcome: JobResult, lang: Language) -> dict[str, Any]:
         **{name: figure for name, figure in quality._asdict().items() if name in _QUALITY},
         "finding": top and top.words,
         "finding_n": top and top.n,
-        "finding_rate": top and top.positive_rate,
+        "finding_rate": top and top.rate,
         "finding_lift": top and top.lift,
     }

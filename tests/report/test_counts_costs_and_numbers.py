@@ -97,6 +97,14 @@ def test_a_batch_ranks_its_groups_by_mean(tmp_path):
     assert found == [("a", 0.6875, None, True), ("b", 10.6875, None, True), ("c", 6, None, True)]
 
 
+def test_a_finding_of_a_number_is_told_by_its_mean(tmp_path):
+    rows = [["uv"[n % 2], 20 * (n % 2) + n % 25 / 4] for n in range(150)]
+    source = write_csv(tmp_path / "prices.csv", ["kind", "y"], rows)
+    run_batch([str(source)], None, Options(out=tmp_path / "out", cv=0), lambda _line: None)
+    for name in ("index.html", "prices/tree.svg"):
+        assert "a mean of 23 in 75 rows" in (tmp_path / "out" / name).read_text(encoding="utf-8")
+
+
 def test_a_cost_pays_on_held_out_loans(learn):
     run = learn(shared("datasets/clean/lending.csv"), cost={"bad": 20}, cv=2, max_depth=3)
     every_loan_bad = 9340 / 9857

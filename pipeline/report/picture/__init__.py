@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...messages import Language, _, plural
+from ...messages import Language, Message, _, plural
 from ...store.run_file import RunFile
+from ..overview import Finding
 from ..sizes import best_leaves, first_sight
 from ..wording import percent
 from .colours import DARK_THEME, FAINT, INK, PAPER
@@ -72,20 +73,26 @@ def _key_svg(picture: Picture, room: int) -> tuple[str, int, int]:
     return "".join(parts), room, y + 4
 
 
+def _finding_words(picture: Picture, finding: Finding) -> Message:
+    tree, painter = picture.tree, picture.painter
+    if not tree.target.has_classes:
+        return _("a mean of {mean} in {n:count} rows", mean=tree.label(finding.node), n=finding.rows)
+    return _(
+        "{rate} {label} in {n:count} rows, {lift:.1f}× the average",
+        rate=percent(finding.rate),
+        label=painter.class_names[painter.positive],
+        n=finding.rows,
+        lift=finding.lift,
+    )
+
+
 def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
     """What the key says below the colours. The line of a finding that is in view has its rank."""
     lang, painter = picture.lang, picture.painter
     shown = {card.node for card, _parent in in_view(picture.cards[0])}
     for rank, finding in enumerate(picture.findings, 1):
         if finding.node in shown:
-            words = _(
-                "{rate} {label} in {n:count} rows, {lift:.1f}× the average",
-                rate=percent(finding.positive_rate),
-                label=painter.class_names[painter.positive],
-                n=picture.tree.rows[finding.node],
-                lift=finding.lift,
-            )
-            yield rank, words.say(lang)
+            yield rank, _finding_words(picture, finding).say(lang)
     if ranks := [rank for rank, finding in enumerate(picture.findings, 1) if finding.node not in shown]:
         hidden = plural(
             "Finding {ranks} lies beyond what is drawn.",
