@@ -53,7 +53,8 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
         else Entry(node, tree.n[node], tree.rows[node], "", join_words((), lang))
         for depth, node in enumerate(path)
     ]
-    result = _("Answer: {target} = {prediction}", target=tree.target.name, prediction=prediction)
+    shown = prediction if tree.target.has_classes else tree.rounded(prediction)
+    result = _("Answer: {target} = {prediction}", target=tree.target.name, prediction=shown)
     if probability is not None:
         result = _(
             "{what} ({detail})", what=result, detail=_("probability {share}", share=percent(probability))

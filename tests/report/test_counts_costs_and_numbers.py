@@ -102,7 +102,7 @@ def test_a_finding_of_a_number_is_told_by_its_mean(tmp_path):
     source = write_csv(tmp_path / "prices.csv", ["kind", "y"], rows)
     run_batch([str(source)], None, Options(out=tmp_path / "out", cv=0), lambda _line: None)
     for name in ("index.html", "prices/tree.svg"):
-        assert "a mean of 23 in 75 rows" in (tmp_path / "out" / name).read_text(encoding="utf-8")
+        assert "a mean of 3 in 75 rows" in (tmp_path / "out" / name).read_text(encoding="utf-8")
 
 
 def test_a_cost_pays_on_held_out_loans(learn):

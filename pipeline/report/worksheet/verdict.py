@@ -42,6 +42,8 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
         )
     for decision in steps.decisions:
         said += [_pruning(run, node, decision), *_rows_right(decision)]
+        if tree.target.is_weighted and decision.rule in ("pre", "post") and decision.judged_rows:
+            said.append(_("For these figures, the validation rows' weights are scaled to a mean of 1."))
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
     if steps.n and (not children or is_pruned_here):
