@@ -22,6 +22,13 @@ left join planes using (tailnum)
 left join weather using (origin, time_hour)
 """
 TRAINING_QUERY = f"{QUERY}where flights.month <= 9"
+CALENDAR = ["month", "day", "month(time_hour)"]
+TRIALS = {
+    "Default": {},
+    "`--max-leaves 12`": {"max_leaves": 12},
+    "Months and days ignored": {"ignore": CALENDAR},
+    "Months and days ignored, `--max-leaves 12`": {"ignore": CALENDAR, "max_leaves": 12},
+}
 
 
 def write_files(folder: Path) -> tuple[list[Path], Path]:
@@ -47,7 +54,7 @@ def write_files(folder: Path) -> tuple[list[Path], Path]:
 def flights(_rounds: int) -> None:
     sources, test = write_files(WORK / "flights")
     print("\n| Flights | Leaves | Test AUC | Least test rows, findings 1 to 5 |\n| --- | --- | --- | --- |")
-    for title, options in (("Default", {}), ("`--max-leaves 12`", {"max_leaves": 12})):
+    for title, options in TRIALS.items():
         given = {"query": TRAINING_QUERY, "test": test, "out": WORK / "flights" / "run", "no_report": True}
         with gaintree.run(sources, **given, **options) as run:
             [(auc, fewest)] = run.sql("""

@@ -33,7 +33,7 @@ def findings(
     tree: Tree, wanted: int | None, held_out: HeldOut | None, condition_of: Callable[[Path], str]
 ) -> Iterator[dict[str, Any]]:
     """Rows of the `findings` table. `wanted` is --segments."""
-    target, ranking = tree.target, _Ranking(tree)
+    target, ranking = tree.target, _Ranking(tree, held_out)
     nodes = ranking.best(wanted)
     rate = target.rate(tree.sums)
     for place, (node, low, high) in enumerate(zip(nodes, *ranking.intervals(nodes), strict=True), 1):
@@ -95,7 +95,7 @@ class _Ranking:
     A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
     """
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, held_out: HeldOut | None) -> None:
         self._tree, self.is_past = tree, in_a_past_period(tree)
         target, is_kept = tree.target, ~tree.pruned & (tree.n > 0)
         self._rate = rate = target.rate(tree.sums)
@@ -119,7 +119,9 @@ class _Ranking:
             is_sure &= margin > 0
 
         merit = np.cbrt(tree.n / tree.n[0]) * np.where(is_sure & (rows > TEXTBOOK_ROWS), margin, gap)
-        order = np.lexsort((-merit, ~is_sure, self.is_past))
+        # A segment that no held-out row lies in, such as one of another season, can wait. No label is used.
+        is_unmet = held_out.target.rows(held_out.sums) == 0 if held_out else np.zeros(len(tree), bool)
+        order = np.lexsort((-merit, is_unmet, ~is_sure, self.is_past))
         self._allowed: list[int] = order[is_allowed[order]].tolist()
         self._sure: list[int] = order[(is_allowed & is_sure)[order]].tolist()
         is_likely = is_sure | (low > rate[0]) | (high < rate[0])

@@ -193,7 +193,7 @@ def test_a_numeric_target_with_counts_and_weights_and_rows_to_leave_out(compare)
 
 ORDERS = """
 select
-    'hidden-' || md5(i::text) as token,
+    'hidden-' || md5(i::text) as order_id,
     timestamp '2024-01-01' + to_minutes((i * 431)::int) as placed,
     time '06:00' + to_minutes((hash(i, 1) % 900)::int) as "packed at",
     ['a', 'B', 'c'][1 + (hash(i, 2) % 3)::int] as depot,

@@ -91,3 +91,12 @@ def test_a_numeric_target_is_held_out_along_its_range(learn, tmp_path):
 def test_refusals(learn, tmp_path, options, complaint):
     with pytest.raises(InputError, match=complaint):
         learn(write_csv(tmp_path / "a.csv", HEADER, shop(10)), **options)
+
+
+def test_a_finding_that_no_held_out_row_meets_comes_after_the_others(learn, tmp_path):
+    kinds = [("summer", "a", "yes")] * 60 + [("winter", "b", "yes")] * 30 + [("winter", "a", "no")] * 210
+    source = write_csv(tmp_path / "a.csv", ["season", "kind", "late"], kinds)
+    winter = write_csv(tmp_path / "b.csv", ["season", "kind", "late"], kinds[80:100])
+    query = "select n, held_out_n from findings order by rank"
+    assert learn(source).sql(query).fetchall() == [(60, None), (30, None)]
+    assert learn(source, test=winter).sql(query).fetchall() == [(30, 10), (60, 0)]
