@@ -1,6 +1,7 @@
 """scikit-learn estimators that learn with `gaintree.run` and predict with the scoring SQL."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,7 +18,9 @@ from .api import run_quietly, set_aside_notices
 from .errors import InputError, speaking
 from .export.rules import tree_rules
 from .export.sql import tree_sql
+from .load.derive.derivation import source_columns
 from .load.roles.amounts import is_count_name
+from .load.table import StoredColumn
 from .messages import _
 from .model.arrays import Floats, Ints
 from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
@@ -107,6 +110,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
             self._columns, self._lang = learned.file.columns, learned.file.lang
             self._findings = learned.file.finding_nodes
             shares = dict(learned.sql("select attribute, importance from importance").fetchall())
+            shares = _credited_to_inputs(shares, self._columns)
             # By position, since reading may have tidied a name.
             names = [column.attribute.name for column in self._columns[: len(self._names)]]
             self.feature_importances_ = np.array([shares.get(name, 0.0) for name in names])
@@ -258,6 +262,16 @@ def _checked_weights(sample_weight: Any, y: NDArray[Any]) -> Floats | None:
     if not weights.any():
         raise InputError(_("sample_weight is zero in every row."))
     return np.asarray(weights)
+
+
+def _credited_to_inputs(shares: Mapping[str, float], columns: Sequence[StoredColumn]) -> dict[str, float]:
+    """A derived column's share is divided equally among the columns that it is computed from."""
+    credited: dict[str, float] = defaultdict(float)
+    for column in columns:
+        inputs = source_columns([column], columns)
+        for each in inputs:
+            credited[each.attribute.name] += shares.get(column.attribute.name, 0.0) / len(inputs)
+    return credited
 
 
 def _checked(features: Any) -> Any:

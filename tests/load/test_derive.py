@@ -87,6 +87,15 @@ def test_the_estimator_derives():
     rows = pandas.DataFrame({"a": [1, 5, 2, 6, 3, 7], "b": [2, 6, 1, 5, 4, 6]})
     model = GainTreeClassifier(derive={"gap": "a - b"}).fit(rows, rows.a > rows.b)
     assert model.predict(pandas.DataFrame({"a": [90, 90], "b": [91, 89]})).tolist() == [False, True]
+    assert model.feature_importances_.tolist() == [0.5, 0.5]
+
+
+def test_a_run_with_derived_columns_is_evaluated_and_regrown(learn, tmp_path):
+    source = orders(tmp_path / "orders.csv", datetime(2024, 1, 1), 70)
+    run = learn(source, derive=["slow=late = 'yes'"], target="slow", holdout_by="placed")
+    later = orders(tmp_path / "later.csv", datetime(2025, 1, 1), 14)
+    assert "100.0%" in str(run.evaluate(later))
+    assert metric(run.regrow(0, on="hour(placed)", no_report=True), "test") == 1
 
 
 def test_a_derived_target_sets_its_inputs_aside(learn, loans, tmp_path):
