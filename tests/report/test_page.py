@@ -43,7 +43,7 @@ def test_findings_come_first_and_include_a_segment_that_predicts_the_other_class
     rows += [("yearly", "left" if row < 20 else "stayed") for row in range(800)]
     page = page_of(write_csv(tmp_path / "t.csv", ["plan", "outcome"], rows), tmp_path)
     assert re.findall(r'<section id="(\w+)"', page) == ["findings", "accuracy", "tree", "data"]
-    assert "plan = monthly 200 (20.0%) 30.0% 3.8× stayed" in section(page, "findings")
+    assert re.search(r"monthly 200 \(20.0%\) 30.0% 2\d.\d% to 36.7% 3.8× stayed", section(page, "findings"))
     assert "20.0% of the rows and 75.0% of those with outcome = left" in section(page, "findings")
     assert "5-fold cross-validation 92.0% 92.0% 0.0%" in section(page, "accuracy")
     assert "left 0 80 0.0%" in section(page, "accuracy")
@@ -52,7 +52,9 @@ def test_findings_come_first_and_include_a_segment_that_predicts_the_other_class
 
 def test_telco_leads_with_its_known_segment(tmp_path):
     page = page_of(shared("datasets/clean/telco.csv"), tmp_path, cv=0)
-    assert "Fiber optic and tenure <= 15 1,036 (14.7%) 69.2% 2.6× Yes" in section(page, "findings")
+    assert "Fiber optic and tenure <= 15 1,036 (14.7%) 69.2% 64.7% to 71.9% 2.6× Yes" in section(
+        page, "findings"
+    )
 
 
 @pytest.mark.parametrize(("count", "holds_rows"), [(100, True), (101, False)])

@@ -28,7 +28,7 @@ class Database:
 
     def answers(self, sql):
         """The prediction, probability and node of each row, in the order of `id`."""
-        return [row[-3:] for row in sorted(self.run(sql)[1], key=lambda row: row[0])]
+        return [row[-5:-2] for row in sorted(self.run(sql)[1], key=lambda row: row[0])]
 
     def fill(self, names, types, rows):
         """Make the table `data`, with `id` before these columns."""

@@ -56,7 +56,7 @@ def build(attributes, missing, split, leaf_counts, labels=LABELS, cut=lambda nod
     prediction = len(labels) - 1 - counts[:, ::-1].argmax(axis=1)
     prediction = np.where(counts.sum(axis=1) > 0, prediction, prediction[parent])
     cuts = np.array([splits[node] is not None and cut(node) for node in range(len(records))])
-    target = Classes(Attribute("actual", "categorical", "text", labels))
+    target = Classes(Attribute("actual", "categorical", "text", labels), positive=0)
     return Tree(attributes, target, missing, parent, depth, list(splits), counts.T, prediction, cuts)
 
 
@@ -136,7 +136,7 @@ def random_rows(seed, count):
 
 
 def reference(tree, row):
-    """A row's prediction, its probability and its node."""
+    """A row's prediction, its probability, its node, the first label's probability, and its finding."""
     shares, first_division, stack = np.zeros(len(tree.labels)), None, [(0, 1.0)]
     while stack:
         node, weight = stack.pop()
@@ -151,10 +151,22 @@ def reference(tree, row):
         else:
             shares += weight * tree.distribution(node)
     if first_division is None:
-        return tree.label(node), shares[tree.prediction[node]], node
+        return tree.label(node), shares[tree.prediction[node]], node, shares[0], _finding(tree, node)
     tied = [label for label, share in enumerate(shares) if share >= shares.max() - 1e-9]
     label = tree.prediction[first_division] if tree.prediction[first_division] in tied else tied[0]
-    return tree.labels[label], shares[label], first_division
+    return tree.labels[label], shares[label], first_division, shares[0], _finding(tree, first_division)
+
+
+def some_findings(tree):
+    """Nodes that share no rows, leaves or not."""
+    return np.flatnonzero((tree.depth == 2) & ~tree.pruned).tolist()[::-2]
+
+
+def _finding(tree, node):
+    while tree.depth[node] > 2:
+        node = tree.parent[node]
+    findings = some_findings(tree)
+    return findings.index(node) + 1 if node in findings else None
 
 
 def _code(tree, node, row):

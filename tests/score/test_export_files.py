@@ -11,7 +11,7 @@ from support import shared, write_csv
 from gaintree.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*x:UserWarning")
-ANSWERS = ["prediction", "probability", "node"]
+ANSWERS = ["prediction", "probability", "node", "positive_probability", "finding"]
 
 
 def scored(query, rows):

@@ -8,7 +8,16 @@ import numpy as np
 import pytest
 import sqlglot
 from databases import SERVERS
-from random_trees import ATTRIBUTES, TYPES, build, random_rows, random_tree, range_tree, reference
+from random_trees import (
+    ATTRIBUTES,
+    TYPES,
+    build,
+    random_rows,
+    random_tree,
+    range_tree,
+    reference,
+    some_findings,
+)
 
 from gaintree.errors import InputError
 from gaintree.export import DIALECTS
@@ -18,20 +27,21 @@ from gaintree.model.attribute import Attribute
 from gaintree.model.split import Split
 
 both_rules = pytest.mark.parametrize("missing", ["branch", "spread", "join"])
+ADDED = ["prediction", "probability", "node", "positive_probability", "finding"]
 SLOW_TO_PLAN = ("spark", "clickhouse")
 
 
 def exported(tree, dialect="duckdb", table="data", reading=None):
     columns = [StoredColumn(attribute, "feature", reading or {}) for attribute in tree.attributes]
-    return tree_sql(tree, columns, dialect, table, "")
+    return tree_sql(tree, columns, dialect, table, "", findings=some_findings(tree))
 
 
 def check(database, tree, rows):
     names, found = database.run(exported(tree, database.dialect))
-    assert names == ["id", *(a.name for a in tree.attributes), "prediction", "probability", "node"]
-    answers = [row[-3:] for row in sorted(found, key=lambda row: row[0])]
+    assert names == ["id", *(a.name for a in tree.attributes), *ADDED]
+    answers = [row[-5:] for row in sorted(found, key=lambda row: row[0])]
     expected = [reference(tree, row) for row in rows]
-    assert answers == [(label, pytest.approx(share, abs=1e-12), node) for label, share, node in expected]
+    assert answers == [pytest.approx(each, abs=1e-12) for each in expected]
 
 
 @both_rules
@@ -135,7 +145,7 @@ def test_a_column_that_the_table_lacks_is_an_error(database):
 def test_every_dialect_parses_as_one_select(dialect, missing):
     for depth in (0, 2):
         (query,) = sqlglot.parse(exported(random_tree(3, missing, depth), dialect), dialect)
-        assert query.named_selects == ["*", "prediction", "probability", "node"]
+        assert query.named_selects == ["*", *ADDED]
 
 
 @both_rules

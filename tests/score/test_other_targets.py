@@ -16,7 +16,7 @@ PRICES = pd.DataFrame({"size": ["S", "S", "L", None], "probability": 1, "price":
 def test_a_number_is_predicted_by_its_mean_with_no_probability(learn, missing, means):
     run = learn(PRICES, missing=missing)
     scored = run.predict(PRICES.drop(columns=["price", "probability"]))
-    assert list(scored.columns) == ["size", "prediction", "node"]
+    assert list(scored.columns) == ["size", "prediction", "node", "finding"]
     assert list(scored["prediction"]) == pytest.approx(means)
     with sqlite3.connect(":memory:") as lite:
         PRICES.to_sql("data", lite, index=False)

@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from random_trees import ATTRIBUTES, random_rows, random_tree, reference
+from random_trees import ATTRIBUTES, random_rows, random_tree, reference, some_findings
 from support import DATA, write_csv
 
 import gaintree
@@ -23,7 +23,7 @@ from gaintree.score.predict import predict
 from gaintree.score.rows import ScoredRows
 from gaintree.score.spreadsheet import is_formula
 
-ADDED = ["prediction", "probability", "node"]
+ADDED = ["prediction", "probability", "node", "positive_probability", "finding"]
 
 
 def learn(source, folder, **options):
@@ -56,10 +56,11 @@ def test_random_trees_on_awkward_rows(tmp_path, missing):
     for seed, depth in enumerate((0, 2, 3, 5, 14, 32)):
         tree = random_tree(seed, missing, depth)
         run = SimpleNamespace(tree=tree, columns=columns, path=tmp_path / "run.duckdb", settings={})
+        run.finding_nodes = some_findings(tree)
         assert predict(run, table, tmp_path / "out.parquet", Options()).rows == len(rows)
         answers = duckdb.read_parquet(str(tmp_path / "out.parquet")).select(*ADDED).fetchall()
         expected = [reference(tree, row) for row in rows]
-        assert answers == [(label, pytest.approx(share, abs=1e-12), node) for label, share, node in expected]
+        assert answers == [pytest.approx(each, abs=1e-12) for each in expected]
 
 
 @pytest.mark.parametrize("method", ["auto", "id3", "c45"])
@@ -79,7 +80,7 @@ def test_cells_are_kept_as_written_and_read_as_in_training(weather, days, tmp_pa
     header, rainy, foggy = read(tmp_path / "new" / "out.csv")
     assert header == ["windy", "id", "Outlook", "humidity", *ADDED]
     assert rainy[:6] == ["TRUE", "007", " Rainy", "high", "no", "1.0"]
-    assert foggy == ["FALSE", "1.50", "foggy", "", "yes", repr(9 / 14), "0"]
+    assert foggy == ["FALSE", "1.50", "foggy", "", "yes", repr(9 / 14), "0", repr(5 / 14), ""]
     assert result.rows == 2
     assert "outlook has a value that training never saw, such as 'foggy', in 1 of" in result.notices[-1].say(
         "en"
@@ -102,7 +103,7 @@ def test_a_file_from_chinese_excel_goes_back_to_it(tmp_path):
         for _ in range(2):
             predict(run.file, source, out, Options())
     assert out.read_bytes().startswith(codecs.BOM_UTF8 + "编号".encode())
-    assert [row[-3] for row in read(out)[1:]] == ["是"] * 8 + ["否"] * 9
+    assert [row[-5] for row in read(out)[1:]] == ["是"] * 8 + ["否"] * 9
 
 
 def test_no_cell_of_a_csv_file_runs_as_a_formula(weather, tmp_path):
@@ -154,7 +155,7 @@ def test_taken_names_need_a_prefix(weather, days, tmp_path):
     with pytest.raises(InputError, match=r"'prediction'\. Add --prefix tree_ "):
         predict(weather, first, second, Options())
     predict(weather, first, second, Options(), prefix="tree_")
-    assert read(second)[0][-6:] == [*ADDED, *(f"tree_{name}" for name in ADDED)]
+    assert read(second)[0][-10:] == [*ADDED, *(f"tree_{name}" for name in ADDED)]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])

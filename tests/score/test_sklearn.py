@@ -120,6 +120,6 @@ def test_a_regressor_answers_as_its_sql_does(penguins):
     mass = data.pop("body_mass_g")
     model = pickle.loads(pickle.dumps(GainTreeRegressor(max_leaves=4).fit(data, mass)))
     scored = duckdb.sql(model.to_sql()).df()
-    assert list(scored.columns[-2:]) == ["prediction", "node"] and "probability" not in scored
+    assert list(scored.columns[-3:]) == ["prediction", "node", "finding"] and "probability" not in scored
     assert model.predict(data) == pytest.approx(mass.groupby(scored["node"]).transform("mean").to_numpy())
     assert list(model.predict(data)) == list(scored["prediction"])
