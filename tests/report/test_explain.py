@@ -102,7 +102,8 @@ def test_every_threshold_of_a_small_node_is_listed(learn, tmp_path):
     text = explained(learn(source, method="c45"))
     assert "lowers it to a value in the data: 1.5" in text
     assert "(1.0000 − 0.0000) / 1.0000 = 1.0000" in text
-    assert "Fall in Gini" in explained(learn(source, criterion="gini"))
+    by_gini = explained(learn(source, criterion="gini"))
+    assert "Gini index\n 1 1 0.3333\n 2.5 2 0.0000 ←\n 6.5 3 0.3333\n" in by_gini
 
 
 def test_the_textbooks_missing_values(learn):
