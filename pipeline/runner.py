@@ -161,9 +161,7 @@ def _write_run_file(
     """Returns the run's language."""
     started, subset = time.perf_counter(), batch.subset
     with ExitStack() as held:
-        local = DuckDB(
-            scratch, scratch / RUN_FILE_NAME, memory_limit=options.memory_limit, threads=options.threads
-        )
+        local = DuckDB(scratch, memory_limit=options.memory_limit, threads=options.threads)
         held.enter_context(closing(local))
         worded(progress, options.lang)(_("Reading {source}", source=_name(source, options)))
         if subset:
@@ -172,6 +170,7 @@ def _write_run_file(
             table = load_from_server(held.enter_context(closing(connect(source, local.log))), options)
         else:
             table = load(source, options, local)
+        local.create_file(scratch / RUN_FILE_NAME, cells=table.row_count * len(table.columns))
         lang = options.lang or table.lang
         held.enter_context(speaking(lang))
         table = with_held_out(table, options, local)

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pytest
 from support import DATA, ROOT, records
 
@@ -42,6 +43,17 @@ def test_it_stands_alone_with_every_table_commented(learn, tmp_path):
         assert (
             client.execute("select tags from duckdb_databases").fetchone()[0]["storage_version"] == "v1.4.0+"
         )
+
+
+def test_a_small_table_gives_a_small_file(learn):
+    assert learn(DATA / "watermelon.csv").file.path.stat().st_size < 1_000_000
+
+
+def test_a_large_table_is_still_compressed(learn):
+    rng = np.random.default_rng(0)
+    frame = {f"x{place}": rng.integers(10_000, size=100_000) / 100 for place in range(20)}
+    run = learn(frame | {"label": rng.random(100_000) < 0.5}, max_depth=0)
+    assert run.file.path.stat().st_size < sum(column.nbytes for column in frame.values())
 
 
 @pytest.mark.parametrize("method", ["auto", "id3", "c45"])

@@ -21,7 +21,8 @@ _QUALITY = ("evaluated_on", "accuracy", "baseline", "cost", "r2", "rmse", "mae")
 
 def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Path) -> None:
     entries = {"program": "gaintree", "program_version": VERSION, "name": batch.name, "by": batch.by, **facts}
-    with closing(DuckDB(scratch, scratch / BATCH_FILE_NAME)) as local:
+    with closing(DuckDB(scratch)) as local:
+        local.create_file(scratch / BATCH_FILE_NAME)
         local.script("create tables", read_sql("batch/tables"))
         insert_rows(local, "facts", [{"key": key, "value": value} for key, value in entries.items()])
         insert_rows(local, "runs", [_run_row(each, batch.lang) for each in batch.outcomes])

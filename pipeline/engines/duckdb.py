@@ -19,13 +19,14 @@ from .base import Arrays, Engine, Statement, step_failure
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
-    "storage_compatibility_version": "v1.4.0",
     # Each source is read once or twice; a cache of it would only cost memory.
     "enable_external_file_cache": False,
 }
 # Ctrl-C inside a query, or inside Python code that DuckDB has called.
 _INTERRUPTED = re.compile(r"^Query interrupted$|KeyboardInterrupt: *$", re.MULTILINE)
 _LOCKED = re.compile("Could not set lock|already open in|used by another process")
+_SMALL_BLOCK, _LARGE_BLOCK = 1 << 14, 1 << 18
+_MOST_CELLS_FOR_SMALL_BLOCKS = 500_000
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
 
@@ -36,7 +37,6 @@ class DuckDB(Engine):
     def __init__(
         self,
         scratch: Path,
-        database: Path | None = None,
         *,
         memory_limit: str | None = None,
         threads: int | None = None,
@@ -52,7 +52,7 @@ class DuckDB(Engine):
         if threads is not None:
             settings["threads"] = int(threads)
         with self._explaining("start"):
-            self.connection = duckdb.connect(str(database or ":memory:"), config=settings)
+            self.connection = duckdb.connect(config=settings)
             self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         if memory_limit is not None:
             try:
@@ -65,6 +65,20 @@ class DuckDB(Engine):
                         memory_limit=memory_limit,
                     )
                 ) from error
+
+    def create_file(self, path: Path, *, cells: int = 0) -> None:
+        """New tables go into this file, until `finish`. `cells` is about how many they will hold.
+
+        Each table takes at least a block, so a small file gets small ones. Large ones compress better.
+        """
+        settings = [
+            f"block_size {_SMALL_BLOCK if cells <= _MOST_CELLS_FOR_SMALL_BLOCKS else _LARGE_BLOCK}",
+            "storage_version 'v1.4.0'",
+            # An unfinished file is thrown away, so it needs no log to recover from.
+            "recovery_mode no_wal_writes",
+        ]
+        with self._explaining("start"):
+            self.connection.execute(f"{self.sql(_attach(path, path.stem, settings))}; use {path.stem}")
 
     def script(self, step: str, sql: str) -> None:
         """Run fixed SQL of our own, which holds no user's text."""
@@ -178,9 +192,13 @@ class DuckDB(Engine):
 
 
 def attach_read_only(path: Path, name: str) -> exp.Attach:
+    return _attach(path, name, ["read_only"])
+
+
+def _attach(path: Path, name: str, settings: list[str]) -> exp.Attach:
     file = exp.alias_(exp.Literal.string(str(path.resolve())), name)
-    settings = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", "read_only")]
-    return exp.Attach(this=file, expressions=settings)
+    options = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", *settings)]
+    return exp.Attach(this=file, expressions=options)
 
 
 def is_locked(error: BaseException | None) -> bool:
