@@ -7,11 +7,14 @@ import numpy as np
 from sqlglot import exp
 
 from ..learn.counts import Cells
+from ..load.table import Column
 from ..model.arrays import Floats, Ints
+from ..model.attribute import MISSING
 from ..model.predicates import double_sql
 from ..model.target import Target
 
 _TAIL_SHARE = 0.002
+_MOST_WHOLE_NUMBERS = 256
 
 
 class Bins(NamedTuple):
@@ -23,6 +26,14 @@ class Bins(NamedTuple):
     start: int
     width: float
     size: int
+    is_exact: bool = False  # each holds one whole number
+
+    @classmethod
+    def of(cls, column: Column, within: tuple[float, float], most: int) -> Self:
+        whole_values = column.attribute.whole_values
+        if column.kind == "numeric" and whole_values and whole_values <= _MOST_WHOLE_NUMBERS:
+            return cls(int(column.finite_range[0]) - 1, 1.0, whole_values + 1, is_exact=True)
+        return cls.over(*within, most)
 
     @classmethod
     def over(cls, low: float, high: float, most: int) -> Self:
@@ -31,6 +42,14 @@ class Bins(NamedTuple):
         width = 2.0 ** math.ceil(math.log2(max(high / (most - 4) - low / (most - 4), finest)))
         start = math.ceil(low / width) - 1
         return cls(start, width, math.ceil(high / width) - start + 2)
+
+    def doubled(self) -> "Bins":
+        """Bins twice as wide, each of which holds whole ones of these."""
+        start = -(-(self.start + 1) // 2) - 1
+        return Bins(start, 2 * self.width, (self.start + self.size - 2) // 2 - start + 2)
+
+    def numbers_of(self, narrower: "Bins", number: Ints) -> Ints:
+        return np.where(number == MISSING, MISSING, self.number_of(narrower.edges(number)[1]))
 
     def sql(self, number: exp.Expr, *, may_be_missing: bool) -> exp.Expr:
         lowest, highest = (self.start + 1) * self.width, (self.start + self.size - 1) * self.width
@@ -45,7 +64,9 @@ class Bins(NamedTuple):
         return bin_number
 
     def edges(self, number: Ints) -> tuple[Floats, Floats]:
-        high = (number + self.start) * self.width
+        high: Floats = (number + self.start).astype(float) * self.width
+        if self.is_exact:
+            return high, high
         return np.where(number == 1, -np.inf, high - self.width), np.where(
             number == self.size - 1, np.inf, high
         )

@@ -7,11 +7,66 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..learn.counts import Cells
-from ..model.arrays import Flags, Floats, Ints, first_of_each
+from ..model.arrays import Flags, Floats, Ints, first_of_each, sum_by
 from ..model.attribute import MISSING
 from ..model.target import Target
 from .bins import Bins
 from .packing import BitField
+from .siblings import NONE, Siblings
+
+
+class Tally(NamedTuple):
+    """The sums of each code, or bin, of one attribute that has rows at a node. They are in order."""
+
+    node: Ints
+    code: Ints
+    sums: Floats
+
+    def completed(self, siblings: Siblings, above: "Tally", size: int, target: Target) -> "Tally":
+        """From the counted nodes' and the level above's, the tally of all the learner's nodes."""
+        parts = (
+            (siblings.learners_number[self.node], self.code, self.sums),
+            (siblings.largest_sibling[self.node], self.code, -self.sums),
+            (siblings.largest_child[above.node], above.code, above.sums),
+        )
+        node, code, sums = (np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True))
+        is_used = node != NONE
+        keys, place = _places((node * size + code)[is_used], len(siblings.sql_number) * size, len(sums))
+        return _with_rows(keys, size, sum_by(place, sums.compress(is_used, axis=1), len(keys)), target)
+
+    def renumbered(self, siblings: Siblings) -> "Tally":
+        """From the tally of all the nodes in SQL, that of the learner's."""
+        node = siblings.learners_number[self.node]
+        order = np.argsort(node, kind="stable")[np.count_nonzero(node == NONE) :]
+        return Tally(node[order], self.code[order], self.sums.take(order, axis=1))
+
+    def cells(self, attribute: int, nodes: int, bins: Bins | None = None) -> Cells:
+        is_known = self.code != MISSING
+        missing = np.zeros((len(self.sums), nodes))
+        missing[:, self.node[~is_known]] = self.sums[:, ~is_known]
+        code = self.code[is_known]
+        low, high = bins.edges(code) if bins else (code.astype(float),) * 2
+        return Cells(
+            np.array([attribute]),
+            self.node[is_known],
+            low,
+            high,
+            self.sums.compress(is_known, axis=1),
+            missing,
+        )
+
+
+def _places(key: Ints, keys: int, width: int) -> tuple[Ints, Ints]:
+    """Keys in order, among them all that are given, and the place of each given one."""
+    if keys * width <= 8 * len(key) + 4096:
+        return np.arange(keys), key
+    return np.unique(key, return_inverse=True)
+
+
+def _with_rows(keys: Ints, size: int, sums: Floats, target: Target) -> Tally:
+    place = np.flatnonzero(target.weight(sums))
+    node, code = np.divmod(keys[place], size)
+    return Tally(node, code, sums.take(place, axis=1))
 
 
 class Groups(NamedTuple):
@@ -28,48 +83,30 @@ class Groups(NamedTuple):
     def each_part(self, parts: int) -> Iterator["Groups"]:
         order = np.argsort(self.part.astype(np.uint8), kind="stable")
         for own in np.split(order, np.cumsum(np.bincount(self.part, minlength=parts))[:-1]):
-            part, node, label, value, amounts = (np.take(array, own, axis=-1) for array in self[:5])
-            yield Groups(np.zeros_like(part), node, label, value, amounts, self.target, self.nodes)
+            node, label, value, amounts = (np.take(array, own, axis=-1) for array in self[1:5])
+            yield Groups(np.zeros_like(node), node, label, value, amounts, self.target, self.nodes)
 
     def _sums(self, group: Ints, groups: int, among: Any = slice(None)) -> Floats:
         return self.target.add_up(self.label[among], self.amounts[:, among], group, groups)
 
-    def _by_code(self, attribute: int, code: Ints, size: int) -> Cells:
-        key, keys = self.node * size + code, self.nodes * size
-        if keys * self.target.width <= 8 * len(key) + 4096:
-            sums = self._sums(key, keys)
-            key = np.flatnonzero(self.target.weight(sums))
-            sums = sums.take(key, axis=1)
-        else:
-            key, place = np.unique(key, return_inverse=True)
-            sums = self._sums(place, len(key))
-        node, code = np.divmod(key, size)
-        is_known = code != MISSING
-        missing = np.zeros((len(sums), self.nodes))
-        missing[:, node[~is_known]] = sums[:, ~is_known]
-        value = code[is_known].astype(float)
-        return Cells(
-            np.array([attribute]), node[is_known], value, value, sums.compress(is_known, axis=1), missing
-        )
+    def tally(self, code: Ints, size: int) -> Tally:
+        keys, place = _places(self.node * size + code, self.nodes * size, self.target.width)
+        return _with_rows(keys, size, self._sums(place, len(keys)), self.target)
 
-    def categories(self, fields: Sequence[BitField]) -> Iterator[Cells]:
+    def categories(self, fields: Sequence[BitField]) -> Iterator[tuple[BitField, Tally]]:
         """Each attribute's own counts, summed out of those of a key that holds several."""
         key = self.value.astype(np.int64)
         for field in fields:
             code = (key >> (field.shift - fields[0].shift)) & ((1 << field.bits) - 1)
-            yield self._by_code(field.attribute, code + field.first_code, field.size + field.first_code)
+            yield field, self.tally(code + field.first_code, field.codes)
 
-    def bins(self, attribute: int, bins: Bins) -> Cells:
-        cells = self._by_code(attribute, self.value.astype(np.int64), bins.size)
-        low, high = bins.edges(cells.low.astype(np.int64))
-        return cells._replace(low=low, high=high)
-
-    def numbers(self, attributes: Sequence[int]) -> Cells:
+    def numbers(self, attributes: Sequence[int], siblings: Siblings) -> Cells:
         """Each part is one of these attributes."""
-        candidate, candidates = self.part * self.nodes + self.node, len(attributes) * self.nodes
+        node, nodes = siblings.learners_number[self.node], len(siblings.sql_number)
+        candidate, candidates = self.part * nodes + node, len(attributes) * nodes
         is_missing = np.isnan(self.value)
-        missing = self._sums(candidate[is_missing], candidates, is_missing)
-        known = np.flatnonzero(~is_missing)
+        missing = self._sums(candidate[is_missing & (node != NONE)], candidates, is_missing & (node != NONE))
+        known = np.flatnonzero(~is_missing & (node != NONE))
         known = known[_order(candidate[known], self.value[known], candidates)]
         candidate, value = candidate[known], self.value[known] + 0.0
         is_new = first_of_each(candidate)
@@ -81,9 +118,10 @@ class Groups(NamedTuple):
 def joined(parts: Sequence[Cells]) -> Cells:
     """The cells of several attributes, one each, as one table."""
     shifted = [
-        part._replace(candidate=part.candidate + place * part.candidates) for place, part in enumerate(parts)
+        part._replace(candidate=part.candidate + place * part.candidates)[:6]
+        for place, part in enumerate(parts)
     ]
-    return Cells(*(np.concatenate(arrays, axis=-1) for arrays in zip(*shifted, strict=True)))
+    return Cells(*(np.concatenate(arrays, axis=-1) for arrays in zip(*shifted, strict=True)))  # type: ignore[arg-type]
 
 
 def with_bins_opened(cells: Cells, opened: Flags, inside: Cells, bins: Bins) -> Cells:

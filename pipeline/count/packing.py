@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from ..limits import MOST_SUMS
 from ..load.table import Column, Table
 from ..model.attribute import MISSING
 from ..model.predicates import band_sql
@@ -29,12 +30,17 @@ class BitField(NamedTuple):
     def bits(self) -> int:
         return (self.size - 1).bit_length()
 
+    @property
+    def codes(self) -> int:
+        """From MISSING up."""
+        return self.first_code + self.size
+
 
 class Packing:
     """Attributes are known by their position among the table's features."""
 
-    def __init__(self, table: Table, target: Target) -> None:
-        self.table, self.target = table, target
+    def __init__(self, table: Table, target: Target, most_sums: int = MOST_SUMS) -> None:
+        self.table, self.target, self.most_sums = table, target, most_sums
         self.features = table.features
         self.labels = max(len(table.target.values), 1)  # the rows of a numeric target all have the label 0
         self.fields = {field.attribute: field for field in _pack(self.features)}
@@ -43,11 +49,14 @@ class Packing:
 
     def attribute_columns(self) -> list[exp.Expr]:
         """The columns that carry the attributes from level to level."""
-        return [*map(word_column, range(self.words)), *map(number_column, self.numeric)]
+        return [*self.word_columns(), *map(number_column, self.numeric)]
+
+    def word_columns(self) -> list[exp.Expr]:
+        return [*map(word_column, range(self.words))]
 
     def encode(self, plain_columns: Sequence[exp.Expr]) -> exp.Select:
         """The label and the words, beside some other columns over the table's rows."""
-        engine, target = self.table.engine, self.table.target
+        target = self.table.target
         label = self._translate(target, first_code=1, shift=0) if self.target.has_classes else exp.convert(0)
         terms: list[list[exp.Expr]] = [[] for _ in range(self.words)]
         for field in self.fields.values():
@@ -62,7 +71,7 @@ class Packing:
         ]
         return fill(
             "count/encode",
-            label=engine.small_key(label, self.labels),
+            label=exp.cast(label, "int"),
             words=words,
             plain_columns=plain_columns,
             source_rows=self.table.rows,

@@ -11,10 +11,13 @@ from ..model.arrays import Ints
 from ..model.attribute import LEFT, MISSING, RIGHT
 from ..model.split import NO_BRANCH, NO_SPLIT
 from .packing import Packing, bits_of, number_column, word_column
+from .siblings import NONE
 
 
-def splits_and_routes(packing: Packing, descent: Descent, *, spread: bool) -> tuple[Arrays, Arrays]:
-    """The tables of sql/count/descend.sql."""
+def splits_and_routes(
+    packing: Packing, descent: Descent, node_number: Ints, child_number: Ints, *, spread: bool
+) -> tuple[Arrays, Arrays]:
+    """The tables of sql/count/descend.sql, given the numbers that nodes and children have in SQL."""
     lookup = descent.splits
     places = [
         (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
@@ -23,7 +26,7 @@ def splits_and_routes(packing: Packing, descent: Descent, *, spread: bool) -> tu
     node = np.flatnonzero(lookup.attribute != NO_SPLIT)
     word, shift, mask, first_code = np.array(places)[lookup.attribute[node]].T
     splits = {
-        "node": node.astype(np.int32),
+        "node": node_number[node].astype(np.int32),
         "attribute": lookup.attribute[node].astype(np.int32),
         "word": word.astype(np.int32),
         "shift": shift.astype(np.int32),
@@ -37,8 +40,7 @@ def splits_and_routes(packing: Packing, descent: Descent, *, spread: bool) -> tu
     if spread:  # a row with no value takes every branch
         slot = np.concatenate([slot, lookup.first_slot[lookup.parent] + MISSING])
         child, share = np.concatenate([child, np.arange(len(lookup.parent))]), np.append(share, descent.share)
-    is_taken = descent.is_open[child] & (share > 0)
-    number = np.cumsum(descent.is_open, dtype=np.int32) - 1
+    is_taken, number = (child_number[child] != NONE) & (share > 0), child_number.astype(np.int32)
     return splits, {"slot": slot[is_taken], "child": number[child[is_taken]], "share": share[is_taken]}
 
 

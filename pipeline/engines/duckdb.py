@@ -80,6 +80,13 @@ class DuckDB(Engine):
         with self._explaining("start"):
             self.connection.execute(f"{self.sql(_attach(path, path.stem, settings))}; use {path.stem}")
 
+    @property
+    def memory_bytes(self) -> int:
+        [(limit,)] = self.connection.execute(
+            "select parse_formatted_bytes(current_setting('memory_limit'))"
+        ).fetchall()
+        return int(limit)
+
     def script(self, step: str, sql: str) -> None:
         """Run fixed SQL of our own, which holds no user's text."""
         self._send(step, exp.Var(this=sql), self._fetch_rows)

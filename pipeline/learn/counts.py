@@ -26,6 +26,7 @@ class Cells(NamedTuple):
     high: Floats
     sums: Floats
     missing: Floats  # the sums of the rows with no value, for each candidate
+    first_node: int = 0  # the candidates may be those of only a run of the level's nodes
 
     @property
     def candidates(self) -> int:
@@ -34,7 +35,7 @@ class Cells(NamedTuple):
     @property
     def node_of(self) -> Ints:
         """For each candidate."""
-        return np.arange(self.candidates) % (self.candidates // len(self.attributes))
+        return self.first_node + np.arange(self.candidates) % (self.candidates // len(self.attributes))
 
     @property
     def attribute_of(self) -> Ints:
@@ -57,7 +58,7 @@ class Descent(NamedTuple):
     splits: CodeLookup
     # For each child.
     share: Floats  # of its parent's weight
-    rows: Floats
+    sums: Floats
     is_open: Flags  # the rows of the others are finished
 
 

@@ -17,9 +17,9 @@ def sums_at_nodes(tree: Tree, counter: RowCounter, codes: Sequence[int]) -> Floa
     for above, level in pairwise(tree.levels):
         share = tree.n[level] / tree.n[tree.parent[level]]
         if levels[-1].any():
-            rows = tree.target.rows(levels[-1])[tree.parent[level] - above.start] * share
+            expected = levels[-1][:, tree.parent[level] - above.start] * share
             counter.descend(
-                Descent(CodeLookup.of(tree.splits[above], codes), share, rows, np.ones(len(share), bool))
+                Descent(CodeLookup.of(tree.splits[above], codes), share, expected, np.ones(len(share), bool))
             )
             levels.append(counter.totals())
         else:

@@ -110,7 +110,7 @@ class Level:
                 plans |= {first + branch: own for branch, own in plan.below.items() if first + branch < end}
         below = Level(self, place[lookup.parent], sums, used, method, plans)
         share = target.weight(sums) / target.weight(candidates.nodes.sums)[lookup.parent]
-        return below, Descent(lookup, share, target.rows(sums), below.is_open)
+        return below, Descent(lookup, share, sums, below.is_open)
 
 
 def _children_sums(candidates: Candidates, winner: Ints, parent: Ints, method: Id3) -> Floats:

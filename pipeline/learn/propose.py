@@ -42,12 +42,11 @@ def propose(counts: Iterable[Cells], nodes: OpenNodes, method: Id3, counter: Row
 
 
 def _check(cells: Cells, nodes: OpenNodes, method: Id3) -> None:
-    names = [method.attributes[attribute].name for attribute in cells.attributes]
     found, expected = cells.known + cells.missing, nodes.sums[:, cells.node_of]
     check_sums(
         lambda candidate: _(
             "the counts of {name!q} at depth {depth}",
-            name=names[candidate // len(nodes.tree)],
+            name=method.attributes[cells.attribute_of[candidate]].name,
             depth=nodes.depth,
         ),
         method.target.counts(found),

@@ -28,6 +28,7 @@ from .task import Task
 
 # Trees that grow side by side each have their own copy of the rows, with a count for each class.
 _MOST_COUNTS_SIDE_BY_SIDE = 4_000_000
+_GROWTH_OF_SPREAD_ROWS = 20
 
 
 class Learned(NamedTuple):
@@ -63,6 +64,8 @@ class Forest:
         task, spread = self._task, self.settings.spreads
         held_out = [None, *range(task.folds)]
         at_once = max(_MOST_COUNTS_SIDE_BY_SIDE // (task.table.row_count * task.target.width), 1)
+        if task.method().has_fractions(depth=1) and spread:  # rows multiply on their way down
+            at_once = max(at_once // _GROWTH_OF_SPREAD_ROWS, 1)
         for start in range(0, len(held_out), at_once):
             if self.folds:
                 counter = self.folds.count_without(held_out[start : start + at_once], spread=spread)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..count.packing import Packing
+from ..count.statements import most_sums_within
 from ..engines.duckdb import DuckDB
 from ..messages import Message, _
 from ..model.reasons import ClassTie, Growth
@@ -37,7 +38,8 @@ class Training:
         self.notices, self.messages = list(task.table.notices), MessageWriter()
         self._segments = options.segments
         self._held_out = held_out_tables(task.table)
-        self._packing, self._method = Packing(task.table, task.target), task.method()
+        self._packing = Packing(task.table, task.target, most_sums_within(local.memory_bytes))
+        self._method = task.method()
         self._steps = StepWriter(local, task.table, task.target)
 
     def run(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everyt
 from support import DATA, records, shared
 
 from gaintree import InputError
+from gaintree.count import counter
 from gaintree.learn import methods
 
 pytestmark = pytest.mark.engines
@@ -136,6 +137,7 @@ def test_regrow_reads_the_source_again(site, learn, tmp_path):
 @classic
 def test_numbers_counted_in_bins(compare, monkeypatch):
     monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 100)
+    monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 100)
     query = """
         select
             case when i % 9 > 0 then hash(i, 1) % 5000 / 7 end as x,

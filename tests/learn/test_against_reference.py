@@ -112,7 +112,7 @@ def test_description_length_prunes_as_the_reference_does(learn, seed):
 @pytest.mark.parametrize("classes", [2, 3, 6])
 def test_counting_by_bins_finds_the_exact_winner(learn, monkeypatch, classes, criterion, missing):
     monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 0)
-    monkeypatch.setattr(counter, "_FEWEST_VALUES_TO_BIN", 0)
+    monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 0)
     rows = random_rows(f"{classes}{criterion}{missing}", 160, classes, spread_of_numbers=60)
     rows[7]["x0"] = 1e9
     prune = "mdl" if missing == "branch" else "none"

@@ -102,7 +102,7 @@ def test_each_split_is_the_best_of_all_sets_and_thresholds(learn, seed):
 def test_auto_charges_each_split_for_its_choices(learn, monkeypatch, kind, by_bins):
     if by_bins:
         monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 0)
-        monkeypatch.setattr(counter, "_FEWEST_VALUES_TO_BIN", 0)
+        monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 0)
     rows = table_of(f"{kind}", 150, kind, spread_of_numbers=60)
     run = grow(learn, rows, max_depth=3, prune="none")
     check_every_node(run, only_winners=by_bins)

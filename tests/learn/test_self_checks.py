@@ -9,6 +9,7 @@ from support import write_csv
 
 from gaintree import runner
 from gaintree.count.counter import LevelCounter
+from gaintree.count.statements import Statements
 from gaintree.errors import SelfCheckError
 from gaintree.learn import methods
 from gaintree.learn.checks import check_roots, check_sums
@@ -28,15 +29,15 @@ def source(tmp_path):
 
 def miscount(monkeypatch, step, change):
     """Change the first count of each GROUP BY of one step."""
-    real = LevelCounter._count
+    real = Statements.count
 
-    def count(self, name, parts):
-        for places, groups in real(self, name, parts):
-            if self._step(name) == step:
+    def count(self, name, *arguments):
+        for places, groups in real(self, name, *arguments):
+            if name == step:
                 groups.amounts[0, 0] += change
             yield places, groups
 
-    monkeypatch.setattr(LevelCounter, "_count", count)
+    monkeypatch.setattr(Statements, "count", count)
 
 
 @pytest.mark.parametrize("change", [-1, 1])

@@ -64,9 +64,8 @@ class Divisions(Sides):
         candidate, sums = self.cells.candidate, self.cells.sums
         below = self.target.without(self.left, sums)
         below[:, self._is_first] = 0
-        loose = self.bound(candidate, below, self.right)
         if not (corners := self.target.corners(sums)):
-            return loose
+            return self.bound(candidate, below, self.right)
         edge = self.bound(candidate, self.left, self.right) if self.settings.min_leaf else self.score
         # At a candidate's first cell the lower edge divides off only the rows with no value, if any.
         ceiling = np.maximum(
@@ -77,7 +76,11 @@ class Divisions(Sides):
             np.maximum(
                 ceiling, self.bound(candidate, below + moved, self.right + (sums - moved)), out=ceiling
             )
-        return np.minimum(ceiling, loose)
+        ends = np.flatnonzero(self._is_first | self.is_last)  # where a corner may leave a side with no rows
+        ceiling[ends] = np.minimum(
+            ceiling[ends], self.bound(candidate[ends], below[:, ends], self.right[:, ends])
+        )
+        return ceiling
 
     def neighbours(self, division: Ints) -> tuple[Floats, Floats]:
         """The last value on the left of each division, and the first on the right, if there is one."""

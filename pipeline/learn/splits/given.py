@@ -16,8 +16,11 @@ from .groups import members
 
 def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Iterator[Proposal]:
     for node, plan in nodes.plans.items():
-        if plan.splits and plan.attribute in cells.attributes:
-            candidate = cells.attributes.tolist().index(plan.attribute) * len(nodes.tree) + node
+        for candidate in (
+            np.flatnonzero((cells.node_of == node) & (cells.attribute_of == plan.attribute))
+            if plan.splits
+            else ()
+        ):
             own = slice(*np.searchsorted(cells.candidate, [candidate, candidate + 1]))
             sums = np.hstack([cells.missing[:, [candidate]], cells.sums[:, own]])
             tried = [_measured(split, node, cells.high[own], sums, nodes, method) for split in plan.splits]

@@ -30,9 +30,7 @@ class _Best:
 
 def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
     target, settings = method.target, method.settings
-    is_ordered = np.array([method.attributes[each].is_ordered for each in cells.attributes]).repeat(
-        len(nodes.tree)
-    )
+    is_ordered = np.array([attribute.is_ordered for attribute in method.attributes])[cells.attribute_of]
     if settings.missing == "join":
         cells = _with_missing_as_a_value(cells, ~is_ordered & (target.weight(cells.missing) > 0))
     sides, best = Sides(cells, target, settings), _Best(cells)
@@ -107,8 +105,12 @@ def _with_missing_as_a_value(cells: Cells, wanted: Flags) -> Cells:
         np.insert(cells.low, at, MISSING),
         np.insert(cells.sums, at, cells.missing[:, candidate], axis=1),
     )
-    return Cells(
-        cells.attributes, np.insert(cells.candidate, at, candidate), code, code, sums, cells.missing * ~wanted
+    return cells._replace(
+        candidate=np.insert(cells.candidate, at, candidate),
+        low=code,
+        high=code,
+        sums=sums,
+        missing=cells.missing * ~wanted,
     )
 
 

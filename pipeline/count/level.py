@@ -1,0 +1,65 @@
+"""The rows of one level, and the parts of them that a GROUP BY reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sqlglot import exp
+
+from ..sql_builder import fill
+from .groups import Tally
+from .siblings import Siblings
+from .statements import GroupBy, Statements
+
+
+@dataclass(frozen=True)
+class LevelRows:
+    statements: Statements
+    name: str  # as the run file's `queries` has it
+    rows: exp.Expr
+    siblings: Siblings
+    # About how many rows there are, and how many of them are at the nodes that are counted.
+    size: float
+    counted_size: float
+    # By attribute, if the next level's may be worked out from them. Until then, those of the level above.
+    tallies: dict[int, Tally] | None
+
+    @property
+    def nodes(self) -> int:
+        """As the learner has them."""
+        return len(self.siblings.sql_number)
+
+    def step(self, action: str) -> str:
+        return f"{self.name}: {action}"
+
+    def at(self, nodes: range, columns: Sequence[exp.Expr], size: float) -> Self:
+        """Some of the nodes, as a level of their own."""
+        first, after = exp.convert(nodes.start), exp.convert(nodes.stop)
+        columns = [*columns, *self.statements.amounts.columns]
+        rows = fill("count/some_nodes", columns=columns, level_rows=self.rows, first=first, after=after)
+        return replace(self, rows=rows, siblings=Siblings.of_roots(len(nodes)), size=size, counted_size=size)
+
+    def counted_rows(self, columns: Sequence[exp.Expr]) -> exp.Expr:
+        if not self.siblings.subtracts:
+            return self.rows
+        return fill(
+            "count/smaller_children",
+            node=self.statements.engine.small_key(exp.column("node"), self.siblings.counted),
+            columns=[*columns, *self.statements.amounts.columns],
+            level_rows=self.rows,
+            counted=exp.convert(self.siblings.counted),
+        )
+
+    def group_by(self, key: exp.Expr, size: int, values: float) -> GroupBy:
+        """For a key in range(size) that takes so many values."""
+        groups = min(values * self.siblings.counted, self.counted_size)
+        return GroupBy(self.statements.engine.small_key(key, size), groups)
+
+    def completed(self, attribute: int, counted: Tally, size: int) -> Tally:
+        """An attribute's tally at all the learner's nodes, from that of the counted rows."""
+        if self.tallies is None:
+            return counted
+        if self.siblings.subtracts:
+            counted = counted.completed(self.siblings, self.tallies[attribute], size, self.statements.target)
+        self.tallies[attribute] = counted
+        return counted

@@ -1,0 +1,73 @@
+"""Counting only the smaller children of a split: the largest has what is left of its parent's counts."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..learn.counts import Descent
+from ..model.arrays import Flags, Floats, Ints, first_of_each
+from ..model.numbers import Numbers
+from ..model.target import Target
+
+NONE = -1
+# Sums of a numeric target round. A node's may be left over from sums up to this many times as large.
+_MOST_DIGITS_LOST = 16.0
+
+
+class Siblings(NamedTuple):
+    """The nodes of a level. In SQL those that are counted come first, and leaves may be among them."""
+
+    counted: int
+    # For each node in SQL.
+    learners_number: Ints  # or NONE for a leaf
+    largest_sibling: Ints  # the learner's number of the one that is not counted, or NONE
+    # For each node of the level above, as the learner numbers them.
+    largest_child: Ints
+    # For each of the learner's nodes.
+    sql_number: Ints
+    scale: Floats  # the size of the sums that its own are left over from
+
+    @classmethod
+    def of_roots(cls, roots: int) -> Self:
+        number = np.arange(roots)
+        return cls(roots, number, np.full(roots, NONE), np.zeros(0, int), number, np.full(roots, np.nan))
+
+    @property
+    def subtracts(self) -> bool:
+        return self.counted < len(self.learners_number)
+
+    def below(self, descent: Descent, target: Target, *, may_subtract: bool) -> tuple["Siblings", Ints]:
+        """The next level's, and each child's number in SQL, or NONE if its rows are finished."""
+        parent, is_open, rows = descent.splits.parent, descent.is_open, target.rows(descent.sums)
+        own_scale = descent.sums[2] if isinstance(target, Numbers) else np.ones(len(parent))
+        scale = np.where(np.isnan(self.scale), np.bincount(parent, own_scale, len(self.scale)), self.scale)[
+            parent
+        ]
+        is_left_over = _largest_open(parent, rows, is_open) & may_subtract
+        if isinstance(target, Numbers):
+            is_left_over &= own_scale * _MOST_DIGITS_LOST >= scale
+
+        number = np.where(is_open, np.cumsum(is_open) - 1, NONE)
+        largest_child = np.full(len(self.scale), NONE)
+        largest_child[parent[is_left_over]] = number[is_left_over]
+        is_counted = ~is_left_over & (is_open | ((largest_child[parent] != NONE) & (rows > 0)))
+        in_sql = np.append(np.flatnonzero(is_counted), np.flatnonzero(is_left_over))
+        sql_number = np.full(len(parent), NONE)
+        sql_number[in_sql] = np.arange(len(in_sql))
+        siblings = Siblings(
+            counted=int(is_counted.sum()),
+            learners_number=number[in_sql],
+            largest_sibling=largest_child[parent[in_sql]],
+            largest_child=largest_child,
+            sql_number=sql_number[is_open],
+            scale=np.where(is_left_over, scale, own_scale)[is_open],
+        )
+        return siblings, sql_number
+
+
+def _largest_open(parent: Ints, rows: Floats, is_open: Flags) -> Flags:
+    """Each split's largest open child, unless the leaves that would have to be counted instead are larger."""
+    order = np.lexsort((-rows * is_open, parent))
+    is_largest = np.zeros(len(parent), bool)
+    is_largest[order[first_of_each(parent[order])]] = True
+    return np.asarray(is_largest & is_open & (rows > np.bincount(parent, rows * ~is_open)[parent]))

@@ -1,0 +1,83 @@
+"""Many GROUP BYs over a level's rows, sent in as few statements as keep their results small."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sqlglot import exp
+
+from ..engines.base import Arrays, Engine
+from ..limits import MOST_SUMS
+from ..model.arrays import Floats
+from ..model.target import Target
+from ..sql_builder import fill
+from .amounts import Amounts
+from .groups import Groups
+
+# Of memory, for each sum: the learner works out several arrays of its size.
+_BYTES_FOR_A_SUM = 500
+_MOST_PARTS_IN_A_STATEMENT = 64
+
+
+def most_sums_within(memory_bytes: int) -> int:
+    return min(memory_bytes // _BYTES_FOR_A_SUM, MOST_SUMS)
+
+
+class GroupBy(NamedTuple):
+    """One part of a statement."""
+
+    value: exp.Expr
+    groups: float  # at most, for each class
+    own_rows: exp.Expr | None = None
+
+
+@dataclass(frozen=True)
+class Statements:
+    engine: Engine
+    target: Target
+    amounts: Amounts
+    most_sums: int  # that Python is to hold at a time
+
+    def count(
+        self, step: str, rows: exp.Expr, nodes: int, parts: Sequence[GroupBy]
+    ) -> Iterator[tuple[range, Groups]]:
+        """Each statement's result, with the places of its parts."""
+        start, sums = 0, 0.0
+        for end, part in enumerate(parts, 1):
+            sums += part.groups * self.target.width
+            if end == len(parts) or sums > self.most_sums or end - start == _MOST_PARTS_IN_A_STATEMENT:
+                result = self.engine.arrays(step, self._sql(rows, parts[start:end]))
+                part_of, node, label = (result[name].astype(np.int64) for name in ("part", "node", "label"))
+                yield (
+                    range(start, end),
+                    Groups(part_of, node, label, result["value"], self.sums_in(result), self.target, nodes),
+                )
+                start, sums = end, 0.0
+
+    def count_each(self, step: str, rows: exp.Expr, nodes: int, parts: Sequence[GroupBy]) -> Iterator[Groups]:
+        for places, groups in self.count(step, rows, nodes, parts):
+            yield from groups.each_part(len(places))
+
+    def sums_in(self, result: Arrays) -> Floats:
+        return np.array([result[name] for name in self.amounts.sum_names], float)
+
+    def _sql(self, rows: exp.Expr, parts: Sequence[GroupBy]) -> exp.Query:
+        shared: dict[str, Sequence[exp.Expr]] = {"amounts": self.amounts.columns, "sums": self.amounts.sums}
+        are_alike = len(parts) > 1 and all(part.own_rows is None for part in parts)
+        if are_alike and (in_turn := self.engine.each_in_turn([part.value for part in parts])):
+            return fill("count/label_counts_at_once", parts_and_values=in_turn, level_rows=rows, **shared)
+        # A filter that several parts share is applied once.
+        is_named = are_alike and isinstance(rows, exp.Select) and bool(rows.args.get("where"))
+        queries = [
+            fill(
+                "count/label_counts",
+                part=self.engine.small_key(exp.convert(number), len(parts)),
+                value=part.value,
+                level_rows=part.own_rows or (exp.table_("counted_rows") if is_named else rows),
+                **shared,
+            )
+            for number, part in enumerate(parts)
+        ]
+        query: exp.Query = exp.union(*queries, distinct=False, copy=False) if len(queries) > 1 else queries[0]
+        return query.with_("counted_rows", rows.copy(), copy=False) if is_named else query

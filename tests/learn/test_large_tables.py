@@ -1,0 +1,56 @@
+"""The techniques for large tables change no tree and no winner's figures."""
+
+import random
+
+import pyarrow as pa
+import pytest
+from random_tables import random_rows
+
+from gaintree.count import counter, statements
+from gaintree.learn import methods
+
+NODES = "select node, parent, path, status, round(n, 9), reason from nodes order by node"
+GAINS = "select node, attribute, threshold, round(gain, 9) from gains where chosen order by node"
+
+
+def table_of(kind):
+    rng, rows = random.Random(4), random_rows(9, 400, 3 if kind == "numbers" else kind, spread_of_numbers=400)
+    for row in rows:
+        row |= {
+            "whole": rng.randrange(-3, 9),
+            "y": int(row["y"][1]) + rng.random() if kind == "numbers" else row["y"],
+        }
+    # An outlier stretches the first bins, and dwarfs the sums that its siblings' are left over from.
+    rows[5] |= {"x0": 1e7, "y": 1e8 if kind == "numbers" else "k0"}
+    return pa.Table.from_pylist(rows)
+
+
+def assert_same_tree(first, second):
+    assert first.tree.depth.max() >= 4
+    for query in (NODES, GAINS):
+        assert first.sql(query).fetchall() == [pytest.approx(row) for row in second.sql(query).fetchall()]
+
+
+@pytest.mark.parametrize(("kind", "method"), [(2, "cart"), (5, "cart"), (3, "id3"), ("numbers", "cart")])
+def test_bins_and_subtraction_from_the_parent(learn, monkeypatch, kind, method):
+    options = {"target": "y", "method": method, "max_depth": 7, "min_split": 8, "cv": 2}
+    plain = learn(table_of(kind), **options)
+    monkeypatch.setattr(methods, "ROWS_COUNTED_BY_VALUE", 0)
+    monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 0)
+    quick = learn(table_of(kind), **options)
+    assert quick.sql(
+        "from queries where step like '%count bins' and sql like '%level_rows.node < %'"
+    ).fetchall()
+    assert_same_tree(plain, quick)
+
+
+@pytest.mark.parametrize("method", ["c45", "auto"])
+def test_counting_a_few_nodes_at_a_time(learn, monkeypatch, method):
+    options = {"target": "y", "method": method, "max_depth": 4, "prune": "none", "first": "c0"}
+    plain = learn(table_of(3), **options)
+    monkeypatch.setattr(statements, "MOST_SUMS", 400)
+    monkeypatch.setattr(counter, "_FEWEST_SPREAD_ROWS_TO_COUNT", 0)
+    monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 0)
+    frugal = learn(table_of(3), **options)
+    assert frugal.sql("from queries where sql like '%level_rows.node >= %'").fetchall()
+    assert_same_tree(plain, frugal)
