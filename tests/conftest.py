@@ -12,6 +12,8 @@ import gaintree
 
 # Errors follow the system's language where no table shows one. Commands that the tests start inherit this.
 os.environ["LC_ALL"] = "C.UTF-8"
+# scikit-learn skips one of its estimator checks without this.
+os.environ["SCIPY_ARRAY_API"] = "1"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -52,7 +52,7 @@ def test_a_stopped_run_leaves_the_previous_one(out, tmp_path, stop):
     slow = write_csv(tmp_path / "deep.csv", ["x", "y"], [[i / 2, "ab"[i % 2]] for i in range(5000)])
     line = [sys.executable, "-m", "gaintree", "run", slow, "--method", "id3", "--out", out]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
-        while not list(out.glob(".*/run.duckdb.wal")):
+        while not list(out.glob(".*/run.duckdb")):
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(getattr(signal, stop))

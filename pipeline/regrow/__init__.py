@@ -135,15 +135,12 @@ class _Regrowth:
     def write(self, folder: OutputFolder) -> Language:
         started, options = time.perf_counter(), self._options
         with ExitStack() as held:
-            local = DuckDB(
-                folder.scratch,
-                folder.scratch / RUN_FILE_NAME,
-                memory_limit=options.memory_limit,
-                threads=options.threads,
-            )
+            local = DuckDB(folder.scratch, memory_limit=options.memory_limit, threads=options.threads)
             held.enter_context(closing(local))
             self._progress(_("Reading {source}", source=self._run.settings["name"]))
             task = self._task(local, held)
+            cells = task.table.row_count * len(task.table.columns)
+            local.create_file(folder.scratch / RUN_FILE_NAME, cells=cells)
             task = replace(task, plan=self._edit.plan(self._run, task.table))
             training = Training(task, options, local, self._progress)
             settings = {**self._settings(folder.path, task.table), **training.run()}

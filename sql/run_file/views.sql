@@ -160,7 +160,7 @@ group by node, position, attribute, members
 order by node, position, members;
 comment on view partitions is 'One row is a way to part an attribute''s values in two at a small node, named by one side.';
 
-create view importance as
+create view contenders as
 with winners as (
     select node, nodes.n, gains.score
     from stored_nodes as nodes
@@ -192,4 +192,8 @@ from stored_attributes
 left join splits using (position)
 where role = 'feature'
 order by importance desc, position;
+comment on view contenders is 'One row is a feature, with its importance and with what it nearly won.';
+
+create view importance as
+select attribute, importance from contenders;
 comment on view importance is 'One row is a feature, with its share of the fall in impurity over all splits.';

@@ -34,7 +34,7 @@ def grow(learn, rows, **options):
 
 def with_numbers(rows, seed, offset=0):
     rng = random.Random(seed)
-    return [row | {"y": offset + int(row["y"][1]) + round(rng.gauss(0, 1), 3)} for row in rows]
+    return [row | {"y": offset + 3 * int(row["y"][1]) + round(rng.gauss(0, 1), 3)} for row in rows]
 
 
 def assert_same(first, second, query):

@@ -84,7 +84,7 @@ def predicted(run, source, folder):
     """The source's own columns in a CSV file of predictions."""
     run.predict(source, folder / "scored.csv")
     with (folder / "scored.csv").open(encoding="utf-8-sig", newline="") as file:
-        return [row[:-3] for row in csv.reader(file)][1:]
+        return [row[:-5] for row in csv.reader(file)][1:]
 
 
 @pytest.mark.parametrize("seed", range(6))

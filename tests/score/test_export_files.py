@@ -50,7 +50,7 @@ def test_nan_that_parquet_statistics_leave_out_is_missing(learn, tmp_path, missi
     run = learn(path, method="id3", missing=missing)
     found = scored(run.export("sql", raw=raw), lambda connection: connection.read_parquet(str(path)))
     assert found == predicted(run, path)
-    assert len({node for _, _, node in found}) == 3
+    assert len({node for _, _, node, *_ in found}) == 3
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_raw_reads_cells_as_training_did(trained, tmp_path, cells, more):
     run, path = trained(cells), later(tmp_path, [*cells, "", *more])
     found = scored(run.export("sql", raw=True), as_text(path))
     assert found == predicted(run, path)
-    assert [label for label, _, _ in found[:3]] == ["class 0", "class 1", "class 2"]
+    assert [label for label, *_ in found[:3]] == ["class 0", "class 1", "class 2"]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_raw_refuses_a_type_that_duckdb_may_have_guessed_wrongly(trained, tmp_pa
 def test_raw_takes_other_typed_columns_as_they_are(trained, tmp_path, cells):
     path = later(tmp_path, [*cells, ""])
     found = scored(trained(cells).export("sql", raw=True), lambda connection: connection.read_csv(path))
-    assert [label for label, _, _ in found] == ["class 0", "class 1", "class 2"]
+    assert [label for label, *_ in found] == ["class 0", "class 1", "class 2"]
 
 
 @pytest.mark.parametrize("options", [{"dialect": "sqlite"}, {"format": "json"}])

@@ -153,7 +153,7 @@ def test_a_column_that_gives_the_target_away_is_noticed(learn):
 def test_importance_shows_what_came_close(learn):
     rows = table({"a": (80, 20), "b": (20, 180)})
     run = learn(rows.assign(twin=rows.plan.str.upper(), other=np.resize(["x", "y"], 300)), target="left")
-    assert run.sql("from importance").fetchall() == [("plan", 1, 0), ("twin", 0, 1), ("other", 0, 0)]
+    assert run.sql("from contenders").fetchall() == [("plan", 1, 0), ("twin", 0, 1), ("other", 0, 0)]
     assert "Came close to winning" in report_html(run.file, "en")
 
 

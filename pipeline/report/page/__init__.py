@@ -44,7 +44,7 @@ def report_html(run: RunFile, lang: Language) -> str:
         fit_headings=fit.HEADINGS,
         matrices=[confusion_matrix(run, each.evaluated_on) for each in accuracies],
         size_chart=None if overview.is_small(run) else size_chart(curves(run, lang)),
-        importance=run.records("select * from importance"),
+        importance=run.records("select * from contenders"),
         explorer=explorer,
         weakest_links=weakest_links,
         links=weakest_links.weakest_links(run, _MOST_LINKS),
