@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tarfile
@@ -14,6 +15,9 @@ import gaintree
 os.environ["LC_ALL"] = "C.UTF-8"
 # scikit-learn skips one of its estimator checks without this.
 os.environ["SCIPY_ARRAY_API"] = "1"
+
+# As the command does. Looking for garbage among the imported libraries' objects is slow.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -1,6 +1,10 @@
 """One tree for each group of a table."""
 
 import csv
+import signal
+import subprocess
+import sys
+import time
 
 import duckdb
 import pytest
@@ -218,3 +222,42 @@ def test_a_mistake_is_refused_before_any_run(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         batch(DATA / "weather.csv", **options)
     assert not (tmp_path / "out").exists()
+
+
+def stores(path, count):
+    """The last store has no label."""
+    rows = [
+        (store, row % 3, "" if store == count - 1 else "ab"[(row + store) % 3 == 0])
+        for store in range(count)
+        for row in range(6)
+    ]
+    return write_csv(path, ["store", "x", "y"], rows)
+
+
+def test_groups_that_run_side_by_side_give_what_they_give_in_turn(tmp_path):
+    source = stores(tmp_path / "stores.csv", 16)
+    in_turn, at_once = (
+        batch(source, by="store", threads=threads, out=tmp_path / str(threads)) for threads in (1, 2)
+    )
+    assert [each.job.group_value for each in at_once.failed] == ["15"]
+    for table in ("runs", "rules", "metrics"):
+        assert query(at_once, f"from {table}") == query(in_turn, f"from {table}")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_no_process_outlives_a_stopped_batch(tmp_path, stop):
+    stores(tmp_path / "stores.csv", 200)
+    arguments = ["batch", "stores.csv", "--by", "store", "--out", "all", "--threads", "2", "--no-report"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "gaintree", *arguments],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not (tmp_path / "all/1/run.duckdb").exists() and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(getattr(signal, stop))
+        said = process.stderr.read()  # ends when the last process has closed it
+    assert stop == "SIGKILL" or said.strip() == "gaintree: Interrupted."
+    assert not (tmp_path / "all/198").exists()

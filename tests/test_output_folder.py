@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
@@ -51,7 +52,8 @@ def test_a_stopped_run_leaves_the_previous_one(out, tmp_path, stop):
     before = contents(out)
     slow = write_csv(tmp_path / "deep.csv", ["x", "y"], [[i / 2, "ab"[i % 2]] for i in range(5000)])
     line = [sys.executable, "-m", "gaintree", "run", slow, "--method", "id3", "--out", out]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         while not list(out.glob(".*/run.duckdb")):
             assert process.poll() is None
             time.sleep(0.02)

@@ -61,9 +61,8 @@ def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Jo
     divider = next(column for column in whole.columns if column.reason == _DIVIDES)
     values, group_number = _number_groups(whole, divider, options.keep_case)
     clean_rows = _write_clean_rows(whole, group_number, local)
-    labelled = {
-        number for (number,) in local.rows("group", exp.select("group_number").distinct().from_(clean_rows))
-    }
+    sizes = exp.select("group_number", "count(*)").from_(clean_rows).group_by("group_number")
+    labelled: dict[int, int] = dict(local.rows("group", sizes))
     positive = _positive_class(whole, options)
 
     name, table_name = divider.name, source_name(source, options)
@@ -82,7 +81,8 @@ def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Jo
         )
         subset = Subset(ascii((name, value)), full_title, load_group)
         own = replace(options, positive=positive)
-        jobs.append(Job(title, "(missing)" if value is None else value, source, own, subset, value, positive))
+        folder = "(missing)" if value is None else value
+        jobs.append(Job(title, folder, source, own, subset, value, positive, labelled.get(number, 0)))
     return jobs
 
 

@@ -27,6 +27,7 @@ class Job(NamedTuple):
     group_value: str | None = None
     # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
+    rows: int | None = None  # a file's are not known before it is read
 
     def identity(self, batch_folder: Path) -> Identity:
         return source_identity(self.source, self.options, batch_folder, self.subset)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ..engines.connect import is_on_server
@@ -26,6 +26,7 @@ from .index import index_html
 from .jobs import INDEX_NAME, Job, file_jobs
 from .outcome import Batch, Classes, Figures, JobResult
 from .positive import other_positive_classes
+from .workers import side_by_side, worker_count
 
 
 def run_batch(sources: Sequence[str], by: str | None, options: Options, progress: Progress) -> Batch:
@@ -58,7 +59,12 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
             own = folder.path.absolute() / names[place]
             return _attempt(job, own, f"{place + 1}/{len(jobs)}", progress, withdraw_index)
 
-        outcomes = [attempt(place, job) for place, job in enumerate(jobs)]
+        if (workers := worker_count(jobs, options)) > 1:
+            withdraw_index()
+            folders = [folder.path.absolute() / name for name in names]
+            outcomes = _attempt_side_by_side(jobs, folders, workers, progress)
+        else:
+            outcomes = [attempt(place, job) for place, job in enumerate(jobs)]
         # A file's classes are known only once it is read, so those that chose another are run again.
         for place, positive in other_positive_classes(outcomes, options.positive).items():
             outcomes[place] = attempt(place, jobs[place]._replace(positive=positive))
@@ -95,6 +101,22 @@ def _check(sources: Sequence[str], options: Options) -> None:
             )
         if file is not None and not source_files(file):
             raise InputError(_("There is no file {file}, which {option} names.", file=file, option=option))
+
+
+def _attempt_side_by_side(
+    jobs: Sequence[Job], folders: Sequence[Path], workers: int, progress: Progress
+) -> list[JobResult]:
+    tasks = [partial(_attempt_quietly, job, folder) for job, folder in zip(jobs, folders, strict=True)]
+    outcomes = []
+    with side_by_side(tasks, workers) as results:
+        for place, job in enumerate(jobs, 1):
+            progress(f"[{place}/{len(jobs)}] {job.title.say(job.options.lang or system_language())}")
+            outcomes.append(replace(next(results), job=job))
+    return outcomes
+
+
+def _attempt_quietly(job: Job, folder: Path) -> JobResult:
+    return _attempt(job, folder, "", lambda _message: None, lambda: None)
 
 
 def _attempt(

@@ -158,6 +158,10 @@ class DuckDB(Engine):
     def close(self) -> None:
         self.connection.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A table's description can go to another process, but its rows stay behind."""
+        return {}
+
     def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
         # Each form is evaluated once for each entry of a column's dictionary, not once for each row.
         fallback = exp.cast(exp.convert(otherwise), "bigint")

@@ -34,7 +34,7 @@ class Message:
         else:
             n = self.parameters["n"]
             template = catalogue.ngettext(self.id, self.plural_id, int(n) if n % 1 == 0 else 2)
-        return _Wording(lang).vformat(template, (), self.parameters)
+        return _Wording(lang).vformat(template, (), self.parameters) if "{" in template else template
 
     def to_json(self) -> str:
         return json.dumps(self, default=_as_plain, ensure_ascii=False)
