@@ -8,7 +8,7 @@ from timing import BENCH, WORK, measure, python
 WORKLOADS = {
     "cat1m": (1_000_000, 20, 0),
     "cat10m": (10_000_000, 20, 0),
-    "cat50m": (50_000_000, 20, 0),
+    "cat100m": (100_000_000, 20, 0),
     "wide1m": (1_000_000, 200, 0),
     "mix1m": (1_000_000, 10, 10),
 }

@@ -22,12 +22,12 @@ left join planes using (tailnum)
 left join weather using (origin, time_hour)
 """
 TRAINING_QUERY = f"{QUERY}where flights.month <= 9"
-CALENDAR = ["month", "day", "month(time_hour)"]
+MONTHS = ["month", "month(time_hour)"]
 TRIALS = {
     "Default": {},
     "`--max-leaves 12`": {"max_leaves": 12},
-    "Months and days ignored": {"ignore": CALENDAR},
-    "Months and days ignored, `--max-leaves 12`": {"ignore": CALENDAR, "max_leaves": 12},
+    "The months kept, by `--use`": {"use": MONTHS},
+    "The months kept, `--max-leaves 12`": {"use": MONTHS, "max_leaves": 12},
 }
 
 

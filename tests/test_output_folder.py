@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from functools import partial
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import duckdb
 import pytest

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from ..messages import Message, _
+from ..sql_builder import call
 
 Arrays = dict[str, NDArray[Any]]
 Result = TypeVar("Result")
@@ -98,6 +99,15 @@ class Engine(ABC):
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
         """A sum of doubles from 0 to 1 whose rounding doesn't build up, whatever the order of the rows."""
         return exp.cast(exp.Sum(this=exp.cast(weight, "decimal(38, 24)")), "double")
+
+
+def unnested(values: Sequence[exp.Expr]) -> list[exp.Expr]:
+    """`each_in_turn`, for an engine that unnests two lists side by side."""
+    parts = [exp.convert(part) for part in range(len(values))]
+    return [
+        exp.alias_(call("unnest", exp.array(*items)), name, copy=False)
+        for name, items in (("part", parts), ("value", values))
+    ]
 
 
 def step_failure(engine: str, step: str, cause: str) -> Message:

@@ -1,7 +1,7 @@
 """DuckDB, in this process. It holds the rows of files and frames, and always writes the run file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,7 @@ from sqlglot import exp
 from ..errors import EngineError, InputError
 from ..messages import _, sentences
 from ..sql_builder import call
-from .base import Arrays, Engine, Statement, step_failure
+from .base import Arrays, Engine, Statement, step_failure, unnested
 
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -29,6 +29,8 @@ _SMALL_BLOCK, _LARGE_BLOCK = 1 << 14, 1 << 18
 _MOST_CELLS_FOR_SMALL_BLOCKS = 500_000
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
+# With fewer, writing and planning a GROUP BY takes longer than running it.
+_FEWEST_ROWS_TO_SCAN_AGAIN = 20_000
 
 
 class DuckDB(Engine):
@@ -48,6 +50,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
+        self._expected_rows = np.inf
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
@@ -86,6 +89,10 @@ class DuckDB(Engine):
             "select parse_formatted_bytes(current_setting('memory_limit'))"
         ).fetchall()
         return int(limit)
+
+    def use_one_thread(self) -> None:
+        with self._explaining("tune"):
+            self._set("threads", 1)
 
     def script(self, step: str, sql: str) -> None:
         """Run fixed SQL of our own, which holds no user's text."""
@@ -186,7 +193,11 @@ class DuckDB(Engine):
         microseconds = exp.cast(call("epoch_us", exp.cast(moment, "timestamp")), "double")
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
+    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+        return unnested(values) if self._expected_rows < _FEWEST_ROWS_TO_SCAN_AGAIN else []
+
     def expect_rows(self, rows: float) -> None:
+        self._expected_rows = rows
         # Counting into an array is quick, but an array far longer than the rows is slow to set up.
         with self._explaining("tune"):
             self._set("perfect_ht_threshold", min(max(int(rows).bit_length(), 12), 21))

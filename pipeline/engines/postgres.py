@@ -16,7 +16,7 @@ from ..messages import _, sentences
 from ..names import match_table
 from ..sql_builder import call, fill
 from .address import BAD_POSTGRES_URL, Address
-from .base import Arrays, Result, Statement, step_failure
+from .base import Arrays, Result, Statement, step_failure, unnested
 from .postgres_steps import Steps
 from .postgres_types import MOMENTS, source_column
 from .server import Server, SourceColumn, case_of, check_names, failure_to_connect, lost_connection, refusal
@@ -196,11 +196,7 @@ class Postgres(Server):
         return call("date_part", exp.convert("epoch"), exp.cast(moment, "timestamp"))
 
     def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
-        parts = [exp.convert(part) for part in range(len(values))]
-        return [
-            exp.alias_(call("unnest", exp.array(*items)), name, copy=False)
-            for name, items in (("part", parts), ("value", values))
-        ]
+        return unnested(values)
 
 
 def _connect(address: Address) -> psycopg.Connection[Any]:

@@ -1,5 +1,6 @@
 """What is true of one attribute in the rows at a node."""
 
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from .attribute import Attribute
@@ -27,7 +28,7 @@ class Condition(NamedTuple):
         size, others = len(self.codes or ()), len(attribute.values) - len(self.codes or ())
         is_shorter = others < size >= _FEWEST_VALUES_TO_NEGATE and not attribute.is_ordered
         if self.codes and size > 1 and (is_shorter or not others):
-            return [code for code in range(1, len(attribute.values) + 1) if code not in self.codes]
+            return sorted(_all_codes(len(attribute.values)) - self.codes)
         return None
 
     def only_number(self, attribute: Attribute) -> float | None:
@@ -45,6 +46,11 @@ class Condition(NamedTuple):
             min((bound for bound in (self.up_to, other.up_to) if bound is not None), default=None),
             self.missing_weight * other.missing_weight,
         )
+
+
+@lru_cache(maxsize=8)
+def _all_codes(values: int) -> frozenset[int]:
+    return frozenset(range(1, values + 1))
 
 
 # All that is true at a node: a condition for each attribute that was asked about on the way there.

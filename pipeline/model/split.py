@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,23 +27,25 @@ class Split:
     branches: NDArray[np.int16]
 
     @cached_property
-    def codes(self) -> list[list[int]]:
-        """Of each branch."""
-        branches = self.branches.tolist()
-        codes: list[list[int]] = [[] for _ in range(max(branches) + 1)]
-        for code, branch in enumerate(branches):
-            if branch != NO_BRANCH:
-                codes[branch].append(code)
-        return codes
+    def codes(self) -> list[NDArray[np.int32]]:
+        """Of each branch, in order."""
+        in_order = np.argsort(self.branches, kind="stable").astype(np.int32)
+        ends = np.cumsum(np.bincount(self.branches + 1)).tolist()
+        return [in_order[start:end] for start, end in pairwise(ends)]
 
-    def within(self, codes: Sequence[int]) -> "Split":
+    @property
+    def has_missing_branch(self) -> bool:
+        """Whether the first branch takes the rows with no value, and no others."""
+        return len(self.codes[0]) == 1 and int(self.codes[0][0]) == MISSING
+
+    def within(self, codes: NDArray[np.integer]) -> "Split":
         """For rows that can only have these codes. A branch that none of them takes stays as it is."""
         is_possible = np.isin(np.arange(len(self.branches)), codes)
         is_narrowed = ~is_possible & np.isin(self.branches, self.branches[is_possible])
         return replace(self, branches=np.where(is_narrowed, _STOP, self.branches))
 
     def condition(self, branch: int) -> Condition:
-        codes = self.codes[branch]
+        codes = self.codes[branch].tolist()
         takes_missing = codes[:1] == [MISSING]
         known, weight = codes[takes_missing:], float(takes_missing)
         if not known or self.thresholds is None:

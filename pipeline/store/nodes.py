@@ -93,7 +93,7 @@ def _only_threshold(split: Split | None) -> float:
         return split.thresholds[0]
     bounds = {split.condition(branch).up_to for branch in range(len(split.codes))}
     lasts = sorted(bound for bound in bounds if bound is not None)
-    return lasts[0] if lasts and len(split.codes) - (split.codes[0] == [0]) == 2 else np.nan
+    return lasts[0] if lasts and len(split.codes) - split.has_missing_branch == 2 else np.nan
 
 
 def _store_splits(local: DuckDB, tree: Tree, table: Table) -> Ints:
@@ -128,7 +128,8 @@ def _texts(tree: Tree, sql: NodeSql) -> Iterator[tuple[str | None, int | None, s
             step = tree.condition(node)
             paths[node] = path = extend(above[parent], step)
             split, number = tree.split(parent), tree.branch(node)
-            branch, codes = label(split.condition(number)) if step.has_values else None, split.codes[number]
+            branch = label(split.condition(number)) if step.has_values else None
+            codes = split.codes[number][:2].tolist()
             code, condition = codes[codes[0] == MISSING < len(codes) - 1], sql.condition(path)
             yield branch, code, join_words(map(words, path)), sql.query(path, condition), condition
 

@@ -5,12 +5,17 @@ from dataclasses import replace
 
 from ..engines.duckdb import DuckDB
 from ..load import load_like
+from ..load.derive.times import part_names
 from ..load.roles.choices import offers_date_parts
 from ..load.table import Column, StoredColumn, Table
-from ..messages import _
+from ..messages import Message, _
 from ..names import find_name
 from ..options import Options, Source
 from .holdout import divide
+
+_YEAR_SECONDS = 366 * 24 * 3600
+# A few rows may all have a high number by chance.
+_FEWEST_ROWS_TO_TELL_TIME = 30
 
 
 def with_held_out(table: Table, options: Options, local: DuckDB) -> Table:
@@ -35,24 +40,31 @@ def _load(table: Table, source: Source, options: Options, local: DuckDB) -> Tabl
 def _without_time(table: Table, options: Options) -> Table:
     """A split on time itself marks out a stretch of the past, in which no later row can lie."""
     asked_for = [*options.use, *options.first, *options.prefer, *options.bands, *options.numeric]
-    times = [
-        column.name
-        for column in table.features
-        if column.kind == "date" and not find_name(column.name, asked_for)
-        if any(_comes_later(column, later) for later in table.held_out.values())
-    ]
+    reasons: dict[str, Message] = {}
+    for later in table.held_out.values():
+        for column in table.features:
+            if not _comes_later(column, later):
+                continue
+            reasons[column.name] = _("time itself: the held-out rows all come later")
+            span = later.named(column.name).finite_range[1] - column.finite_range[0]
+            if column.kind == "date" and span <= _YEAR_SECONDS:
+                month, *_others = part_names([column.name])
+                reasons[month] = _("time itself: within one year, no month comes round again")
+    times = {c.name for c in table.features if c.name in reasons and not find_name(c.name, asked_for)}
     if len(times) == len(table.features):
         return table
-    reason = _("time itself: the held-out rows all come later")
     columns = (
-        replace(column, role="ignored", reason=reason) if column.name in times else column
+        replace(column, role="ignored", reason=reasons[column.name]) if column.name in times else column
         for column in table.columns
     )
     return replace(table, columns=tuple(columns))
 
 
 def _comes_later(column: Column, held_out: Table) -> bool:
-    """The last day of training may also be the first that is held out."""
+    """Of a date, or of whole numbers such as a year. The last day of training may also be held out."""
+    may_count_time = column.attribute.whole_values and held_out.row_count >= _FEWEST_ROWS_TO_TELL_TIME
+    if column.kind != "date" and not (column.kind == "numeric" and may_count_time):
+        return False
     later, end = held_out.named(column.name), column.finite_range[1]
     first, last = later.finite_range
     return later.missing < held_out.cases and first >= end and last > end

@@ -8,6 +8,7 @@ from ..errors import InputError, UnknownClassError
 from ..learn.methods import method_for, settings_for
 from ..learn.methods.id3 import Id3
 from ..learn.plan import Plan
+from ..limits import MAX_VALUES_TIMES_CLASSES
 from ..load.table import Table
 from ..messages import _, at_most
 from ..model.classes import Classes
@@ -45,12 +46,30 @@ class Task:
             target = Numbers(table.target.attribute, is_weighted, table.target.reading["centre"])
         preferred = tuple(dict.fromkeys(feature_named(table, name, "--prefer") for name in options.prefer))
         settings = settings_for(options, table.cases, target, preferred)
+        if settings.splits == "binary":
+            _check_values_to_part(table)
         plan = plan_of_first(table, options.first, spread=settings.spreads)
         return cls(table, target, settings, _fold_count(table, options, settings), plan)
 
     def method(self) -> Id3:
         attributes = [column.attribute for column in self.table.features]
         return method_for(self.settings.method, self.table.cases)(attributes, self.target, self.settings)
+
+
+def _check_values_to_part(table: Table) -> None:
+    most = MAX_VALUES_TIMES_CLASSES // max(classes := len(table.target.values), 1)
+    for column in table.features:
+        if len(column.values) > most:
+            raise InputError(
+                _(
+                    "{name!q} has {values:,} different values; with {classes} classes the limit for a split "
+                    "into two sets is {limit:,}. Add --ignore {name!q}, or --splits multiway.",
+                    name=column.name,
+                    values=len(column.values),
+                    classes=classes,
+                    limit=most,
+                )
+            )
 
 
 def _classes(

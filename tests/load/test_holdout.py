@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from datetime import date, timedelta
 
 import pytest
 from support import metric, records, write_csv
@@ -100,3 +101,17 @@ def test_a_finding_that_no_held_out_row_meets_comes_after_the_others(learn, tmp_
     query = "select n, held_out_n from findings order by rank"
     assert learn(source).sql(query).fetchall() == [(60, None), (30, None)]
     assert learn(source, test=winter).sql(query).fetchall() == [(30, 10), (60, 0)]
+
+
+@pytest.mark.parametrize(("days", "aside"), [(300, ["day", "month(day)", "week"]), (600, ["day", "week"])])
+def test_what_only_marks_out_the_past_is_set_aside(learn, tmp_path, days, aside):
+    rows = [(date(2024, 1, 1) + timedelta(i), i // 7, i % 3, "ab"[i % 5 < 2]) for i in range(days)]
+    source = write_csv(tmp_path / "days.csv", ["day", "week", "size", "sold"], rows)
+
+    def set_aside(**options):
+        run = learn(source, holdout_by="day", **options)
+        found = run.sql("select attribute from attributes where reason like 'time itself%' order by 1")
+        return [name for (name,) in found.fetchall()]
+
+    assert set_aside() == aside
+    assert set_aside(use=aside[1:]) == ["day"]

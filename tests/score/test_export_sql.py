@@ -68,8 +68,6 @@ def test_random_trees_on_awkward_rows(database, missing):
     indirect=["database"],
 )
 def test_deep_and_wide_trees(database, missing, leaves, deep, columns):
-    if (database.dialect, missing, leaves) == ("duckdb", "spread", 10_000):
-        pytest.skip("DuckDB takes minutes to plan it")
     rng = random.Random(0)
     places = [0, leaves - 1, *(rng.randrange(2 * leaves) / 2 for _ in range(10))]
     rows = [[None if rng.random() < lack else x for _ in range(columns)] for x in places for lack in (0, 0.3)]

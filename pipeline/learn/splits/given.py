@@ -35,7 +35,7 @@ def _measured(
     known = values if attribute.is_coded else 1 + np.searchsorted(split.thresholds or (), values)
     has_rows = target.weight(sums) > 0
     codes, sums = np.append(MISSING, known).astype(np.int64)[has_rows], sums[:, has_rows]
-    first_code = MISSING if split.codes[0] == [MISSING] else LEFT
+    first_code = MISSING if split.has_missing_branch else LEFT
     side = np.where(split.branches[codes] == NO_BRANCH, MISSING, split.branches[codes] + first_code)
     sides, place = np.unique(side, return_inverse=True)
 

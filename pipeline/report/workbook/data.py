@@ -11,7 +11,7 @@ from sqlglot import exp
 from ...load.roles.amounts import AMOUNTS
 from ...load.table import StoredColumn
 from ...messages import _
-from ...model.attribute import MISSING, Attribute
+from ...model.attribute import Attribute
 from ...model.condition import Condition
 from ...model.predicates import column_sql, value_sql
 from ...store.privacy import shown_columns
@@ -110,7 +110,7 @@ class DataTab:
         parent, condition = int(tree.parent[node]), tree.condition(node)
         attribute = tree.split_attribute(parent)
         # The steps give the code 0 to a branch of missing values that comes first, and count on from there.
-        test, weight_cell = branches[tree.branch(node) + (tree.split(parent).codes[0] != [MISSING])]
+        test, weight_cell = branches[tree.branch(node) + (not tree.split(parent).has_missing_branch)]
         place = self._node_columns[node] = len(self._columns) + 1 + len(self._node_columns)
         if tree.missing == "spread":
             self._tab.put(0, place, _("Weight in node {node}", node=node), HEADER)
