@@ -136,7 +136,7 @@ class LevelCounter:
             level_rows=above.rows,
             splits=splits,
             routes=routes,
-            answer=answer_sql(self._packing, descent.splits.attribute[descent.splits.parent[is_kept]]),
+            answer=answer_sql(self._packing, tables[0]["attribute"]),
         )
         self._depth += 1
         level = replace(above, name=f"{self._purpose}level {self._depth}", siblings=siblings)

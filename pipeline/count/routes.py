@@ -9,7 +9,7 @@ from ..engines.base import Arrays
 from ..learn.counts import Descent
 from ..model.arrays import Ints
 from ..model.attribute import LEFT, MISSING, RIGHT
-from ..model.split import NO_BRANCH, NO_SPLIT
+from ..model.split import NO_BRANCH
 from .packing import Packing, bits_of, number_column, word_column
 from .siblings import NONE
 
@@ -23,7 +23,7 @@ def splits_and_routes(
         (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
         for field in map(packing.fields.get, range(len(packing.features)))
     ]
-    node = np.flatnonzero(lookup.attribute != NO_SPLIT)
+    node = np.unique(lookup.parent[child_number != NONE])  # the rows of the others are all finished
     word, shift, mask, first_code = np.array(places)[lookup.attribute[node]].T
     splits = {
         "node": node_number[node].astype(np.int32),
@@ -46,7 +46,7 @@ def splits_and_routes(
 
 def answer_sql(packing: Packing, asked: Ints) -> exp.Expr:
     """What a row answers to its node's split, for a level whose splits ask about these attributes."""
-    attributes = sorted(set(asked.tolist()) - {NO_SPLIT})
+    attributes = sorted(set(asked.tolist()))
     numeric = [attribute for attribute in attributes if attribute not in packing.fields]
     words = sorted(
         {packing.fields[attribute].word for attribute in attributes if attribute in packing.fields}

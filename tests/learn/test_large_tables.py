@@ -54,3 +54,12 @@ def test_counting_a_few_nodes_at_a_time(learn, monkeypatch, method):
     frugal = learn(table_of(3), **options)
     assert frugal.sql("from queries where sql like '%level_rows.node >= %'").fetchall()
     assert_same_tree(plain, frugal)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_of_a_finished_split_stray_into_no_other_node(learn, seed):
+    """Attributes of nine values leave codes unused, and sixty of them fill several words."""
+    rng = random.Random(seed)
+    columns = {f"c{place}": rng.choices("abcdefghi", k=150) for place in range(60)}
+    run = learn(pa.table({**columns, "y": rng.choices("pq", k=150)}), method="cart")
+    assert run.sql("select sum(n), min(confidence) from rules").fetchall() == [(150, 1)]
