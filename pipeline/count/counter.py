@@ -95,7 +95,7 @@ class LevelCounter:
     def _keys(self, level: LevelRows) -> list[list[BitField]]:
         """Attributes that share a GROUP BY. Fewer scans are quicker, until the groups grow too many."""
         groups = min(max(level.counted_size / 8, 4096), _MOST_GROUPS_IN_A_KEY)
-        most_bits = min(math.log2(groups / (level.siblings.counted * self._packing.labels)), 16)
+        most_bits = min(math.log2(groups / (level.siblings.counted * self._target.width)), 16)
         keys: list[list[BitField]] = []
         for field in self._packing.fields.values():
             first = keys[-1][0] if keys else None
@@ -125,9 +125,8 @@ class LevelCounter:
         siblings, number = above.siblings.below(descent, self._target, may_subtract=may_subtract)
         is_kept = number != NONE
 
-        tables = splits_and_routes(
-            self._packing, descent, above.siblings.sql_number, number, spread=self._spread
-        )
+        shares = descent.share if self._spread else None
+        tables = splits_and_routes(self._packing, descent.splits, above.siblings.sql_number, number, shares)
         splits, routes = map(self._engine.lookup, tables)
         query = fill(
             "count/descend",

@@ -42,7 +42,6 @@ class Packing:
     def __init__(self, table: Table, target: Target, most_sums: int = MOST_SUMS) -> None:
         self.table, self.target, self.most_sums = table, target, most_sums
         self.features = table.features
-        self.labels = max(len(table.target.values), 1)  # the rows of a numeric target all have the label 0
         self.fields = {field.attribute: field for field in _pack(self.features)}
         self.words = len({field.word for field in self.fields.values()})
         self.numeric = [attribute for attribute in range(len(self.features)) if attribute not in self.fields]
@@ -86,7 +85,7 @@ class Packing:
             )
         assert cell is not None
         numbers = {key: (code - first_code) << shift for key, code in codes.items()}
-        return self.table.engine.translate(cell, numbers, otherwise=0)
+        return self.table.engine.translate(cell, numbers, otherwise=0 if column.missing else None)
 
     def _number(self, column: Column, cell: exp.Expr) -> exp.Expr:
         return (

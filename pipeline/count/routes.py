@@ -6,19 +6,20 @@ import numpy as np
 from sqlglot import exp
 
 from ..engines.base import Arrays
-from ..learn.counts import Descent
-from ..model.arrays import Ints
+from ..model.arrays import Floats, Ints
 from ..model.attribute import LEFT, MISSING, RIGHT
-from ..model.split import NO_BRANCH
+from ..model.split import NO_BRANCH, CodeLookup
 from .packing import Packing, bits_of, number_column, word_column
 from .siblings import NONE
 
 
 def splits_and_routes(
-    packing: Packing, descent: Descent, node_number: Ints, child_number: Ints, *, spread: bool
+    packing: Packing, lookup: CodeLookup, node_number: Ints, child_number: Ints, shares: Floats | None = None
 ) -> tuple[Arrays, Arrays]:
-    """The tables of sql/count/descend.sql, given the numbers that nodes and children have in SQL."""
-    lookup = descent.splits
+    """The tables of sql/count/descend.sql, given the numbers that nodes and children have in SQL.
+
+    `shares` are the children's, of a row that is spread.
+    """
     places = [
         (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
         for field in map(packing.fields.get, range(len(packing.features)))
@@ -37,9 +38,9 @@ def splits_and_routes(
 
     slot = np.flatnonzero(lookup.child != NO_BRANCH)
     child, share = lookup.child[slot], np.ones(len(slot))
-    if spread:  # a row with no value takes every branch
+    if shares is not None:  # a row with no value takes every branch
         slot = np.concatenate([slot, lookup.first_slot[lookup.parent] + MISSING])
-        child, share = np.concatenate([child, np.arange(len(lookup.parent))]), np.append(share, descent.share)
+        child, share = np.concatenate([child, np.arange(len(lookup.parent))]), np.append(share, shares)
     is_taken, number = (child_number[child] != NONE) & (share > 0), child_number.astype(np.int32)
     return splits, {"slot": slot[is_taken], "child": number[child[is_taken]], "share": share[is_taken]}
 

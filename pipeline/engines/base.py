@@ -78,8 +78,11 @@ class Engine(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
-        """The bigint that `numbers` gives a cell. Its keys are all text or all small whole numbers."""
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
+        """The bigint that `numbers` gives a cell. Its keys are all text or all small whole numbers.
+
+        `otherwise` is None where every cell is among them.
+        """
 
     @abstractmethod
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:

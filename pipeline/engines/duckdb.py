@@ -50,7 +50,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
-        self._expected_rows = np.inf
+        self._expected_rows: float | None = None
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
@@ -103,7 +103,10 @@ class DuckDB(Engine):
 
     def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
         # The search for repeated expressions takes time quadratic in their number: too long for a large tree.
-        self._set("disabled_optimizers", "common_subexpressions" * (len(sql) > _LONGEST_STATEMENT_TO_SEARCH))
+        needless = ["common_subexpressions"] * (len(sql) > _LONGEST_STATEMENT_TO_SEARCH)
+        # Once counting has begun, each join is of the rows to a small table, in the order written.
+        needless += ["join_order", "build_side_probe_side"] * (self._expected_rows is not None)
+        self._set("disabled_optimizers", ",".join(needless))
         return self.connection.execute(sql)
 
     def _set(self, name: str, value: str | int) -> None:
@@ -143,7 +146,17 @@ class DuckDB(Engine):
         return table
 
     def lookup(self, columns: Arrays) -> exp.Expr:
-        """Here the columns may also be text, as arrays of objects. NaN becomes NULL."""
+        """Beside many rows it is a table, whose known range of keys lets a join index an array."""
+        view = self.view(columns)
+        if (self._expected_rows or 0) < _FEWEST_ROWS_TO_SCAN_AGAIN:
+            return view
+        with self._explaining("look up"):
+            self.connection.execute(f"create temp table stored_{view.name} as from {view.name}")
+        self.release(view)
+        return exp.table_(f"stored_{view.name}")
+
+    def view(self, columns: Arrays) -> exp.Expr:
+        """Arrays as a relation, until it is released. They may be text, as objects. NaN becomes NULL."""
         name = f"lookup_{next(self._names)}"
         with self._explaining("look up"):
             self.connection.register(name, columns)
@@ -169,7 +182,7 @@ class DuckDB(Engine):
         """A table's description can go to another process, but its rows stay behind."""
         return {}
 
-    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
         # Each form is evaluated once for each entry of a column's dictionary, not once for each row.
         fallback = exp.cast(exp.convert(otherwise), "bigint")
         if not numbers:
@@ -187,14 +200,16 @@ class DuckDB(Engine):
             code = call("enum_code", exp.TryCast(this=cell.copy(), to=enum))
             position = exp.Add(this=exp.cast(code, "bigint"), expression=exp.convert(1))
         table = exp.cast(exp.convert(results), exp.DataType.build("bigint[]", dialect="duckdb"), copy=False)
-        return exp.Coalesce(this=call("list_extract", table, position), expressions=[fallback])
+        found = call("list_extract", table, position)
+        return found if otherwise is None else exp.Coalesce(this=found, expressions=[fallback])
 
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         microseconds = exp.cast(call("epoch_us", exp.cast(moment, "timestamp")), "double")
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
     def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
-        return unnested(values) if self._expected_rows < _FEWEST_ROWS_TO_SCAN_AGAIN else []
+        are_few = self._expected_rows is not None and self._expected_rows < _FEWEST_ROWS_TO_SCAN_AGAIN
+        return unnested(values) if are_few else []
 
     def expect_rows(self, rows: float) -> None:
         self._expected_rows = rows

@@ -184,13 +184,13 @@ class Postgres(Server):
     def close(self) -> None:
         self.connection.close()
 
-    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
         if len(numbers) <= _LONGEST_CASE:
             return case_of(cell, numbers, otherwise)
         # A jsonb object is searched by halves.
         table = exp.cast(exp.convert(json.dumps(dict(numbers), ensure_ascii=False)), exp.DType.JSONB)
         found = exp.cast(call("jsonb_object_field", table, exp.cast(cell, "text")), "bigint", copy=False)
-        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise)])
+        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise or 0)])
 
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         return call("date_part", exp.convert("epoch"), exp.cast(moment, "timestamp"))

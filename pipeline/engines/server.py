@@ -66,8 +66,9 @@ def failure_to_connect(place: str, cause: str | Message) -> Message:
     return _("Can't connect to {place}: {cause}. Check the URL.", place=place, cause=cause)
 
 
-def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
     """`translate` for a few values."""
+    otherwise = otherwise or 0
     ifs = [
         exp.If(this=exp.convert(key), true=exp.convert(number))
         for key, number in numbers.items()

@@ -179,12 +179,12 @@ class Spark(Server):
             return InputError(refusal(self.title, cause))
         return EngineError(step_failure(self.title, step, cause), sql)
 
-    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int) -> exp.Expr:
+    def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
         if len(numbers) <= _LONGEST_CASE:
             return case_of(cell, numbers, otherwise)
         table = call("map_from_arrays", exp.convert(list(numbers)), exp.convert(list(numbers.values())))
         found = exp.cast(call("try_element_at", table, cell.copy()), "bigint", copy=False)
-        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise)])
+        return exp.Coalesce(this=found, expressions=[exp.convert(otherwise or 0)])
 
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         instant = exp.Cast(this=moment.copy(), to=exp.DType.TIMESTAMPLTZ.into_expr())

@@ -8,6 +8,7 @@ import numpy as np
 from sqlglot import exp
 
 from ..count.amounts import Amounts, amount_cells
+from ..count.leaves import rows_at_leaves
 from ..count.packing import Packing
 from ..count.roots import count_all, keep_encoded
 from ..engines.duckdb import DuckDB
@@ -24,6 +25,8 @@ from ..sql_builder import fill, relation
 from .questions import Questions, asked_about, case, whole
 from .scoring import add_columns, node_sql, spread, working_stem, written
 from .walk import with_node
+
+_MOST_ROWS_TO_WALK, _DEEPEST_JOIN = 100_000, 40
 
 
 class Judgement(NamedTuple):
@@ -112,6 +115,19 @@ def judge(tree: Tree, table: Table, step: str, rows: exp.Select | None = None) -
     return _add_up(
         tree, table, step, written(scored, engine.dialect), len(blend), Amounts(engine, target, list(own))
     )
+
+
+def judge_training(tree: Tree, packing: Packing, stored_rows: exp.Expr | None) -> Judgement:
+    """Growth has counted the rows of each leaf, but not how far each is from the leaf's mean."""
+    table, step, leaves = packing.table, "score training rows", np.flatnonzero(tree.is_leaf)
+    if blends(tree, table):
+        return judge(tree, table, step)
+    if tree.target.has_classes:
+        return at_nodes(tree, tree.target, leaves, tree.sums[:, leaves])
+    is_quicker_by_joins = table.row_count > _MOST_ROWS_TO_WALK and tree.depth[leaves].max() <= _DEEPEST_JOIN
+    if stored_rows is None or not is_quicker_by_joins:
+        return judge(tree, table, step)
+    return _add_up(tree, table, step, rows_at_leaves(packing, tree, stored_rows), 0, packing.amounts())
 
 
 def _add_up(

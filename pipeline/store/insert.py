@@ -33,7 +33,7 @@ def create_schema(local: DuckDB, *, spreads: bool, target: Target) -> None:
 def insert_columns(local: DuckDB, table: str, /, **columns: NDArray[Any]) -> None:
     """NaN and None are stored as NULL."""
     if len(next(iter(columns.values()))):
-        rows = local.lookup({name: np.ascontiguousarray(column) for name, column in columns.items()})
+        rows = local.view({name: np.ascontiguousarray(column) for name, column in columns.items()})
         insert = exp.Insert(this=exp.table_(table), by_name=True, expression=exp.select("*").from_(rows))
         local.rows(f"store {table}", insert)
         local.release(rows)

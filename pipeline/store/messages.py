@@ -30,7 +30,7 @@ class MessageWriter:
             "message": objects([*self._numbers.values()]),
             "parts": objects([*map(storable, self._numbers)]),
         }
-        rows = local.lookup(columns | numbers)
+        rows = local.view(columns | numbers)
         words = call("list_value", *(exp.column(lang, quoted=True) for lang in LANGUAGES))
         query = exp.select("message", "parts", call("map", list(LANGUAGES), words)).from_(rows)
         local.rows("store stored_messages", exp.insert(query, exp.table_("stored_messages")))

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from sqlglot import exp
 
 from ..count.roots import Folds
 from ..learn.prune.max_leaves import Subtrees
 from ..load.table import Table
 from ..model.settings import Criterion
-from ..score.evaluate import Judgement, at_nodes, blends, judge, pooled
+from ..score.evaluate import Judgement, blends, judge, pooled
 from ..score.metrics import confusion, cumulative_gains, metrics
 from ..score.sizes import MOST_LEAVES, Trial, sizes
 from .forest import Learned
@@ -27,7 +26,12 @@ class Judging:
     """By `evaluated_on`: training, cv, validation or test."""
 
     def __init__(
-        self, forest: Sequence[Learned], table: Table, folds: Folds | None, held_out: Mapping[str, Table]
+        self,
+        forest: Sequence[Learned],
+        table: Table,
+        on_training: Judgement,
+        folds: Folds | None,
+        held_out: Mapping[str, Table],
     ) -> None:
         self._whole, *others = forest
         self._tests = {"training": [_Test(self._whole, table, "score training rows")]}
@@ -39,17 +43,11 @@ class Judging:
         self._tests |= {
             name: [_Test(self._whole, own, f"score {name} rows")] for name, own in held_out.items()
         }
-        self._parts = {on: [self._judge(on, test) for test in tests] for on, tests in self._tests.items()}
+        self._parts = {
+            on: [on_training if on == "training" else judge(each.learned.tree, *each[1:]) for each in tests]
+            for on, tests in self._tests.items()
+        }
         self.judgements = {on: pooled(parts) for on, parts in self._parts.items()}
-
-    @staticmethod
-    def _judge(on: str, test: _Test) -> Judgement:
-        tree = test.learned.tree
-        # Growth has counted the training rows of each leaf, but not how far each is from the mean.
-        if on == "training" and tree.target.has_classes and not blends(tree, test.table):
-            leaves = np.flatnonzero(tree.is_leaf)
-            return at_nodes(tree, tree.target, leaves, tree.sums[:, leaves])
-        return judge(tree, test.table, test.step, test.rows)
 
     def tables(self, criterion: Criterion) -> dict[str, list[dict[str, Any]]]:
         judged = self.judgements.items()

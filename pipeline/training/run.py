@@ -10,7 +10,7 @@ from ..messages import Message, _
 from ..model.reasons import ClassTie, Growth
 from ..model.tree import Tree
 from ..options import Options
-from ..score.evaluate import reaching_nodes
+from ..score.evaluate import judge_training, reaching_nodes
 from ..score.findings import HeldOut, findings
 from ..score.giveaways import giveaway_notice, giveaways
 from ..sql_builder import fill
@@ -54,7 +54,8 @@ class Training:
         self._steps.finish()
 
         self._progress(_("Measuring accuracy"))
-        judging = Judging(learned, table, forest.folds, self._held_out)
+        on_training = judge_training(learned[0].tree, self._packing, stored_rows)
+        judging = Judging(learned, table, on_training, forest.folds, self._held_out)
         tree, settings = learned[0].tree, forest.settings
         for name, rows in judging.tables(settings.criterion).items():
             insert_rows(local, name, rows)

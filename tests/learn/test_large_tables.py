@@ -8,6 +8,7 @@ from random_tables import random_rows
 
 from gaintree.count import counter, statements
 from gaintree.learn import methods
+from gaintree.score import evaluate
 
 NODES = "select node, parent, path, status, round(n, 9), reason from nodes order by node"
 GAINS = "select node, attribute, threshold, round(gain, 9) from gains where chosen order by node"
@@ -63,3 +64,15 @@ def test_rows_of_a_finished_split_stray_into_no_other_node(learn, seed):
     columns = {f"c{place}": rng.choices("abcdefghi", k=150) for place in range(60)}
     run = learn(pa.table({**columns, "y": rng.choices("pq", k=150)}), method="cart")
     assert run.sql("select sum(n), min(confidence) from rules").fetchall() == [(150, 1)]
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "cart", "max_leaves": 25}, {"method": "id3"}])
+def test_joins_take_the_training_rows_to_the_leaves_that_scoring_does(learn, monkeypatch, options):
+    def metrics():
+        run = learn(table_of("numbers").slice(6), target="y", **options)
+        assert run.tree.leaf_count > 1
+        return run.sql("select metric, value from metrics").fetchall()
+
+    scored = dict(metrics())
+    monkeypatch.setattr(evaluate, "_MOST_ROWS_TO_WALK", 0)
+    assert dict(metrics()) == pytest.approx(scored, rel=1e-12)
