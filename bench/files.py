@@ -4,13 +4,15 @@ from pathlib import Path
 
 from timing import BENCH, WORK, measure, python
 
-# Rows, categorical columns, numeric columns.
+# Rows, categorical columns, numeric columns; and for a numeric target, the seed and 1.
 WORKLOADS = {
     "cat1m": (1_000_000, 20, 0),
     "cat10m": (10_000_000, 20, 0),
     "cat100m": (100_000_000, 20, 0),
     "wide1m": (1_000_000, 200, 0),
     "mix1m": (1_000_000, 10, 10),
+    "mix1m-number": (1_000_000, 10, 10, 0, 1),
+    "cat10m-number": (10_000_000, 20, 0, 0, 1),
 }
 HELD_OUT_ROWS = 100_000
 _COPY = "import duckdb, sys; duckdb.execute(f'copy ({sys.argv[1]}) to ?', [sys.argv[2]])"
@@ -21,11 +23,25 @@ def copy_with_duckdb(query: str, name: str) -> list[str]:
 
 
 def workload(name: str) -> Path:
+    return _generated(name, "workloads.py", *WORKLOADS[name])
+
+
+def shape(*arguments: object) -> Path:
+    return _generated("-".join(map(str, arguments)), "shapes.py", *arguments)
+
+
+def _generated(name: str, script: str, *arguments: object) -> Path:
     path = WORK / f"{name}.parquet"
     if not path.exists():
-        measure(python(BENCH / "workloads.py", "draft.parquet", *WORKLOADS[name]))
+        measure(python(BENCH / script, "draft.parquet", *arguments))
         (WORK / "draft.parquet").replace(path)
     return path
+
+
+def stores() -> Path:
+    """200 groups of 140 rows, in 2 MB."""
+    columns = "'store ' || (row_number() over () % 200) as store, c0, c1, c2, c3, c4, c5, x0, x1, label"
+    return _derived("stores.csv", f"select {columns} from (from '{workload('mix1m').name}' limit 28000)")
 
 
 def _derived(name: str, query: str) -> Path:

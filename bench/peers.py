@@ -52,13 +52,19 @@ def matrix(features):
 def lightgbm(features, coded, labels, leaves):
     import lightgbm as lgb
 
-    settings = {"objective": "binary", "num_leaves": leaves, "learning_rate": 1, "verbose": -1}
+    is_number = labels.dtype.kind == "f"
+    settings = {
+        "objective": "regression" if is_number else "binary",
+        "num_leaves": leaves,
+        "learning_rate": 1,
+        "verbose": -1,
+    }
     settings |= {"num_threads": THREADS, "force_col_wise": True}
     rows = lgb.Dataset(
         matrix(features), labels, feature_name=features.column_names, categorical_feature=coded
     )
     model = lgb.train(settings, rows, num_boost_round=1)
-    return lambda rows: model.predict(matrix(rows)) > 0.5
+    return lambda rows: model.predict(matrix(rows)) if is_number else model.predict(matrix(rows)) > 0.5
 
 
 def xgboost(features, coded, labels, leaves):
@@ -105,7 +111,10 @@ def main(peer, path, leaves=None, test_path=None):
     del table
     predict = fit(features[:rows], coded, labels[:rows], int(leaves))
     if test_path:
-        print(json.dumps(float((predict(features[rows:]) == labels[rows:]).mean())))
+        guessed, true = predict(features[rows:]), labels[rows:]
+        is_number = true.dtype.kind == "f"
+        right = 1 - ((guessed - true) ** 2).mean() / true.var() if is_number else (guessed == true).mean()
+        print(json.dumps(float(right)))
 
 
 if __name__ == "__main__":

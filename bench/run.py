@@ -9,10 +9,13 @@ from importlib.metadata import version
 from accuracy import accuracy, regression
 from files import workload
 from flights import flights
-from speed import large, predicting, scaling, small
+from speed import batch, large, predicting, scaling, shapes, small
 from timing import BENCH, python
 
-PARTS = {part.__name__: part for part in (accuracy, flights, regression, small, large, scaling, predicting)}
+PARTS = {
+    part.__name__: part
+    for part in (accuracy, flights, regression, small, large, scaling, shapes, predicting, batch)
+}
 SERVERS = ("postgres", "spark")
 
 

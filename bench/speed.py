@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from files import as_csv, copy_with_duckdb, train_and_test, workload
+from files import as_csv, copy_with_duckdb, shape, stores, train_and_test, workload
 from timing import BENCH, ROOT, SHARED, WORK, gaintree, in_turns, measure, print_table, python
 
 WEKA = Path("/usr/share/java/weka.jar")
@@ -32,6 +32,7 @@ def large(rounds: int) -> None:
     for name, as_text, peers in (
         ("cat1m", False, PEER_NAMES),
         ("mix1m", False, PEER_NAMES),
+        ("mix1m-number", False, ["lightgbm"]),
         ("cat10m", False, ["lightgbm", "xgboost"]),  # scikit-learn would take minutes a turn
         ("cat10m", True, ["lightgbm"]),
     ):
@@ -61,7 +62,7 @@ def large(rounds: int) -> None:
         "Peak GB",
         "Our time ÷ theirs",
         "Our memory ÷ theirs",
-        "Held-out accuracy",
+        "Held-out accuracy, or R²",
     ]
     print_table("Large tables", header, rows)
 
@@ -69,9 +70,8 @@ def large(rounds: int) -> None:
 def _held_out_accuracy(name: str, leaves: float, peers: Iterable[str]) -> dict[str, float]:
     train, test = train_and_test(name)
     measure(ours(train, "--test", test))
-    accuracy = {
-        "gaintree": figure("select value from metrics where evaluated_on = 'test' and metric = 'accuracy'")
-    }
+    query = "select value from metrics where evaluated_on = 'test' and metric in ('accuracy', 'r2')"
+    accuracy = {"gaintree": figure(query)}
     return accuracy | {each: json.loads(measure(peer(each, train, leaves, test)).output) for each in peers}
 
 
@@ -92,22 +92,38 @@ _PAIR_HEADER = ["Work", "Seconds", "Peak GB", "Beside", "Seconds", "Ratio"]
 
 
 def scaling(rounds: int) -> None:
-    base = ours(workload("cat1m"))
+    small, large = ours(workload("cat1m")), ours(workload("cat10m"))
+    limited = ours(workload("cat100m"), "--memory-limit", "2GB")
     rows = [
-        _pair("10 × the rows (cat10m)", ours(workload("cat10m")), "cat1m", base, rounds),
-        _pair("10 × the columns (200)", ours(workload("wide1m")), "cat1m", base, rounds),
-        _pair(
-            "cat1m, `--method id3`", ours(workload("cat1m"), "--method", "id3", out="id3"), "cat1m", base, 1
-        ),
+        _pair("10 × the rows (cat10m)", large, "cat1m", small, rounds),
+        _pair("100 million rows, `--memory-limit 2GB`", limited, "cat10m", large, 1),
+        _pair("cat10m with a numeric target", ours(workload("cat10m-number")), "cat10m", large, rounds),
+        _pair("10 × the columns (200)", ours(workload("wide1m")), "cat1m", small, 1),
     ]
-    rows[-1][0] = f"{rows[-1][0]}, {figure(LEAVES, 'id3'):,} leaves"
-    limited = ours(workload("cat50m"), "--memory-limit", "1GB", out="limited")
-    rows.append(_pair("50M rows, `--memory-limit 1GB`", limited, "no limit", ours(workload("cat50m")), 1))
-    digest = "select md5(string_agg(nodes::text, '' order by node)) from nodes"
-    rows[-1][3] = "no limit, " + (
-        "the same tree" if figure(digest) == figure(digest, "limited") else "ANOTHER TREE"
-    )
     print_table("Scaling", _PAIR_HEADER, rows)
+
+
+def shapes(_rounds: int) -> None:
+    rows = []
+    for work, larger, beside, smaller, options in (
+        ("`c45`, 20% missing, 100,000 rows", ("with_gaps", 100_000), "10,000", ("with_gaps", 10_000), "c45"),
+        ("1,000 rows, 5,000 columns", ("wide", 5000), "500", ("wide", 500), "auto"),
+        ("12 classes, 20,000 values", ("many_kinds", 20_000, 12), "2,000", ("many_kinds", 2000, 12), "auto"),
+        ("970 values, 256 classes", ("many_kinds", 970, 256), "25", ("many_kinds", 970, 25), "auto"),
+    ):
+        first, second = (measure(ours(shape(*each), "--method", options)) for each in (larger, smaller))
+        ratios = [f"{own / other:.1f}" for own, other in zip(first[:2], second[:2], strict=True)]
+        rows.append([work, f"{first.seconds:.0f}", f"{first.gigabytes:.2f}", beside, *ratios])
+    print_table("Shapes", ["Work", "Seconds", "Peak GB", "Beside", "Time ratio", "Memory ratio"], rows)
+
+
+def batch(_rounds: int) -> None:
+    line = gaintree("batch", stores(), "--by", "store", "--out", "stores")
+    shutil.rmtree(WORK / "stores", ignore_errors=True)
+    seconds = measure(line).seconds
+    megabytes = sum(file.stat().st_size for file in (WORK / "stores").rglob("*") if file.is_file()) / 1e6
+    row = ["200 groups of 140 rows, with 5 folds and reports", f"{seconds:.0f}", f"{megabytes:.0f}"]
+    print_table("A batch", ["Work", "Seconds", "MB written"], [row])
 
 
 def predicting(rounds: int) -> None:

@@ -11,7 +11,7 @@ Kind = Literal["source", "rows", "lookup"]
 
 _NAME = re.compile(r"gaintree_[a-z]+_\d+")
 # Planning a chain of steps takes time that grows as the cube of its length.
-_LONGEST_CHAIN = 12
+_LONGEST_CHAIN = 32
 
 
 class _Step(NamedTuple):

@@ -57,13 +57,24 @@ def test_counting_a_few_nodes_at_a_time(learn, monkeypatch, method):
     assert_same_tree(plain, frugal)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_rows_of_a_finished_split_stray_into_no_other_node(learn, seed):
-    """Attributes of nine values leave codes unused, and sixty of them fill several words."""
-    rng = random.Random(seed)
-    columns = {f"c{place}": rng.choices("abcdefghi", k=150) for place in range(60)}
-    run = learn(pa.table({**columns, "y": rng.choices("pq", k=150)}), method="cart")
-    assert run.sql("select sum(n), min(confidence) from rules").fetchall() == [(150, 1)]
+def test_rows_of_a_finished_split_stray_into_no_other_node(learn):
+    """Side a is finished by `kind`, while side b goes on by `left`.
+
+    Had `kind` been read from the word of `left`, its unused codes would have led to b's branches.
+    """
+    rows = [("a", kind, "pq"[kind < "c"], left, 0) for kind in "abcde" for left in "stuvwxyz"]
+    rows += [
+        ("b", kind, "rs"[left < "w" and size > 0], left, size)
+        for kind in "abcde"
+        for left in "stuvwxyz"
+        for size in (0, 1)
+    ]
+    side, kind, y, left, size = zip(*rows, strict=True)
+    # 62 bits fill a word, so `kind` starts the next.
+    filling = {f"same{place}": side for place in range(59)}
+    table = {"left": left, **filling, "kind": kind, "size": size, "y": y}
+    run = learn(pa.table(table), method="cart", use=[*table][:-1])
+    assert run.sql("select sum(n), min(confidence) from rules").fetchall() == [(120, 1)]
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "cart", "max_leaves": 25}, {"method": "id3"}])

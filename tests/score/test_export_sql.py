@@ -142,10 +142,7 @@ def test_a_column_that_the_table_lacks_is_an_error(database):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_parses_as_one_select(dialect, missing):
     for depth in (0, 2):
-        # sqlglot can't read a JSON_TABLE column's character set, which MariaDB runs.
-        sql = exported(random_tree(3, missing, depth), dialect)
-        sql = sql.replace("LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin", "LONGTEXT")
-        (query,) = sqlglot.parse(sql, dialect)
+        (query,) = sqlglot.parse(exported(random_tree(3, missing, depth), dialect), dialect)
         assert query.named_selects == ["*", *ADDED]
 
 

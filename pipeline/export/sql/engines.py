@@ -151,8 +151,8 @@ class MySQL(LenientCells):
     """MariaDB too."""
 
     shape = "json_table"
-    # It has no TRANSLATE, and some hundreds of nested calls of REPLACE overrun its stack.
-    most_translated = 200
+    # It has no TRANSLATE, and deeply nested calls of REPLACE overrun its stack, and sooner a parser's.
+    most_translated = 30
 
     def column(self, name: str, table: exp.Table) -> exp.Expr:
         return exp.column(exp.to_identifier(name, quoted=True), table.this)

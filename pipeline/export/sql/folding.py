@@ -19,6 +19,7 @@ from .cells import Cells
 _CHARACTERS = range(1, 0x10000)
 # Folding makes it a space, so afterwards it is free to mark places with.
 _MARK = "\t"
+_MOST_STEPS = 24  # in MySQL each is a table, and a join may have 61
 
 
 def stripped(cells: Cells, text: exp.Expr) -> exp.Expr:
@@ -34,7 +35,7 @@ def folding_steps(cells: Cells, text: exp.Expr, forms: Collection[str], name: st
     """Steps that end in the column `name`: stripped text, folded enough to tell if it is one of the forms."""
     wanted = "\0".join(forms)
     useful = [(old, new) for old, new in _folds().items() if new == " " or new in wanted]
-    size = cells.most_translated or len(useful)
+    size = max(cells.most_translated or len(useful), -(-len(useful) // _MOST_STEPS))
     *early, last = (dict(useful[start : start + size]) for start in range(0, len(useful), size))
     steps = []
     for number, characters in enumerate(early, 1):

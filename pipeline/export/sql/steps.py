@@ -11,7 +11,8 @@ from ...sql_builder import call
 from .cells import Shape
 
 _MYSQL_TYPES = {"number": "DOUBLE", "date": "DATE", "timestamp": "DATETIME(6)"}
-_MYSQL_TEXT = "LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+# MySQL and MariaDB run what is in such a comment. Other SQL tools could not parse it here.
+_MYSQL_TEXT = "LONGTEXT /*! CHARACTER SET utf8mb4 COLLATE utf8mb4_bin */"
 
 
 class Working(NamedTuple):
