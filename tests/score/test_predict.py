@@ -264,3 +264,10 @@ def test_a_lost_row_stops_every_way_of_predicting(weather, days, tmp_path, monke
         with pytest.raises(GaintreeError, match="2 rows were read and 1 were predicted"):
             attempt()
     assert list(tmp_path.iterdir()) == [days]
+
+
+def test_a_spelling_that_training_merged_is_merged_again(learn, tmp_path):
+    """Once 1.0 has become 1, the values that are left are so short that they look like codes."""
+    rows = [("1", "p"), ("1", "p"), ("1.0", "p"), ("A", "q"), ("A", "q"), ("a", "q"), ("B", "r")]
+    source = write_csv(tmp_path / "short.csv", ["x", "y"], rows)
+    assert learn(source).predict(source).select("prediction").fetchall() == [(y,) for _, y in rows]

@@ -7,7 +7,7 @@ from typing import TypeVar
 from sqlglot import exp
 
 from ...load.cells import spellings
-from ...load.cells.matching import TRUTH, heeds_case, missing_marks
+from ...load.cells.matching import TRUTH, heeds_case, merged_spellings, missing_marks
 from ...load.table import StoredColumn
 from ...score.questions import Step, case
 from ...text import unused_name
@@ -32,8 +32,8 @@ def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str
         marks = [cells.in_ascii(mark) for mark in spellings.MISSING]
         return [{name: case([(own.isin(*marks), exp.Null())], own.copy()) if is_written else own}]
     text = exp.column(f"{name}_text", quoted=True)
-    seen = {spellings.strip(spelling): value for spelling, value in reading.get("spellings", {}).items()}
-    merged = {spelling: value for spelling, value in seen.items() if value not in (None, spelling)}
+    seen = map(spellings.strip, reading.get("spellings", {}))
+    settled = dict.fromkeys((*values, *seen, ""))
     is_typed = cells.is_text(cell).not_()
 
     def is_among(spelled: exp.Expr, known: Iterable[str]) -> exp.Expr:
@@ -41,12 +41,12 @@ def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str
 
     def is_settled(spelled: exp.Expr) -> exp.Expr:
         """Most cells are, and they skip the costly stripping and folding."""
-        return is_among(spelled, dict.fromkeys((*values, *seen, ""))).or_(is_typed)
+        return is_among(spelled, settled).or_(is_typed)
 
     whole = cells.text(cell)
     bare = case([(is_settled(whole), whole.copy())], stripped(cells, whole.copy())) if is_written else whole
     steps = [{text.name: bare}]
-    matches = [_look_up(cells, text, merged)]
+    matches = [_look_up(cells, text, merged_spellings(column))]
     if is_written and (keys := _folded_keys(column)):
         key = exp.column(f"{name}_key", quoted=True)
         forms = {form: value for each, value in keys.items() for form in folded_forms(each)}

@@ -35,15 +35,24 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
         keys.append(without_full_stop)
     tables = [(key, _by_key(key, attribute.values)) for key in keys]
 
+    merged = merged_spellings(trained)
     values = {}
     for cell in profile.cells:
         text = spellings.strip(cell) if is_written else profile.values[cell]
         if cell in known:
             values[cell] = cell
+        elif is_written and text in merged:
+            values[cell] = merged[text]
         elif text in known or not is_written or not {text, text.lower()} & missing:
             matches = (table.get(key(text)) for key, table in tables)
             values[cell] = next((match for match in matches if match is not None), text)
     return values
+
+
+def merged_spellings(trained: StoredColumn) -> dict[str, str]:
+    """The other spellings that training had of its values, without their padding."""
+    seen = {spellings.strip(cell): value for cell, value in trained.reading.get("spellings", {}).items()}
+    return {spelling: value for spelling, value in seen.items() if value not in (None, spelling)}
 
 
 def missing_marks(trained: StoredColumn) -> set[str]:
