@@ -12,10 +12,12 @@ from support import DATA, records, shape, write_csv
 from test_batch import batch, query
 
 import gaintree
+from gaintree.batch.index import index_lines
 from gaintree.batch.run import run_batch
 from gaintree.errors import InputError
 from gaintree.limits import MAX_GROUPS
 from gaintree.options import Options
+from gaintree.report.terminal.lines import as_text
 
 
 @pytest.fixture(autouse=True)
@@ -261,3 +263,11 @@ def test_no_process_outlives_a_stopped_batch(tmp_path, stop):
         said = process.stderr.read()  # ends when the last process has closed it
     assert stop == "SIGKILL" or said.strip() == "gaintree: Interrupted."
     assert not (tmp_path / "all/198").exists()
+
+
+def test_under_costs_the_index_shows_them():
+    result = batch(DATA / "penguins.csv", by="year", target="species", cost={"Adelie": 3}, no_report=True)
+    [(cost,)] = query(result, "select max(cost) from runs")
+    screen = as_text(index_lines(result))
+    assert "cost per row" in screen and f"{cost:.4f}" in screen
+    assert f"cost per row {cost:.4f}" in (result.path / "index.html").read_text(encoding="utf-8")

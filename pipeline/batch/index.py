@@ -13,7 +13,7 @@ from ..report.fit import Fit, r2_text
 from ..report.page.render import render
 from ..report.shortening import brief, shortened_apart
 from ..report.terminal.lines import BOLD, DIM, Cell, Line, Span, line, table
-from ..report.wording import percent
+from ..report.wording import percent, rounded
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 from ..text import count, printable
 from .jobs import INDEX_NAME
@@ -73,6 +73,8 @@ def index_lines(batch: Batch) -> list[Line]:
         quality = figures.quality[batch.lang]
         if isinstance(quality, Fit):
             scores = [r2_text(quality.r2), ""]
+        elif quality.cost is not None and quality.baseline_cost is not None:
+            scores = [rounded(quality.cost), rounded(quality.baseline_cost)]
         else:
             scores = [percent(quality.accuracy), percent(quality.baseline)]
         rows.append(
@@ -92,6 +94,8 @@ def index_lines(batch: Batch) -> list[Line]:
             ]
         )
     header = [words["run"], words["rate"], "", ""]
+    if any(run.outcome.job.options.cost for run in runs):
+        words["accuracy"] = _("cost per row").say(batch.lang)
     header += [words[key] for key in ("rows", "leaves", "root", "accuracy", "baseline", "measured")]
     tally = (
         _("{trees}, {n:,} failed", trees=_trees(batch), n=len(batch.failed)).say(batch.lang)

@@ -51,7 +51,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
 
         @cache
         def withdraw_index() -> None:
-            """Just before the first result is replaced, so that no old figure outlives a stopped batch."""
+            """Before the first result is replaced, so that no old figure outlives a stopped batch."""
             if any((folder.path / each).exists() for each in OWN_NAMES):
                 _publish(batch, sources, options, folder)
 
@@ -116,7 +116,8 @@ def _attempt_side_by_side(
 
 
 def _attempt_quietly(job: Job, folder: Path) -> JobResult:
-    return _attempt(job, folder, "", lambda _message: None, lambda: None)
+    alone_on_a_core = job._replace(options=replace(job.options, threads=1))
+    return _attempt(alone_on_a_core, folder, "", lambda _message: None, lambda: None)
 
 
 def _attempt(

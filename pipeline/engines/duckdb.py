@@ -29,8 +29,8 @@ _SMALL_BLOCK, _LARGE_BLOCK = 1 << 14, 1 << 18
 _MOST_CELLS_FOR_SMALL_BLOCKS = 500_000
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
-# With fewer, writing and planning a GROUP BY takes longer than running it.
-_FEWEST_ROWS_TO_SCAN_AGAIN = 20_000
+# With fewer, a statement takes longer to write and plan than to run, so fewer statements are quicker.
+_MANY_ROWS = 20_000
 
 
 class DuckDB(Engine):
@@ -50,7 +50,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
-        self._expected_rows: float | None = None
+        self._expected_rows: float | None = None  # until counting begins
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
@@ -148,7 +148,7 @@ class DuckDB(Engine):
     def lookup(self, columns: Arrays) -> exp.Expr:
         """Beside many rows it is a table, whose known range of keys lets a join index an array."""
         view = self.view(columns)
-        if (self._expected_rows or 0) < _FEWEST_ROWS_TO_SCAN_AGAIN:
+        if (self._expected_rows or 0) < _MANY_ROWS:
             return view
         with self._explaining("look up"):
             self.connection.execute(f"create temp table stored_{view.name} as from {view.name}")
@@ -208,7 +208,7 @@ class DuckDB(Engine):
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
     def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
-        are_few = self._expected_rows is not None and self._expected_rows < _FEWEST_ROWS_TO_SCAN_AGAIN
+        are_few = self._expected_rows is not None and self._expected_rows < _MANY_ROWS
         return unnested(values) if are_few else []
 
     def expect_rows(self, rows: float) -> None:

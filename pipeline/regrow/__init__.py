@@ -15,7 +15,7 @@ from ..errors import InputError, speaking
 from ..load import load
 from ..load.server import load_from_server
 from ..load.table import Table
-from ..messages import Language, Message, _, worded
+from ..messages import Language, Message, _, sentences, worded
 from ..model.attribute import Attribute
 from ..options import Options, Source
 from ..report import REPORT_NAMES
@@ -28,7 +28,7 @@ from ..text import Progress
 from ..training.held_out import with_held_out
 from ..training.run import Training
 from ..training.task import Task
-from .earlier import options_in_force, options_of_reading, stored_table
+from .earlier import has_other_rows, options_in_force, options_of_reading, stored_table
 from .edit import Edit
 
 __all__ = ["OPTIONS", "Edit", "regrow"]
@@ -159,12 +159,9 @@ class _Regrowth:
             if options.query is None and Path(run.settings["source"]).expanduser().exists():
                 with suppress(InputError):
                     return self._from_source(run.settings["source"], local, held)
-            self._notices.append(
-                _(
-                    "--holdout's rows are only in the source, so this run is not judged on them. "
-                    "--source reads it again."
-                )
-            )
+            lost = _("--holdout's rows are only in the source, so this run is not judged on them.")
+            way_out = None if dividing_column(run) else _("--source reads it again.")
+            self._notices.append(sentences(lost, way_out))
         # No date is taken for time itself, since the roles are settled.
         options = replace(options, use=[each.name for each in run.tree.attributes], **_NOT_FOR_STORED_ROWS)
         return self._task_of(with_held_out(stored_table(run, local), options, local), options)
@@ -182,7 +179,8 @@ class _Regrowth:
         task = self._task_of(with_held_out(table, options, local), options)
         now = [task.target.attribute, *(column.attribute for column in task.table.features)]
         then = [run.tree.target.attribute, *run.tree.attributes]
-        if task.table.cases != int(run.settings["rows"]) or _codes(now) != _codes(then):
+        is_alike = task.table.cases == int(run.settings["rows"]) and _codes(now) == _codes(then)
+        if not is_alike or has_other_rows(task.table, run, local):
             raise InputError(
                 _(
                     "{source} does not hold the rows that this run learned from, so its nodes don't apply. "

@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 from typing import Any, cast
 
+from sqlglot import exp
+
 from ..engines.duckdb import DuckDB
 from ..load.cells.categories import coding
 from ..load.fields import Field, Request
@@ -68,6 +70,15 @@ def stored_table(run: RunFile, local: DuckDB) -> Table:
         notices=_notices(run),
         facts={key: value for key, value in run.settings.items() if value is not None},
     )
+
+
+def has_other_rows(table: Table, run: RunFile, local: DuckDB) -> bool:
+    """Whether a table of the run's columns and size differs from its rows, where both are on this machine."""
+    if table.engine is not local or "data" not in run.table_names:
+        return False
+    stored = stored_table(run, local).select_values()
+    others = exp.except_(table.select_values(), stored, distinct=False)
+    return bool(local.rows("compare rows", others.limit(1)))
 
 
 def _column(

@@ -89,9 +89,9 @@ def table_size(run: RunFile) -> Message:
     if counted_by := run.settings.get("count"):
         cases = int(run.settings["rows"])
         rows = plural(
-            "{rows} that stand for {n:,} case ({name})",
-            "{rows} that stand for {n:,} cases ({name})",
-            rows=rows,
+            "{rows:,} rows that stand for {n:,} case ({name})",
+            "{rows:,} rows that stand for {n:,} cases ({name})",
+            rows=run.source_rows,
             n=cases,
             name=counted_by,
         )
@@ -179,7 +179,10 @@ def in_force(run: RunFile) -> list[Message]:
     rules = [CRITERION_NAMES[settings["criterion"]]]
     if settings.get("splits") == "binary":
         rules.append(_("splits in two"))
-    rules.append(_("no pruning") if settings["prune"] == "none" else RULES[settings["prune"]].in_force)
+    if settings["prune"] != "none":
+        rules.append(RULES[settings["prune"]].in_force)
+    elif settings.get("max_leaves") is None:
+        rules.append(_("no pruning"))
     if settings["prune"] == "ccp":
         rules.append(verbatim(f"α = {measured(float(settings['alpha']))}"))
     if any(attribute.has_missing for attribute in run.tree.attributes):

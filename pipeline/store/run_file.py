@@ -33,6 +33,8 @@ class RunFile:
         """`path` is an output folder or its run.duckdb."""
         path = Path(path)
         self.path = path / RUN_FILE_NAME if path.is_dir() else path
+        if not self.path.is_file() and (path / BATCH_FILE_NAME).is_file():
+            raise InputError(_("{path} holds a batch. Name the folder of one of its runs.", path=path))
         if not self.path.is_file():
             raise InputError(
                 _("There is no run file at {path}. `gaintree run SOURCE` writes one.", path=self.path)

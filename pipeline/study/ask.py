@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..load.derive.derivation import Derivation
 from ..load.table import StoredColumn
 from ..messages import Message, _, at_most
+from ..model.classes import Classes
 from ..model.words import edge_words, join_words
 from ..names import match_column
 from ..options import Options
@@ -60,6 +61,8 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
             "{what} ({detail})", what=result, detail=_("probability {share}", share=percent(probability))
         )
     remarks = [*notices, *_remarks(run, path, case)]
+    if isinstance(tree.target, Classes) and tree.target.costs:
+        remarks.append(_("Under --cost the answer is the cheapest class, which may not be the likeliest."))
     lines = [
         *table(*node_table(run, entries, lang), indent=0),
         line(),

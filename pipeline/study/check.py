@@ -25,6 +25,7 @@ class CheckedFigure(NamedTuple):
     value: float
     is_right: bool
     slips: list[Slip]
+    joins_values: bool = False  # a textbook's ID3 would give the attribute more branches
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class Checked:
                 words = _("{name}: {given} should be {value}.", **figures, value=value)
                 yield line(Span("✗ ", BOLD), words.say(self.lang))
                 yield from (line("  ", said) for said in self._diagnosis(each.slips))
+                if each.joins_values and all(slip.kind == "miscount" for slip in each.slips):
+                    hint = _(
+                        "This run parts the values into two sets; --method id3 gives each its own branch."
+                    )
+                    yield line("  ", hint.say(self.lang))
         if not self.is_right:
             yield line(Span(_("Every step: ").say(self.lang) + self.explain, DIM))
 
@@ -90,7 +96,8 @@ def check_figure(problem: Problem, name: str, given: object) -> CheckedFigure:
     question, slips = min(
         diagnoses, key=lambda each: (not each[1], all(slip.kind == "miscount" for slip in each[1]))
     )
-    return CheckedFigure(question.name, answer, question.figure.value, False, slips)
+    joins_values = question.working is not None and len(question.working.candidate.members) > 2
+    return CheckedFigure(question.name, answer, question.figure.value, False, slips, joins_values)
 
 
 def _questions(problem: Problem, name: str) -> list[Question]:

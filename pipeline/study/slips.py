@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..messages import Message, _, plural
 from ..model.settings import TEXTBOOK_ROWS
+from ..model.words import value_words
 from ..report.wording import CRITERION_NAMES
 from ..report.worksheet.formula import Figure
 from ..report.worksheet.quantities import ENTROPY, GAIN_RATIO, GINI, WEIGHT
@@ -45,6 +46,7 @@ def fitting_slips(
         _signs,
         _weights,
         _other_figures,
+        _other_splits,
         _other_owners,
         _parents,
         _roundings,
@@ -144,6 +146,9 @@ def _other_figures(problem: Problem, question: Question, arithmetic: Arithmetic)
         if question.quantity is GAIN_RATIO and candidate.threshold_cost and candidate.split_info:
             plain = _("gain ratio before C4.5 takes off the threshold's cost")
             others.append(("gain_ratio", plain, candidate.gain / candidate.split_info))
+        if 0 < candidate.known_share < 1:
+            unscaled = _("gain before it is multiplied by ρ, the share of rows that have a value")
+            others.append(("no_share", unscaled, candidate.gain / candidate.known_share))
     else:
         others = [
             ("gini", _("Gini value"), owner.branch.gini),
@@ -152,13 +157,26 @@ def _other_figures(problem: Problem, question: Question, arithmetic: Arithmetic)
     for kind, name, value in others:
         if value is not None and value != question.figure.value:
             yield Slip(kind, _("This is the {figure}.", figure=name)), value
-    if isinstance(owner, Working) and question.quantity in (ENTROPY.fall, GINI.fall):
-        for each in owner.candidate.thresholds:
-            words = _(
-                "This is the gain at the threshold {threshold}, which is not the one taken.",
-                threshold=each.text,
-            )
-            yield Slip("threshold", words), each.gain
+
+
+def _other_splits(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
+    """The right figure of a threshold, or of a way to part the values, that lost."""
+    if not isinstance(question.owner, Working) or question.quantity not in (ENTROPY.fall, GINI.after):
+        return
+    candidate, is_gini = question.owner.candidate, question.quantity is GINI.after
+    for each in candidate.thresholds:
+        words = _(
+            "This is right for the threshold {threshold}, which is not the one taken.", threshold=each.text
+        )
+        gini = candidate.known_gini - each.gain / candidate.known_share
+        yield Slip("threshold", words), gini if is_gini else each.gain
+    for way in candidate.partitions:
+        side = candidate.condition_of(min(way.left, way.right, key=len))
+        words = _(
+            "This is right for {values} against the rest, which is not the best way to part the values.",
+            values=value_words(candidate.attribute, side, problem.run.lang, may_negate=False),
+        )
+        yield Slip("partition", words), way.gini if is_gini else way.gain
 
 
 def _other_owners(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:

@@ -43,9 +43,10 @@ class Judging:
         self._tests |= {
             name: [_Test(self._whole, own, f"score {name} rows")] for name, own in held_out.items()
         }
-        self._parts = {
-            on: [on_training if on == "training" else judge(each.learned.tree, *each[1:]) for each in tests]
+        self._parts = {"training": [on_training]} | {
+            on: [judge(test.learned.tree, test.table, test.step, test.rows) for test in tests]
             for on, tests in self._tests.items()
+            if on != "training"
         }
         self.judgements = {on: pooled(parts) for on, parts in self._parts.items()}
 

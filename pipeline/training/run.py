@@ -93,7 +93,8 @@ class Training:
         """Which held-out rows had no part in making the tree."""
         settings = self._task.settings
         guided = settings.prune in ("pre", "post") or (settings.prune == "ccp" and settings.alpha is None)
-        return next((on for on in ("test", "validation")[: 2 - guided] if on in self._held_out), None)
+        untouched = ("test",) if guided else ("test", "validation")
+        return next((on for on in untouched if on in self._held_out), None)
 
     def _held_out_sums(self, tree: Tree, judging: Judging, on: str) -> HeldOut:
         judged = judging.judgements[on]

@@ -30,7 +30,7 @@ def feature_named(table: Table, name: str, option: str) -> int:
     if name not in features:
         raise InputError(
             _(
-                "{option} {name!q} can't be split on: it is set aside; --use brings it back.",
+                "{option} {name!q} can't be split on: it is set aside. `gaintree run` takes it with --use.",
                 option=option,
                 name=name,
             )

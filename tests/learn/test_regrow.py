@@ -155,6 +155,9 @@ def test_rows_that_were_held_out_come_from_the_source_while_it_is_the_same(learn
     source = write_csv(tmp_path / "t.csv", header, table)
     run = learn(source, target="species", holdout="25%", max_depth=1)
     assert metric(regrown(run, 0, on=run.tree.split_attribute(0).name), "test") == metric(run, "test")
+    place = header.index("year")
+    write_csv(source, header, [[*row[:place], int(row[place]) + 1, *row[place + 1 :]] for row in table])
+    assert rows(regrown(run, 0, leaf=True), "from data") == rows(run, "from data")
     write_csv(source, header, table[:200])
     new = regrown(run, 0, leaf=True)
     assert new.tree.n[0] == run.tree.n[0] and "not judged on them" in new.notices[-1]

@@ -151,3 +151,17 @@ def test_the_command_exits_with_1_for_a_wrong_figure(melons):
             commands, ["check", str(melons.path), "触感=0.006", figure], standalone_mode=False
         )
         assert done.return_value == code and ("ln was used" in done.output) == bool(code)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "answer", "said"),
+    [
+        ("lihang-loan", {"method": "cart"}, {"信贷情况": 0.4741}, "好 against the rest"),
+        ("watermelon-3.0", {"method": "cart"}, {"纹理": 0.2771}, "--method id3"),
+        ("watermelon-3.0", {"method": "cart"}, {"密度": 0.4458}, "the threshold 0.294"),
+        ("watermelon-2.0a", {"missing": "spread"}, {"色泽": 0.306}, "multiplied by ρ"),
+    ],
+)
+def test_a_books_figure_on_the_way_is_recognised(learn, table, options, answer, said):
+    checked = learn(DATA / f"{table}.csv", lang="en", **options).check(answer)
+    assert not checked.is_right and said in str(checked)

@@ -15,6 +15,7 @@ from .text import FONTS, shortened, text_svg, text_width, tooltip_svg
 
 _MOST_CARDS, _MOST_DEPTH = 600, 25
 _KEY_SIZE, _KEY_PITCH, _KEY_NAME_ROOM, _NARROWEST_PICTURE = 12, 20, 200, 480
+_KEY_FINDING_ROOM = 1100
 
 
 def tree_svg(
@@ -87,7 +88,7 @@ def _finding_words(picture: Picture, finding: Finding) -> Message:
 
 
 def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
-    """What the key says below the colours. The line of a finding that is in view has its rank."""
+    """What the key says below the colours. The line of a finding has its rank."""
     lang, painter = picture.lang, picture.painter
     shown = {card.node for card, _parent in in_view(picture.cards[0])}
     for rank, finding in enumerate(picture.findings, 1):
@@ -101,6 +102,10 @@ def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
             ranks=ranks,
         )
         yield None, hidden.say(lang)
+    for rank in ranks:
+        finding = picture.findings[rank - 1]
+        told = _("{about}: {message}", about=_finding_words(picture, finding), message=finding.words)
+        yield rank, shortened(told.say(lang), _KEY_SIZE, _KEY_FINDING_ROOM)
     yield None, painter.caption()
     if picture.best:
         yield None, picture.best.words.say(lang)
