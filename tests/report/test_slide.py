@@ -79,6 +79,11 @@ def test_a_finding_is_marked_on_its_card_and_in_the_key(melons):
     assert "5 个样本中“是”占 100.0%，是总体的 2.1 倍" in texts(svg)
 
 
+def test_the_key_spells_out_a_finding_that_is_not_drawn(melons):
+    key = texts(drawn(melons, max_leaves=3))
+    assert [text for text in key if "100.0%" in text and "纹理 = 清晰" in text and "根蒂 = 蜷缩" in text]
+
+
 def test_the_command_writes_the_png_that_python_gives(melons, tmp_path):
     out = tmp_path / "tree.png"
     export(melons, "--format", "png", "--direction", "down", "--out", out)

@@ -158,7 +158,7 @@ def test_the_command_exits_with_1_for_a_wrong_figure(melons):
     [
         ("lihang-loan", {"method": "cart"}, {"信贷情况": 0.4741}, "好 against the rest"),
         ("watermelon-3.0", {"method": "cart"}, {"纹理": 0.2771}, "--method id3"),
-        ("watermelon-3.0", {"method": "cart"}, {"密度": 0.4458}, "the threshold 0.294"),
+        ("watermelon-3.0", {"method": "cart"}, {"密度": 0.4392}, "the threshold 0.294"),
         ("watermelon-2.0a", {"missing": "spread"}, {"色泽": 0.306}, "multiplied by ρ"),
     ],
 )

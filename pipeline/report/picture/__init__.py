@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...messages import Language, Message, _, plural
+from ...model.words import join_words
 from ...store.run_file import RunFile
 from ..overview import Finding
 from ..sizes import best_leaves, first_sight
@@ -87,6 +88,17 @@ def _finding_words(picture: Picture, finding: Finding) -> Message:
     )
 
 
+def _undrawn_finding(picture: Picture, finding: Finding) -> str:
+    """With as many whole conditions as fit."""
+    figures, conditions = _finding_words(picture, finding), finding.conditions
+    for kept in range(len(conditions), 0, -1):
+        shown = join_words([*conditions[:kept], *["…"] * (kept < len(conditions))], picture.lang)
+        words = _("{about}: {message}", about=figures, message=shown).say(picture.lang)
+        if text_width(words, _KEY_SIZE) <= _KEY_FINDING_ROOM:
+            return words
+    return figures.say(picture.lang)
+
+
 def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
     """What the key says below the colours. The line of a finding has its rank."""
     lang, painter = picture.lang, picture.painter
@@ -102,10 +114,7 @@ def _lines(picture: Picture) -> Iterator[tuple[int | None, str]]:
             ranks=ranks,
         )
         yield None, hidden.say(lang)
-    for rank in ranks:
-        finding = picture.findings[rank - 1]
-        told = _("{about}: {message}", about=_finding_words(picture, finding), message=finding.words)
-        yield rank, shortened(told.say(lang), _KEY_SIZE, _KEY_FINDING_ROOM)
+    yield from ((rank, _undrawn_finding(picture, picture.findings[rank - 1])) for rank in ranks)
     yield None, painter.caption()
     if picture.best:
         yield None, picture.best.words.say(lang)
