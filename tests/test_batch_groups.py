@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import duckdb
+import psutil
 import pytest
 from support import DATA, records, shape, write_csv
 from test_batch import batch, query
@@ -259,9 +261,15 @@ def test_no_process_outlives_a_stopped_batch(tmp_path, stop):
     ) as process:
         while not (tmp_path / "all/1/run.duckdb").exists() and process.poll() is None:
             time.sleep(0.02)
+        workers = psutil.Process(process.pid).children()
+        assert len(workers) == 2
         process.send_signal(getattr(signal, stop))
-        said = process.stderr.read()  # ends when the last process has closed it
-    assert stop == "SIGKILL" or said.strip() == "gaintree: Interrupted."
+        said = process.stderr.read()
+    assert said.strip() == ("gaintree: Interrupted." if stop == "SIGINT" else "")
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.05)
     assert not (tmp_path / "all/198").exists()
 
 

@@ -1,14 +1,15 @@
 """Small runs side by side. Most of such a run is Python, so each core needs a process of its own."""
 
 import gc
-import multiprocessing
 import os
+import pickle
 import signal
-import threading
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from queue import SimpleQueue
 from typing import TypeVar
 
 from ..errors import GaintreeError
@@ -35,31 +36,48 @@ def worker_count(jobs: Sequence[Job], options: Options) -> int:
 
 @contextmanager
 def side_by_side(tasks: Sequence[Callable[[], Result]], workers: int) -> Iterator[Iterator[Result]]:
-    """The results, in order. On leaving early, the tasks that have begun are finished, and no others."""
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (gc.get_threshold(),))
-    try:
-        futures = [pool.submit(task) for task in tasks]
-        yield (future.result() for future in futures)
-    except BrokenProcessPool as error:
-        raise GaintreeError(
-            _("A process of the batch was stopped, perhaps for lack of memory. Try --threads 1.")
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """The results, in order. On leaving early, the tasks that have begun are finished, and no others.
+
+    A process pool would leave its workers behind after `kill -9`. These end when their input does.
+    """
+    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+
+    def in_a_worker(task: Callable[[], Result]) -> Result:
+        worker = idle.get()
+        assert worker.stdin and worker.stdout
+        try:
+            worker.stdin.write(pickle.dumps(task))
+            worker.stdin.flush()
+            result: Result = pickle.load(worker.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            raise GaintreeError(
+                _("A process of the batch was stopped, perhaps for lack of memory. Try --threads 1.")
+            ) from error
+        finally:
+            idle.put(worker)
+        return result
+
+    with ExitStack() as held:
+        line = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({gc.get_threshold()[0]})"]
+        for _number in range(workers):
+            worker = subprocess.Popen(
+                line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+            held.callback(worker.communicate)
+            idle.put(worker)
+        threads = ThreadPoolExecutor(workers)
+        held.callback(threads.shutdown, cancel_futures=True)
+        yield threads.map(in_a_worker, tasks)
 
 
-def _start_worker(collection_thresholds: tuple[int, int, int]) -> None:
+def serve(collection_threshold: int) -> None:
+    """A worker's whole life."""
     # A terminal signals every process, and it is the batch's own that stops the others.
     for stop in signal.Signals:
         if stop.name in ("SIGINT", "SIGHUP", "SIGBREAK"):
             signal.signal(stop, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(*collection_thresholds)
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    gc.set_threshold(collection_threshold)
+    with suppress(EOFError):
+        while True:
+            sys.stdout.buffer.write(pickle.dumps(pickle.load(sys.stdin.buffer)()))
+            sys.stdout.buffer.flush()

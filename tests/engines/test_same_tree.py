@@ -197,7 +197,7 @@ ORDERS = """
 select
     'hidden-' || md5(i::text) as order_id,
     timestamp '2024-01-01' + to_minutes((i * 431)::int) as placed,
-    time '06:00' + to_minutes((hash(i, 1) % 900)::int) as "packed at",
+    (time '06:00' + to_minutes((hash(i, 1) % 900)::int))::text as "packed at",
     ['a', 'B', 'c'][1 + (hash(i, 2) % 3)::int] as depot,
     (hash(i, 3) % 4)::int as items,
     (hash(i, 4) % 50)::int as price,

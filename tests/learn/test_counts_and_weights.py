@@ -189,3 +189,13 @@ def test_a_leaf_predicts_the_cheapest_class_and_keeps_its_true_rate(learn, missi
 def test_an_option_for_classes_says_so_of_a_numeric_target(learn, option):
     with pytest.raises(InputError, match="has no meaning for a numeric target such as 'y'"):
         grow(learn, with_numbers(random_rows(1, 20, 2, spread_of_numbers=3), 1), **option)
+
+
+def test_rows_that_differ_only_by_an_address_are_no_frequency_table(learn):
+    rows = [
+        {"email": f"c{i}@example.org", "plan": "ab"[i % 2], "frequency": 1 + i % 7, "y": "pq"[i % 7 < 3]}
+        for i in range(60)
+    ]
+    run = learn(pa.Table.from_pylist(rows))
+    roles = dict(run.sql("select attribute, role from attributes").fetchall())
+    assert roles == {"email": "ignored", "plan": "feature", "frequency": "feature", "y": "target"}

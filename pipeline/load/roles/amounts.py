@@ -17,7 +17,7 @@ from ..cells.categories import trimmed
 from ..fields import Field, Intake, count_if, first_rows, is_known
 from . import identifiers
 from .choices import Choices
-from .profile import profile_numbers
+from .profile import profile_numbers, profile_size
 from .typist import Typist
 
 Amount = Literal["count", "weight"]
@@ -55,14 +55,15 @@ def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: T
         if other.storage and other.name not in (column.name, choices.weight)
         if not identifiers.is_key_name(other.name)
     ]
-    if len(others) < 2 or any(
-        _repeat(engine, rows, others) for rows in (first_rows(intake.rows), intake.rows)
-    ):
+    if not _never_repeat(engine, intake.rows, others):
         return None
     if not _holds_whole_numbers(engine, intake.rows, typist.if_plain(column)):
         return None
     if all(_is_category(engine, intake, other, choices, typist) for other in others):
-        return column
+        # Names or addresses make any table's rows differ.
+        described = [other for other in others if not _is_unique_text(engine, intake.rows, other)]
+        if described == others or _never_repeat(engine, intake.rows, described):
+            return column
     intake.notices.append(
         _(
             "{name!q} is read as an ordinary number. If it says how many cases each row stands for, "
@@ -73,9 +74,17 @@ def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: T
     return None
 
 
-def _repeat(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> bool:
+def _never_repeat(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> bool:
     cells = [column.value if column.code is None else column.code for column in fields]
-    return bool(engine.rows("profile", fill("load/repeated_row", rows=rows, cells=cells)))
+    return len(fields) > 1 and not any(
+        engine.rows("profile", fill("load/repeated_row", rows=some, cells=cells))
+        for some in (first_rows(rows), rows)
+    )
+
+
+def _is_unique_text(engine: Engine, rows: exp.Expr, column: Field) -> bool:
+    is_text = column.storage in ("text", "other")
+    return is_text and bool(identifiers.unique_text_reason(profile_size(engine, rows, column, None)))
 
 
 def _holds_whole_numbers(engine: Engine, rows: exp.Expr, column: Field) -> bool:
