@@ -71,4 +71,6 @@ $(BIN)/python:
 		--platform win_amd64 --python-version 3.11 --only-binary :all: '.[windows]'
 	tests/windows/python -m pip --isolated install --quiet --no-compile --no-index \
 		--find-links .windows/wheels --editable '.[windows]'
+	@# Wine brings no fonts, and a PNG needs one.
+	find /usr/share/fonts -name DejaVuSans.ttf -exec cp {} .windows/wine/drive_c/windows/Fonts/ ';'
 	@touch $@
