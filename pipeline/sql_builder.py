@@ -51,6 +51,11 @@ def relation(rows: exp.Expr, alias: str = "") -> exp.Expr:
     return rows
 
 
+def written(query: exp.Select, dialect: str) -> exp.Expr:
+    """A long query as finished text, to stand after FROM. Copying its nodes would cost more than writing."""
+    return exp.Subquery(this=exp.Var(this=query.sql(dialect, copy=False)))
+
+
 def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:
     """A call of one of an engine's own functions, written as it stands. Plain values become literals."""
     named = [exp.EQ(this=exp.var(name), expression=exp.convert(value)) for name, value in settings.items()]

@@ -1,8 +1,11 @@
 """Where the tests find their data, and ways to run the product and read its results."""
 
 import csv
+import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -52,3 +55,18 @@ def command(*arguments, cwd=None, **more):
     """The real command, in a process of its own."""
     line = [sys.executable, "-m", "gaintree", *map(str, arguments)]
     return subprocess.run(line, cwd=cwd, capture_output=True, encoding="utf-8", check=False, **more)
+
+
+@contextmanager
+def running(*arguments, until):
+    """The command's process, once `until()` holds. It heeds Ctrl-C even in a background job."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "gaintree", *map(str, arguments)],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not until():
+            assert process.poll() is None
+            time.sleep(0.02)
+        yield process

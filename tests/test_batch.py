@@ -2,13 +2,11 @@
 
 import shutil
 import signal
-import subprocess
 import sys
-import time
 
 import duckdb
 import pytest
-from support import DATA, command, write_csv
+from support import DATA, command, running, write_csv
 
 import gaintree
 from gaintree.batch import run as batch_run
@@ -185,15 +183,8 @@ def test_a_users_folder_is_left_alone(tables, tmp_path):
 def test_ctrl_c_stops_the_batch(tables, tmp_path):
     for number in range(200):
         small(tables / f"{number}.csv")
-    line = [sys.executable, "-m", "gaintree", "batch", "tables", "--out", "all", "--no-report"]
-    with subprocess.Popen(
-        line,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not (tmp_path / "all/1/run.duckdb").exists() and process.poll() is None:
-            time.sleep(0.02)
+    arguments = ["batch", "tables", "--out", "all", "--no-report"]
+    with running(*arguments, until=(tmp_path / "all/1/run.duckdb").exists) as process:
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().strip() == "gaintree: Interrupted."
     assert process.returncode == 1

@@ -2,7 +2,6 @@
 
 import csv
 import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -10,7 +9,7 @@ from contextlib import suppress
 import duckdb
 import psutil
 import pytest
-from support import DATA, records, shape, write_csv
+from support import DATA, records, running, shape, write_csv
 from test_batch import batch, query
 
 import gaintree
@@ -253,14 +252,7 @@ def test_groups_that_run_side_by_side_give_what_they_give_in_turn(tmp_path):
 def test_no_process_outlives_a_stopped_batch(tmp_path, stop):
     stores(tmp_path / "stores.csv", 200)
     arguments = ["batch", "stores.csv", "--by", "store", "--out", "all", "--threads", "2", "--no-report"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "gaintree", *arguments],
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not (tmp_path / "all/1/run.duckdb").exists() and process.poll() is None:
-            time.sleep(0.02)
+    with running(*arguments, until=(tmp_path / "all/1/run.duckdb").exists) as process:
         workers = psutil.Process(process.pid).children()
         assert len(workers) == 2
         process.send_signal(getattr(signal, stop))

@@ -2,16 +2,13 @@
 
 import shutil
 import signal
-import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import duckdb
 import pytest
-from support import DATA, command, write_csv
+from support import DATA, command, running, write_csv
 
 import gaintree
 from gaintree import InputError
@@ -51,12 +48,8 @@ def test_a_failed_first_run_leaves_no_folder(tmp_path):
 def test_a_stopped_run_leaves_the_previous_one(out, tmp_path, stop):
     before = contents(out)
     slow = write_csv(tmp_path / "deep.csv", ["x", "y"], [[i / 2, "ab"[i % 2]] for i in range(5000)])
-    line = [sys.executable, "-m", "gaintree", "run", slow, "--method", "id3", "--out", out]
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
-        while not list(out.glob(".*/run.duckdb")):
-            assert process.poll() is None
-            time.sleep(0.02)
+    arguments = ["run", slow, "--method", "id3", "--out", out]
+    with running(*arguments, until=lambda: any(out.glob(".*/run.duckdb"))) as process:
         process.send_signal(getattr(signal, stop))
         said = process.stderr.read()
     assert contents(out) == before

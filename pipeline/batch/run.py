@@ -47,6 +47,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
                 worded(progress, options.lang)(_("Reading {source}", source=sources[0]))
                 jobs = group_jobs(sources[0], by, options, local)
         names, left_behind = run_folders(jobs, folder.path)
+        folders = [folder.path.absolute() / each for each in names]
         batch = Batch(name, by, folder.path, options.lang or system_language())
 
         @cache
@@ -56,12 +57,10 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
                 _publish(batch, sources, options, folder)
 
         def attempt(place: int, job: Job) -> JobResult:
-            own = folder.path.absolute() / names[place]
-            return _attempt(job, own, f"{place + 1}/{len(jobs)}", progress, withdraw_index)
+            return _attempt(job, folders[place], f"{place + 1}/{len(jobs)}", progress, withdraw_index)
 
         if (workers := worker_count(jobs, options)) > 1:
             withdraw_index()
-            folders = [folder.path.absolute() / name for name in names]
             outcomes = _attempt_side_by_side(jobs, folders, workers, progress)
         else:
             outcomes = [attempt(place, job) for place, job in enumerate(jobs)]

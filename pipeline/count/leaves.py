@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ..model.split import CodeLookup
 from ..model.tree import Tree
-from ..sql_builder import fill
+from ..sql_builder import fill, written
 from .packing import Packing
 from .routes import answer_sql, splits_and_routes
 
@@ -30,7 +30,7 @@ def rows_at_leaves(packing: Packing, tree: Tree, encoded_rows: exp.Expr) -> exp.
             "count/descend",
             attributes=attributes,
             amounts=amounts.columns,
-            level_rows=exp.Subquery(this=exp.Var(this=engine.sql(rows))),
+            level_rows=written(rows, engine.dialect),
             splits=splits,
             routes=routes,
             answer=answer_sql(packing, asked),

@@ -9,8 +9,7 @@ from ..engines.duckdb import DuckDB
 from ..errors import InputError
 from ..limits import MAX_VALUES_PER_ATTRIBUTE
 from ..messages import Message, _, at_most
-from ..model.attribute import Attribute
-from ..names import closest_name, find_name, fold
+from ..names import find_name
 from ..sql_builder import call, relation
 from .cells import spellings
 from .cells.categories import as_text, coding, decoded, trimmed
@@ -20,6 +19,7 @@ from .derive.asked import check_values
 from .derive.derivation import Derivation, source_columns
 from .fields import Field, Intake, Request, try_cast
 from .formats.extras import drop_empty_columns
+from .locate import can_read, find_field, has_field, name_by_position, names_open_to
 from .roles.amounts import AMOUNTS, keep_amounts, sizes
 from .roles.labels import keep_labelled, keep_measured
 from .roles.measurement import profile_finite
@@ -35,48 +35,6 @@ _SQL_TYPES = {
 }
 _LARGEST_LIKELY_RATE = 5  # 500%
 _AS_IN_TRAINING = _("as in training")
-_MAY_BE_ABSENT = ((), ("target",), ("ignored",), ("target", "ignored"))
-
-
-def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
-    """Whether a row holds the training columns' values (True) or their names (False)."""
-    names = {fold(column.attribute.name) for column in columns}
-    named = sum(fold(cell) in names for cell in row)
-    fitting = 0
-    if expected := _columns_of_width(columns, len(row)):
-        for cell, (attribute, _role, _reading) in zip(row, expected, strict=True):
-            is_figure = not attribute.is_categorical and cell.lstrip("-+$.")[:1].isdecimal()
-            fitting += is_figure or cell in attribute.values
-    if named >= fitting and named * 2 > sum(map(bool, row)) and (named > 1 or len(row) == 1):
-        return False
-    return True if not named and fitting * 2 >= len(row) else None
-
-
-def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[StoredColumn] | None:
-    """The training columns that a file with no header would hold."""
-    columns = _of_the_source(columns)
-    for absent in ((*roles, *amounts) for amounts in ((), AMOUNTS) for roles in _MAY_BE_ABSENT):
-        expected = [column for column in columns if column.role not in absent]
-        if len(expected) == width:
-            return expected
-    return None
-
-
-def _of_the_source(columns: Sequence[StoredColumn]) -> list[StoredColumn]:
-    """The training file's own. What a derived column needs takes that column's role."""
-    roles = {
-        name: column.role
-        for role in ("target", "feature")
-        for column in columns
-        if column.role == role and (derivation := Derivation.of(column.reading))
-        for name in derivation.inputs
-    }
-    return [
-        column._replace(role=roles.get(name, "ignored")) if column.role == "ignored" else column
-        for column in columns
-        for name, derivation in [(column.attribute.name, Derivation.of(column.reading))]
-        if derivation is None or name in derivation.inputs
-    ]
 
 
 def read_like(
@@ -85,7 +43,7 @@ def read_like(
     local, need_target = request.local, not request.keep_every_row
     needed = [c for c in columns if c.role == "feature" or (c.role == "target" and need_target)]
     if intake.facts.get("header") == "no":
-        _name_by_position(intake, columns, request)
+        name_by_position(intake, columns, request)
     elif {c.name for c in intake.fields if c.unnamed}.isdisjoint(
         c.attribute.name for c in source_columns(needed, columns)
     ):
@@ -150,14 +108,6 @@ def read_like(
     )
 
 
-def can_read(intake: Intake, column: StoredColumn, columns: Sequence[StoredColumn]) -> bool:
-    """Whether the file has the column, or what it is derived from."""
-    inputs = source_columns([column], columns)
-    return _has(intake, column.attribute, columns) or all(
-        _has(intake, each.attribute, columns) for each in inputs
-    )
-
-
 def _field_for(
     intake: Intake,
     column: StoredColumn,
@@ -168,9 +118,9 @@ def _field_for(
     """A derived column is computed, unless the file has it in place of its inputs. `inputs` are read once."""
     attribute, derivation = column.attribute, Derivation.of(column.reading)
     own = derivation.input_columns(columns) if derivation else []
-    lacks_inputs = not all(_has(intake, each.attribute, columns) for each in own)
-    if derivation is None or (lacks_inputs and _has(intake, attribute, columns)):
-        return _find(intake, attribute, columns, request)
+    lacks_inputs = not all(has_field(intake, each.attribute, columns) for each in own)
+    if derivation is None or (lacks_inputs and has_field(intake, attribute, columns)):
+        return find_field(intake, attribute, columns, request)
     for each in own:
         if each.attribute.name not in inputs:
             inputs[each.attribute.name] = _input(intake, each, columns, request)
@@ -184,7 +134,9 @@ def _input(
 ) -> exp.Expr:
     """The clean cell that an expression sees."""
     attribute, local = trained.attribute, request.local
-    alone = Intake(intake.rows, [_find(intake, attribute, columns, request)], intake.facts, intake.notices)
+    alone = Intake(
+        intake.rows, [find_field(intake, attribute, columns, request)], intake.facts, intake.notices
+    )
     if not attribute.is_categorical:
         _check_typed_percentages(alone, [trained], local)
         if alone.fields[0].storage == "text":
@@ -208,7 +160,7 @@ def _stand_in_for_labels(intake: Intake, columns: Sequence[StoredColumn], reques
     target = next(column for column in columns if column.role == "target")
     attribute, filled = target.attribute, []
     for each in (target, *source_columns([target], columns)) if can_read(intake, target, columns) else ():
-        if name := find_name(each.attribute.name, _names_open_to(intake, each.attribute, columns)):
+        if name := find_name(each.attribute.name, names_open_to(intake, each.attribute, columns)):
             text = call("trim", exp.cast(intake.named(name).value, "text"))
             filled.append(call("count", call("nullif", text, exp.convert(""))))
     query = exp.select("count(*)", *filled).from_(relation(intake.rows))
@@ -242,69 +194,6 @@ def _check_typed_percentages(intake: Intake, needed: Sequence[StoredColumn], loc
                     largest=largest,
                 )
             )
-
-
-def _name_by_position(intake: Intake, columns: Sequence[StoredColumn], request: Request) -> None:
-    if _columns_of_width(columns, len(intake.fields)) is None:
-        drop_empty_columns(intake, request.local)
-    expected = _columns_of_width(columns, len(intake.fields))
-    if expected is None:
-        raise InputError(
-            _(
-                "{source} has no header, and {n} columns where the training rows had {expected}. Add "
-                "a header that names them.",
-                source=request.label,
-                n=len(intake.fields),
-                expected=len(_of_the_source(columns)),
-            )
-        )
-    intake.fields = [
-        replace(column, name=trained.attribute.name)
-        for column, trained in zip(intake.fields, expected, strict=True)
-    ]
-
-
-def _names_open_to(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> list[str]:
-    others = {column.attribute.name for column in columns} - {attribute.name}
-    return [name for name in intake.names if name not in others]
-
-
-def _has(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> bool:
-    return find_name(attribute.name, _names_open_to(intake, attribute, columns)) is not None
-
-
-def _find(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn], request: Request) -> Field:
-    """The file's column for a training column, under the training name."""
-    names = _names_open_to(intake, attribute, columns)
-    found = find_name(attribute.name, names)
-    if found is None:
-        raise InputError(_absence(attribute.name, closest_name(attribute.name, names), intake, request))
-    column = intake.fields[intake.names.index(found)]
-    if column.storage is None:
-        raise InputError(
-            _(
-                "In {source}, {name!q} has a type that a tree can't use.",
-                source=request.label,
-                name=column.name,
-            )
-        )
-    return replace(column, name=attribute.name)
-
-
-def _absence(name: str, close: str | None, intake: Intake, request: Request) -> Message:
-    if close is None:
-        return _(
-            "{source} has no column {name!q}, which the tree needs. The columns are {names!q}.",
-            source=request.label,
-            name=name,
-            names=at_most(intake.names),
-        )
-    return _(
-        "{source} has no column {name!q}, which the tree needs; did you mean {close!q}?",
-        source=request.label,
-        name=name,
-        close=close,
-    )
 
 
 def _read_target_and_amounts(

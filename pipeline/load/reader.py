@@ -19,7 +19,8 @@ from .derive.derivation import source_columns
 from .fields import Field, Intake, Request
 from .formats.extras import drop_empty_columns
 from .formats.sources import open_source, source_files, source_label
-from .like import is_data, read_like
+from .like import read_like
+from .locate import is_data
 from .roles.choices import Choices
 from .roles.decide import decide, find_amounts
 from .roles.labels import find_labels

@@ -21,9 +21,9 @@ from ..model.numbers import Numbers
 from ..model.predicates import double_sql
 from ..model.target import Predictions, Target
 from ..model.tree import Tree
-from ..sql_builder import fill, relation
+from ..sql_builder import fill, relation, written
 from .questions import Questions, asked_about, case, whole
-from .scoring import add_columns, node_sql, spread, working_stem, written
+from .scoring import add_columns, node_sql, spread, working_stem
 from .walk import with_node
 
 _MOST_ROWS_TO_WALK, _DEEPEST_JOIN = 100_000, 40

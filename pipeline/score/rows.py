@@ -17,7 +17,7 @@ from ..model.predicates import value_sql
 from ..model.tree import Tree
 from ..options import Options, Source
 from ..scratch import scratch_folder
-from ..sql_builder import call, fill, relation
+from ..sql_builder import call, fill, relation, written
 from ..text import printable
 from .findings import ranks_at_nodes
 from .questions import Questions, asked_about
@@ -29,7 +29,6 @@ from .scoring import (
     positive_class,
     spread,
     working_stem,
-    written,
 )
 from .walk import look_up, with_node
 

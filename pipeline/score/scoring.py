@@ -149,10 +149,5 @@ def computed_once(questions: Questions, step: exp.Select) -> exp.Select:
     return step.offset(0, copy=False) if questions.dialect.inlines_subqueries else step
 
 
-def written(query: exp.Select, dialect: str) -> exp.Expr:
-    """A long query as finished text, to stand after FROM. Copying its nodes would cost more than writing."""
-    return exp.Subquery(this=exp.Var(this=query.sql(dialect, copy=False)))
-
-
 def _greatest(terms: list[exp.Expr]) -> exp.Expr:
     return exp.Greatest(this=terms[0], expressions=terms[1:], ignore_nulls=True)

@@ -168,8 +168,7 @@ def _other_splits(problem: Problem, question: Question, arithmetic: Arithmetic) 
         words = _(
             "This is right for the threshold {threshold}, which is not the one taken.", threshold=each.text
         )
-        gini = candidate.known_gini - each.gain / candidate.known_share
-        yield Slip("threshold", words), gini if is_gini else each.gain
+        yield Slip("threshold", words), candidate.gini_at(each) if is_gini else each.gain
     for way in candidate.partitions:
         side = candidate.condition_of(min(way.left, way.right, key=len))
         words = _(

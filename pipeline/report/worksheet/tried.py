@@ -42,9 +42,7 @@ def tried(
     headings, columns = [impurity.fall.heading], [falls]
     # The run file holds the falls. Textbooks compare by the Gini index, or by Σ (y − ȳ)² on both sides.
     if impurity is GINI:
-        of_thresholds = [
-            candidate.known_gini - each.gain / candidate.known_share for each in candidate.thresholds
-        ]
+        of_thresholds = [*map(candidate.gini_at, candidate.thresholds)]
         headings, columns = (
             [GINI.after.heading],
             [of_thresholds or [each.gini for each in candidate.partitions]],

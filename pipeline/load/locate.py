@@ -1,0 +1,130 @@
+"""Which column of a later file is which of training's: by name, or by position where there is no header."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from ..messages import Message, _, at_most
+from ..model.attribute import Attribute
+from ..names import closest_name, find_name, fold
+from .derive.derivation import Derivation, source_columns
+from .fields import Field, Intake, Request
+from .formats.extras import drop_empty_columns
+from .roles.amounts import AMOUNTS
+from .table import StoredColumn
+
+_MAY_BE_ABSENT = ((), ("target",), ("ignored",), ("target", "ignored"))
+
+
+def is_data(columns: Sequence[StoredColumn], row: Sequence[str]) -> bool | None:
+    """Whether a row holds the training columns' values (True) or their names (False)."""
+    names = {fold(column.attribute.name) for column in columns}
+    named = sum(fold(cell) in names for cell in row)
+    fitting = 0
+    if expected := _columns_of_width(columns, len(row)):
+        for cell, (attribute, _role, _reading) in zip(row, expected, strict=True):
+            is_figure = not attribute.is_categorical and cell.lstrip("-+$.")[:1].isdecimal()
+            fitting += is_figure or cell in attribute.values
+    if named >= fitting and named * 2 > sum(map(bool, row)) and (named > 1 or len(row) == 1):
+        return False
+    return True if not named and fitting * 2 >= len(row) else None
+
+
+def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[StoredColumn] | None:
+    """The training columns that a file with no header would hold."""
+    columns = _of_the_source(columns)
+    for absent in ((*roles, *amounts) for amounts in ((), AMOUNTS) for roles in _MAY_BE_ABSENT):
+        expected = [column for column in columns if column.role not in absent]
+        if len(expected) == width:
+            return expected
+    return None
+
+
+def _of_the_source(columns: Sequence[StoredColumn]) -> list[StoredColumn]:
+    """The training file's own. What a derived column needs takes that column's role."""
+    roles = {
+        name: column.role
+        for role in ("target", "feature")
+        for column in columns
+        if column.role == role and (derivation := Derivation.of(column.reading))
+        for name in derivation.inputs
+    }
+    return [
+        column._replace(role=roles.get(name, "ignored")) if column.role == "ignored" else column
+        for column in columns
+        for name, derivation in [(column.attribute.name, Derivation.of(column.reading))]
+        if derivation is None or name in derivation.inputs
+    ]
+
+
+def can_read(intake: Intake, column: StoredColumn, columns: Sequence[StoredColumn]) -> bool:
+    """Whether the file has the column, or what it is derived from."""
+    inputs = source_columns([column], columns)
+    return has_field(intake, column.attribute, columns) or all(
+        has_field(intake, each.attribute, columns) for each in inputs
+    )
+
+
+def name_by_position(intake: Intake, columns: Sequence[StoredColumn], request: Request) -> None:
+    if _columns_of_width(columns, len(intake.fields)) is None:
+        drop_empty_columns(intake, request.local)
+    expected = _columns_of_width(columns, len(intake.fields))
+    if expected is None:
+        raise InputError(
+            _(
+                "{source} has no header, and {n} columns where the training rows had {expected}. Add "
+                "a header that names them.",
+                source=request.label,
+                n=len(intake.fields),
+                expected=len(_of_the_source(columns)),
+            )
+        )
+    intake.fields = [
+        replace(column, name=trained.attribute.name)
+        for column, trained in zip(intake.fields, expected, strict=True)
+    ]
+
+
+def names_open_to(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> list[str]:
+    others = {column.attribute.name for column in columns} - {attribute.name}
+    return [name for name in intake.names if name not in others]
+
+
+def has_field(intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn]) -> bool:
+    return find_name(attribute.name, names_open_to(intake, attribute, columns)) is not None
+
+
+def find_field(
+    intake: Intake, attribute: Attribute, columns: Sequence[StoredColumn], request: Request
+) -> Field:
+    """The file's column for a training column, under the training name."""
+    names = names_open_to(intake, attribute, columns)
+    found = find_name(attribute.name, names)
+    if found is None:
+        raise InputError(_absence(attribute.name, closest_name(attribute.name, names), intake, request))
+    column = intake.fields[intake.names.index(found)]
+    if column.storage is None:
+        raise InputError(
+            _(
+                "In {source}, {name!q} has a type that a tree can't use.",
+                source=request.label,
+                name=column.name,
+            )
+        )
+    return replace(column, name=attribute.name)
+
+
+def _absence(name: str, close: str | None, intake: Intake, request: Request) -> Message:
+    if close is None:
+        return _(
+            "{source} has no column {name!q}, which the tree needs. The columns are {names!q}.",
+            source=request.label,
+            name=name,
+            names=at_most(intake.names),
+        )
+    return _(
+        "{source} has no column {name!q}, which the tree needs; did you mean {close!q}?",
+        source=request.label,
+        name=name,
+        close=close,
+    )
