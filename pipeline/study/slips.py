@@ -161,7 +161,11 @@ def _other_figures(problem: Problem, question: Question, arithmetic: Arithmetic)
 
 def _other_splits(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
     """The right figure of a threshold, or of a way to part the values, that lost."""
-    if not isinstance(question.owner, Working) or question.quantity not in (ENTROPY.fall, GINI.after):
+    if not isinstance(question.owner, Working) or question.quantity not in (
+        ENTROPY.fall,
+        GINI.fall,
+        GINI.after,
+    ):
         return
     candidate, is_gini = question.owner.candidate, question.quantity is GINI.after
     for each in candidate.thresholds:
@@ -169,7 +173,7 @@ def _other_splits(problem: Problem, question: Question, arithmetic: Arithmetic) 
             "This is right for the threshold {threshold}, which is not the one taken.", threshold=each.text
         )
         yield Slip("threshold", words), candidate.gini_at(each) if is_gini else each.gain
-    for way in candidate.partitions:
+    for way in candidate.partitions if question.quantity is not GINI.fall else ():
         side = candidate.condition_of(min(way.left, way.right, key=len))
         words = _(
             "This is right for {values} against the rest, which is not the best way to part the values.",

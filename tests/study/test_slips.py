@@ -9,11 +9,14 @@ from support import DATA
 
 import gaintree
 from gaintree.cli.commands import gaintree as commands
+from gaintree.report.worksheet.quantities import GINI
+from gaintree.study.answers import read_answer
 from gaintree.study.check import check_figure
 from gaintree.study.form import Form
 from gaintree.study.judge import judge
-from gaintree.study.problem import Problem
+from gaintree.study.problem import Problem, Question
 from gaintree.study.returned import Returned
+from gaintree.study.slips import fitting_slips
 
 TRIES = 24
 
@@ -165,3 +168,11 @@ def test_the_command_exits_with_1_for_a_wrong_figure(melons):
 def test_a_books_figure_on_the_way_is_recognised(learn, table, options, answer, said):
     checked = learn(DATA / f"{table}.csv", lang="en", **options).check(answer)
     assert not checked.is_right and said in str(checked)
+
+
+def test_the_fall_in_gini_at_another_threshold_is_recognised(learn):
+    problem = Problem(learn(DATA / "watermelon-3.0.csv", criterion="gini").file, 0)
+    working = problem.working("密度")
+    # At 0.294 the Gini index falls from 0.4983 to 0.4392.
+    slips = fitting_slips(problem, Question(GINI.fall, working), read_answer("0.0591"))
+    assert "threshold" in [slip.kind for slip in slips]
