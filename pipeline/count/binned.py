@@ -14,7 +14,7 @@ from .bins import Bins, central_range
 from .groups import Tally, with_bins_opened
 from .level import LevelRows
 from .packing import Packing, number_column
-from .statements import GroupBy
+from .statements import Counted, GroupBy
 
 _FEWEST_BINS, _MOST_BINS = 16, 2048
 _LEVELS_THAT_FIND_THE_RANGE = 2
@@ -33,14 +33,14 @@ class BinCounter:
         self.levels_counted += 1
         most = int(np.clip(2 * math.sqrt(level.size / level.nodes), _FEWEST_BINS, _MOST_BINS))
         fresh = [attribute for attribute in self._ranges if self._renew(level, attribute, most)]
-        for attribute, tally in self._tally(level, fresh, level.rows, len(level.siblings.learners_number)):
+        for attribute, tally in self._tally(level, fresh, level.whole):
             tally = tally.renumbered(level.siblings)
             if level.tallies is not None:
                 level.tallies[attribute] = tally
             yield tally.cells(attribute, level.nodes, self._bins[attribute])
         kept = [attribute for attribute in self._ranges if attribute not in fresh]
-        rows = level.counted_rows([*map(number_column, kept)])
-        for attribute, tally in self._tally(level, kept, rows, level.siblings.counted):
+        rows = level.smaller_children([*map(number_column, kept)])
+        for attribute, tally in self._tally(level, kept, rows):
             bins = self._bins[attribute]
             yield level.completed(attribute, tally, bins.size).cells(attribute, level.nodes, bins)
 
@@ -61,11 +61,11 @@ class BinCounter:
         return False
 
     def _tally(
-        self, level: LevelRows, attributes: Sequence[int], rows: exp.Expr, nodes: int
+        self, level: LevelRows, attributes: Sequence[int], rows: Counted
     ) -> Iterator[tuple[int, Tally]]:
         sizes = {attribute: self._bins[attribute].size for attribute in attributes}
         parts = [level.group_by(self._bin_sql(attribute), size, size) for attribute, size in sizes.items()]
-        counted = level.statements.count_each(level.step("count bins"), rows, nodes, parts)
+        counted = level.statements.count_each(level.step("count bins"), rows, parts)
         for attribute, groups in zip(attributes, counted, strict=True):
             yield attribute, groups.tally(groups.value.astype(np.int64), sizes[attribute])
 
@@ -96,7 +96,7 @@ class BinCounter:
                 bin=self._bin_sql(attribute),
             )
             parts.append(GroupBy(number_column(attribute), target.rows(cells.sums[:, wanted]).sum(), rows))
-        counted = level.statements.count_each(level.step("count inside bins"), level.rows, level.nodes, parts)
+        counted = level.statements.count_each(level.step("count inside bins"), level.whole, parts)
         for cells, wanted in bins:
             [attribute] = cells.attributes.tolist()
             if wanted.any():

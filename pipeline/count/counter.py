@@ -10,18 +10,20 @@ import numpy as np
 from sqlglot import exp
 
 from ..learn.counts import Cells, Descent
-from ..model.arrays import Flags, Floats, first_of_each
+from ..model.arrays import Flags, Floats, Ints, first_of_each
 from ..sql_builder import fill
 from .binned import BinCounter
 from .groups import joined
 from .level import LevelRows
 from .packing import BitField, Packing, fields_sql, number_column
+from .paths import Paths
 from .routes import answer_sql, splits_and_routes
 from .siblings import NONE, Siblings
 from .statements import GroupBy, Statements
 
 _FEWEST_ROWS_TO_SUBTRACT = 100_000
 _FEWEST_SPREAD_ROWS_TO_COUNT = 1000
+_MOST_NUMBERS_TO_SPELL_OUT = 256
 _MOST_GROUPS_IN_A_KEY = 1 << 17
 
 
@@ -29,19 +31,29 @@ class LevelCounter:
     """The learner's `RowCounter`. It starts at the given rows, which say which root each is at."""
 
     def __init__(
-        self, packing: Packing, root_rows: exp.Expr, roots: int, *, spread: bool, purpose: str = ""
+        self,
+        packing: Packing,
+        root_rows: exp.Select,
+        roots: int,
+        *,
+        spread: bool,
+        purpose: str = "",
+        paths: Paths | None = None,
     ) -> None:
         table, target = packing.table, packing.target
         self._packing, self._engine, self._target = packing, table.engine, target
-        self._spread, self._purpose, self._depth = spread, purpose, 0
+        self._spread, self._purpose, self._depth, self._paths = spread, purpose, 0, paths
         self._statements = Statements(table.engine, target, packing.amounts(spread=spread), packing.most_sums)
         # Fractional counts would not cancel exactly.
         may_subtract = table.row_count > _FEWEST_ROWS_TO_SUBTRACT and not spread and not target.is_weighted
         size = float(table.row_count * roots)
+        # Many statements read a wide table, and each would spell out all the columns of the root's subquery.
+        is_wide = len(packing.numeric) > _MOST_NUMBERS_TO_SPELL_OUT and table.engine.holds_rows
+        self._held = [self._engine.keep(f"{purpose}level 0: filter rows", root_rows)] if is_wide else []
         self._level = LevelRows(
             self._statements,
             f"{purpose}level 0",
-            root_rows,
+            self._held[0] if is_wide else root_rows,
             Siblings.of_roots(roots),
             size,
             size,
@@ -49,7 +61,6 @@ class LevelCounter:
         )
         self._runs = [range(roots)]  # of nodes, each counted by itself
         self._binned = BinCounter(packing)
-        self._held: list[exp.Expr] = []
 
     def totals(self) -> Floats:
         level = self._level
@@ -76,7 +87,7 @@ class LevelCounter:
         return self._binned.open(self._level, bins)
 
     def _count_categories(self, level: LevelRows) -> Iterator[Cells]:
-        keys, rows = self._keys(level), level.counted_rows(self._packing.word_columns())
+        keys, rows = self._keys(level), level.smaller_children(self._packing.word_columns())
         parts = [
             level.group_by(
                 fields_sql(key), 1 << sum(each.bits for each in key), math.prod(each.size for each in key)
@@ -84,7 +95,7 @@ class LevelCounter:
             for key in keys
         ]
         step = level.step("count categories")
-        for places, groups in self._statements.count(step, rows, level.siblings.counted, parts):
+        for places, groups in self._statements.count(step, rows, parts):
             cells = [
                 level.completed(field.attribute, tally, field.codes).cells(field.attribute, level.nodes)
                 for place, part in zip(places, groups.each_part(len(places)), strict=True)
@@ -107,11 +118,11 @@ class LevelCounter:
 
     def _count_numbers(self, level: LevelRows) -> Iterator[Cells]:
         """By value, at every node."""
-        attributes, nodes = self._packing.numeric, len(level.siblings.learners_number)
+        attributes, nodes = self._packing.numeric, level.whole.nodes
         parts = [
             GroupBy(number_column(each), min(self._values(each) * nodes, level.size)) for each in attributes
         ]
-        for places, groups in self._statements.count(level.step("count numbers"), level.rows, nodes, parts):
+        for places, groups in self._statements.count(level.step("count numbers"), level.whole, parts):
             yield groups.numbers([attributes[place] for place in places], level.siblings)
 
     def _values(self, attribute: int) -> float:
@@ -125,7 +136,31 @@ class LevelCounter:
         siblings, number = above.siblings.below(descent, self._target, may_subtract=may_subtract)
         is_kept = number != NONE
 
-        shares = descent.share if self._spread else None
+        self._depth += 1
+        level = replace(above, name=f"{self._purpose}level {self._depth}", siblings=siblings)
+        if self._paths and self._paths.extend(descent.splits, descent.is_open):
+            level = self._picked_from_source(level, self._paths.rows(number))
+        else:
+            level = self._joined_to_splits(level, descent, number)
+
+        if self._spread and table.row_count > _FEWEST_SPREAD_ROWS_TO_COUNT:
+            query = fill("count/node_rows", level_rows=level.rows)
+            found = self._engine.arrays(level.step("count rows"), query)
+            rows[is_kept] = np.bincount(found["node"].astype(int), found["n"], level.nodes)
+            self._runs = self._runs_of_nodes(rows[is_kept])
+        size, counted_size = (
+            max(rows[own].sum(), 1) for own in (is_kept, is_kept & (number < siblings.counted))
+        )
+        self._level = replace(level, size=size, counted_size=counted_size)
+
+    def _picked_from_source(self, level: LevelRows, routed: exp.Select) -> LevelRows:
+        columns = [*self._packing.attribute_columns(), *self._statements.amounts.columns]
+        unsifted = self._engine.keep(level.step("filter rows"), routed)
+        rows = fill("count/open_rows", columns=columns, routed_rows=unsifted)
+        return replace(level, rows=rows, unsifted=unsifted)
+
+    def _joined_to_splits(self, level: LevelRows, descent: Descent, number: Ints) -> LevelRows:
+        above, shares = self._level, descent.share if self._spread else None
         tables = splits_and_routes(self._packing, descent.splits, above.siblings.sql_number, number, shares)
         splits, routes = map(self._engine.lookup, tables)
         query = fill(
@@ -137,20 +172,10 @@ class LevelCounter:
             routes=routes,
             answer=answer_sql(self._packing, tables[0]["attribute"]),
         )
-        self._depth += 1
-        level = replace(above, name=f"{self._purpose}level {self._depth}", siblings=siblings)
         kept = self._engine.keep(level.step("filter rows"), query)
         self._release()
         self._held = [kept, splits, routes]
-
-        if self._spread and table.row_count > _FEWEST_SPREAD_ROWS_TO_COUNT:
-            found = self._engine.arrays(level.step("count rows"), fill("count/node_rows", level_rows=kept))
-            rows[is_kept] = np.bincount(found["node"].astype(int), found["n"], level.nodes)
-            self._runs = self._runs_of_nodes(rows[is_kept])
-        size, counted_size = (
-            max(rows[own].sum(), 1) for own in (is_kept, is_kept & (number < siblings.counted))
-        )
-        self._level = replace(level, rows=kept, size=size, counted_size=counted_size)
+        return replace(level, rows=kept, unsifted=None)
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
         """Runs whose counts of any one attribute fit in memory, given the rows of each node."""

@@ -9,7 +9,7 @@ from sqlglot import exp
 from ..sql_builder import fill
 from .groups import Tally
 from .siblings import Siblings
-from .statements import GroupBy, Statements
+from .statements import Counted, GroupBy, Statements
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class LevelRows:
     counted_size: float
     # By attribute, if the next level's may be worked out from them. Until then, those of the level above.
     tallies: dict[int, Tally] | None
+    # The same rows among finished ones, whose node is NULL, where dropping those first would take longer.
+    unsifted: exp.Expr | None = None
 
     @property
     def nodes(self) -> int:
@@ -39,16 +41,22 @@ class LevelRows:
         rows = fill("count/some_nodes", columns=columns, level_rows=self.rows, first=first, after=after)
         return replace(self, rows=rows, siblings=Siblings.of_roots(len(nodes)), size=size, counted_size=size)
 
-    def counted_rows(self, columns: Sequence[exp.Expr]) -> exp.Expr:
+    @property
+    def whole(self) -> Counted:
+        return Counted(self.rows, len(self.siblings.learners_number), self.size)
+
+    def smaller_children(self, columns: Sequence[exp.Expr]) -> Counted:
+        """Or all, where none is left over from its parent."""
         if not self.siblings.subtracts:
-            return self.rows
-        return fill(
+            return self.whole
+        rows = fill(
             "count/smaller_children",
             node=self.statements.engine.small_key(exp.column("node"), self.siblings.counted),
             columns=[*columns, *self.statements.amounts.columns],
-            level_rows=self.rows,
+            level_rows=self.unsifted or self.rows,
             counted=exp.convert(self.siblings.counted),
         )
+        return Counted(rows, self.siblings.counted, self.counted_size)
 
     def group_by(self, key: exp.Expr, size: int, values: float) -> GroupBy:
         """For a key in range(size) that takes so many values."""

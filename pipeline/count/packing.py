@@ -1,8 +1,8 @@
 """How a table's rows are encoded for counting: which column holds each attribute, and in which bits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -76,14 +76,16 @@ class Packing:
             source_rows=self.table.rows,
         )
 
+    def coded(self, column: Column, threshold: float = 0.0) -> tuple[exp.Expr, Mapping[Any, int]]:
+        """A cell, and the code of all that it may hold but missing. A number's is its side of `threshold`."""
+        if column.kind == "categorical":
+            assert column.cell is not None
+            return column.cell, column.codes
+        bands = column.attribute.bands or (threshold,)
+        return band_sql(self._number(column, column.value), bands), {k: k for k in range(1, len(bands) + 2)}
+
     def _translate(self, column: Column, first_code: int, shift: int) -> exp.Expr:
-        cell, codes = column.cell, column.codes
-        if bands := column.attribute.bands:
-            cell, codes = (
-                band_sql(self._number(column, column.value), bands),
-                {k: k for k in range(1, len(bands) + 2)},
-            )
-        assert cell is not None
+        cell, codes = self.coded(column)
         numbers = {key: (code - first_code) << shift for key, code in codes.items()}
         return self.table.engine.translate(cell, numbers, otherwise=0 if column.missing else None)
 

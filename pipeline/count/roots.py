@@ -9,21 +9,20 @@ from ..sql_builder import fill, relation
 from .amounts import CASES
 from .counter import LevelCounter
 from .packing import Packing, number_column
+from .paths import Paths
 
 _CASES_IN_THE_FOLD = "fold_cases"
 
 
-def keep_encoded(packing: Packing) -> exp.Expr:
-    """The encoded rows of a table that is not stored in the run file."""
-    return packing.table.engine.keep("encode rows", packing.encode(packing.plain_columns()))
-
-
-def count_all(packing: Packing, encoded_rows: exp.Expr, *, spread: bool, purpose: str = "") -> LevelCounter:
-    amounts = packing.amounts(spread=spread).at_root()
-    rows = fill(
-        "count/root", attributes=packing.attribute_columns(), amounts=amounts, encoded_rows=encoded_rows
-    )
-    return LevelCounter(packing, rows, 1, spread=spread, purpose=purpose)
+def count_all(
+    packing: Packing, stored_rows: exp.Expr | None = None, *, spread: bool, purpose: str = ""
+) -> LevelCounter:
+    """`stored_rows` are the encoded rows, if the run file has them."""
+    engine, amounts = packing.table.engine, packing.amounts(spread=spread).at_root()
+    encoded = stored_rows or engine.keep("encode rows", packing.encode(packing.plain_columns()))
+    rows = fill("count/root", attributes=packing.attribute_columns(), amounts=amounts, encoded_rows=encoded)
+    paths = None if engine.holds_rows or spread else Paths(packing)
+    return LevelCounter(packing, rows, 1, spread=spread, purpose=purpose, paths=paths)
 
 
 class Folds:

@@ -32,6 +32,14 @@ class GroupBy(NamedTuple):
     own_rows: exp.Expr | None = None
 
 
+class Counted(NamedTuple):
+    """The rows that some GROUP BYs read."""
+
+    rows: exp.Expr
+    nodes: int
+    size: float  # about how many there are
+
+
 @dataclass(frozen=True)
 class Statements:
     engine: Engine
@@ -39,15 +47,13 @@ class Statements:
     amounts: Amounts
     most_sums: int  # that Python is to hold at a time
 
-    def count(
-        self, step: str, rows: exp.Expr, nodes: int, parts: Sequence[GroupBy]
-    ) -> Iterator[tuple[range, Groups]]:
+    def count(self, step: str, counted: Counted, parts: Sequence[GroupBy]) -> Iterator[tuple[range, Groups]]:
         """Each statement's result, with the places of its parts."""
-        start, sums = 0, 0.0
+        start, sums, nodes = 0, 0.0, counted.nodes
         for end, part in enumerate(parts, 1):
             sums += part.groups * self.target.width
             if end == len(parts) or sums > self.most_sums or end - start == _MOST_PARTS_IN_A_STATEMENT:
-                result = self.engine.arrays(step, self._sql(rows, parts[start:end]))
+                result = self.engine.arrays(step, self._sql(counted, parts[start:end]))
                 part_of, node, label = (result[name].astype(np.int64) for name in ("part", "node", "label"))
                 yield (
                     range(start, end),
@@ -55,17 +61,18 @@ class Statements:
                 )
                 start, sums = end, 0.0
 
-    def count_each(self, step: str, rows: exp.Expr, nodes: int, parts: Sequence[GroupBy]) -> Iterator[Groups]:
-        for places, groups in self.count(step, rows, nodes, parts):
+    def count_each(self, step: str, counted: Counted, parts: Sequence[GroupBy]) -> Iterator[Groups]:
+        for places, groups in self.count(step, counted, parts):
             yield from groups.each_part(len(places))
 
     def sums_in(self, result: Arrays) -> Floats:
         return np.array([result[name] for name in self.amounts.sum_names], float)
 
-    def _sql(self, rows: exp.Expr, parts: Sequence[GroupBy]) -> exp.Query:
+    def _sql(self, counted: Counted, parts: Sequence[GroupBy]) -> exp.Query:
+        rows = counted.rows
         shared: dict[str, Sequence[exp.Expr]] = {"amounts": self.amounts.columns, "sums": self.amounts.sums}
         are_alike = len(parts) > 1 and all(part.own_rows is None for part in parts)
-        if are_alike and (in_turn := self.engine.each_in_turn([part.value for part in parts])):
+        if are_alike and (in_turn := self.engine.each_in_turn([part.value for part in parts], counted.size)):
             return fill("count/label_counts_at_once", parts_and_values=in_turn, level_rows=rows, **shared)
         # A filter that several parts share is applied once.
         is_named = are_alike and isinstance(rows, exp.Select) and bool(rows.args.get("where"))

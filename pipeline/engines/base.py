@@ -26,6 +26,7 @@ class Statement(NamedTuple):
 class Engine(ABC):
     dialect: str
     is_remote = False  # whether whatever it returns leaves the place where the rows are kept
+    holds_rows = True  # whether `keep` works a query out once, or only gives it a name
 
     def __init__(self, log: list[Statement] | None = None) -> None:
         self.log = [] if log is None else log
@@ -95,8 +96,11 @@ class Engine(ABC):
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
         return key
 
-    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
-        """Columns `part` and `value` that repeat a row for each value. Empty if scanning again is cheaper."""
+    def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
+        """Columns `part` and `value` that repeat a row for each value.
+
+        There are none if it is cheaper to scan so many rows again for each.
+        """
         return []
 
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:

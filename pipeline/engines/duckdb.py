@@ -207,9 +207,8 @@ class DuckDB(Engine):
         microseconds = exp.cast(call("epoch_us", exp.cast(moment, "timestamp")), "double")
         return exp.Div(this=microseconds, expression=exp.convert(1_000_000))
 
-    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
-        are_few = self._expected_rows is not None and self._expected_rows < _MANY_ROWS
-        return unnested(values) if are_few else []
+    def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
+        return unnested(values) if rows < _MANY_ROWS else []
 
     def expect_rows(self, rows: float) -> None:
         self._expected_rows = rows

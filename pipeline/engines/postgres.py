@@ -33,7 +33,8 @@ _SETTINGS = {
     "work_mem": "65536",
     "jit": "off",
     # The planner overlooks that a row is repeated for each part, and would leave all counting to one process.
-    "parallel_tuple_cost": "0.3",
+    # Any dearer, and it would leave the root's encoding to that one too.
+    "parallel_tuple_cost": "0.2",
     "synchronize_seqscans": "off",
 }
 _SECONDS_TO_CONNECT = 10
@@ -47,6 +48,7 @@ _SUPPOSED_DISTINCT_VALUES = 200
 
 class Postgres(Server):
     dialect, title = "postgres", "PostgreSQL"
+    holds_rows = False
 
     def __init__(self, address: Address, log: list[Statement] | None = None) -> None:
         super().__init__(log)
@@ -195,7 +197,7 @@ class Postgres(Server):
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         return call("date_part", exp.convert("epoch"), exp.cast(moment, "timestamp"))
 
-    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+    def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
         return unnested(values)
 
 

@@ -67,8 +67,9 @@ def failure_to_connect(place: str, cause: str | Message) -> Message:
 
 
 def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
-    """`translate` for a few values."""
-    otherwise = otherwise or 0
+    """`translate` for a few values. They are tried in the order given."""
+    if otherwise is None:
+        otherwise = [0, *numbers.values()][-1]
     ifs = [
         exp.If(this=exp.convert(key), true=exp.convert(number))
         for key, number in numbers.items()

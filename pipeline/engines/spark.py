@@ -190,6 +190,6 @@ class Spark(Server):
         instant = exp.Cast(this=moment.copy(), to=exp.DType.TIMESTAMPLTZ.into_expr())
         return exp.cast(call("unix_micros", instant), "double") / 1_000_000
 
-    def each_in_turn(self, values: Sequence[exp.Expr]) -> list[exp.Expr]:
+    def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
         names = [exp.to_identifier("part"), exp.to_identifier("value")]
         return [exp.Aliases(this=call("posexplode", exp.array(*values)), expressions=names)]

@@ -23,7 +23,7 @@ from .locate import can_read, find_field, has_field, name_by_position, names_ope
 from .roles.amounts import AMOUNTS, keep_amounts, sizes
 from .roles.labels import keep_labelled, keep_measured
 from .roles.measurement import profile_finite
-from .roles.profile import Profile, profile_categories, profile_numbers
+from .roles.profile import Profile, Profiler, profile_numbers
 from .table import Column, StoredColumn, Table
 
 _SQL_TYPES = {
@@ -83,7 +83,9 @@ def read_like(
         if needed[place].attribute.is_categorical
         and (need_target or not _is_same_type(intake.fields[place], needed[place]))
     ]
-    found = profile_categories(local, intake.rows, [intake.fields[place] for place in categories], True)
+    found = Profiler(local, intake.rows, keep_case=True).categories(
+        [intake.fields[place] for place in categories]
+    )
     for place, profile in zip(categories, found, strict=True):
         column, trained = intake.fields[place], needed[place]
         if not profile.is_complete and not need_target:
@@ -149,7 +151,7 @@ def _input(
         return trimmed(
             replace(column, value=as_text(column), written=column.written or trained.reading["written"])
         )
-    [profile] = profile_categories(local, intake.rows, [column], True)
+    [profile] = Profiler(local, intake.rows, keep_case=True).categories([column])
     if not profile.is_complete:
         profile = _near_training_values(local, intake, column, trained)
     return _categories(local, column, trained, profile, False).value
@@ -240,7 +242,7 @@ def _no_labels(target: Field, request: Request) -> Message:
 def _read_labels(
     intake: Intake, target: Field, trained: StoredColumn, request: Request
 ) -> tuple[Column, int]:
-    [profile] = profile_categories(request.local, intake.rows, [target], True)
+    [profile] = Profiler(request.local, intake.rows, keep_case=True).categories([target])
     labels = {cell: text for cell, text in values_of_cells(target, trained, profile).items() if text.strip()}
     profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
     classes = trained.attribute.values
@@ -275,7 +277,7 @@ def _near_training_values(local: DuckDB, intake: Intake, column: Field, trained:
     lowered = [exp.convert(value.lower()) for value in ("", *trained.attribute.values)]
     is_near = call("lower", call("trim", as_text(column))).isin(*lowered)
     rows = exp.select("*").from_(relation(intake.rows)).where(is_near)
-    return replace(profile_categories(local, rows, [column], True)[0], is_complete=False)
+    return replace(Profiler(local, rows, keep_case=True).categories([column])[0], is_complete=False)
 
 
 def _is_same_type(column: Field, trained: StoredColumn) -> bool:
@@ -321,7 +323,7 @@ def _categories(
     unseen = set(value_of.values()).difference(attribute.values)
     if profile.is_complete:
         values = (*attribute.values, *spellings.in_natural_order(unseen))
-        cell, codes = coding(column, value_of, values)
+        cell, codes = coding(column, value_of, values, profile.cells)
         value = decoded(local, cell, codes, values)
         if column.storage == "text" and all(value_of.get(text) == text for text in profile.cells):
             value = column.value
@@ -338,7 +340,7 @@ def _categories(
     else:
         values = attribute.values
         seen = {text: known for text, known in value_of.items() if known not in unseen}
-        cell, codes = coding(column, seen | dict(zip(values, values, strict=True)), values)
+        cell, codes = coding(column, seen | dict(zip(values, values, strict=True)), values, profile.cells)
         value = call("coalesce", decoded(local, cell, codes, values), trimmed(column))
     if attribute.storage in _SQL_TYPES:
         is_whole = attribute.storage == "number" and all(text.lstrip("-").isdecimal() for text in values)

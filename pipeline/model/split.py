@@ -27,9 +27,9 @@ class Split:
     branches: NDArray[np.int16]
 
     @cached_property
-    def codes(self) -> list[NDArray[np.int32]]:
+    def codes(self) -> list[NDArray[np.int16]]:
         """Of each branch, in order."""
-        in_order = np.argsort(self.branches, kind="stable").astype(np.int32)
+        in_order = np.argsort(self.branches, kind="stable").astype(np.int16)
         ends = np.cumsum(np.bincount(self.branches + 1)).tolist()
         return [in_order[start:end] for start, end in pairwise(ends)]
 

@@ -187,6 +187,6 @@ class Tree:
             if below and (earlier := splits[parent[below]]):
                 codes = earlier.codes[self.branch(below)]
                 if not self.attributes[split.attribute].is_coded:  # its codes are not the earlier split's
-                    codes = np.arange(int(MISSING not in codes), len(split.branches), dtype=np.int32)
+                    codes = np.arange(int(MISSING not in codes), len(split.branches), dtype=np.int16)
                 splits[node] = split.within(codes)
         return replace(self, splits=splits)

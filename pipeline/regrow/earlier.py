@@ -10,7 +10,7 @@ from ..engines.duckdb import DuckDB
 from ..load.cells.categories import coding
 from ..load.fields import Field, Request
 from ..load.formats.typed import read_relation
-from ..load.roles.profile import Profile, profile_categories, profile_numbers
+from ..load.roles.profile import Profile, Profiler, profile_numbers
 from ..load.table import Column, Role, StoredColumn, Table
 from ..messages import LANGUAGES, Message, verbatim
 from ..options import Options
@@ -55,7 +55,7 @@ def stored_table(run: RunFile, local: DuckDB) -> Table:
     used = [column.attribute for column in run.columns if column.role != "ignored"]
     categories = [each.name for each in used if each.is_categorical]
     numbers = [each.name for each in used if not each.is_categorical]
-    found = profile_categories(local, intake.rows, [fields[name] for name in categories], True)
+    found = Profiler(local, intake.rows, keep_case=True).categories([fields[name] for name in categories])
     found += profile_numbers(local, intake.rows, [fields[name] for name in numbers])
     profiles = dict(zip(categories + numbers, found, strict=True))
     return Table(
@@ -99,7 +99,7 @@ def _column(
         return column
     if not attribute.is_categorical:
         return replace(column, finite_range=profile.finite_range)
-    cell, codes = coding(field, profile.values, attribute.values)
+    cell, codes = coding(field, profile.values, attribute.values, profile.cells)
     return replace(column, values=attribute.values, cell=cell, codes=codes)
 
 

@@ -199,7 +199,8 @@ class NodeSteps(NamedTuple):
             return False
 
         def best(figures: list[float]) -> list[bool]:
-            return [max(figures) - figure <= 1e-12 * (self.variance or 1) for figure in figures]
+            greatest = max(figures)
+            return [greatest - figure <= 1e-12 * (self.variance or 1) for figure in figures]
 
         return best([each.score or 0 for each in rivals]) != best([each.merit(criterion) for each in rivals])
 

@@ -10,7 +10,7 @@ from sqlglot import exp
 from ..count.amounts import Amounts, amount_cells
 from ..count.leaves import rows_at_leaves
 from ..count.packing import Packing
-from ..count.roots import count_all, keep_encoded
+from ..count.roots import count_all
 from ..engines.duckdb import DuckDB
 from ..learn.follow import sums_at_nodes
 from ..load.table import Table
@@ -74,9 +74,7 @@ def counted_at_nodes(tree: Tree, table: Table, purpose: str) -> Floats:
     """The sums of a table's rows at each node as grown. They may have unseen values and classes."""
     packing = Packing(table, target_of(table, tree.target))
     codes = [len(column.attribute.values) + 1 for column in packing.features]
-    with count_all(
-        packing, keep_encoded(packing), spread=tree.missing == "spread", purpose=purpose
-    ) as counter:
+    with count_all(packing, spread=tree.missing == "spread", purpose=purpose) as counter:
         return sums_at_nodes(tree, counter, codes)
 
 

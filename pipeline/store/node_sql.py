@@ -1,15 +1,26 @@
 """Each node's filtered subquery, and each leaf's condition, as SQL text in the engine's dialect."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from sqlglot import exp
 
 from ..load.table import Table
+from ..model.attribute import Attribute
 from ..model.condition import Condition, Path
 from ..model.predicates import condition_sql, double_sql, is_missing_sql
 from ..model.tree import Tree
 from ..sql_builder import relation
 from ..text import unused_name
+
+_MOST_CONDITIONS_TO_REMEMBER, _MOST_VALUES_TO_REMEMBER = 1 << 16, 1 << 21
+
+
+def remembered(tree: Tree, write: Callable[[Attribute, Condition], str]) -> Callable[[Condition], str]:
+    """Many nodes share a condition. But one may name thousands of values, and then fewer are kept."""
+    values = max(len(attribute.values) for attribute in tree.attributes)
+    most = min(_MOST_CONDITIONS_TO_REMEMBER, _MOST_VALUES_TO_REMEMBER // (values + 1))
+    return lru_cache(most)(lambda step: write(tree.attributes[step.attribute], step))
 
 
 class NodeSql:
@@ -21,9 +32,7 @@ class NodeSql:
         # A server's table still holds the rows that were left out, such as those with no label.
         self._kept = [self._sql(test.copy()) for test in table.filters if table.server_rows is not None]
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
-        self._test = lru_cache(maxsize=1 << 16)(
-            lambda step: self._sql(condition_sql(tree.attributes[step.attribute], step))
-        )
+        self._test = remembered(tree, lambda attribute, step: self._sql(condition_sql(attribute, step)))
         self._double = lru_cache(maxsize=1 << 16)(lambda number: self._sql(double_sql(number)))
         self._is_missing = [self._sql(is_missing_sql(attribute)) for attribute in tree.attributes]
 

@@ -1,7 +1,7 @@
 """The tree in the run file: its nodes, splits and sums, and `rules` and `pruning`."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..model.split import Split
 from ..model.tree import Tree
 from ..model.words import condition_words, join_words, value_words
 from .insert import insert_columns, insert_rows, objects
-from .node_sql import NodeSql
+from .node_sql import NodeSql, remembered
 
 _NODES_AT_A_TIME = 125_000
 _TEXTS = ("branch", "branch_code", "path", "query", "condition")
@@ -116,10 +116,7 @@ def _store_splits(local: DuckDB, tree: Tree, table: Table) -> Ints:
 
 def _texts(tree: Tree, sql: NodeSql) -> Iterator[tuple[str | None, int | None, str, str, str]]:
     """The `_TEXTS` of each node, in order."""
-    words = lru_cache(maxsize=1 << 16)(
-        lambda step: condition_words(tree.attributes[step.attribute], step, most=None)
-    )
-    label = lru_cache(maxsize=1 << 16)(lambda step: value_words(tree.attributes[step.attribute], step))
+    words, label = remembered(tree, partial(condition_words, most=None)), remembered(tree, value_words)
     yield None, None, join_words(()), sql.query((), sql.condition(())), sql.condition(())
     paths: dict[int, Path] = {0: ()}
     for level in tree.levels[1:]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ..count.packing import Packing
-from ..count.roots import Folds, count_all, keep_encoded
+from ..count.roots import Folds, count_all
 from ..learn.candidates import Candidates
 from ..learn.checks import check_roots
 from ..learn.grow import Observer, grow
@@ -70,7 +70,7 @@ class Forest:
             if self.folds:
                 counter = self.folds.count_without(held_out[start : start + at_once], spread=spread)
             else:
-                counter = count_all(self._packing, stored_rows or keep_encoded(self._packing), spread=spread)
+                counter = count_all(self._packing, stored_rows, spread=spread)
             with counter:
                 yield from grow(
                     counter, task.method(), partial(self._report, None if start else observe), task.plan

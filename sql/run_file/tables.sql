@@ -42,7 +42,7 @@ comment on table cumulative_gains is 'One row is a share of the rows, likeliest 
 create table confusion (evaluated_on varchar, actual varchar, predicted varchar, n whole_rows);
 comment on table confusion is 'One row is a cell of a confusion matrix.';
 
-create table queries (step varchar, sql varchar, seconds double);
+create table queries (step varchar, sql varchar using compression zstd, seconds double);
 comment on table queries is 'One row is a statement that the run sent to the engine.';
 
 create table stored_messages (message ubigint, parts varchar, wordings map(varchar, varchar));

@@ -5,7 +5,7 @@ from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everyt
 from support import DATA, records, shared
 
 from gaintree import InputError
-from gaintree.count import counter
+from gaintree.count import counter, paths
 from gaintree.learn import methods
 
 pytestmark = pytest.mark.engines
@@ -116,8 +116,8 @@ def test_sets_joined_missing_values_and_bands(compare, options):
     run = compare(
         f"select {gaps} {csv(DATA / 'penguins.csv')}", target="species", max_depth=3, max_leaves=8, **options
     )
-    paths = " ".join(node["path"] for node in records(run, "select path from nodes"))
-    assert " in (" in paths and " or missing)" in paths
+    asked = " ".join(node["path"] for node in records(run, "select path from nodes"))
+    assert " in (" in asked and " or missing)" in asked
 
 
 @by_url
@@ -148,6 +148,22 @@ def test_numbers_counted_in_bins(compare, monkeypatch):
     """
     run = compare(query, max_depth=3)
     assert records(run, "select 1 from queries where step like '%inside bins'")
+
+
+@pytest.mark.parametrize("site", ["postgres"], indirect=True)
+@pytest.mark.parametrize("levels", [40, 2], ids=["case", "case-then-joins"])
+@pytest.mark.parametrize(
+    "options",
+    [{"method": "cart", "bands": "price=2,4"}, {"method": "id3", "ignore": 'a.b`c"d'}],
+    ids=["cart", "id3"],
+)
+def test_a_case_picks_each_levels_rows_from_the_source(compare, monkeypatch, levels, options):
+    monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 100)
+    monkeypatch.setattr(paths, "_MOST_LEVELS", levels)
+    run = compare(AWKWARD, max_depth=6, min_split=4, **options)
+    sent = dict(run.sql("select step, sql from queries").fetchall())
+    assert " JOIN " not in sent["level 2: count categories"]
+    assert (" JOIN " in sent["level 3: count categories"]) == (levels == 2)
 
 
 def test_awkward_types_and_names(compare):

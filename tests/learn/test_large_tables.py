@@ -5,6 +5,7 @@ import random
 import pyarrow as pa
 import pytest
 from random_tables import random_rows
+from support import write_csv
 
 from gaintree.count import counter, statements
 from gaintree.learn import methods
@@ -87,3 +88,16 @@ def test_joins_take_the_training_rows_to_the_leaves_that_scoring_does(learn, mon
     scored = dict(metrics())
     monkeypatch.setattr(evaluate, "_MOST_ROWS_TO_WALK", 0)
     assert dict(metrics()) == pytest.approx(scored, rel=1e-12)
+
+
+def test_a_wide_file_is_read_by_the_statement_and_not_by_the_column(learn, tmp_path, monkeypatch):
+    """Each mention of a table costs DuckDB time for all of its columns."""
+    monkeypatch.setattr(counter, "_MOST_NUMBERS_TO_SPELL_OUT", 32)
+    rng, names = random.Random(1), [f"c{place}" for place in range(140)]
+    rows = [[rng.choice("abc") if place % 2 else rng.random() for place in range(140)] for _ in range(30)]
+    rows = [[*row, "yes" if row[138] > 0.5 else "no"] for row in rows]
+    run = learn(write_csv(tmp_path / "wide.csv", [*names, "y"], rows))
+    assert run.sql("select split_attribute from nodes").fetchall() == [("c138",), (None,), (None,)]
+    sent = " ".join(sql for (sql,) in run.sql("select sql from queries").fetchall())
+    assert 0 < sent.count("kept_1 ") < 20
+    assert sent.count("FROM stored_rows") == 2  # by the root, and by `data`

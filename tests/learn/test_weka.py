@@ -8,7 +8,7 @@ import pytest
 from support import records, shared
 
 from gaintree.count.packing import Packing
-from gaintree.count.roots import count_all, keep_encoded
+from gaintree.count.roots import count_all
 from gaintree.engines.duckdb import DuckDB
 from gaintree.learn.grow import grow
 from gaintree.learn.prune import prune
@@ -78,7 +78,7 @@ def test_j48_on_generated_tables(tmp_path, name):
         table = load(GENERATED / f"{name}.csv", options, local)
         task = Task.of(table, options)
         packing = Packing(table, task.target)
-        with count_all(packing, keep_encoded(packing), spread=True) as counter:
+        with count_all(packing, spread=True) as counter:
             [grown] = grow(counter, task.method(), lambda *_: None)
     for kind, rules in (("unpruned", ["collapse"]), ("pruned", ["collapse", "pessimistic"])):
         tree, _ = prune(grown.tree, rules, Evidence(task.settings, grown.is_planned, grown.bits, None))

@@ -1,5 +1,6 @@
 """What the cells of a text column look like. A cell's shape is its text with 9 for each digit."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from .dates import DATE_PATTERN, is_date
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER
 
+_FEW_COLUMNS = 4
 _MISSING_PATTERN = rf"(?i:\s*(?:{'|'.join(map(re.escape, MISSING_NUMBER))})\s*)"
 _FIGURE_PATTERN = "|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])
 
@@ -64,11 +66,11 @@ def is_missing_number(cell: exp.Expr) -> exp.Expr:
 
 
 def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list[Shapes]:
-    found = []
+    found, row_count = [], _count_rows(local, rows) if len(fields) > _FEW_COLUMNS else math.inf
     for batch in batches(fields):
         query = fill(
             "load/shapes",
-            cells=union_all([_cells(rows, column, place) for place, column in enumerate(batch)]),
+            cells=_all_cells(local, rows, batch, row_count),
             narrowed=narrowed(exp.column("cell")),
             shape=_shape(exp.column("cell")),
             missing=exp.convert(_MISSING_PATTERN),
@@ -104,6 +106,17 @@ def _shape(cell: exp.Expr) -> exp.Expr:
     # 0,697 can't be thousands, and neither can 9999,999.
     text = call("regexp_replace", text, r"^(\D*)0([.,])", r"\10000\2")
     return call("regexp_replace", text, "[0-9]", "9", "g")
+
+
+def _count_rows(local: DuckDB, rows: exp.Expr) -> int:
+    [(count,)] = local.rows("profile", exp.select(exp.Count(this=exp.Star())).from_(relation(rows)))
+    return int(count)
+
+
+def _all_cells(local: DuckDB, rows: exp.Expr, fields: Sequence[Field], row_count: float) -> exp.Query:
+    if in_turn := local.each_in_turn([column.value for column in fields], row_count):
+        return fill("load/cells_at_once", parts_and_values=in_turn, rows=rows)
+    return union_all([_cells(rows, column, place) for place, column in enumerate(fields)])
 
 
 def _cells(rows: exp.Expr, column: Field, place: int) -> exp.Select:

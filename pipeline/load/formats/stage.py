@@ -23,6 +23,7 @@ from .extras import leave_out_extras
 from .layout import BARE_NULL, Layout, Record
 from .orange import as_declared
 
+# For each hundred columns, or fewer: a file that is only wide has too few rows for codes to pay.
 _LARGE_FILE_BYTES = 8_000_000
 _CELLS_TO_GUESS_FROM = 200_000
 _LARGEST_DICTIONARY = 40
@@ -125,7 +126,7 @@ def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> Int
         Field(name, "text", cell, cell, written=True, unnamed=not written).noting(*_renaming(written, name))
         for name, written, cell in zip(unique_names(header), header, cells, strict=True)
     ]
-    if size > _LARGE_FILE_BYTES:
+    if size > _LARGE_FILE_BYTES * max(layout.width / 100, 1):
         intake = _stage_in_codes(request.local, rows, fields)
     else:
         intake = Intake(request.local.keep("read", rows), fields)

@@ -114,7 +114,7 @@ def decide(
     count = intake.named(choices.count).value if choices.count else None
     row_count, cases = (labels.known, None) if count is None else sizes(engine, intake.rows, count)
     intake.fields = [as_asked(column, choices) for column in intake.fields]
-    profiler = Profiler(engine, intake.rows, options.keep_case, count)
+    profiler = Profiler(engine, intake.rows, options.keep_case, count, row_count)
     profile_of = partial(_profile, profiler, choices=choices, labels=labels, row_count=row_count)
     profiles = profile_of(intake.fields)
     check_target(intake, profiles, choices)
@@ -374,7 +374,7 @@ def _with_values(engine: Engine, decided: Column, column: Field, profile: Profil
     value_of = profile.values
     distinct = set(value_of.values())
     values = tuple(sorted(distinct)) if decided.role == "target" else in_natural_order(distinct)
-    cell, codes = coding(column, value_of, values)
+    cell, codes = coding(column, value_of, values, profile.cells)
     value = column.value
     if column.storage == "text" and any(value_of.get(text) != text for text in profile.cells):
         value = decoded(engine, cell, codes, values)

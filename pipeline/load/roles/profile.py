@@ -46,9 +46,34 @@ class Profiler:
     rows: exp.Expr
     keep_case: bool
     count: exp.Expr | None = None
+    row_count: float = math.inf  # if it is known
 
     def categories(self, fields: Sequence[Field]) -> list[Profile]:
-        return profile_categories(self.engine, self.rows, fields, self.keep_case, self.count)
+        profiles = []
+        for batch in batches(fields):
+            counts: list[dict[Any, int]] = [{} for _ in batch]
+            for place, cell, n in self.engine.rows("profile", self._cell_counts_sql(batch)):
+                counts[place][cell] = n
+            for column, cells in zip(batch, counts, strict=True):
+                profile = _from_counts(column, cells, self.keep_case)
+                if len(cells) == _MOST_CELLS:
+                    size = profile_size(self.engine, self.rows, column, self.count)
+                    profile = replace(size, cells=profile.cells, values=profile.values)
+                profiles.append(profile)
+        return profiles
+
+    def _cell_counts_sql(self, fields: Sequence[Field]) -> exp.Query:
+        cells = [column.value if column.code is None else column.code for column in fields]
+        shared = {"rows": self.rows, "most": exp.convert(_MOST_CELLS), **_counting(self.count)}
+        texts = [exp.cast(cell, "text") for cell in cells]
+        if len(cells) > 1 and (in_turn := self.engine.each_in_turn(texts, self.row_count)):
+            return fill("load/cell_counts_at_once", parts_and_values=in_turn, **shared)
+        return union_all(
+            [
+                fill("load/cell_counts", place=exp.convert(place), cell=cell, **shared)
+                for place, cell in enumerate(cells)
+            ]
+        )
 
     def numbers(self, fields: Sequence[Field]) -> list[Profile]:
         return profile_numbers(self.engine, self.rows, fields, self.count)
@@ -62,23 +87,6 @@ class Profiler:
             if (seen.distinct or 0) > MOST_NUMBERED_CLASSES:
                 return replace(seen, is_complete=False)
         return self.categories([column])[0]
-
-
-def profile_categories(
-    engine: Engine, rows: exp.Expr, fields: Sequence[Field], keep_case: bool, count: exp.Expr | None = None
-) -> list[Profile]:
-    profiles = []
-    for batch in batches(fields):
-        counts: list[dict[Any, int]] = [{} for _ in batch]
-        for place, cell, n in engine.rows("profile", _cell_counts_sql(engine, rows, batch, count)):
-            counts[place][cell] = n
-        for column, cells in zip(batch, counts, strict=True):
-            profile = _from_counts(column, cells, keep_case)
-            if len(cells) == _MOST_CELLS:
-                size = profile_size(engine, rows, column, count)
-                profile = replace(size, cells=profile.cells, values=profile.values)
-            profiles.append(profile)
-    return profiles
 
 
 def profile_size(engine: Engine, rows: exp.Expr, column: Field, count: exp.Expr | None) -> Profile:
@@ -104,21 +112,6 @@ def _cases_with(cell: exp.Expr, count: exp.Expr | None) -> exp.Expr:
 
 def _sum(cases: exp.Expr) -> exp.Expr:
     return exp.cast(exp.Sum(this=cases), "bigint")
-
-
-def _cell_counts_sql(
-    engine: Engine, rows: exp.Expr, fields: Sequence[Field], count: exp.Expr | None
-) -> exp.Query:
-    cells = [column.value if column.code is None else column.code for column in fields]
-    shared = {"rows": rows, "most": exp.convert(_MOST_CELLS), **_counting(count)}
-    if len(cells) > 1 and (in_turn := engine.each_in_turn([exp.cast(cell, "text") for cell in cells])):
-        return fill("load/cell_counts_at_once", parts_and_values=in_turn, **shared)
-    return union_all(
-        [
-            fill("load/cell_counts", place=exp.convert(place), cell=cell, **shared)
-            for place, cell in enumerate(cells)
-        ]
-    )
 
 
 def _from_counts(column: Field, counts: dict[Any, int], keep_case: bool) -> Profile:

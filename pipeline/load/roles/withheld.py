@@ -33,7 +33,7 @@ def profile_withheld(
 def _suspects(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[Field]:
     suspects = [column for column in fields if identifiers.is_key_name(column.name)]
     for batch in batches([column for column in fields if column not in suspects]):
-        in_turn = engine.each_in_turn([exp.cast(column.value, "text") for column in batch])
+        in_turn = engine.each_in_turn([exp.cast(column.value, "text") for column in batch], _FIRST_ROWS)
         query = fill(
             "load/distinct_shares", rows=rows, parts_and_values=in_turn, first_rows=exp.convert(_FIRST_ROWS)
         )

@@ -1,0 +1,85 @@
+"""The way down a growing tree as one CASE over the source's cells, for an engine that can't keep a level.
+
+Such an engine starts from the source for every statement. Encoding a row and joining it to each level's
+splits costs several times what the CASE does, so only the rows that the CASE picks are encoded.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from sqlglot import exp
+
+from ..model.arrays import Flags, Ints
+from ..model.attribute import MISSING
+from ..model.split import CodeLookup
+from .packing import Packing
+from .siblings import NONE
+
+# Past either, the CASE takes too long to write and plan, and the levels below are joined to the last one.
+_MOST_LEVELS, _MOST_VALUES = 40, 50_000
+
+
+class _Question(NamedTuple):
+    tests: dict[int, str]  # by child, as finished SQL
+    otherwise: int  # the child of the other rows, or NO_BRANCH
+
+
+class Paths:
+    def __init__(self, packing: Packing) -> None:
+        self._packing, self._values = packing, 0
+        # Each level's questions by node, and for each child its node in the next level.
+        self._levels: list[tuple[dict[int, _Question], Ints]] = []
+
+    def extend(self, splits: CodeLookup, is_open: Flags) -> bool:
+        """Add a level, unless the CASE would grow too large. Then no later one is added either."""
+        self._values += len(splits.child)
+        if len(self._levels) == _MOST_LEVELS or self._values > _MOST_VALUES:
+            return False
+        children = np.split(splits.child, splits.first_slot[1:])
+        questions = {
+            node: self._question(int(splits.attribute[node]), float(splits.threshold[node]), children[node])
+            for node in np.unique(splits.parent).tolist()
+        }
+        self._levels.append((questions, np.where(is_open, np.cumsum(is_open) - 1, NONE)))
+        return True
+
+    def _question(self, attribute: int, threshold: float, children: Ints) -> _Question:
+        cell, codes = self._packing.coded(self._packing.features[attribute], threshold)
+        keys = defaultdict(list)
+        for key, code in codes.items():
+            if code < len(children):  # a split into known and missing has no RIGHT
+                keys[int(children[code])].append(exp.convert(key))
+        if self._packing.features[attribute].missing:
+            otherwise = int(children[MISSING])
+        else:
+            otherwise = max(keys, key=lambda child: len(keys[child]))
+        tests = {
+            child: self._packing.table.engine.sql(exp.In(this=exp.paren(cell), expressions=own))
+            for child, own in keys.items()
+            if child != otherwise
+        }
+        return _Question(tests, otherwise)
+
+    def rows(self, number: Ints) -> exp.Select:
+        """The encoded rows, each with its child's `number` as `node`. That is NULL if the row is finished."""
+        reached: dict[int, exp.Expr] = {
+            child: exp.convert(own) for child, own in enumerate(number.tolist()) if own != NONE
+        }
+        for depth in reversed(range(len(self._levels))):
+            cases = {node: _case(each, reached) for node, each in self._levels[depth][0].items()}
+            nodes = self._levels[depth - 1][1].tolist() if depth else [0]
+            reached = {child: case for child, node in enumerate(nodes) if (case := cases.get(node))}
+        node = self._packing.table.engine.sql(exp.cast(reached.get(0, exp.Null()), "int", copy=False))
+        return self._packing.encode([exp.alias_(exp.Var(this=node), "node"), *self._packing.plain_columns()])
+
+
+def _case(question: _Question, reached: dict[int, exp.Expr]) -> exp.Expr | None:
+    """None where no child leads to a wanted node."""
+    otherwise = reached.get(question.otherwise)
+    ifs = [
+        exp.If(this=exp.Var(this=test), true=reached.get(child, exp.Null()))
+        for child, test in question.tests.items()
+        if otherwise or child in reached
+    ]
+    return exp.Case(ifs=ifs, default=otherwise) if ifs else otherwise
