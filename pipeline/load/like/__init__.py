@@ -1,0 +1,140 @@
+"""Validation, test and prediction files: their columns are read as the training rows' were."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from ...sql_builder import relation
+from ..cells.categories import as_text, trimmed
+from ..cells.interpret import Wish, interpret
+from ..derive.asked import check_values
+from ..derive.derivation import Derivation, source_columns
+from ..fields import Field, Intake, Request
+from ..formats.extras import drop_empty_columns
+from ..locate import can_read, find_field, has_field, name_by_position
+from ..roles.amounts import AMOUNTS, sizes
+from ..roles.profile import Profiler, profile_numbers
+from ..table import Column, StoredColumn, Table
+from .columns import check_typed_percentages, is_same_type, near_training_values, unprofiled, with_categories
+from .labels import read_target_and_amounts, stand_in_for_labels
+
+
+def read_like(
+    intake: Intake, columns: Sequence[StoredColumn], request: Request, may_lack_labels: bool
+) -> Table:
+    local, need_target = request.local, not request.keep_every_row
+    needed = [c for c in columns if c.role == "feature" or (c.role == "target" and need_target)]
+    if intake.facts.get("header") == "no":
+        name_by_position(intake, columns, request)
+    elif {c.name for c in intake.fields if c.unnamed}.isdisjoint(
+        c.attribute.name for c in source_columns(needed, columns)
+    ):
+        drop_empty_columns(intake, local)
+    originals = tuple(intake.fields)
+    stand_in = stand_in_for_labels(intake, columns, request) if may_lack_labels else None
+    if need_target:
+        needed += [c for c in columns if c.role in AMOUNTS and can_read(intake, c, columns)]
+    inputs: dict[str, exp.Expr] = {}
+    intake.fields = [
+        stand_in
+        if stand_in and column.role == "target"
+        else _field_for(intake, column, columns, request, inputs)
+        for column in needed
+    ]
+    read: dict[int, Column] = {}
+    if need_target:
+        read, row_count = read_target_and_amounts(intake, needed, request)
+    else:
+        row_count = local.rows("profile", exp.select("count(*)").from_(relation(intake.rows)))[0][0]
+
+    wishes = {
+        attribute.name: Wish(attribute.kind, True, reading)
+        for (attribute, _, reading), column in zip(needed, intake.fields, strict=True)
+        if not attribute.is_categorical and column.storage == "text"
+    }
+    check_typed_percentages(intake, needed, local)
+    interpret(intake, request, wishes)
+    intake.tell_about(intake.names)
+    features = [place for place, column in enumerate(needed) if column.role == "feature"]
+    for place in features:
+        read[place] = unprofiled(intake.fields[place], needed[place])
+
+    categories = [
+        place
+        for place in features
+        if needed[place].attribute.is_categorical
+        and (need_target or not is_same_type(intake.fields[place], needed[place]))
+    ]
+    found = Profiler(local, intake.rows, keep_case=True).categories(
+        [intake.fields[place] for place in categories]
+    )
+    for place, profile in zip(categories, found, strict=True):
+        column, trained = intake.fields[place], needed[place]
+        if not profile.is_complete and not need_target:
+            profile = near_training_values(local, intake, column, trained)
+        read[place] = with_categories(local, column, trained, profile, need_target)
+    numbers = [place for place in features if need_target and not needed[place].attribute.is_categorical]
+    typed = [replace(intake.fields[place], value=read[place].value) for place in numbers]
+    for place, profile in zip(numbers, profile_numbers(local, intake.rows, typed), strict=True):
+        read[place] = replace(
+            read[place], finite_range=profile.finite_range, missing=row_count - profile.known
+        )
+    count = next((column for column in read.values() if column.role == "count"), None)
+    return Table(
+        engine=local,
+        rows=intake.rows,
+        row_count=row_count,
+        counted_cases=sizes(local, intake.rows, count.value)[1] if count else None,
+        columns=tuple(read[place] for place in sorted(read)),
+        notices=tuple(intake.notices),
+        facts=intake.facts,
+        originals=originals,
+    )
+
+
+def _field_for(
+    intake: Intake,
+    column: StoredColumn,
+    columns: Sequence[StoredColumn],
+    request: Request,
+    inputs: dict[str, exp.Expr],
+) -> Field:
+    """A derived column is computed, unless the file has it in place of its inputs. `inputs` are read once."""
+    attribute, derivation = column.attribute, Derivation.of(column.reading)
+    own = derivation.input_columns(columns) if derivation else []
+    lacks_inputs = not all(has_field(intake, each.attribute, columns) for each in own)
+    if derivation is None or (lacks_inputs and has_field(intake, attribute, columns)):
+        return find_field(intake, attribute, columns, request)
+    for each in own:
+        if each.attribute.name not in inputs:
+            inputs[each.attribute.name] = _input(intake, each, columns, request)
+    derived = derivation.field(attribute.name, attribute.storage, inputs, request.local.dialect)
+    check_values(request.local, intake.rows, derived)
+    return derived
+
+
+def _input(
+    intake: Intake, trained: StoredColumn, columns: Sequence[StoredColumn], request: Request
+) -> exp.Expr:
+    """The clean cell that an expression sees."""
+    attribute, local = trained.attribute, request.local
+    alone = Intake(
+        intake.rows, [find_field(intake, attribute, columns, request)], intake.facts, intake.notices
+    )
+    if not attribute.is_categorical:
+        check_typed_percentages(alone, [trained], local)
+        if alone.fields[0].storage == "text":
+            interpret(alone, request, {attribute.name: Wish(attribute.kind, True, trained.reading)})
+    alone.tell_about(alone.names)
+    [column] = alone.fields
+    if not attribute.is_categorical:
+        return unprofiled(column, trained).value
+    if not attribute.values:
+        return trimmed(
+            replace(column, value=as_text(column), written=column.written or trained.reading["written"])
+        )
+    [profile] = Profiler(local, intake.rows, keep_case=True).categories([column])
+    if not profile.is_complete:
+        profile = near_training_values(local, intake, column, trained)
+    return with_categories(local, column, trained, profile, False).value
