@@ -197,3 +197,4 @@ class LevelCounter:
         # After a failure the engine may be gone, and closing it frees everything.
         if error_type is None:
             self._release()
+            self._engine.expect_rows(0)

@@ -18,7 +18,6 @@ def rows_at_leaves(packing: Packing, tree: Tree, encoded_rows: exp.Expr) -> exp.
     rows = fill("count/root", attributes=attributes, amounts=amounts.at_root(), encoded_rows=encoded_rows)
     if not tree.is_split[0]:
         return rows
-    engine.expect_rows(packing.table.row_count)
     stay = replace(tree.split(0), branches=np.zeros_like(tree.split(0).branches))
     node = np.flatnonzero(~tree.pruned)
     lookup = CodeLookup.of([tree.split(each) if tree.is_split[each] else stay for each in node.tolist()])

@@ -90,7 +90,7 @@ class Engine(ABC):
         """A date or timestamp as a double."""
 
     def expect_rows(self, rows: float) -> None:  # noqa: B027
-        """Be told about how many rows the next GROUP BYs will read."""
+        """Be told about how many rows the next level's statements will read, or 0 after the last."""
 
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""

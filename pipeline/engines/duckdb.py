@@ -50,7 +50,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
-        self._expected_rows: float | None = None  # until counting begins
+        self._expected_rows = 0.0  # unless a tree's levels are being read
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
@@ -104,8 +104,8 @@ class DuckDB(Engine):
     def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
         # The search for repeated expressions takes time quadratic in their number: too long for a large tree.
         needless = ["common_subexpressions"] * (len(sql) > _LONGEST_STATEMENT_TO_SEARCH)
-        # Once counting has begun, each join is of the rows to a small table, in the order written.
-        needless += ["join_order", "build_side_probe_side"] * (self._expected_rows is not None)
+        # A level's joins are each of the rows to a small table, in the order written.
+        needless += ["join_order", "build_side_probe_side"] if self._expected_rows else []
         self._set("disabled_optimizers", ",".join(needless))
         return self.connection.execute(sql)
 
@@ -148,7 +148,7 @@ class DuckDB(Engine):
     def lookup(self, columns: Arrays) -> exp.Expr:
         """Beside many rows it is a table, whose known range of keys lets a join index an array."""
         view = self.view(columns)
-        if (self._expected_rows or 0) < _MANY_ROWS:
+        if self._expected_rows < _MANY_ROWS:
             return view
         with self._explaining("look up"):
             self.connection.execute(f"create temp table stored_{view.name} as from {view.name}")

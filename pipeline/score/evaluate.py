@@ -125,7 +125,10 @@ def judge_training(tree: Tree, packing: Packing, stored_rows: exp.Expr | None) -
     is_quicker_by_joins = table.row_count > _MOST_ROWS_TO_WALK and tree.depth[leaves].max() <= _DEEPEST_JOIN
     if stored_rows is None or not is_quicker_by_joins:
         return judge(tree, table, step)
-    return _add_up(tree, table, step, rows_at_leaves(packing, tree, stored_rows), 0, packing.amounts())
+    table.engine.expect_rows(table.row_count)
+    judgement = _add_up(tree, table, step, rows_at_leaves(packing, tree, stored_rows), 0, packing.amounts())
+    table.engine.expect_rows(0)
+    return judgement
 
 
 def _add_up(

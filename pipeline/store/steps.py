@@ -1,6 +1,6 @@
 """The step tables: each level's counts, entropies, weights and gains, written as the tree grows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class StepWriter:
         self._attributes = [column.attribute for column in table.features]
         self._position = np.flatnonzero([column.role == "feature" for column in table.columns])
         self._buffers: dict[str, list[dict[str, NDArray[Any]]]] = defaultdict(list)
+        self._buffered_rows: Counter[str] = Counter()
         self._shown: Ints = np.zeros(0, int)
         # The attributes that tied at each node where some did.
         self.ties: dict[int, tuple[int, ...]] = {}
@@ -121,11 +122,12 @@ class StepWriter:
             "position": self._position[attribute].astype(np.int32),
         }
         self._buffers[table].append(keys | figures)
-        if sum(len(batch["node"]) for batch in self._buffers[table]) > _ROWS_TO_BUFFER:
+        self._buffered_rows[table] += len(node)
+        if self._buffered_rows[table] > _ROWS_TO_BUFFER:
             self._write(table)
 
     def _write(self, table: str) -> None:
-        batches = self._buffers.pop(table)
+        batches, self._buffered_rows[table] = self._buffers.pop(table), 0
         columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
         insert_columns(self._local, table, **columns)
 
