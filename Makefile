@@ -24,8 +24,9 @@ sql: .venv/has-base
 batch: .venv/has-base
 	@$(GAINTREE) batch $(OPTIONS) -- "$${DATA:-data}"
 
+# A file's tests stay in one process, so that what they share is made once.
 test: .venv/has-test
-	$(BIN)/pytest -n auto $(value ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(value ARGS)
 
 test-engines: .venv/has-engines
 	$(BIN)/pytest -m engines $(value ARGS)
