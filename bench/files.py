@@ -23,6 +23,8 @@ def copy_with_duckdb(query: str, name: str) -> list[str]:
 
 
 def workload(name: str) -> Path:
+    if name == "flights":
+        return _generated(name, "flights.py")
     return _generated(name, "workloads.py", *WORKLOADS[name])
 
 
@@ -57,7 +59,8 @@ def as_csv(name: str) -> Path:
 
 def train_and_test(name: str) -> tuple[Path, Path]:
     """The workload without its last rows, and those rows."""
-    rows, kept = f"from '{workload(name).name}'", WORKLOADS[name][0] - HELD_OUT_ROWS
+    rows = f"from '{workload(name).name}'"
+    kept = f"(select count(*) - {HELD_OUT_ROWS} {rows})"
     return _derived(f"{name}-train.parquet", f"{rows} limit {kept}"), _derived(
         f"{name}-test.parquet", f"{rows} offset {kept}"
     )

@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import subprocess
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 
 from accuracy import accuracy, regression
@@ -33,9 +34,12 @@ def main() -> None:
     )
     for part in arguments.parts or PARTS:
         if part in SERVERS:
-            subprocess.run(python(BENCH / "servers.py", part, "--data", workload("cat1m")), check=True)
+            options = ["--data", workload("cat1m"), "--rounds", arguments.rounds]
+            subprocess.run(python(BENCH / "servers.py", part, *options), check=True)
         else:
-            PARTS[part](arguments.rounds)
+            # A process of its own, since a child's peak memory counts from its parent's.
+            with ProcessPoolExecutor(1) as apart:
+                apart.submit(PARTS[part], arguments.rounds).result()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -44,6 +45,12 @@ class Stage(NamedTuple):
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     started = time.perf_counter()
     return work(), time.perf_counter() - started
+
+
+def in_turns(works: Sequence[Callable[[], Any]], rounds: int) -> list[float]:
+    """The median seconds of each."""
+    turns = [[timed(work)[1] for work in works] for _ in range(rounds)]
+    return [median(seconds) for seconds in zip(*turns, strict=True)]
 
 
 def show(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -103,7 +110,7 @@ def time_scans(queries: dict[str, str], ask: Callable[[str], Any]) -> dict[str, 
     return scans
 
 
-def on_postgres(data: Path, options: dict[str, Any]) -> None:
+def on_postgres(data: Path, rounds: int, options: dict[str, Any]) -> None:
     import psycopg
 
     with postgres_server() as url, psycopg.connect(url, autocommit=True) as admin:
@@ -121,9 +128,12 @@ def on_postgres(data: Path, options: dict[str, Any]) -> None:
             "B": f"select {', '.join(features)}, {target}, count(*) from {table} group by {each}",
         }
         scans = time_scans(queries, site.rows)
-        run, seconds, found = stages(**source, **options)
+        run, _, found = stages(**source, **options)
         show_stages(found, scans)
-        print(f"The whole run took {seconds:,.1f} s, for {leaves(run):,} leaves that have rows.")
+        ours, scan = in_turns(
+            [lambda: gaintree.run(**source, **options), lambda: site.rows(queries["B"])], rounds
+        )
+        show(["Leaves", "A whole run", "Scan B", "Ratio"], [[leaves(run), ours, scan, ours / scan]])
 
 
 def mllib_leaves(frame: Any, depth: int) -> int:
@@ -142,7 +152,7 @@ def mllib_leaves(frame: Any, depth: int) -> int:
     return int(Pipeline(stages=steps).fit(frame).stages[-1].numNodes + 1) // 2
 
 
-def on_spark(data: Path, options: dict[str, Any]) -> None:
+def on_spark(data: Path, rounds: int, options: dict[str, Any]) -> None:
     import duckdb
 
     # A file for each worker, as a cluster's table would have.
@@ -157,18 +167,19 @@ def on_spark(data: Path, options: dict[str, Any]) -> None:
         gaintree.run(frame.sample(0.02, seed=0), **options | {"max_depth": 2})
         mllib_leaves(frame.sample(0.02, seed=0), 2)
 
-        run, ours = timed(lambda: gaintree.run(frame, **options))
+        run, first_seconds = timed(lambda: gaintree.run(frame, **options))
         wanted = leaves(run)
-        fits = []
         for depth in range(math.ceil(math.log2(wanted)), DEEPEST_MLLIB_TREE + 1):
-            fits.append((depth, *timed(lambda depth=depth: mllib_leaves(frame, depth))))
-            if fits[-1][1] >= 0.8 * wanted:
+            size, their_first = timed(partial(mllib_leaves, frame, depth))
+            if size >= 0.8 * wanted:
                 break
+        turns = [lambda: gaintree.run(frame, **options), partial(mllib_leaves, frame, depth)]
+        ours, theirs = in_turns(turns, rounds)
         show(
-            ["Learner", "Leaves", "Seconds", "gaintree's time over this"],
+            ["Learner", "Leaves", "The first turn", "Median of the later ones", "gaintree's over this"],
             [
-                ["gaintree", wanted, ours, 1.0],
-                *([f"MLlib with its indexing, depth {d}", size, took, ours / took] for d, size, took in fits),
+                ["gaintree", wanted, first_seconds, ours, 1.0],
+                [f"MLlib with its indexing, depth {depth}", size, their_first, theirs, ours / theirs],
             ],
         )
         first, target = frame.columns[0], frame.columns[-1]
@@ -186,6 +197,7 @@ def main() -> None:
         "--data", type=Path, help="a Parquet file whose last column is the class; default: cat1m"
     )
     parser.add_argument("--max-depth", type=int)
+    parser.add_argument("--rounds", type=int, default=3, help="turns to take the median of")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.parquet")
@@ -198,7 +210,7 @@ def main() -> None:
             write_table(make_table(1_000_000, 20, 0), data, store_schema=False)
         options = {"out": Path(folder, "run"), "no_report": True, "lang": "en", "cv": 0}
         bench = on_postgres if arguments.engine == "postgres" else on_spark
-        bench(data, options | {"max_depth": arguments.max_depth})
+        bench(data, arguments.rounds, options | {"max_depth": arguments.max_depth})
 
 
 if __name__ == "__main__":

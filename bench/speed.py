@@ -33,6 +33,7 @@ def large(rounds: int) -> None:
         ("cat1m", False, PEER_NAMES),
         ("mix1m", False, PEER_NAMES),
         ("mix1m-number", False, ["lightgbm"]),
+        ("flights", False, ["lightgbm"]),
         ("cat10m", False, ["lightgbm", "xgboost"]),  # scikit-learn would take minutes a turn
         ("cat10m", True, ["lightgbm"]),
     ):
