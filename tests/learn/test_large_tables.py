@@ -2,14 +2,18 @@
 
 import random
 
+import duckdb
 import pyarrow as pa
 import pytest
 from random_tables import random_rows
-from support import write_csv
+from support import DATA, write_csv
 
 from gaintree.count import counter, statements
+from gaintree.engines import duckdb as engine
 from gaintree.learn import methods
+from gaintree.model.words import condition_words
 from gaintree.score import evaluate
+from gaintree.store.node_sql import remembered
 
 NODES = "select node, parent, path, status, round(n, 9), reason from nodes order by node"
 GAINS = "select node, attribute, threshold, round(gain, 9) from gains where chosen order by node"
@@ -101,3 +105,40 @@ def test_a_wide_file_is_read_by_the_statement_and_not_by_the_column(learn, tmp_p
     sent = " ".join(sql for (sql,) in run.sql("select sql from queries").fetchall())
     assert 0 < sent.count("kept_1 ") < 20
     assert sent.count("FROM stored_rows") == 2  # by the root, and by `data`
+
+
+def test_few_rows_are_profiled_in_one_pass_as_many_are_by_column(learn, tmp_path, monkeypatch):
+    source = tmp_path / "typed.duckdb"
+    with duckdb.connect(source) as database:
+        database.execute("""
+            create table t (
+                folded varchar collate nocase, cased varchar, zero double, day date, flag bool, y varchar
+            );
+            insert into t select
+                ['x', 'X', 'z'][1 + i % 3], ['k', 'K', 'm', null][1 + i % 4],
+                [0, -0.0::double, 'nan', 1.5][1 + i // 20],
+                date '2024-01-01' + (i % 5)::int, i % 7 = 0, ['p', 'q', 'p', 'p'][1 + i % 4]
+            from range(80) as numbers(i)
+        """)
+    options = {"categorical": ["zero", "day"], "method": "id3"}
+    counts = "from value_counts where node = 0"
+
+    def read(is_one_pass):
+        runs = learn(source, **options), learn(DATA / "penguins.csv", max_depth=1)
+        for run in runs:
+            unnested = run.sql("from queries where step = 'profile' and sql like '%UNNEST%'").fetchall()
+            assert bool(unnested) == is_one_pass
+        return [run.sql(query).fetchall() for run in runs for query in (counts, "from attributes")]
+
+    at_once = read(is_one_pass=True)
+    monkeypatch.setattr(engine, "_MANY_ROWS", 0)
+    assert read(is_one_pass=False) == at_once
+    found = {(attribute, value): n for _, attribute, value, n, _ in at_once[0]}
+    assert (found["cased", "K"], found["cased", None], found["folded", "X"]) == (20, 20, 27)
+
+
+def test_few_conditions_are_remembered_when_each_may_name_thousands_of_values(learn):
+    towns = [f"town {row % 4096}" for row in range(8192 * 2)]
+    tree = learn(pa.table({"town": towns, "y": [town[-1] < "5" for town in towns]}), use="town").tree
+    assert sorted(map(len, tree.split(0).codes)) == [2046, 2050]
+    assert remembered(tree, condition_words).cache_info().maxsize < 1000

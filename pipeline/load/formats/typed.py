@@ -20,6 +20,7 @@ from .arrow_types import carry_exact_cells
 
 _WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
 _FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "BIGNUM")
+_MAY_HAVE_COLLATIONS = ("duckdb", "query")
 _TEXT_TYPES = ("ENUM", "UUID", "TIME", "INTERVAL", '"NULL"')
 
 
@@ -37,7 +38,17 @@ def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence
         replace(_field(name, exp.column(column, quoted=True), types[column]), unnamed=not given)
         for name, given, column in zip(unique_names(names), names, types, strict=True)
     ]
+    if format_ in _MAY_HAVE_COLLATIONS:
+        fields = [*map(_byte_by_byte, fields)]
     return Intake(rows, fields, {"format": format_})
+
+
+def _byte_by_byte(column: Field) -> Field:
+    """Under a collation 'a' may equal 'A', and it spreads to the other columns of a list."""
+    if column.storage != "text":
+        return column
+    binary = exp.to_identifier("binary", quoted=True)
+    return replace(column, value=exp.Paren(this=exp.Collate(this=column.value.copy(), expression=binary)))
 
 
 def storage_of(type_name: str) -> Storage | None:
