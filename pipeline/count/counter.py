@@ -16,10 +16,10 @@ from .binned import BinCounter
 from .groups import joined
 from .level import LevelRows
 from .packing import BitField, Packing, fields_sql, number_column
-from .paths import Paths
 from .routes import answer_sql, splits_and_routes
 from .siblings import NONE, Siblings
 from .statements import GroupBy, Statements
+from .tree_case import TreeCase
 
 _FEWEST_ROWS_TO_SUBTRACT = 100_000
 _FEWEST_SPREAD_ROWS_TO_COUNT = 1000
@@ -38,11 +38,11 @@ class LevelCounter:
         *,
         spread: bool,
         purpose: str = "",
-        paths: Paths | None = None,
+        tree_case: TreeCase | None = None,
     ) -> None:
         table, target = packing.table, packing.target
         self._packing, self._engine, self._target = packing, table.engine, target
-        self._spread, self._purpose, self._depth, self._paths = spread, purpose, 0, paths
+        self._spread, self._purpose, self._depth, self._tree_case = spread, purpose, 0, tree_case
         self._statements = Statements(table.engine, target, packing.amounts(spread=spread), packing.most_sums)
         # Fractional counts would not cancel exactly.
         may_subtract = table.row_count > _FEWEST_ROWS_TO_SUBTRACT and not spread and not target.is_weighted
@@ -138,8 +138,8 @@ class LevelCounter:
 
         self._depth += 1
         level = replace(above, name=f"{self._purpose}level {self._depth}", siblings=siblings)
-        if self._paths and self._paths.extend(descent.splits, descent.is_open):
-            level = self._picked_from_source(level, self._paths.rows(number))
+        if self._tree_case and self._tree_case.extend(descent.splits, descent.is_open):
+            level = self._picked_by_case(level, self._tree_case.rows(number))
         else:
             level = self._joined_to_splits(level, descent, number)
 
@@ -153,11 +153,16 @@ class LevelCounter:
         )
         self._level = replace(level, size=size, counted_size=counted_size)
 
-    def _picked_from_source(self, level: LevelRows, routed: exp.Select) -> LevelRows:
-        columns = [*self._packing.attribute_columns(), *self._statements.amounts.columns]
-        unsifted = self._engine.keep(level.step("filter rows"), routed)
-        rows = fill("count/open_rows", columns=columns, routed_rows=unsifted)
-        return replace(level, rows=rows, unsifted=unsifted)
+    def _picked_by_case(self, level: LevelRows, all_rows: exp.Select) -> LevelRows:
+        step, columns = level.step("filter rows"), self._packing.attribute_columns()
+        with_finished = self._engine.keep(step, all_rows)
+        query = fill(
+            "count/open_rows",
+            attributes=columns,
+            amounts=self._statements.amounts.columns,
+            all_rows=with_finished,
+        )
+        return replace(level, rows=self._engine.keep(step, query), with_finished=with_finished)
 
     def _joined_to_splits(self, level: LevelRows, descent: Descent, number: Ints) -> LevelRows:
         above, shares = self._level, descent.share if self._spread else None
@@ -175,7 +180,7 @@ class LevelCounter:
         kept = self._engine.keep(level.step("filter rows"), query)
         self._release()
         self._held = [kept, splits, routes]
-        return replace(level, rows=kept, unsifted=None)
+        return replace(level, rows=kept, with_finished=None)
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
         """Runs whose counts of any one attribute fit in memory, given the rows of each node."""

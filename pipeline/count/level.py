@@ -23,8 +23,9 @@ class LevelRows:
     counted_size: float
     # By attribute, if the next level's may be worked out from them. Until then, those of the level above.
     tallies: dict[int, Tally] | None
-    # The same rows among finished ones, whose node is NULL, where dropping those first would take longer.
-    unsifted: exp.Expr | None = None
+    # Where a CASE finds the nodes: the finished rows too, whose node is NULL. Each filter works the CASE out
+    # again, so the smaller children are taken straight from these.
+    with_finished: exp.Expr | None = None
 
     @property
     def nodes(self) -> int:
@@ -39,7 +40,8 @@ class LevelRows:
         first, after = exp.convert(nodes.start), exp.convert(nodes.stop)
         columns = [*columns, *self.statements.amounts.columns]
         rows = fill("count/some_nodes", columns=columns, level_rows=self.rows, first=first, after=after)
-        return replace(self, rows=rows, siblings=Siblings.of_roots(len(nodes)), size=size, counted_size=size)
+        siblings = Siblings.of_roots(len(nodes))
+        return replace(self, rows=rows, with_finished=None, siblings=siblings, size=size, counted_size=size)
 
     @property
     def whole(self) -> Counted:
@@ -53,7 +55,7 @@ class LevelRows:
             "count/smaller_children",
             node=self.statements.engine.small_key(exp.column("node"), self.siblings.counted),
             columns=[*columns, *self.statements.amounts.columns],
-            level_rows=self.unsifted or self.rows,
+            level_rows=self.with_finished or self.rows,
             counted=exp.convert(self.siblings.counted),
         )
         return Counted(rows, self.siblings.counted, self.counted_size)

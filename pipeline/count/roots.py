@@ -9,7 +9,7 @@ from ..sql_builder import fill, relation
 from .amounts import CASES
 from .counter import LevelCounter
 from .packing import Packing, number_column
-from .paths import Paths
+from .tree_case import TreeCase
 
 _CASES_IN_THE_FOLD = "fold_cases"
 
@@ -21,8 +21,8 @@ def count_all(
     engine, amounts = packing.table.engine, packing.amounts(spread=spread).at_root()
     encoded = stored_rows or engine.keep("encode rows", packing.encode(packing.plain_columns()))
     rows = fill("count/root", attributes=packing.attribute_columns(), amounts=amounts, encoded_rows=encoded)
-    paths = None if engine.holds_rows or spread else Paths(packing)
-    return LevelCounter(packing, rows, 1, spread=spread, purpose=purpose, paths=paths)
+    tree_case = None if engine.holds_rows or spread else TreeCase(packing)
+    return LevelCounter(packing, rows, 1, spread=spread, purpose=purpose, tree_case=tree_case)
 
 
 class Folds:

@@ -16,8 +16,10 @@ from ..model.split import CodeLookup
 from .packing import Packing
 from .siblings import NONE
 
-# Past either, the CASE takes too long to write and plan, and the levels below are joined to the last one.
-_MOST_LEVELS, _MOST_VALUES = 40, 50_000
+# Past these the CASE takes too long to write and plan,
+_MOST_LEVELS, _MOST_CODES = 40, 50_000
+# or to run, since a row tries a node's branches in turn.
+_MOST_BRANCHES = 24
 
 
 class _Question(NamedTuple):
@@ -25,16 +27,23 @@ class _Question(NamedTuple):
     otherwise: int  # the child of the other rows, or NO_BRANCH
 
 
-class Paths:
+class TreeCase:
+    """The splits of the levels so far. Those below the last that it takes are joined to that one's rows."""
+
     def __init__(self, packing: Packing) -> None:
-        self._packing, self._values = packing, 0
+        self._packing, self._codes, self._is_full = packing, 0, False
         # Each level's questions by node, and for each child its node in the next level.
         self._levels: list[tuple[dict[int, _Question], Ints]] = []
 
     def extend(self, splits: CodeLookup, is_open: Flags) -> bool:
-        """Add a level, unless the CASE would grow too large. Then no later one is added either."""
-        self._values += len(splits.child)
-        if len(self._levels) == _MOST_LEVELS or self._values > _MOST_VALUES:
+        """Add a level if there is room, and say whether there was."""
+        self._codes += len(splits.child)
+        self._is_full |= (
+            len(self._levels) == _MOST_LEVELS
+            or self._codes > _MOST_CODES
+            or int(np.bincount(splits.parent).max()) > _MOST_BRANCHES
+        )
+        if self._is_full:
             return False
         children = np.split(splits.child, splits.first_slot[1:])
         questions = {

@@ -1,5 +1,5 @@
 -- The rows of a level, where the engine has kept none of the level above. A CASE has taken each of the
 -- source's rows down the tree so far, and has left those that are finished without a node.
-select node, label, :columns
-from :routed_rows
+select node, label, :attributes, :amounts
+from :all_rows
 where node is not null

@@ -5,7 +5,7 @@ from sites import as_parquet, assert_same_run, assert_sql_finds_the_rows, everyt
 from support import DATA, records, shared
 
 from gaintree import InputError
-from gaintree.count import counter, paths
+from gaintree.count import counter, statements, tree_case
 from gaintree.learn import methods
 
 pytestmark = pytest.mark.engines
@@ -150,7 +150,17 @@ def test_numbers_counted_in_bins(compare, monkeypatch):
     assert records(run, "select 1 from queries where step like '%inside bins'")
 
 
-@pytest.mark.parametrize("site", ["postgres"], indirect=True)
+on_postgres = pytest.mark.parametrize("site", ["postgres"], indirect=True)
+
+
+def joined_levels(run):
+    found = run.sql(
+        "select step from queries where step like '%categories' and sql like '% JOIN %'"
+    ).fetchall()
+    return sorted({int(step.split(":")[0].removeprefix("level ")) for (step,) in found})
+
+
+@on_postgres
 @pytest.mark.parametrize("levels", [40, 2], ids=["case", "case-then-joins"])
 @pytest.mark.parametrize(
     "options",
@@ -159,11 +169,29 @@ def test_numbers_counted_in_bins(compare, monkeypatch):
 )
 def test_a_case_picks_each_levels_rows_from_the_source(compare, monkeypatch, levels, options):
     monkeypatch.setattr(counter, "_FEWEST_ROWS_TO_SUBTRACT", 100)
-    monkeypatch.setattr(paths, "_MOST_LEVELS", levels)
+    monkeypatch.setattr(tree_case, "_MOST_LEVELS", levels)
     run = compare(AWKWARD, max_depth=6, min_split=4, **options)
-    sent = dict(run.sql("select step, sql from queries").fetchall())
-    assert " JOIN " not in sent["level 2: count categories"]
-    assert (" JOIN " in sent["level 3: count categories"]) == (levels == 2)
+    assert run.tree.depth.max() == 6
+    assert joined_levels(run) == ([3, 4, 5] if levels == 2 else [])
+
+
+@on_postgres
+def test_a_case_parts_known_from_missing_and_serves_runs_of_nodes(compare, monkeypatch):
+    monkeypatch.setattr(statements, "MOST_SUMS", 20)
+    query = """select if(i % 3 = 0, null, i % 41 / 2) as x, 'k' || i % 4 as kind,
+        if(x is null, 'a', 'b') || i % 7 % 2 as label from range(150) as t(i)"""
+    run = compare(query, method="cart", max_depth=4)
+    assert (run.tree.split(0).thresholds, joined_levels(run)) == ((), [])
+    assert run.sql("from queries where sql like '%level_rows.node >= %'").fetchall()
+
+
+@on_postgres
+@pytest.mark.parametrize(("values", "most_codes"), [(30, 50_000), (10, 8)], ids=["branches", "codes"])
+def test_a_bushy_level_and_all_below_it_are_joined(compare, monkeypatch, values, most_codes):
+    monkeypatch.setattr(tree_case, "_MOST_CODES", most_codes)
+    query = f"""select 'v' || i % {values} as town, i % 7 < 3 as a, i % 11 < 5 as b,
+        i % 13 < 6 as label from range(400) as t(i)"""
+    assert joined_levels(compare(query, method="id3", first="town")) == [1, 2]
 
 
 def test_awkward_types_and_names(compare):

@@ -24,11 +24,11 @@ def trimmed(column: Field) -> exp.Expr:
 
 
 def coding(
-    column: Field, value_of: Mapping[str, str], values: Sequence[str], rows: Mapping[str, int]
+    column: Field, value_of: Mapping[str, str], values: Sequence[str], counts: Mapping[str, int]
 ) -> tuple[exp.Expr, dict[Any, int]]:
     """The cheapest cell to look up, and its codes, commonest first. `value_of` covers all of the cells."""
     code_of = {value: code for code, value in enumerate(values, 1)}
-    cells = sorted(value_of, key=lambda cell: (-rows.get(cell, 0), cell))
+    cells = sorted(value_of, key=lambda cell: (-counts.get(cell, 0), cell))
     codes = {cell: code_of[value_of[cell]] for cell in cells}
     if column.code is not None:
         numbered = enumerate(column.dictionary, 1)

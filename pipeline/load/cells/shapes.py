@@ -1,6 +1,5 @@
 """What the cells of a text column look like. A cell's shape is its text with 9 for each digit."""
 
-import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +17,6 @@ from .dates import DATE_PATTERN, is_date
 from .numbers import DECIMAL_MARKS, marks_that_fit, narrowed, number_pattern
 from .spellings import MISSING_NUMBER
 
-_FEW_COLUMNS = 4
 _MISSING_PATTERN = rf"(?i:\s*(?:{'|'.join(map(re.escape, MISSING_NUMBER))})\s*)"
 _FIGURE_PATTERN = "|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])
 
@@ -66,7 +64,7 @@ def is_missing_number(cell: exp.Expr) -> exp.Expr:
 
 
 def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list[Shapes]:
-    found, row_count = [], _count_rows(local, rows) if len(fields) > _FEW_COLUMNS else math.inf
+    found, row_count = [], _count_rows(local, rows) if len(fields) > 1 else None
     for batch in batches(fields):
         query = fill(
             "load/shapes",
@@ -113,8 +111,8 @@ def _count_rows(local: DuckDB, rows: exp.Expr) -> int:
     return int(count)
 
 
-def _all_cells(local: DuckDB, rows: exp.Expr, fields: Sequence[Field], row_count: float) -> exp.Query:
-    if in_turn := local.each_in_turn([column.value for column in fields], row_count):
+def _all_cells(local: DuckDB, rows: exp.Expr, fields: Sequence[Field], row_count: int | None) -> exp.Query:
+    if row_count and (in_turn := local.each_in_turn([column.value for column in fields], row_count)):
         return fill("load/cells_at_once", parts_and_values=in_turn, rows=rows)
     return union_all([_cells(rows, column, place) for place, column in enumerate(fields)])
 

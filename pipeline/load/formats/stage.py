@@ -23,7 +23,6 @@ from .extras import leave_out_extras
 from .layout import BARE_NULL, Layout, Record
 from .orange import as_declared
 
-# For each hundred columns, or fewer: a file that is only wide has too few rows for codes to pay.
 _LARGE_FILE_BYTES = 8_000_000
 _CELLS_TO_GUESS_FROM = 200_000
 _LARGEST_DICTIONARY = 40
@@ -126,6 +125,7 @@ def _stage(rows: exp.Select, size: int, layout: Layout, request: Request) -> Int
         Field(name, "text", cell, cell, written=True, unnamed=not written).noting(*_renaming(written, name))
         for name, written, cell in zip(unique_names(header), header, cells, strict=True)
     ]
+    # A file that is large only by its width has too few rows for codes to pay.
     if size > _LARGE_FILE_BYTES * max(layout.width / 100, 1):
         intake = _stage_in_codes(request.local, rows, fields)
     else:
