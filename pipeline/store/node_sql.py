@@ -13,13 +13,14 @@ from ..model.tree import Tree
 from ..sql_builder import relation
 from ..text import unused_name
 
-_MOST_CONDITIONS_TO_REMEMBER, _MOST_VALUES_TO_REMEMBER = 1 << 16, 1 << 21
+_FEW_VALUES, _MOST_VALUES_TO_REMEMBER = 32, 1 << 21
 
 
 def remembered(tree: Tree, write: Callable[[Attribute, Condition], str]) -> Callable[[Condition], str]:
     """Many nodes share a condition. But one may name thousands of values, and then fewer are kept."""
-    values = max(len(attribute.values) for attribute in tree.attributes)
-    most = min(_MOST_CONDITIONS_TO_REMEMBER, _MOST_VALUES_TO_REMEMBER // (values + 1))
+    long = {split for split in tree.splits if split and len(split.branches) > _FEW_VALUES}
+    values = max((len(codes) for split in long for codes in split.codes), default=1)
+    most = _MOST_VALUES_TO_REMEMBER // max(values, _FEW_VALUES)
     return lru_cache(most)(lambda step: write(tree.attributes[step.attribute], step))
 
 
