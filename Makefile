@@ -28,7 +28,7 @@ batch: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest -n auto --dist loadfile $(value ARGS)
 
-test-engines: .venv/has-engines
+test-engines: .venv/has-engines .venv/oldest-duckdb
 	$(BIN)/pytest -m engines $(value ARGS)
 
 messages: .venv/has-test
@@ -56,6 +56,10 @@ $(BIN)/python:
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])' >&2
 	@$(BIN)/python -m compileall -q pipeline
 	@touch $@
+
+# The oldest client that docs/tables.md says can open a run file.
+.venv/oldest-duckdb: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ 'duckdb==1.4.*'
 
 .windows/python/python.exe:
 	micromamba create --yes --quiet --platform win-64 --override-channels --channel conda-forge \

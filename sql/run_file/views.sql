@@ -169,7 +169,7 @@ with winners as (
 ),
 
 falls as (
-    select *, if((select value from run where key = 'criterion') = 'gini', gini_fall, gain) as fall
+    select *, case (select value from run where key = 'criterion') when 'gini' then gini_fall else gain end as fall
     from stored_gains
 ),
 
