@@ -1,5 +1,6 @@
 """A tree, as arrays over its nodes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -158,6 +159,12 @@ class Tree:
         if self.target.has_classes:
             return self.labels[int(self.prediction[node])]
         return self.rounded(self.prediction[node])
+
+    @property
+    def commonest_class(self) -> int:
+        """Of the root's rows. Of several, the one that the root predicts, so that a tie has one winner."""
+        counts, predicted = self.counts[0], int(self.prediction[0])
+        return predicted if math.isclose(counts[predicted], counts.max()) else int(counts.argmax())
 
     def rounded(self, number: float) -> str:
         """A figure in the units of a numeric target."""

@@ -38,7 +38,8 @@ class Judgement(NamedTuple):
     sums: Floats
     prediction: Predictions
     answers: Floats  # each class's probability, or the mean
-    baseline: Floats  # the answers of the root
+    # What a tree that never splits would guess: in two rows, the root's prediction and its commonest class.
+    baseline: Predictions
     # Of a numeric target: Σ|y − prediction|, and the same for the baseline.
     absolute_errors: Floats | None = None
 
@@ -49,7 +50,8 @@ class Judgement(NamedTuple):
 def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
     """Of rows that stop at these nodes."""
     source = np.where(tree.n[node] > 0, node, tree.parent[node])
-    answers, baseline = ratio(tree.totals[source].T, tree.n[source]), tree.distribution(0)[:, None]
+    answers = ratio(tree.totals[source].T, tree.n[source])
+    baseline = np.array([[tree.prediction[0]], [tree.commonest_class if target.has_classes else 0]])
     return Judgement(target, node, sums, tree.prediction[node], answers, baseline.repeat(len(node), axis=1))
 
 

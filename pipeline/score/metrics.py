@@ -69,13 +69,12 @@ def metrics(judged: Judgement) -> Iterator[Metric]:
         yield from map(Metric, ("mae", "baseline_mae"), judged.absolute_errors / n)
         return
     assert isinstance(target, Classes)
-    counts = target.counts(judged.sums)
-    yield Metric("baseline", counts[_best(judged.baseline), np.arange(counts.shape[1])].sum() / n)
+    counts, (cheapest, commonest) = target.counts(judged.sums), judged.baseline
+    yield Metric("baseline", counts[commonest, np.arange(counts.shape[1])].sum() / n)
     if curve := _gains_curve(judged):
         assert target.positive is not None
         yield Metric("top_tenth", float(np.interp(0.1, *curve)), target.attribute.values[target.positive])
     if target.costs:
-        cheapest = _best(judged.baseline * np.array(target.costs)[:, None])
         yield Metric("baseline_cost", target.loss(judged.sums, cheapest).sum() / n)
     matrix = _matrix(judged)
     hits, actual, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
@@ -109,10 +108,6 @@ def _gains_curve(judged: Judgement) -> tuple[Floats, Floats] | None:
         for each in (target.weight(judged.sums), judged.sums[target.positive])
     )
     return (rows / rows[-1], positives / positives[-1]) if 0 < positives[-1] < rows[-1] else None
-
-
-def _best(shares: Floats) -> Any:
-    return np.argmax(np.round(shares, 12), axis=0)
 
 
 def _of_means(judged: Judgement, target: Numbers, prediction: Floats, prefix: str) -> Iterator[Metric]:

@@ -6,6 +6,8 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 from support import DATA, metric, records, shape, shared, write_csv
 
+from gaintree.report.terminal.lines import as_text
+from gaintree.report.terminal.summary import summary
 from gaintree.training import forest as training
 
 
@@ -45,6 +47,23 @@ def test_many_values_win_where_they_really_tell_the_label(learn):
     columns = noise(rng, 3000) | {"town": [f"T{code}" for code in town]}
     run = learn(pa.table(columns | {"y": labels(rng.random(3000) < np.where(town % 2, 0.8, 0.2))}))
     assert shape(run)[0] == "town"
+
+
+@pytest.mark.parametrize(
+    ("options", "guess", "right"),
+    [
+        ({}, "no", 0.25),
+        ({"positive": "yes"}, "yes", 0.75),
+        ({"positive": "yes", "cost": {"no": 1}}, "yes", 0.75),
+    ],
+)
+def test_where_classes_tie_the_baseline_is_the_tree_that_never_splits(learn, options, guess, right):
+    even, test = (pa.table({"x": list("aabb"), "y": labels(own)}) for own in ([0, 1, 0, 1], [0, 1, 1, 1]))
+    run = learn(even, test=test, max_depth=0, lang="en", **options)
+    assert metric(run, "test", "baseline") == metric(run, "test") == right
+    assert f"the baseline always guesses {guess}\n" in as_text(summary(run.file, "en"))
+    if "cost" in options:
+        assert metric(run, "test", "baseline_cost") == metric(run, "test", "cost") == 1 - right
 
 
 def test_telco_with_default_settings(learn):

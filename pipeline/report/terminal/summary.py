@@ -186,7 +186,7 @@ def _accuracy(run: RunFile, lang: Language) -> list[Line]:
     columns.append(
         (_("recall of {label}", label=run.settings["positive"]), [percent(each.recall) for each in found])
     )
-    commonest = tree.labels[int(tree.counts[0].argmax())]
+    commonest = tree.labels[tree.commonest_class]
     baseline = _("the baseline always guesses {label}", label=tree.label(0))
     if found[0].cost is not None:
         columns[:0] = [
