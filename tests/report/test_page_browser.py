@@ -177,11 +177,15 @@ def test_a_finding_leads_to_its_node(visit, penguins):
 
 
 def test_many_branches_open_a_batch_at_a_time(visit, tmp_path):
-    rows = [(f"v{number}", "pq"[number % 2]) for number in range(150)] * 3
+    rows = [(f"v{number}", "pq"[number % 2]) for number in range(150) for _ in range(3 + number % 4)]
     page = visit(written(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path, method="id3", use=["x"]))
     card(page, "138 more branches").click()
     card(page, "38 more branches").click()
     assert count(page) == 151
+    downwards = """cards => cards
+        .sort((one, other) => one.getBoundingClientRect().y - other.getBoundingClientRect().y)
+        .map((card) => Number(card.dataset.node))"""
+    assert page.locator(".card:not([data-node='0'])").evaluate_all(downwards) == list(range(1, 151))
 
 
 def test_a_large_tree_opens_with_its_best_leaves_and_the_counts_match_the_picture(visit, penguins):

@@ -117,11 +117,17 @@ def test_of_thousands_of_branches_the_largest_are_drawn_and_the_rest_counted(tmp
     source = write_csv(tmp_path / "t.csv", ["city", "class"], rows)
     svg = drawn(source, tmp_path, method="id3", use=["city"])
     left_out = 2000 - (len(cards(svg)) - 2)
-    assert texts(cards(svg)[1])[0] == "v1999"
+    assert "v1999" in texts(svg)
     assert texts(cards(svg)[-1])[0] == f"{left_out:,} more branches"
     assert any(
         text.startswith(f"{left_out:,} of the 2,000") and "gaintree export" in text for text in texts(svg)
     )
+
+
+def test_many_branches_keep_the_trees_order_whatever_their_sizes(tmp_path):
+    rows = [(f"v{number:02}", "pq"[number % 2]) for number in range(20) for _ in range(1 + number % 5)]
+    svg = drawn(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path, method="id3", use=["x"])
+    assert [texts(card)[0] for card in cards(svg)[1:]] == [f"v{number:02}" for number in range(20)]
 
 
 def test_a_deep_tree_is_cut_where_it_says(tmp_path):

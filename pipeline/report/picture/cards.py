@@ -28,11 +28,11 @@ class Card:
     width: int = 0
 
     def shown_children(self) -> list["Card"]:
-        """An open stand-in gives way to the branches that it stood for."""
+        """In the tree's order. An open stand-in gives way to the branches that it stood for."""
         shown = list(self.children) if self.is_open else []
         while shown and shown[-1].is_stand_in and shown[-1].is_open:
             shown += shown.pop().children
-        return shown
+        return sorted(shown, key=lambda card: (card.is_stand_in, card.node))
 
 
 def shows_empty_branches(tree: Tree) -> bool:

@@ -24,7 +24,8 @@ function shownChildren(card) {
   while (children.length && isStandIn(children.at(-1)) && children.at(-1).open) {
     children.push(...children.pop().children);
   }
-  return children;
+  // They arrive with the largest first, and are shown in the tree's order.
+  return children.sort((one, other) => isStandIn(one) - isStandIn(other) || one.node - other.node);
 }
 
 // As a printed tree lists them. Each is told its parent and its level.

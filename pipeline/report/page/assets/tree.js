@@ -77,8 +77,9 @@ function setOpen(card, open) {
   const anchor = isStandIn(card) ? shownChildren(card.parent).at(-2) : card;
   card.open = open;
   viewport.holding(anchor.element, draw);
-  if (open) viewport.reveal(boxOf(card.children[0]));
-  moveTo(isStandIn(card) ? card.children[0] : card);
+  const first = shownChildren(card)[0];
+  if (open) viewport.reveal(boxOf(first));
+  moveTo(isStandIn(card) ? first : card);
 }
 
 function openOnly(isOpen) {
