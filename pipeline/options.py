@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from .errors import InputError, speaking
 from .messages import LANGUAGES, Language, _
-from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
+from .model.settings import RULES_ON_VALIDATION, Criterion, MethodName, MissingRule, PruneRule, SplitKind
 from .option_values import costs_by_label, expressions_by_name, lists_by_column, rows_or_share, share
 
 DateOrder = Literal["dmy", "mdy"]
@@ -130,7 +130,7 @@ class Options:
             )
         if self.alpha is not None and self.prune not in (None, "ccp"):
             raise InputError(_("--alpha is for --prune ccp."))
-        if self.prune in ("pre", "post") and self.validation is None:
+        if self.prune in RULES_ON_VALIDATION and self.validation is None:
             raise InputError(
                 _("--prune {prune} is judged on held-out rows: add --validation FILE.", prune=self.prune)
             )

@@ -21,7 +21,6 @@ from .load.table import Table
 from .messages import Language, Message, _, sentences, worded
 from .options import Options, Source, listed_sources
 from .report import REPORT_NAMES, write_reports
-from .store.facts import store_account
 from .store.folder import OutputFolder, claim, claim_first_free
 from .store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from .text import Progress, folder_name
@@ -182,6 +181,7 @@ def _write_run_file(
             "name": subset.name.say(lang) if subset else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
+            "target_given": options.target is not None,
             "in_batch": None if batch is _ALONE else "yes",
             **{name: getattr(options, name) for name in STORED_OPTIONS},
             "validation": shown_source(options.validation, options),
@@ -190,8 +190,7 @@ def _write_run_file(
             **training.run(),
             "seconds": round(time.perf_counter() - started, 3),
         }
-        store_account(local, settings, [*training.notices, *notices], training.messages)
-        local.finish()
+        training.finish(settings, notices)
     return lang
 
 

@@ -46,6 +46,7 @@ def test_every_command_reads_it_and_leaves_it_as_it_was(released, name):
     before = path.read_bytes()
     with gaintree.open(path) as run:
         assert run.settings["format_version"] == "1"
+        assert run.settings["target_given"] == ("false" if name == "id3" else "true")
         assert run.tree.split_attribute(0).name in run.explain(lang="zh")
         assert all(map(run.export, FORMATS))
         run.report()

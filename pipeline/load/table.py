@@ -81,6 +81,7 @@ class Table:
     originals: tuple[Field, ...] = ()
     # Of training rows: those that judge the tree, as `validation` or `test`.
     held_out: Mapping[str, "Table"] = field(default_factory=dict)
+    held_out_notices: tuple[Message, ...] = ()
 
     def named(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

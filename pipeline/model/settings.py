@@ -10,6 +10,8 @@ Criterion = Literal["gain", "gain-ratio", "gini", "variance"]
 SplitKind = Literal["multiway", "binary"]
 MissingRule = Literal["branch", "spread", "join"]
 PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post", "ccp"]
+# These decide by the rows of --validation.
+RULES_ON_VALIDATION = ("pre", "post")
 
 # A table or a node of up to this many rows is taken to be worked by hand.
 TEXTBOOK_ROWS = 100

@@ -17,12 +17,11 @@ from ..load.server import load_from_server
 from ..load.table import Table
 from ..messages import Language, Message, _, sentences, worded
 from ..model.attribute import Attribute
+from ..model.settings import RULES_ON_VALIDATION
 from ..options import Options, Source
 from ..report import REPORT_NAMES
 from ..runner import Identity, check_held_out, claim_folder, fill_folder, shown_source
-from ..store.facts import store_account
 from ..store.folder import OutputFolder, claim_first_free
-from ..store.privacy import dividing_column
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
 from ..text import Progress
 from ..training.held_out import with_held_out
@@ -73,7 +72,7 @@ def _held_out_files(run: RunFile, given: Mapping[str, Any]) -> tuple[dict[str, S
             continue
         if Path(earlier).expanduser().exists():
             files[name] = earlier
-        elif name == "validation" and run.settings["prune"] in ("pre", "post"):
+        elif name == "validation" and run.settings["prune"] in RULES_ON_VALIDATION:
             raise InputError(
                 _(
                     "This run is pruned on the rows of {path}, which can't be found. Add --validation FILE.",
@@ -145,9 +144,7 @@ class _Regrowth:
             training = Training(task, options, local, self._progress)
             settings = {**self._settings(folder.path, task.table), **training.run()}
             settings["seconds"] = round(time.perf_counter() - started, 3)
-            notices = {each.say("en"): each for each in (*training.notices, *self._notices)}
-            store_account(local, settings, list(notices.values()), training.messages)
-            local.finish()
+            training.finish(settings, self._notices)
         return self._lang
 
     def _task(self, local: DuckDB, held: ExitStack) -> Task:
@@ -160,7 +157,7 @@ class _Regrowth:
                 with suppress(InputError):
                     return self._from_source(run.settings["source"], local, held)
             lost = _("--holdout's rows are only in the source, so this run is not judged on them.")
-            way_out = None if dividing_column(run) else _("--source reads it again.")
+            way_out = None if run.dividing_column else _("--source reads it again.")
             self._notices.append(sentences(lost, way_out))
         # No date is taken for time itself, since the roles are settled.
         options = replace(options, use=[each.name for each in run.tree.attributes], **_NOT_FOR_STORED_ROWS)
@@ -191,7 +188,7 @@ class _Regrowth:
         return task
 
     def _settings(self, folder: Path, table: Table) -> dict[str, Any]:
-        """The earlier run's, but for what is new."""
+        """The earlier run's settings, with those that this run changes."""
         run, options = self._run, self._options
         earlier = {
             key: value
@@ -206,7 +203,6 @@ class _Regrowth:
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": self._lang,
             "regrown": "yes",
-            "by": dividing_column(run),
             "in_batch": earlier.get("in_batch") if is_in_place else None,
             # Below the edited node, --first no longer holds.
             "first": options.first[: run.tree.depth[self._edit.node]],

@@ -20,8 +20,6 @@ from ..store.run_file import RunFile
 
 _WORDS = ("method", "criterion", "splits", "missing", "prune")
 _NUMBERS = ("alpha", "max_depth", "max_leaves", "min_leaf", "min_split", "min_gain", "cv", "segments")
-# How the notices start that are about the earlier run's folder or held-out rows, and not about its table.
-_NOT_OF_THE_TABLE = ("--validation", "--test", "Held out ", "The folder ", "This run replaces ")
 
 
 def options_in_force(run: RunFile) -> dict[str, Any]:
@@ -104,13 +102,10 @@ def _column(
 
 
 def _notices(run: RunFile) -> tuple[Message, ...]:
-    """As a report may show them, since the new file's reports mask nothing."""
-    wordings = [
-        dict(zip(LANGUAGES, texts, strict=True))
-        for texts in zip(*(shown_notices(run, lang) for lang in LANGUAGES), strict=True)
-    ]
+    """Those about the table, as a report may show them, since the new file's reports mask nothing."""
+    texts = {lang: shown_notices(run, lang) for lang in LANGUAGES}
     return tuple(
-        replace(verbatim(own["en"]), wordings=own)
-        for own in wordings
-        if not own["en"].startswith(_NOT_OF_THE_TABLE)
+        replace(verbatim(texts["en"][place]), wordings={lang: texts[lang][place] for lang in LANGUAGES})
+        for place, row in enumerate(run.records("select is_of_table from stored_notices order by place"))
+        if row["is_of_table"]
     )

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
 
+from ..learn.methods import METHODS, method_for
 from ..learn.prune import RULES
 from ..messages import Language, Message, _, plural, verbatim
-from ..model.settings import TEXTBOOK_ROWS
+from ..model.settings import RULES_ON_VALIDATION, TEXTBOOK_ROWS
 from ..model.split import NO_SPLIT
 from ..model.tree import Tree
 from ..model.words import condition_words, join_words, threshold_text
@@ -175,7 +176,7 @@ def tree_size(tree: Tree) -> Message:
 def in_force(run: RunFile) -> list[Message]:
     """The method, and then each rule in force."""
     settings = run.settings
-    methods = {"id3": "ID3", "c45": "C4.5", "cart": "CART", "auto": "auto (ID3)" if is_small(run) else "auto"}
+    asked, used = METHODS[settings["method"]], method_for(settings["method"], int(settings["rows"]))
     rules = [CRITERION_NAMES[settings["criterion"]]]
     if settings.get("splits") == "binary":
         rules.append(_("splits in two"))
@@ -190,7 +191,7 @@ def in_force(run: RunFile) -> list[Message]:
     rules += map(verbatim, _options_in_force(run))
     if settings.get("regrown"):
         rules.append(plural("{n:,} node set by hand", "{n:,} nodes set by hand", n=int(run.is_by_hand.sum())))
-    return [verbatim(methods[settings["method"]]), *rules]
+    return [verbatim(asked.title if asked is used else f"{asked.title} ({used.title})"), *rules]
 
 
 def _options_in_force(run: RunFile) -> Iterator[str]:
@@ -230,7 +231,7 @@ def judged_on(run: RunFile) -> dict[str, Message]:
     # `regrow` gives every fold the splits above an edit, which were learned from the fold's own rows too.
     keeps_splits = run.settings.get("regrown") and run.is_planned[1:].any()
     guided_pruning = (
-        run.settings["prune"] in ("pre", "post") or run.settings.get("alpha_chosen_on") == "validation"
+        run.settings["prune"] in RULES_ON_VALIDATION or run.settings.get("alpha_chosen_on") == "validation"
     )
     return {
         "test": _("test rows"),

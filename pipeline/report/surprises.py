@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
-from ..load.roles.choices import named_by
 from ..messages import Message, _
 from ..model.settings import TEXTBOOK_ROWS
 from ..store.run_file import RunFile
 from .overview import is_small
-from .steps import read_steps
 from .wording import rounded
+
+_AVERAGE_AFTER_COSTS = (
+    "select average_gain from stored_gains where node = 0 and threshold_cost > 0 "
+    "and average_gain is not null limit 1"
+)
 
 
 def surprises(run: RunFile, *, with_target: bool = True) -> Iterator[Message]:
     settings, reason = run.settings, run.column_reasons[run.tree.target.name]
-    if with_target and reason.say("en") != named_by("--target").say("en"):
+    if with_target and settings["target_given"] == "false":
         yield _("The target was not named ({reason}); --target chooses another.", reason=reason)
     if settings["method"] == "auto" and not is_small(run) and settings["prune"] == "mdl":
         yield _(
@@ -24,11 +27,9 @@ def surprises(run: RunFile, *, with_target: bool = True) -> Iterator[Message]:
         yield _(
             "Missing values take a branch of their own; --missing spread shares them out, as textbooks do."
         )
-    if settings["method"] == "c45":
-        root = read_steps(run, [0])[0]
-        if root.average_gain is not None and any(each.threshold_cost for each in root.candidates):
-            yield _(
-                "C4.5 takes a threshold's cost off its gain, and then asks for the average gain "
-                "({average} bits at the root); --criterion gain-ratio without --method c45 does neither.",
-                average=rounded(root.average_gain),
-            )
+    for root in run.records(_AVERAGE_AFTER_COSTS):
+        yield _(
+            "C4.5 takes a threshold's cost off its gain, and then asks for the average gain "
+            "({average} bits at the root); --criterion gain-ratio without --method c45 does neither.",
+            average=rounded(root["average_gain"]),
+        )

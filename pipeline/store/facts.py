@@ -32,9 +32,16 @@ def store_columns(local: DuckDB, table: Table, messages: MessageWriter) -> None:
 
 
 def store_account(
-    local: DuckDB, settings: Mapping[str, Any], notices: Sequence[Message], messages: MessageWriter
+    local: DuckDB,
+    settings: Mapping[str, Any],
+    table_notices: Sequence[Message],
+    run_notices: Sequence[Message],
+    messages: MessageWriter,
 ) -> None:
-    """The last thing written, so that `queries` holds all that came before."""
+    """The last thing written, so that `queries` holds all that came before.
+
+    The table's notices also hold for a run that is regrown from its rows, and the run's do not.
+    """
     entries = {
         "format_version": FORMAT_VERSION,
         "program": "gaintree",
@@ -42,7 +49,10 @@ def store_account(
         **settings,
     }
     insert_rows(local, "run", [{"key": key, "value": _setting_text(value)} for key, value in entries.items()])
-    told = [{"place": place, "message": messages.number(notice)} for place, notice in enumerate(notices)]
+    told = [
+        {"place": place, "message": messages.number(notice), "is_of_table": place < len(table_notices)}
+        for place, notice in enumerate([*table_notices, *run_notices])
+    ]
     insert_rows(local, "stored_notices", told)
     messages.write(local)
     insert_rows(local, "queries", [statement._asdict() for statement in local.log])

@@ -6,8 +6,11 @@ from ..sql_builder import read_sql
 from .insert import type_definitions
 
 
-def show_as_current(connection: DuckDBPyConnection, version: int, *, spreads: bool) -> None:
-    """The file is attached as `released`. Afterwards the connection's own database answers for it."""
+def show_as_current(connection: DuckDBPyConnection, version: int, *, spreads: bool) -> dict[str, str]:
+    """The file is attached as `released`. Afterwards the connection's own database answers for it.
+
+    Returns the settings that the older format did not store.
+    """
 
     def names(database: str, schema: str) -> list[str]:
         query = (
@@ -27,3 +30,4 @@ def show_as_current(connection: DuckDBPyConnection, version: int, *, spreads: bo
     connection.execute(read_sql("run_file/views"))
     if "data" in sources:
         connection.execute("create view data as from released.data")
+    return dict(connection.execute("from migrated.added_settings").fetchall())

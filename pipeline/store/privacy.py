@@ -22,13 +22,13 @@ _ALL_QUOTATIONS = re.compile(r"(?<![A-Za-z0-9])'.*'(?![A-Za-z0-9])")
 
 def is_from_a_small_table(run: RunFile) -> bool:
     """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
-    rows = run.source_rows if dividing_column(run) is None else run.settings.get("table_rows")
+    rows = run.source_rows if run.dividing_column is None else run.settings.get("table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
 
 
 def fits_a_data_sheet(run: RunFile) -> bool:
     """The workbook also holds a course's larger tables, such as the 150 irises, unless in groups."""
-    is_modest = dividing_column(run) is None and run.source_rows <= DATA_SHEET_ROWS
+    is_modest = run.dividing_column is None and run.source_rows <= DATA_SHEET_ROWS
     return is_modest or is_from_a_small_table(run)
 
 
@@ -45,7 +45,7 @@ def shown_columns(run: RunFile) -> list[str]:
 def shown_notices(run: RunFile, lang: Language) -> list[str]:
     """Only a version 1 file has notices that quote a column which was set aside. They are masked."""
     notices = run.notices(lang)
-    if not _is_version_1(run) or not (set_aside := _set_aside(run)):
+    if run.settings["format_version"] != "1" or not (set_aside := _set_aside(run)):
         return notices
     return [
         _masked(text, english, run, set_aside)
@@ -53,25 +53,12 @@ def shown_notices(run: RunFile, lang: Language) -> list[str]:
     ]
 
 
-def _is_version_1(run: RunFile) -> bool:
-    return run.settings["format_version"] == "1"
-
-
-def dividing_column(run: RunFile) -> str | None:
-    """The column that --by named, if the run is one group of a batch."""
-    if _is_version_1(run):
-        found = run.records("select attribute from attributes where reason = '--by names it'")
-        return found[0]["attribute"] if found else None
-    return run.settings.get("by")
-
-
 def _set_aside(run: RunFile) -> list[str]:
     """The column that divides a batch is no secret, since it names the group."""
-    divider = dividing_column(run)
     return [
         each.attribute.name
         for each in run.columns
-        if each.role == "ignored" and each.attribute.name != divider
+        if each.role == "ignored" and each.attribute.name != run.dividing_column
     ]
 
 

@@ -81,7 +81,9 @@ class RunFile:
                 )
             )
         if int(version) < FORMAT_VERSION:
-            show_as_current(self.connection, int(version), spreads=settings["missing"] == "spread")
+            settings |= show_as_current(
+                self.connection, int(version), spreads=settings["missing"] == "spread"
+            )
         return settings
 
     def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
@@ -149,6 +151,11 @@ class RunFile:
     def source_rows(self) -> int:
         """The training rows as the source has them. With a count, each stands for several cases."""
         return int(self.settings.get("source_rows") or self.settings["rows"])
+
+    @property
+    def dividing_column(self) -> str | None:
+        """The column that --by named, if the run is one group of a batch."""
+        return self.settings.get("by")
 
     @cached_property
     def features(self) -> dict[int, int]:

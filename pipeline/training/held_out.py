@@ -22,7 +22,7 @@ def with_held_out(table: Table, options: Options, local: DuckDB) -> Table:
         if source is not None:
             held_out[name] = own = _load(table, source, options, local)
             notices += [_("{about}: {message}", about=f"--{name}", message=notice) for notice in own.notices]
-    table = replace(table, held_out=held_out, notices=(*table.notices, *notices))
+    table = replace(table, held_out=held_out, held_out_notices=(*table.held_out_notices, *notices))
     return without_time(table, options) if offers_date_parts(options, table.cases) else table
 
 

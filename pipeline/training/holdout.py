@@ -62,7 +62,7 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
         counted_cases=training.counted_cases,
         columns=training.columns,
         filters=filters,
-        notices=(*whole.notices, _notice(test.cases, whole.cases, by, cut)),
+        held_out_notices=(_notice(test.cases, whole.cases, by, cut),),
         facts={**whole.facts, "held_out_rows": str(test.cases)},
     ), test
 

@@ -1,6 +1,6 @@
 """The order of a run's work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..count.packing import Packing
@@ -8,13 +8,14 @@ from ..count.statements import most_sums_within
 from ..engines.duckdb import DuckDB
 from ..messages import Message, _
 from ..model.reasons import ClassTie, Growth
+from ..model.settings import RULES_ON_VALIDATION
 from ..model.tree import Tree
 from ..options import Options
 from ..score.evaluate import judge_training, reaching_nodes
 from ..score.findings import HeldOut, findings
 from ..score.giveaways import giveaway_notice, giveaways
 from ..sql_builder import fill
-from ..store.facts import store_columns
+from ..store.facts import store_account, store_columns
 from ..store.insert import code_names, create_schema, insert_rows
 from ..store.messages import MessageWriter
 from ..store.node_sql import NodeSql
@@ -35,7 +36,7 @@ class Training:
         self, task: Task, options: Options, local: DuckDB, progress: Callable[[Message], None]
     ) -> None:
         self._task, self._table, self._local, self._progress = task, task.table, local, progress
-        self.notices, self.messages = list(task.table.notices), MessageWriter()
+        self._notices, self._messages = list(task.table.held_out_notices), MessageWriter()
         self._segments = options.segments
         self._held_out = held_out_tables(task.table)
         self._packing = Packing(task.table, task.target, most_sums_within(local.memory_bytes))
@@ -46,7 +47,7 @@ class Training:
         """Fill the run file's tables, and return the settings that were in force."""
         task, local, table = self._task, self._local, self._table
         create_schema(local, spreads=task.settings.spreads, target=task.target)
-        store_columns(local, table, self.messages)
+        store_columns(local, table, self._messages)
         self._progress(_("Encoding {rows:,} rows", rows=table.row_count))
         stored_rows = store_rows(local, self._packing) if table.server_rows is None else None
         forest = Forest(task, self._packing, self._held_out.get("validation"), self._progress)
@@ -71,7 +72,7 @@ class Training:
         held_out = self._held_out_sums(tree, judging, held_out_on) if held_out_on else None
         insert_rows(local, "findings", findings(tree, self._segments, held_out, node_sql.condition))
         given_away_by = giveaways(tree, dict(local.rows("read the root's gains", fill("score/root_gains"))))
-        self.notices += [giveaway_notice(name, tree.target.name) for name in given_away_by]
+        self._notices += [giveaway_notice(name, tree.target.name) for name in given_away_by]
         return {
             "segments": self._segments,
             "held_out_on": held_out_on,
@@ -89,10 +90,15 @@ class Training:
             "weight_column": node_sql.weight_column if settings.spreads else None,
         }
 
+    def finish(self, settings: Mapping[str, Any], notices: Sequence[Message]) -> None:
+        """Complete the run file, with the caller's settings and its notices about the run."""
+        store_account(self._local, settings, self._table.notices, [*self._notices, *notices], self._messages)
+        self._local.finish()
+
     def _untouched_rows(self) -> str | None:
         """Which held-out rows had no part in making the tree."""
         settings = self._task.settings
-        guided = settings.prune in ("pre", "post") or (settings.prune == "ccp" and settings.alpha is None)
+        guided = settings.prune in RULES_ON_VALIDATION or (settings.prune == "ccp" and settings.alpha is None)
         untouched = ("test",) if guided else ("test", "validation")
         return next((on for on in untouched if on in self._held_out), None)
 
@@ -102,10 +108,12 @@ class Training:
 
     def _reasons(self, learned: Learned) -> dict[str, Any]:
         grown = learned.grown
-        as_grown = growth_reasons(grown, self._method, self._steps.ties, self._steps.overruled, self.messages)
+        as_grown = growth_reasons(
+            grown, self._method, self._steps.ties, self._steps.overruled, self._messages
+        )
         return {
             "growth": code_names(Growth, grown.growth),
             "growth_reason": as_grown,
-            "reason": with_pruning(as_grown, learned.decisions, self.messages),
+            "reason": with_pruning(as_grown, learned.decisions, self._messages),
             "class_tie": code_names(ClassTie, grown.class_tie),
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ..errors import InputError, UnknownClassError
-from ..learn.methods import method_for, settings_for
+from ..learn.methods import METHODS, method_for, settings_for
 from ..learn.methods.id3 import Id3
 from ..learn.plan import Plan
 from ..limits import MAX_VALUES_TIMES_CLASSES
@@ -99,7 +99,7 @@ def _refuse_options_for_classes(table: Table, options: Options) -> None:
     given = {
         "--positive": options.positive is not None,
         "--cost": bool(options.cost),
-        "--method c45": options.method == "c45",
+        f"--method {options.method}": METHODS[options.method].needs_classes,
         f"--criterion {options.criterion}": options.criterion not in (None, "variance"),
         "--prune pessimistic": options.prune == "pessimistic",
     }

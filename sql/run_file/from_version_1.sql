@@ -50,7 +50,17 @@ from (from migrated.texts union select en, zh from migrated.winners)
 group by en;
 
 create view migrated.stored_notices as
-select rowid::integer as place, hash(notice) as message from released.notices;
+select
+    rowid::integer as place,
+    hash(notice) as message,
+    not regexp_matches(notice, '^(--validation|--test|The folder |This run replaces )') as is_of_table
+from released.notices;
+
+-- Entries that today's `run` table has. The file's own table is shown as it was.
+create view migrated.added_settings as
+select 'by' as key, max(attribute) as value from released.attributes where reason = '--by names it'
+union all
+select 'target_given', (reason = '--target names it')::varchar from released.attributes where role = 'target';
 
 create view migrated.stored_attributes as
 select * exclude (reason_zh) replace (hash(reason) as reason) from released.attributes;

@@ -48,7 +48,7 @@ comment on table queries is 'One row is a statement that the run sent to the eng
 create table stored_messages (message ubigint, parts varchar, wordings map(varchar, varchar));
 comment on table stored_messages is 'One row is a message: its id and parameters as JSON, and its words in each language.';
 
-create table stored_notices (place integer, message ubigint);
+create table stored_notices (place integer, message ubigint, is_of_table boolean);
 comment on table stored_notices is 'One row is a row of notices, in codes.';
 
 create table stored_attributes (

@@ -136,7 +136,7 @@ def test_a_version_1_file_regrows(released, name):
     top = "select path, round(n, 6) from nodes where depth <= 1"
     assert rows(new, top) == rows(old, top) and new.tree.is_leaf[node]
     assert (new.settings["splits"], new.settings["missing"]) == ("multiway", old.settings["missing"])
-    assert new.settings["by"] == ("island" if "batch" in name else None)
+    assert new.file.dividing_column == ("island" if "batch" in name else None)
 
 
 def test_held_out_files_that_are_gone_are_asked_for_or_done_without(learn, tmp_path):
@@ -163,6 +163,20 @@ def test_rows_that_were_held_out_come_from_the_source_while_it_is_the_same(learn
     assert new.tree.n[0] == run.tree.n[0] and "not judged on them" in new.notices[-1]
     with pytest.raises(InputError, match="does not hold the rows"):
         regrown(run, 0, leaf=True, source=source)
+
+
+def test_only_notices_about_the_table_are_handed_on(learn, tmp_path):
+    rows = [(x, y, y) for x, y in zip("aabb" * 45, "pqq" * 60, strict=True)] + [("a", "p", "")]
+    source = write_csv(tmp_path / "t.csv", ["x", "copy", "y"], rows)
+    learn(DATA / "weather.csv", out=tmp_path / "taken").close()
+    run = learn(source, holdout="25%", out=tmp_path / "taken", lang="en")
+    unlabelled, held_out, given_away, replaced = run.notices
+    assert held_out.startswith("Held out") and "another source" in replaced
+    source.unlink()
+    first = regrown(run, 0, leaf=True)
+    assert first.notices[0] == unlabelled and "not judged on them" in first.notices[-1]
+    assert not {held_out, replaced} & set(first.notices)
+    assert regrown(first, 0, on="copy").notices == [unlabelled, given_away, first.notices[-1]]
 
 
 def test_a_mistake_gets_one_clear_message_and_writes_nothing(learn, tmp_path):

@@ -11,7 +11,7 @@ from .cart import Cart
 from .id3 import Id3
 
 ROWS_COUNTED_BY_VALUE = 100_000
-_METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45, "cart": Cart}
+METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45, "cart": Cart}
 _OPTIONS = (
     "criterion",
     "splits",
@@ -26,7 +26,7 @@ _OPTIONS = (
 
 
 def method_for(name: str, rows: int) -> type[Id3]:
-    return Id3 if name == "auto" and rows <= TEXTBOOK_ROWS else _METHODS[name]
+    return Id3 if name == "auto" and rows <= TEXTBOOK_ROWS else METHODS[name]
 
 
 def settings_for(options: Options, rows: int, target: Target, preferred: tuple[int, ...] = ()) -> Settings:

@@ -21,6 +21,8 @@ _SECONDS_IN_UNITS = (86_400, 3600, 60, 1)
 
 
 class Auto(Id3):
+    title = "auto"
+
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
         return {

@@ -27,7 +27,10 @@ _AVERAGE_GAIN_SLACK = 1e-3
 
 
 class C45(Id3):
+    title = "C4.5"
     always_prunes_by = ("collapse",)
+    needs_classes = True
+    favours_positive = False
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         super().__init__(attributes, target, settings)
@@ -140,6 +143,14 @@ class C45(Id3):
         ]
         many = np.array(values) > _MANY_VALUES_SHARE * self.target.rows(nodes.root_sums) - EPSILON
         return np.asarray((many & ~many.all(axis=0)).T[nodes.tree])
+
+    @staticmethod
+    def why_threshold_moved(threshold: str) -> Message | None:
+        return _(
+            "C4.5 takes the best with enough rows on each side, and lowers it to a value in "
+            "the data: {threshold}.",
+            threshold=threshold,
+        )
 
     def why_best(self) -> Message:
         if self.settings.criterion == "gain-ratio":

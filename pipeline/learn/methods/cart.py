@@ -7,6 +7,8 @@ from .id3 import Id3
 
 
 class Cart(Id3):
+    title = "CART"
+
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
         return {"criterion": "gini", "splits": "binary", "missing": "join"}

@@ -39,7 +39,10 @@ class Choice(NamedTuple):
 class Id3:
     """One is made for each set of trees that grow side by side."""
 
+    title = "ID3"
     always_prunes_by: tuple[str, ...] = ()
+    needs_classes = False
+    favours_positive = True  # in a tie between classes
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         self.attributes, self.target, self.settings = tuple(attributes), target, settings
@@ -152,6 +155,11 @@ class Id3:
             growth=growth,
             tied=choice.tied & (choice.tied.sum(axis=1, keepdims=True) > 1),
         )
+
+    @staticmethod
+    def why_threshold_moved(threshold: str) -> Message | None:
+        """For a method whose candidates' thresholds are not midpoints."""
+        return None
 
     def why_best(self) -> Message:
         """What a winner is best at."""

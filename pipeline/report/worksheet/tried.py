@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...learn.methods import METHODS
 from ...messages import Language, Message, _
 from ...model.attribute import LEFT, MISSING
 from ...model.words import value_words
@@ -60,18 +61,14 @@ def tried(
 
 
 def _thresholds(run: RunFile, candidate: Candidate) -> Tried:
-    listed, is_c45 = candidate.thresholds, run.settings["method"] == "c45"
-    # C4.5 moves the threshold that it takes, so that one is known by its rows.
+    listed = candidate.thresholds
+    why_moved = METHODS[run.settings["method"]].why_threshold_moved(str(candidate.threshold_text))
+    # A threshold that was moved is known by its rows.
     taken = (
         place
         for place, each in enumerate(listed)
         if each.threshold == candidate.threshold
-        or (is_c45 and math.isclose(each.n_left, candidate.branches[0].n))
-    )
-    note = _(
-        "C4.5 takes the best with enough rows on each side, and lowers it to a value in "
-        "the data: {threshold}.",
-        threshold=candidate.threshold_text,
+        or (why_moved and math.isclose(each.n_left, candidate.branches[0].n))
     )
     return Tried(
         _("Candidate thresholds of {name}", name=candidate.attribute.name),
@@ -82,7 +79,7 @@ def _thresholds(run: RunFile, candidate: Candidate) -> Tried:
         [(each.text, count(each.n_left)) for each in listed],
         [(each.threshold, each.n_left) for each in listed],
         next(taken, None),
-        [note] * is_c45,
+        [why_moved] if why_moved else [],
     )
 
 

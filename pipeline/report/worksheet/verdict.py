@@ -2,10 +2,12 @@
 
 import math
 
+from ...learn.methods import METHODS
 from ...learn.prune import RULES
 from ...learn.prune.rule import Decision
 from ...messages import Message, _
 from ...model.classes import Classes
+from ...model.settings import RULES_ON_VALIDATION
 from ...model.target import Target
 from ...store.run_file import RunFile
 from ..steps import Candidate, NodeSteps
@@ -42,7 +44,7 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
         )
     for decision in steps.decisions:
         said += [_pruning(run, node, decision), *_rows_right(decision)]
-        if tree.target.is_weighted and decision.rule in ("pre", "post") and decision.judged_rows:
+        if tree.target.is_weighted and decision.rule in RULES_ON_VALIDATION and decision.judged_rows:
             said.append(_("For these figures, the validation rows' weights are scaled to a mean of 1."))
     if is_pruned_here:
         said.append(_("So it is a leaf that predicts {label}.", label=label))
@@ -128,10 +130,10 @@ def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
             why = _("it is the --positive class")
         case "parent":
             why = _("it is the parent's prediction")
-        case _ if run.settings["method"] == "c45":
-            why = _("it sorts first")
-        case _:
+        case _ if METHODS[run.settings["method"]].favours_positive:
             why = _("it sorts first; --positive can change that")
+        case _:
+            why = _("it sorts first")
     stakes = _stakes(run.tree.target, steps)
     most = max(stakes)
     return _(
