@@ -53,10 +53,10 @@ STORED_OPTIONS = (
 )
 
 
-class Subset(NamedTuple):
-    """Some of the rows of a source that has been read already, such as one group of a batch."""
+class Group(NamedTuple):
+    """The rows that have one value of a batch's --by column, in a source that has been read already."""
 
-    key: str  # tells it from the source's other parts
+    key: str  # tells it from the source's other groups
     name: Message
     load: Callable[[DuckDB], Table]
 
@@ -64,7 +64,7 @@ class Subset(NamedTuple):
 class InBatch(NamedTuple):
     """What a batch asks of one of its runs."""
 
-    subset: Subset | None = None
+    group: Group | None = None
     # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
     before_publishing: Callable[[], None] = lambda: None
@@ -99,7 +99,7 @@ def _run_to_folder(source: Source, options: Options, progress: Progress, batch: 
     first = (
         Path(options.out).expanduser() if options.out else DEFAULT_OUT / folder_name(_name(source, options))
     )
-    identity = source_identity(source, options, first.resolve().parent, batch.subset)
+    identity = source_identity(source, options, first.resolve().parent, batch.group)
     with claim_folder(first, options, identity, progress) as (folder, notices):
         write = partial(_write_run_file, source, options, folder.scratch, identity, notices, progress, batch)
         fill_folder(folder, source, options, write, progress, batch)
@@ -158,13 +158,13 @@ def _write_run_file(
     batch: InBatch,
 ) -> Language:
     """Returns the run's language."""
-    started, subset = time.perf_counter(), batch.subset
+    started, group = time.perf_counter(), batch.group
     with ExitStack() as held:
-        local = DuckDB(scratch, memory_limit=options.memory_limit, threads=options.threads)
+        local = DuckDB(scratch, options)
         held.enter_context(closing(local))
         worded(progress, options.lang)(_("Reading {source}", source=_name(source, options)))
-        if subset:
-            table = subset.load(local)
+        if group:
+            table = group.load(local)
         elif is_on_server(source):
             table = load_from_server(held.enter_context(closing(connect(source, local.log))), options)
         else:
@@ -178,7 +178,7 @@ def _write_run_file(
         settings: dict[str, Any] = {
             "source": shown_source(source, options),
             **identity._asdict(),
-            "name": subset.name.say(lang) if subset else _name(source, options),
+            "name": group.name.say(lang) if group else _name(source, options),
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "lang": lang,
             "target_given": options.target is not None,
@@ -246,15 +246,13 @@ def _is_named(source: Source) -> bool:
     return isinstance(source, (str, os.PathLike)) and source != "-"
 
 
-def source_identity(
-    source: Source, options: Options, results: Path, subset: Subset | None = None
-) -> Identity:
+def source_identity(source: Source, options: Options, results: Path, group: Group | None = None) -> Identity:
     """Two runs match only if they read the same table. Nothing says that of a stream or a frame.
 
     `results` is the folder that holds the run's own.
     """
     if len(sources := listed_sources(source)) > 1:
-        own = [source_identity(each, options, results, subset) for each in sources]
+        own = [source_identity(each, options, results, group) for each in sources]
         return Identity(
             *(hashlib.sha256("".join(ids).encode()).hexdigest()[:32] for ids in zip(*own, strict=True))
         )
@@ -263,7 +261,7 @@ def source_identity(
 
     def digest(where: str) -> str:
         place = (where, options.table, options.query, options.sheet)
-        return hashlib.sha256(ascii((place, subset.key) if subset else place).encode()).hexdigest()[:32]
+        return hashlib.sha256(ascii((place, group.key) if group else place).encode()).hexdigest()[:32]
 
     if address := address_of(source):
         return Identity(digest(address.identity), digest(address.identity))

@@ -18,9 +18,10 @@ from ..load.roles.amounts import AMOUNTS
 from ..load.roles.choices import named_by
 from ..load.table import Column, Table
 from ..messages import Message, _, verbatim
+from ..model.classes import rarest
 from ..names import find_name, fold, match_column
 from ..options import Options
-from ..runner import Subset
+from ..runner import Group
 from ..sql_builder import call, fill
 from ..training.run import Training
 from ..training.task import Task
@@ -79,10 +80,10 @@ def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Jo
             if number in labelled
             else partial(_refuse_unlabelled, whole)
         )
-        subset = Subset(ascii((name, value)), full_title, load_group)
+        rows = Group(ascii((name, value)), full_title, load_group)
         own = replace(options, positive=positive)
         folder = "(missing)" if value is None else value
-        jobs.append(Job(title, folder, source, own, subset, value, positive, labelled.get(number, 0)))
+        jobs.append(Job(title, folder, source, own, rows, value, positive, labelled.get(number, 0)))
     return jobs
 
 
@@ -158,7 +159,7 @@ def _positive_class(whole: Table, options: Options) -> str | None:
     sizes: dict[int, float] = dict(
         whole.engine.rows("group", fill("batch/classes", rows=whole.rows, label=label, weight=weight))
     )
-    return target.values[min(sorted(sizes, reverse=True), key=sizes.__getitem__) - 1]
+    return target.values[rarest(dict(sorted(sizes.items()))) - 1]
 
 
 def _refuse_unlabelled(whole: Table, _local: DuckDB) -> Table:

@@ -12,7 +12,7 @@ from ..load.cells.spellings import in_natural_order
 from ..messages import Message, _, verbatim
 from ..options import Options
 from ..report import REPORT_NAMES
-from ..runner import Identity, Subset, source_identity
+from ..runner import Group, Identity, source_identity
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME
 
 INDEX_NAME = "index.html"
@@ -23,14 +23,14 @@ class Job(NamedTuple):
     wanted_folder: str
     source: str
     options: Options
-    subset: Subset | None = None
+    group: Group | None = None
     group_value: str | None = None
     # The class that the runs are compared by, which this one may have no row of.
     positive: str | None = None
     rows: int | None = None  # a file's are not known before it is read
 
     def identity(self, batch_folder: Path) -> Identity:
-        return source_identity(self.source, self.options, batch_folder, self.subset)
+        return source_identity(self.source, self.options, batch_folder, self.group)
 
 
 class PassedOver(NamedTuple):

@@ -17,7 +17,7 @@ from .jobs import Job, PassedOver
 _NAMES_TO_LIST = 5
 
 
-class Classes(NamedTuple):
+class ClassRows(NamedTuple):
     """A run's target, and the rows of each of its classes: 0 where the run failed before counting."""
 
     target: str
@@ -70,7 +70,7 @@ class JobResult:
     job: Job
     folder: str
     figures: Figures | None = None
-    classes: Classes | None = None
+    classes: ClassRows | None = None
     lang: Language | None = None  # None if it failed before its table was read
     error: Message | None = None
     is_bad_input: bool = False

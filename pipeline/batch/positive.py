@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ..model.classes import rarest
 from ..names import find_name, fold
-from .outcome import Classes, JobResult
+from .outcome import ClassRows, JobResult
 
 
 def other_positive_classes(outcomes: Sequence[JobResult], named: str | None) -> dict[int, str]:
     """By their places, the runs that lack their family's positive class, each with that class."""
-    runs = {
-        place: each.classes for place, each in enumerate(outcomes) if each.classes and not each.job.subset
-    }
+    runs = {place: each.classes for place, each in enumerate(outcomes) if each.classes and not each.job.group}
     others = {}
     for family in _families(runs):
         classes = [runs[place] for place in family]
@@ -31,7 +30,7 @@ def _as_spelled(label: str, labels: Collection[str]) -> str | None:
     return find_name(label, list(dict.fromkeys(labels)))
 
 
-def _families(runs: Mapping[int, Classes]) -> Iterator[list[int]]:
+def _families(runs: Mapping[int, ClassRows]) -> Iterator[list[int]]:
     """Runs share a target if it has one name and they are linked by classes in common.
 
     Unrelated tables often call theirs `class`.
@@ -46,7 +45,7 @@ def _families(runs: Mapping[int, Classes]) -> Iterator[list[int]]:
         yield from map(sorted, families.values())
 
 
-def _most_often_rarest(family: Sequence[Classes]) -> str:
+def _most_often_rarest(family: Sequence[ClassRows]) -> str:
     """Each run has one vote, so that one large or unusual file doesn't turn all the others around.
 
     A tie goes to the class with the fewest rows in all, and then, as in a single run, to the last.
@@ -61,7 +60,7 @@ def _most_often_rarest(family: Sequence[Classes]) -> str:
             spellings.setdefault(fold(label) if ignores_case else label, label): own[label] for label in own
         }
         if len(rows) > 1:
-            votes[min(reversed(rows), key=rows.__getitem__)] += 1
+            votes[rarest(rows)] += 1
         for label, n in rows.items():
             totals[label] += n
     return min(sorted(totals, reverse=True), key=lambda label: (-votes[label], totals[label]))

@@ -24,7 +24,7 @@ from .folders import OWN_NAMES, batch_ids, batch_name, claim_batch_folder, run_f
 from .groups import check_grouping, group_jobs
 from .index import index_html
 from .jobs import INDEX_NAME, Job, file_jobs
-from .outcome import Batch, Classes, Figures, JobResult
+from .outcome import Batch, ClassRows, Figures, JobResult
 from .positive import other_positive_classes
 from .workers import side_by_side, worker_count
 
@@ -41,7 +41,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
         given = (*read, options.validation, options.test)
         folder.check(OWN_NAMES, [file for each in given for file in source_files(each)])
         # Without --by, starting the engine only serves to refuse a bad --memory-limit before the first run.
-        local = DuckDB(folder.scratch, memory_limit=options.memory_limit, threads=options.threads)
+        local = DuckDB(folder.scratch, options)
         with closing(local):
             if by is not None:
                 worded(progress, options.lang)(_("Reading {source}", source=sources[0]))
@@ -127,12 +127,12 @@ def _attempt(
     def step(message: str) -> None:
         progress(f"[{place}] {job.title.say(job.options.lang or system_language())}: {message}")
 
-    in_batch = InBatch(job.subset, job.positive, before_publishing)
+    in_batch = InBatch(job.group, job.positive, before_publishing)
     try:
         with RunFile(run_to_folder(job.source, replace(job.options, out=folder), step, in_batch)) as run:
             tree, classes = run.tree, None
             if tree.target.has_classes:
-                classes = Classes(
+                classes = ClassRows(
                     tree.target.name, dict(zip(tree.labels, tree.counts[0].tolist(), strict=True))
                 )
             return JobResult(job, folder.name, Figures.read(run), classes, run.lang)
@@ -143,7 +143,7 @@ def _attempt(
         return JobResult(
             job,
             folder.name,
-            classes=Classes(error.target, dict.fromkeys(error.labels, 0))
+            classes=ClassRows(error.target, dict.fromkeys(error.labels, 0))
             if isinstance(error, UnknownClassError)
             else None,
             error=error.message

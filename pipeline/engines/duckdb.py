@@ -13,8 +13,9 @@ from sqlglot import exp
 
 from ..errors import EngineError, InputError
 from ..messages import _, sentences
+from ..options import Options
 from ..sql_builder import call
-from .base import Arrays, Engine, Statement, step_failure, unnested
+from .base import Arrays, Engine, step_failure, unnested
 
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -31,21 +32,16 @@ _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
 # With fewer, a statement takes longer to write and plan than to run, so fewer statements are quicker.
 _MANY_ROWS = 20_000
+_NO_LIMITS = Options()
 
 
 class DuckDB(Engine):
     dialect = "duckdb"
 
-    def __init__(
-        self,
-        scratch: Path,
-        *,
-        memory_limit: str | None = None,
-        threads: int | None = None,
-        log: list[Statement] | None = None,
-    ) -> None:
+    def __init__(self, scratch: Path, options: Options = _NO_LIMITS) -> None:
         """`scratch` is a folder for temporary files, which the caller removes."""
-        super().__init__(log)
+        super().__init__()
+        memory_limit, threads = options.memory_limit, options.threads
         self.scratch = scratch
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
@@ -235,6 +231,11 @@ def _attach(path: Path, name: str, settings: list[str]) -> exp.Attach:
     file = exp.alias_(exp.Literal.string(str(path.resolve())), name)
     options = [exp.AttachOption(this=exp.var(setting)) for setting in ("type duckdb", *settings)]
     return exp.Attach(this=file, expressions=options)
+
+
+def is_users_fault(error: EngineError) -> bool:
+    """Whether a statement failed on its own SQL or values, and not for lack of memory or disk."""
+    return isinstance(error.__cause__, duckdb.DataError | duckdb.ProgrammingError)
 
 
 def is_locked(error: BaseException | None) -> bool:

@@ -17,7 +17,7 @@ from ..names import match_table
 from ..sql_builder import call, fill
 from .address import BAD_POSTGRES_URL, Address
 from .base import Arrays, Result, Statement, step_failure, unnested
-from .postgres_steps import Steps
+from .postgres_steps import WithClause
 from .postgres_types import MOMENTS, source_column
 from .server import Server, SourceColumn, case_of, check_names, failure_to_connect, lost_connection, refusal
 
@@ -53,7 +53,7 @@ class Postgres(Server):
     def __init__(self, address: Address, log: list[Statement] | None = None) -> None:
         super().__init__(log)
         self._address = address
-        self._steps = Steps()
+        self._steps = WithClause()
         self._description: list[psycopg.Column] = []
         self.connection = _connect(address)
         self.connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ

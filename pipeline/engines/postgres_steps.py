@@ -21,7 +21,7 @@ class _Step(NamedTuple):
     is_stored: bool  # whether a statement computes it apart, and holds its rows while it runs
 
 
-class Steps:
+class WithClause:
     """Names are looked for in finished SQL, since part of a statement may be text already."""
 
     def __init__(self) -> None:

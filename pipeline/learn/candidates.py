@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..model.arrays import Flags, Floats, Ints
 from ..model.attribute import MISSING
 from ..model.settings import Settings
-from ..model.split import NO_SPLIT, Split
+from ..model.split import NO_SPLIT, Split, SplitShape
 from ..model.target import Target
 from .gains import Branches, measure
 from .plan import Plan
@@ -33,7 +33,7 @@ class OpenNodes(NamedTuple):
 class Proposal(NamedTuple):
     """What a kind of split offers for some candidates. A figure is one for each, or one for all."""
 
-    kind: str  # "values", "threshold" or "groups"
+    kind: SplitShape
     node: Ints
     attribute: Ints
     branches: Branches  # none for a candidate that has no split to offer

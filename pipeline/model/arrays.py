@@ -9,6 +9,8 @@ Flags = NDArray[np.bool_]
 
 _TINY = np.finfo(float).tiny
 
+LARGEST_EXACT_WHOLE = 2.0**53  # in a double
+
 
 def ratio(part: Floats, whole: Floats) -> Floats:
     """part / whole, with 0 / 0 taken as 0."""

@@ -1,10 +1,10 @@
 """A target of classes. Its sums are the counts of each class."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,13 @@ from .target import Predictions, Target, Term
 _TIE, _TIE_OF_WEIGHTS = 1e-12, 1e-11
 _MOST_CLASSES_FOR_CORNERS = 4
 _MOST_ORDERINGS = 10
+
+Label = TypeVar("Label")
+
+
+def rarest(sizes: Mapping[Label, float]) -> Label:
+    """Of classes in their order. Of equals the last, so that yes, 是, true and 1 win."""
+    return min(reversed(list(sizes)), key=sizes.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,10 @@ class Classes(Target):
         return counts.astype(float, copy=False).reshape(self._own_width, groups)
 
     def with_positive(self, whole: Floats) -> Self:
-        """Unless one was named, the rarest class. Of equals the last, so that yes, 是, true and 1 win."""
-        rarest = self._own_width - 1 - int(np.argmin(self.counts(whole)[::-1, 0]))
-        return self if self.positive is not None else replace(self, positive=rarest)
+        """Unless one was named, the rarest class."""
+        if self.positive is not None:
+            return self
+        return replace(self, positive=rarest(dict(enumerate(self.counts(whole)[:, 0]))))
 
     def counts(self, sums: Floats) -> Floats:
         return self.own(sums)

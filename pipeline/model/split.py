@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from .arrays import Floats, Ints, starts_of
 from .attribute import MISSING
 from .condition import NO_VALUES, Condition
+
+# How the run file holds a candidate: a branch for each value, two sides of a threshold, or two sets.
+SplitShape = Literal["values", "threshold", "groups"]
 
 NO_SPLIT = NO_BRANCH = -1
 _STOP = np.array([NO_BRANCH], np.int16)

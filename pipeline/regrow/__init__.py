@@ -134,7 +134,7 @@ class _Regrowth:
     def write(self, folder: OutputFolder) -> Language:
         started, options = time.perf_counter(), self._options
         with ExitStack() as held:
-            local = DuckDB(folder.scratch, memory_limit=options.memory_limit, threads=options.threads)
+            local = DuckDB(folder.scratch, options)
             held.enter_context(closing(local))
             self._progress(_("Reading {source}", source=self._run.settings["name"]))
             task = self._task(local, held)

@@ -19,6 +19,7 @@ from ..text import measured
 from .wording import CRITERION_NAMES, and_more, largest, leaf_count, listing, row_count
 
 _MOST_CLASSES = 6
+_MOST_REASONS = 6
 _MISSING_RULES = {
     "join": _("missing values join the side where they gain most"),
     "branch": _("missing values take their own branch"),
@@ -138,14 +139,14 @@ def set_aside(run: RunFile, lang: Language) -> list[SetAside]:
     return [SetAside(name, run.column_reasons[name].say(lang)) for name in names]
 
 
-def set_aside_by_reason(run: RunFile, lang: Language, most: int = 6) -> list[Message]:
+def set_aside_by_reason(run: RunFile, lang: Language) -> list[Message]:
     """A line for each reason, with the columns that share it."""
     columns = defaultdict(list)
     for column, reason in set_aside(run, lang):
         columns[reason].append(column)
     lines = [_detailed(listing(names), reason) for reason, names in columns.items()]
-    if more := sum(map(len, list(columns.values())[most:])):
-        return [*lines[:most], _("… and {n:,} more, in the attributes table", n=more)]
+    if more := sum(map(len, list(columns.values())[_MOST_REASONS:])):
+        return [*lines[:_MOST_REASONS], _("… and {n:,} more, in the attributes table", n=more)]
     return lines
 
 

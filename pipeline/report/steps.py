@@ -11,7 +11,7 @@ from ..learn.prune.rule import Decision
 from ..messages import Language, Message, _
 from ..model.attribute import LEFT, MISSING, RIGHT, Attribute
 from ..model.condition import NO_VALUES, Condition
-from ..model.split import Split
+from ..model.split import Split, SplitShape
 from ..model.words import MOST_VALUES, condition_words, threshold_text, value_words
 from ..sql_builder import read_sql
 from ..store.run_file import RunFile
@@ -92,7 +92,7 @@ class Candidate(NamedTuple):
     conditional_variance: float
     threshold_cost: float | None
     threshold_is_best: bool
-    kind: str  # "values", "threshold" or "groups"
+    kind: SplitShape
     missing_side: int | None  # LEFT or RIGHT, if the rows with no value are counted there
     members: tuple[tuple[int, int], ...]  # of groups: the code and the side of each value that the node has
     cost: float | None  # what was taken off the score

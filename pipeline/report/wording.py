@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..messages import Message, _, plural
 
+_MOST_LISTED = 8
 CRITERION_NAMES = {
     "variance": _("fall in variance"),
     "gain": _("information gain"),
@@ -33,9 +34,9 @@ def leaf_count(n: int) -> Message:
     return plural("{n:,} leaf", "{n:,} leaves", n=n)
 
 
-def listing(items: Sequence[str], most: int = 8) -> Message | list[str | Message]:
+def listing(items: Sequence[str]) -> Message | list[str | Message]:
     """`a, b, c and 4 more`, as a parameter of a message."""
-    return and_more(items[:most], len(items) - most)
+    return and_more(items[:_MOST_LISTED], len(items) - _MOST_LISTED)
 
 
 def and_more(names: Sequence[str | Message], more: int) -> Message | list[str | Message]:

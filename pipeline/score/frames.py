@@ -69,7 +69,7 @@ def _predict_relation(run: RunFile, source: Source, options: Options, prefix: st
     """The rows are kept in a database of their own, so that they outlast the source and the run."""
     with ExitStack() as folders:
         folder = folders.enter_context(scratch_folder())
-        local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
+        local = DuckDB(folder, options)
         scored = ScoredRows(run.tree, run.columns, source, options, local, run.settings)
         kept = local.connection.table(
             local.sql(local.keep("predict", scored.with_answers(prefix, run.finding_nodes)))

@@ -36,7 +36,7 @@ from .walk import look_up, with_node
 @contextmanager
 def scratch_engine(options: Options) -> Iterator[DuckDB]:
     with scratch_folder() as folder:
-        local = DuckDB(folder, memory_limit=options.memory_limit, threads=options.threads)
+        local = DuckDB(folder, options)
         with closing(local):
             yield local
 

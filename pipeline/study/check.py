@@ -102,10 +102,10 @@ def check_figure(problem: Problem, name: str, given: object) -> CheckedFigure:
 
 def _questions(problem: Problem, name: str) -> list[Question]:
     """The figures that a number given for this name may be: what the run compared, or the gain behind it."""
-    run, plan = problem.run, problem.sheet.plan
+    run, procedure = problem.run, problem.sheet.procedure
     columns = [column.attribute.name for column in run.columns]
     if fold(name) in _NAMES_OF_THE_NODE and not find_name(name, columns):
-        return [Question(plan.impurity.of_subset, problem.sheet.node)]
+        return [Question(procedure.impurity.of_subset, problem.sheet.node)]
     name = match_column(name, columns)
     if not (working := problem.working(name)):
         raise InputError(
@@ -117,4 +117,4 @@ def _questions(problem: Problem, name: str) -> list[Question]:
             )
         )
     plain = GINI.after if run.settings["criterion"] == "gini" else ENTROPY.fall
-    return [Question(quantity, working) for quantity in dict.fromkeys([plan.deciding, plain])]
+    return [Question(quantity, working) for quantity in dict.fromkeys([procedure.deciding, plain])]

@@ -20,7 +20,7 @@ _CODE = re.compile(rf"gaintree-([0-9a-f]{{12}})-(\d{{1,7}})-({'|'.join(LANGUAGES
 Slot = Question | Message | float | None
 
 
-class Code(NamedTuple):
+class SheetCode(NamedTuple):
     """Printed on a sheet, so that it finds its run whatever its file is called."""
 
     fingerprint: str
@@ -31,8 +31,8 @@ class Code(NamedTuple):
         return f"gaintree-{self.fingerprint}-{self.node}-{self.lang}"
 
     @staticmethod
-    def within(text: str) -> "Code | None":
-        return Code(match[1], int(match[2]), match[3]) if (match := _CODE.search(text)) else None
+    def within(text: str) -> "SheetCode | None":
+        return SheetCode(match[1], int(match[2]), match[3]) if (match := _CODE.search(text)) else None
 
 
 class Row(NamedTuple):
@@ -65,7 +65,7 @@ class Form:
             else (("D", _("all rows").say(lang)), each)
             for each in self._subsets
         ]
-        sections = problem.sheet.plan.sections
+        sections = problem.sheet.procedure.sections
         self.scores = self._grid(
             [_("Attribute")],
             [((each.candidate.attribute.name,), each) for each in workings],
@@ -115,14 +115,16 @@ class Form:
     def checks(self) -> Iterator[Check]:
         """The sums that the counts must make."""
         for subset in (*self._subsets, *(working.total for working in self.problem.workings)):
-            for section in self.problem.sheet.plan.sections:
+            for section in self.problem.sheet.procedure.sections:
                 yield from (cell for cell in map(subset.get, section.per_value) if isinstance(cell, Check))
 
     @property
-    def code(self) -> Code:
+    def code(self) -> SheetCode:
         """Runs that set the same questions, with the same answers, give the same code."""
         questions = [(each.name.say("en"), f"{each.figure.value:z.6f}") for each in self.questions]
-        return Code(hashlib.sha256(ascii(questions).encode()).hexdigest()[:12], self.problem.node, self.lang)
+        return SheetCode(
+            hashlib.sha256(ascii(questions).encode()).hexdigest()[:12], self.problem.node, self.lang
+        )
 
 
 def _slot(quantity: Quantity[Any], owner: Subset | Working) -> Slot:

@@ -12,7 +12,7 @@ from .answers import Written
 from .arithmetic import Arithmetic, inputs
 from .form import CHOICE, Form
 from .problem import Question
-from .returned import Entry
+from .returned import FilledCell
 from .slips import Slip, fitting_slips
 
 Status = Literal["right", "follows", "wrong", "blank"]
@@ -30,14 +30,14 @@ class MarkedCell(NamedTuple):
     slips: list[Slip]
 
 
-def judge(form: Form, entries: Mapping[Question | Message, Entry]) -> list[MarkedCell]:
+def judge(form: Form, entries: Mapping[Question | Message, FilledCell]) -> list[MarkedCell]:
     """In the order of the steps."""
     marker = _Marker(form, entries)
     return [*map(marker.mark, form.questions), marker.mark_choice()]
 
 
 class _Marker:
-    def __init__(self, form: Form, entries: Mapping[Question | Message, Entry]) -> None:
+    def __init__(self, form: Form, entries: Mapping[Question | Message, FilledCell]) -> None:
         self._problem, self._entries, self._checks = form.problem, entries, list(form.checks())
         self._answers = {
             slot.figure: entry.answer
@@ -144,14 +144,14 @@ class _Marker:
         )
 
     def mark_choice(self) -> MarkedCell:
-        entry, plan = self._entries[CHOICE], self._problem.sheet.plan
+        entry, procedure = self._entries[CHOICE], self._problem.sheet.procedure
         workings = {each.candidate.attribute.name: each for each in self._problem.workings}
         best = [name for name, each in workings.items() if each.candidate.chosen or each.candidate.tied]
-        sign = -1 if plan.lowest_wins else 1
+        sign = -1 if procedure.lowest_wins else 1
         own = {
-            name: sign * self._written[each[plan.deciding]]
+            name: sign * self._written[each[procedure.deciding]]
             for name, each in workings.items()
-            if each[plan.deciding] in self._written and each.candidate.eligible
+            if each[procedure.deciding] in self._written and each.candidate.eligible
         }
         name, slips = find_name(entry.text, list(workings)), []
         status: Status = "wrong"

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError, speaking
 from ..messages import Language, Message, _
 from ..store.run_file import RUN_FILE_NAME, RunFile
-from .form import STUDENT, STUDENT_NUMBER, Code, Form
+from .form import STUDENT, STUDENT_NUMBER, Form, SheetCode
 from .judge import judge
 from .marks import MarkedSheet, Marks
 from .problem import Problem
@@ -25,7 +25,7 @@ def mark(runs: Path, sheets: Sequence[Path], lang: Language | None, out: Path | 
             if len(run_files) == 1:
                 Form(Problem(first, 0), lang)  # refuses a run that has no worksheet
             files = dict(_files(sheets, out))
-    waiting: defaultdict[Code, list[tuple[Path, Returned]]] = defaultdict(list)
+    waiting: defaultdict[SheetCode, list[tuple[Path, Returned]]] = defaultdict(list)
     faults: dict[Path, Message] = {}
     for path in files:
         try:
@@ -84,7 +84,7 @@ def _files(sheets: Sequence[Path], out: Path | None) -> Iterator[tuple[Path, str
                 yield path.resolve(), str(path if len(sheets) > 1 else path.relative_to(given))
 
 
-def _forms(run: RunFile, codes: Sequence[Code]) -> Iterator[Form]:
+def _forms(run: RunFile, codes: Sequence[SheetCode]) -> Iterator[Form]:
     """The run's forms for the nodes and languages that the sheets name, where it has them."""
     for node, lang in sorted({(code.node, code.lang) for code in codes}):
         try:

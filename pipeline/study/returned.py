@@ -15,7 +15,7 @@ from ..names import fold
 from ..report.workbook.cells import address
 from ..text import printable
 from .answers import FEWEST_PLACES, Written, read_answer
-from .form import Code, Form, Grid
+from .form import Form, Grid, SheetCode
 from .problem import Question
 
 _MOST_UNPACKED_BYTES = 100_000_000
@@ -25,7 +25,7 @@ _FIRST_DAY = date(1899, 12, 30)
 _EARLIEST_SERIAL, _LATEST_SERIAL = 10_000, 80_000
 
 
-class Entry(NamedTuple):
+class FilledCell(NamedTuple):
     address: str
     text: str
     answer: Written | None
@@ -34,11 +34,11 @@ class Entry(NamedTuple):
 class Returned(NamedTuple):
     """One tab that bears a worksheet's code."""
 
-    code: Code
+    code: SheetCode
     cells: Sequence[Sequence[object]]
     uncalculated: set[tuple[int, int]]
 
-    def entries(self, form: Form) -> dict[Question | Message, Entry]:
+    def entries(self, form: Form) -> dict[Question | Message, FilledCell]:
         entries, top = {}, 0
         for grid in form.grids:
             top, columns = self._find_headings(grid, top)
@@ -69,19 +69,19 @@ class Returned(NamedTuple):
                 return row
         raise _changed(labels)
 
-    def _entry(self, slot: Question | Message, row: int, column: int) -> Entry:
+    def _entry(self, slot: Question | Message, row: int, column: int) -> FilledCell:
         if (row, column) in self.uncalculated:
             raise InputError(
                 _("Its formulas were saved with no values. Open it in a spreadsheet and save it again.")
             )
         cell = self._cell(row, column)
         if isinstance(slot, Message):
-            return Entry(address(row, column), _text(cell), None)
+            return FilledCell(address(row, column), _text(cell), None)
         answers = [read_answer(each, fewest_places=FEWEST_PLACES) for each in _as_typed(cell)]
         answer = min(
             filter(None, answers), key=lambda each: abs(each.value - slot.figure.value), default=None
         )
-        return Entry(address(row, column), answer.text if answer else _text(cell), answer)
+        return FilledCell(address(row, column), answer.text if answer else _text(cell), answer)
 
 
 def _as_typed(cell: object) -> list[object]:
@@ -134,6 +134,6 @@ def _coded_tabs(path: Path, book: calamine.CalamineWorkbook) -> Iterator[Returne
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) <= _MOST_CELLS:
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            codes = (Code.within(cell) for row in cells for cell in row if isinstance(cell, str))
+            codes = (SheetCode.within(cell) for row in cells for cell in row if isinstance(cell, str))
             if code := next(filter(None, codes), None):
                 yield Returned(code, cells, set(uncalculated_cells(path, name)))

@@ -10,7 +10,7 @@ from gaintree.options import Options
 
 @pytest.fixture
 def local(tmp_path):
-    engine = DuckDB(tmp_path / "scratch", threads=2)
+    engine = DuckDB(tmp_path / "scratch", Options(threads=2))
     yield engine
     engine.close()
 

@@ -33,7 +33,7 @@ def evaluated(formula):
 
 
 def cells(sheet):
-    for section in sheet.plan.sections:
+    for section in sheet.procedure.sections:
         for working in sheet.ranked:
             yield from map(working.get, section.per_attribute)
             for subset in (sheet.node, *working.subsets, working.total):

@@ -31,11 +31,11 @@ from ...score.scoring import (
     working_stem,
 )
 from .categories import WHOLE_NUMBERS_IN_A_DOUBLE, category_steps
-from .cells import Cells
+from .cells import CellReader
 from .engines import ENGINES
 from .header import header
-from .raw import RawDuckDB
-from .steps import Working, select
+from .raw import RawReader
+from .steps import WorkingColumns, select
 
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|([^."`]+)')
 _TABLE_NAME = re.compile(rf"(?:{_NAME_PART.pattern})(?:\.(?:{_NAME_PART.pattern})){{0,2}}")
@@ -67,7 +67,7 @@ def tree_sql(
         )
     taken = [column.attribute.name for column in columns]
     names, stem = answer_names(tree, taken, prefix), working_stem(taken)
-    source, cells = _table(table, dialect), (RawDuckDB if raw else ENGINES[dialect])(dialect)
+    source, cells = _table(table, dialect), (RawReader if raw else ENGINES[dialect])(dialect)
     needed = asked_about(tree)
     asked = [column for column in columns if column.attribute.name in needed]
     clean_tree, working = _reading(tree, asked, columns, cells, source, stem)
@@ -90,10 +90,10 @@ def _reading(
     tree: Tree,
     asked: Sequence[StoredColumn],
     columns: Sequence[StoredColumn],
-    cells: Cells,
+    cells: CellReader,
     table: exp.Table,
     stem: str,
-) -> tuple[Tree, Working]:
+) -> tuple[Tree, WorkingColumns]:
     """The steps that make clean columns, and the tree with those for its attributes."""
     storages: dict[str, Storage] = {}
     numbers = count(1)
@@ -130,12 +130,12 @@ def _reading(
         for together in zip_longest(*chains, fillvalue=Step())
     ]
     attributes = tuple(clean.get(attribute.name, attribute) for attribute in tree.attributes)
-    return replace(tree, attributes=attributes), Working(
+    return replace(tree, attributes=attributes), WorkingColumns(
         [*steps, derived] if derived else steps, storages, stem
     )
 
 
-def _derived(cells: Cells, value: exp.Expr, column: StoredColumn) -> exp.Expr:
+def _derived(cells: CellReader, value: exp.Expr, column: StoredColumn) -> exp.Expr:
     """An expression's value, in the form of a clean column."""
     for literal in list(value.find_all(exp.Literal)):
         if literal.is_string and "${" in literal.name:
@@ -156,7 +156,7 @@ def _clean_storage(column: StoredColumn) -> Storage:
     return storage if storage in ("date", "timestamp") else "text"
 
 
-def _column_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
+def _column_steps(cells: CellReader, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
     storage = _clean_storage(column)
     if storage == "text":
         return category_steps(cells, cell, column, name)

@@ -11,7 +11,7 @@ from ...load.cells.matching import TRUTH, heeds_case, merged_spellings, missing_
 from ...load.table import StoredColumn
 from ...score.questions import Step, case
 from ...text import unused_name
-from .cells import Cells
+from .cells import CellReader
 from .folding import folded_forms, folding_steps, stripped
 
 Key = TypeVar("Key", str, float)
@@ -19,7 +19,7 @@ Key = TypeVar("Key", str, float)
 WHOLE_NUMBERS_IN_A_DOUBLE = 2**53
 
 
-def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
+def category_steps(cells: CellReader, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
     """Steps that end in the column `name`: a training value, NULL if missing, or a word for unseen.
 
     For an expression's input, a value that training never saw keeps its own text.
@@ -66,7 +66,7 @@ def category_steps(cells: Cells, cell: exp.Expr, column: StoredColumn, name: str
     return [*steps, {name: case([(is_among(text, values), text.copy()), (is_missing, exp.Null())], other)}]
 
 
-def _is_missing(cells: Cells, text: exp.Expr, is_typed: exp.Expr, column: StoredColumn) -> exp.Expr:
+def _is_missing(cells: CellReader, text: exp.Expr, is_typed: exp.Expr, column: StoredColumn) -> exp.Expr:
     tests: list[exp.Expr] = [text.is_(exp.Null())]
     if _is_written(column):
         marks = sorted(missing_marks(column))
@@ -93,7 +93,7 @@ def _folded_keys(column: StoredColumn) -> dict[str, str]:
     return _unambiguous((spellings.same_value_key(value), value) for value in values)
 
 
-def _typed_matches(cells: Cells, text: exp.Expr, values: tuple[str, ...]) -> list[exp.Expr | None]:
+def _typed_matches(cells: CellReader, text: exp.Expr, values: tuple[str, ...]) -> list[exp.Expr | None]:
     """For a table that gave a type to a column of Yes and No, or of 007 and 1.50."""
     truths = _unambiguous((TRUTH.get(spellings.same_value_key(value)), value) for value in values)
     if all(value.lower() in ("true", "false") for value in values):
@@ -112,7 +112,7 @@ def _unambiguous(pairs: Iterable[tuple[Key | None, str]]) -> dict[Key, str]:
     return {key: alike[0] for key, alike in values.items() if len(alike) == 1}
 
 
-def _look_up(cells: Cells, key: exp.Expr, values: Mapping[Key, str]) -> exp.Expr | None:
+def _look_up(cells: CellReader, key: exp.Expr, values: Mapping[Key, str]) -> exp.Expr | None:
     dialect = cells.dialect
     whens = [
         (dialect.text(each) if isinstance(each, str) else dialect.double(each), dialect.text(value))

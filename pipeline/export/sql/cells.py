@@ -26,7 +26,7 @@ def by_length(characters: Mapping[str, str]) -> tuple[str, str, dict[str, str]]:
     return "".join(single), "".join(single.values()), longer
 
 
-class Cells:
+class CellReader:
     """Standard SQL, for an engine that refuses to take text for a number or a date."""
 
     shape: Shape = "star_except"
@@ -95,7 +95,7 @@ class Cells:
         return text
 
 
-class LenientCells(Cells):
+class LenientReader(CellReader):
     """For an engine that would take `12%` for 12 or for NULL. Text that it may misread raises an error."""
 
     def error(self, message: exp.Expr, cell: exp.Expr) -> exp.Expr:

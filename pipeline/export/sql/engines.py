@@ -10,7 +10,7 @@ from ...model.predicates import double_sql
 from ...score.dialects import cast_as
 from ...score.questions import case
 from ...sql_builder import call, fill
-from .cells import ISO_MOMENT, Cells, LenientCells, by_length
+from .cells import ISO_MOMENT, CellReader, LenientReader, by_length
 
 _ISO_DATE = "an ISO date"
 _MILLION = 1_000_000
@@ -34,7 +34,7 @@ def _at_either_end(characters: str) -> str:
     return f"^{run}|{run}$"
 
 
-class DuckDB(Cells):
+class DuckDBReader(CellReader):
     def is_text(self, cell: exp.Expr) -> exp.Expr:
         return call("REGEXP_MATCHES", call("TYPEOF", cell), "^(VARCHAR|ENUM|UUID)")
 
@@ -68,7 +68,7 @@ class DuckDB(Cells):
         return case([(is_ascii, super().translate(text, plain))], super().translate(text, characters))
 
 
-class Postgres(Cells):
+class PostgresReader(CellReader):
     shape = "lateral"
 
     def text(self, cell: exp.Expr) -> exp.Expr:
@@ -97,7 +97,7 @@ class Postgres(Cells):
         return call("CONVERT_FROM", call("DECODE", _hex(characters), "hex"), "UTF8")
 
 
-class SQLite(LenientCells):
+class SQLiteReader(LenientReader):
     shape = "subqueries"
 
     def column(self, name: str, table: exp.Table) -> exp.Expr:
@@ -147,7 +147,7 @@ class SQLite(LenientCells):
         return fill("score/translate_in_sqlite", cell=text, letter=translated).subquery(copy=False)
 
 
-class MySQL(LenientCells):
+class MySQLReader(LenientReader):
     """MariaDB too."""
 
     shape = "json_table"
@@ -189,7 +189,7 @@ class MySQL(LenientCells):
         return self.replace(text, characters)
 
 
-class Spark(LenientCells):
+class SparkReader(LenientReader):
     shape = "laterals"
 
     def column(self, name: str, table: exp.Table) -> exp.Expr:
@@ -217,7 +217,7 @@ class Spark(LenientCells):
         return cast_as(call("UNHEX", _hex(characters)), "STRING")
 
 
-class ClickHouse(Cells):
+class ClickHouseReader(CellReader):
     translate_function = "translateUTF8"
 
     def text(self, cell: exp.Expr) -> exp.Expr:
@@ -245,7 +245,7 @@ class ClickHouse(Cells):
         return call("replaceRegexpAll", text, _at_either_end(characters), "")
 
 
-class BigQuery(Cells):
+class BigQueryReader(CellReader):
     def text(self, cell: exp.Expr) -> exp.Expr:
         return call("COLLATE", super().text(cell), "")
 
@@ -259,7 +259,7 @@ class BigQuery(Cells):
         return cast_as(call("FROM_HEX", _hex(characters)), "STRING")
 
 
-class Snowflake(Cells):
+class SnowflakeReader(CellReader):
     def text(self, cell: exp.Expr) -> exp.Expr:
         return call("COLLATE", super().text(cell), "")
 
@@ -274,13 +274,13 @@ class Snowflake(Cells):
         return call("HEX_DECODE_STRING", _hex(characters))
 
 
-ENGINES: dict[str, type[Cells]] = {
-    "duckdb": DuckDB,
-    "postgres": Postgres,
-    "sqlite": SQLite,
-    "mysql": MySQL,
-    "spark": Spark,
-    "bigquery": BigQuery,
-    "snowflake": Snowflake,
-    "clickhouse": ClickHouse,
+ENGINES: dict[str, type[CellReader]] = {
+    "duckdb": DuckDBReader,
+    "postgres": PostgresReader,
+    "sqlite": SQLiteReader,
+    "mysql": MySQLReader,
+    "spark": SparkReader,
+    "bigquery": BigQueryReader,
+    "snowflake": SnowflakeReader,
+    "clickhouse": ClickHouseReader,
 }

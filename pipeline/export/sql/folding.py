@@ -13,7 +13,7 @@ from sqlglot import exp
 from ...load.cells import spellings
 from ...names import fold
 from ...score.questions import Step
-from .cells import Cells
+from .cells import CellReader
 
 # The Basic Multilingual Plane, less NUL, which no SQL literal can hold.
 _CHARACTERS = range(1, 0x10000)
@@ -22,7 +22,7 @@ _MARK = "\t"
 _MOST_STEPS = 24  # in MySQL each is a table, and a join may have 61
 
 
-def stripped(cells: Cells, text: exp.Expr) -> exp.Expr:
+def stripped(cells: CellReader, text: exp.Expr) -> exp.Expr:
     return cells.trim(text, _padding())
 
 
@@ -31,7 +31,7 @@ def folded_forms(key: str) -> list[str]:
     return list(dict.fromkeys((key, unicodedata.normalize("NFD", key))))
 
 
-def folding_steps(cells: Cells, text: exp.Expr, forms: Collection[str], name: str) -> list[Step]:
+def folding_steps(cells: CellReader, text: exp.Expr, forms: Collection[str], name: str) -> list[Step]:
     """Steps that end in the column `name`: stripped text, folded enough to tell if it is one of the forms."""
     wanted = "\0".join(forms)
     useful = [(old, new) for old, new in _folds().items() if new == " " or new in wanted]

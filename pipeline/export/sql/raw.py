@@ -10,7 +10,7 @@ from ...load.table import StoredColumn
 from ...score.questions import When, case
 from ...sql_builder import call
 from ...text import quote
-from .engines import DuckDB
+from .engines import DuckDBReader
 
 
 def needs_text(column: StoredColumn) -> bool:
@@ -20,7 +20,7 @@ def needs_text(column: StoredColumn) -> bool:
     return reading.get("decimal") == "," or reading.get("day_first") is not None or has_short_years
 
 
-class RawDuckDB(DuckDB):
+class RawReader(DuckDBReader):
     def number(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
         return self._read(cell, column, super().number(exp.cast(cell, exp.DType.DOUBLE), column))
 

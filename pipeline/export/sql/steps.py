@@ -15,14 +15,14 @@ _MYSQL_TYPES = {"number": "DOUBLE", "date": "DATE", "timestamp": "DATETIME(6)"}
 _MYSQL_TEXT = "LONGTEXT /*! CHARACTER SET utf8mb4 COLLATE utf8mb4_bin */"
 
 
-class Working(NamedTuple):
+class WorkingColumns(NamedTuple):
     steps: Sequence[Step]
     storages: Mapping[str, str]  # of the columns that hold no numbers
     stem: str
 
 
 def select(
-    shape: Shape, questions: Questions, table: exp.Table, working: Working, answers: Step
+    shape: Shape, questions: Questions, table: exp.Table, working: WorkingColumns, answers: Step
 ) -> exp.Select:
     if shape == "subqueries" and working.steps:
         answers = {name: _subquery(answer, working) for name, answer in answers.items()}
@@ -44,7 +44,7 @@ def select(
     return exp.Select(expressions=[star_of_table, *added], joins=joins).from_(table, copy=False)
 
 
-def _joined_steps(shape: Shape, questions: Questions, working: Working) -> list[exp.Expr]:
+def _joined_steps(shape: Shape, questions: Questions, working: WorkingColumns) -> list[exp.Expr]:
     """Tables of one row each, which use the columns of those before them."""
     if shape == "json_table":
         return [exp.Table(this=_json_table(step, working.storages)) for step in working.steps]
@@ -58,7 +58,7 @@ def _joined_steps(shape: Shape, questions: Questions, working: Working) -> list[
     return [exp.Lateral(this=row.subquery(copy=False))]
 
 
-def _subquery(answer: exp.Expr, working: Working) -> exp.Expr:
+def _subquery(answer: exp.Expr, working: WorkingColumns) -> exp.Expr:
     """With neither `* EXCEPT` nor LATERAL, each answer takes the steps that it needs for itself."""
     needed = {column.name for column in answer.find_all(exp.Column)}
     steps = list(working.steps)

@@ -18,7 +18,7 @@ def bits_to_name_a_set(values: Floats | Ints) -> Floats:
     return np.asarray(halves + np.log2(1 - 0.5**halves))
 
 
-class Scored(NamedTuple):
+class SideScores(NamedTuple):
     score: Floats  # the fall in impurity; -inf where a side would have too few rows
     missing_goes_left: Flags  # under `join`
 
@@ -56,7 +56,7 @@ class Sides:
         falls = [self._fall(candidate, *sides) for sides in self._placements(candidate, left, right)]
         return np.asarray(np.maximum(*falls)) if self._joins else falls[0]
 
-    def scored(self, candidate: Ints, left: Floats, right: Floats) -> Scored:
+    def scored(self, candidate: Ints, left: Floats, right: Floats) -> SideScores:
         """Missing joins the side where it gains most, and in a tie the larger."""
         weight = self.target.weight
         scores = [
@@ -64,11 +64,11 @@ class Sides:
         ]
         goes_left = weight(left) >= weight(right) * (1 - 1e-12)
         if not self._joins:
-            return Scored(scores[0], goes_left)
+            return SideScores(scores[0], goes_left)
         with_left, with_right = np.where(weight(right) > 0, scores[0], -np.inf), scores[1]
         margin = self.tolerance[candidate] * np.where(goes_left, -1, 1)
         goes_left = with_left >= with_right + margin
-        return Scored(np.where(goes_left, with_left, with_right), goes_left)
+        return SideScores(np.where(goes_left, with_left, with_right), goes_left)
 
     def _fall_if_large(self, candidate: Ints, left: Floats, right: Floats) -> Floats:
         fall, target = self._fall(candidate, left, right), self.target

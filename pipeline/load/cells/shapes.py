@@ -21,7 +21,7 @@ _MISSING_PATTERN = rf"(?i:\s*(?:{'|'.join(map(re.escape, MISSING_NUMBER))})\s*)"
 _FIGURE_PATTERN = "|".join([*map(number_pattern, DECIMAL_MARKS), DATE_PATTERN])
 
 
-class Cells(NamedTuple):
+class Shaped(NamedTuple):
     """The cells that have one shape."""
 
     n: int
@@ -33,15 +33,15 @@ class Cells(NamedTuple):
 class Shapes:
     """All of a column's cells, except those that would be missing among numbers."""
 
-    numbers: dict[str, Cells] = field(default_factory=dict)
-    dates: dict[str, Cells] = field(default_factory=dict)
-    words: Cells | None = None
+    numbers: dict[str, Shaped] = field(default_factory=dict)
+    dates: dict[str, Shaped] = field(default_factory=dict)
+    words: Shaped | None = None
 
     @property
     def total(self) -> int:
         return size(self.numbers.values()) + size(self.dates.values()) + (self.words.n if self.words else 0)
 
-    def numbers_with(self, mark: str) -> dict[str, Cells]:
+    def numbers_with(self, mark: str) -> dict[str, Shaped]:
         return {shape: cells for shape, cells in self.numbers.items() if mark in marks_that_fit(shape)}
 
     @property
@@ -51,7 +51,7 @@ class Shapes:
         return None if with_point == with_comma else "." if with_point > with_comma else ","
 
 
-def size(groups: Collection[Cells]) -> int:
+def size(groups: Collection[Shaped]) -> int:
     return sum(cells.n for cells in groups)
 
 
@@ -87,7 +87,7 @@ def count_shapes(local: DuckDB, rows: exp.Expr, fields: Sequence[Field]) -> list
                         limit=MAX_CELL_BYTES,
                     )
                 )
-            cells = Cells(int(count), least, greatest)
+            cells = Shaped(int(count), least, greatest)
             if shape is None:
                 shapes[place].words = cells
             elif shape != "missing":

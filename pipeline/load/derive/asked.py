@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import duckdb
 from sqlglot import exp
 
 from ...engines.base import Engine
+from ...engines.duckdb import is_users_fault
 from ...errors import EngineError, InputError
 from ...messages import _
 from ...names import find_name, fold, match_column
@@ -84,6 +84,6 @@ def check_values(engine: Engine, rows: exp.Expr, column: Field) -> None:
     try:
         engine.rows("derive", exp.select(exp.Count(this=column.value.copy())).from_(relation(rows)))
     except EngineError as error:
-        if not isinstance(error.__cause__, duckdb.DataError | duckdb.ProgrammingError):
+        if not is_users_fault(error):
             raise
         raise InputError(failure(column.name, error.__cause__)) from error

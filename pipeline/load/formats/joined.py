@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import duckdb
 import sqlglot
 from sqlglot import exp
 
+from ...engines.duckdb import is_users_fault
 from ...errors import EngineError, InputError
 from ...messages import _
 from ...names import find_name, fold
@@ -34,7 +34,7 @@ def read_query(tables: Sequence[tuple[str, Intake, Request]], request: Request) 
     try:
         result = typed_intake(request.local.keep("read", query), request, "query")
     except EngineError as error:
-        if not isinstance(error.__cause__, duckdb.DataError | duckdb.ProgrammingError):
+        if not is_users_fault(error):
             raise
         raise InputError(
             _(

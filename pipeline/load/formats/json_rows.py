@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
+from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...sql_builder import call, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path, side_by_side, try_cast
 from .decoding import as_utf8
@@ -13,7 +14,6 @@ from .typed import column_types, typed_intake
 
 # DuckDB gives these types to strings, and then spells them in its own way.
 _TYPED_STRINGS = ("UUID", "TIME", "DATE")
-_LARGEST_EXACT_WHOLE = 2.0**53
 _OBJECT = "gaintree:object"
 
 
@@ -65,6 +65,6 @@ def _as_written(column: Field, type_name: str, rows: exp.Expr, request: Request)
     digits = call("regexp_extract", written, pattern, 1)
     text = exp.case().when(try_cast(digits, "double").eq(cell), digits).else_(exp.cast(cell, "text"))
     largest = exp.select(exp.Max(this=exp.Abs(this=column.value.copy()))).from_(relation(rows))
-    if (request.local.rows("read", largest)[0][0] or 0) >= _LARGEST_EXACT_WHOLE:
+    if (request.local.rows("read", largest)[0][0] or 0) >= LARGEST_EXACT_WHOLE:
         return Field(column.name, "text", text, text, written=True, declared="numeric", reading=TYPED_NUMBERS)
     return replace(column, spelling=text) if request.keep_every_row else column

@@ -82,7 +82,7 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     return Field(name, "text" if family.startswith(_TEXT_TYPES) else None, exp.cast(cell, "text"), cell)
 
 
-def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] = ()) -> Intake:
+def read_parquet(paths: Sequence[Path], request: Request) -> Intake:
     """One table in one or more files. Folders named `column=value` that divide the files are columns."""
     paths = [path.absolute() for path in paths]
     root = Path(os.path.commonpath([path.parent for path in paths]))
@@ -93,7 +93,7 @@ def read_parquet(paths: Sequence[Path], request: Request, names: Sequence[str] =
         hive_partitioning=is_partitioned,
         union_by_name=len(paths) > 1,
     )
-    intake = typed_intake(exp.Table(this=reader), request, "parquet", names)
+    intake = typed_intake(exp.Table(this=reader), request, "parquet")
     if is_partitioned:  # DuckDB also makes columns of the folders above the table
         above = {part.partition("=")[0] for part in root.parts if "=" in part}
         intake.fields = [column for column in intake.fields if column.name not in above]

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from ...engines.base import Engine
 from ...limits import MAX_VALUES_PER_ATTRIBUTE
+from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...model.predicates import double_sql
 from ...sql_builder import Filling, fill, relation
 from ..cells.spellings import one_spelling, settle
@@ -17,7 +18,6 @@ from ..fields import FIRST_ROWS, Field, batches, first_rows, union_all
 
 # Room for missing cells and other spellings, beside the values.
 _MOST_CELLS = 2 * MAX_VALUES_PER_ATTRIBUTE
-_LARGEST_EXACT_WHOLE = 2.0**53
 MOST_NUMBERED_CLASSES = 30
 
 
@@ -144,7 +144,7 @@ def profile_numbers(
         for number, (known, low, high, fraction) in zip(
             doubles, _figures(engine, rows, doubles, count), strict=True
         ):
-            is_whole = not fraction and max(-low, high) < _LARGEST_EXACT_WHOLE
+            is_whole = not fraction and max(-low, high) < LARGEST_EXACT_WHOLE
             if math.isinf(low) or math.isinf(high):
                 finite = exp.case().when(exp.Abs(this=number.copy()) < double_sql(math.inf), number)
                 [(_, low, high, _)] = _figures(engine, rows, [finite], None)

@@ -11,7 +11,7 @@ from ..outline import outline
 from ..rows import listed_rows
 from ..steps import check_node, read_steps
 from ..surprises import surprises
-from ..terminal.lines import Table, as_text
+from ..terminal.lines import TableParts, as_text
 from ..terminal.summary import links_table, node_table
 from ..worksheet.logarithm import BITS, Logarithm
 from .blocks import PART, TITLE, Block, Code, Heading, Paragraph, as_lines, formula, note
@@ -71,7 +71,7 @@ def _solution(run: RunFile, lang: Language, log: Logarithm) -> Iterator[Block]:
     yield from (note(each.say(lang)) for each in surprises(run, with_target=False))
     if (listed := listed_rows(run, lang)) and len(listed[0]) <= _MOST_COLUMNS_LISTED:
         yield Heading(_("Data").say(lang), level=PART)
-        yield Table(listed[1:], "<" * len(listed[0]), listed[0])
+        yield TableParts(listed[1:], "<" * len(listed[0]), listed[0])
     for steps in read_steps(run, nodes, lang).values():
         yield from node_blocks(run, steps, lang, log)
     if found := weakest_links.weakest_links(run, _MOST_NODES):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..terminal import lines
-from ..terminal.lines import DIM, PLAIN, Cell, Line, Span, Table, line, width
+from ..terminal.lines import DIM, PLAIN, Cell, Line, Span, TableParts, line, width
 
 TITLE, PART, STEP = 1, 2, 3
 
@@ -23,7 +23,7 @@ class Code(NamedTuple):
     text: str
 
 
-Block = Heading | Paragraph | Code | Table
+Block = Heading | Paragraph | Code | TableParts
 
 
 def formula(text: str, style: str = PLAIN) -> Span:
@@ -48,11 +48,11 @@ def as_lines(blocks: Iterable[Block]) -> Iterator[Line]:
                     yield line(Span("─" * width(title), DIM))
             case Paragraph(content) | Code(content):
                 yield line("  ", content)
-            case Table():
+            case TableParts():
                 yield from lines.table(*block)
 
 
-def grid(table: Table) -> tuple[list[Line], list[list[Line]], str]:
+def grid(table: TableParts) -> tuple[list[Line], list[list[Line]], str]:
     """The header, rows and alignment of a table, with every row filled up and no empty column."""
     rows = [[line(cell) for cell in row] for row in (table.header, *table.rows)]
     rows = [row + [line()] * (len(table.align) - len(row)) for row in rows]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..terminal.lines import Cell, Line, Span, Table, line, width
+from ..terminal.lines import Cell, Line, Span, TableParts, line, width
 from .blocks import PART, TITLE, Block, Code, Heading, Paragraph, grid
 from .tex import tex_formula, tex_text
 
@@ -43,7 +43,7 @@ def _block(block: Block) -> str:
             return _inline(content)
         case Code(text):
             return rf"\texttt{{{_inline(text)}}}"
-        case Table():
+        case TableParts():
             header, rows, align = grid(block)
             top = [_row(header), r"\midrule\endhead"] if any(map(width, header)) else []
             columns = _columns([max(map(width, each)) for each in zip(header, *rows, strict=True)], align)

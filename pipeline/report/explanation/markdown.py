@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..terminal.lines import Cell, Span, Table, line, width
+from ..terminal.lines import Cell, Span, TableParts, line, width
 from .blocks import Block, Code, Heading, Paragraph, grid
 from .tex import tex_formula
 
@@ -24,7 +24,7 @@ def _block(block: Block) -> str:
             return _inline(content)
         case Code(text):
             return f"    {line(text)[0].text}"
-        case Table():
+        case TableParts():
             header, rows, align = grid(block)
             # pandoc shares out the page by the numbers of dashes.
             dashes = [

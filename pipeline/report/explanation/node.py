@@ -8,7 +8,7 @@ from ...store.run_file import RunFile
 from ..outline import Entry
 from ..overview import class_sizes
 from ..steps import NodeSteps
-from ..terminal.lines import DIM, Cell, Table, command
+from ..terminal.lines import DIM, Cell, TableParts, command
 from ..terminal.summary import node_table
 from ..wording import row_count
 from ..worksheet import Worksheet
@@ -47,7 +47,7 @@ def _introduction(sheet: Worksheet, lang: Language, log: Logarithm) -> Iterator[
             rows.append(("ȳ", formula(cell_text(sheet.mean))))
         symbol, impurity = sheet.impurity
         rows.append((symbol, formula(log.spelled(cell_text(impurity)))))
-    yield Table([(formula(name, DIM), words) for name, words in rows], "<<")
+    yield TableParts([(formula(name, DIM), words) for name, words in rows], "<<")
 
 
 def _children(run: RunFile, node: int, lang: Language) -> Iterator[Block]:

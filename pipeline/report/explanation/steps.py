@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...messages import Language, Message, _
 from ..overview import has_few_rows
-from ..terminal.lines import BOLD, DIM, GOOD, PLAIN, Cell, Span, Table, command
+from ..terminal.lines import BOLD, DIM, GOOD, PLAIN, Cell, Span, TableParts, command
 from ..worksheet import Worksheet
 from ..worksheet.formula import Check, Figure, Operation
 from ..worksheet.logarithm import Logarithm
@@ -36,7 +36,7 @@ class Steps:
         for working in self._worked:
             if tried := self._sheet.tried(working.candidate, self._lang):
                 yield from self._tried(tried)
-        sections, lang = self._sheet.plan.sections, self._lang
+        sections, lang = self._sheet.procedure.sections, self._lang
         for section in sections:
             rule = formula(self._log.spelled(section.rule.say(lang))) if section.rule else ""
             yield Heading(section.heading.say(lang), rule)
@@ -76,7 +76,7 @@ class Steps:
         height = math.ceil(len(cells) / blocks)
         rows = [[cell for block in cells[row::height] for cell in block] for row in range(height)]
         yield Heading(tried.title.say(lang), tried.remark.say(lang))
-        yield Table(
+        yield TableParts(
             rows,
             (("<<" if are_sets else ">>").ljust(len(tried.headings), ">") + "<") * blocks,
             header * blocks,
@@ -85,7 +85,7 @@ class Steps:
         if len(cells) < len(tried.rows):
             yield self._see(_("… and more: "), tried.view)
 
-    def _per_value(self, section: Section) -> Table:
+    def _per_value(self, section: Section) -> TableParts:
         quantities, lang = section.shown, self._lang
         rows: list[list[Cell]] = []
         for working in self._worked:
@@ -109,10 +109,10 @@ class Steps:
             rows += own
         if section.is_tally:
             header = [_("Attribute"), _("Value"), *(each.heading for each in quantities)]
-            return Table(rows, f"<<{'>' * (len(quantities) - 1)}<", [each.say(lang) for each in header])
-        return Table(rows, "<<<<")
+            return TableParts(rows, f"<<{'>' * (len(quantities) - 1)}<", [each.say(lang) for each in header])
+        return TableParts(rows, "<<<<")
 
-    def _per_attribute(self, section: Section) -> Table:
+    def _per_attribute(self, section: Section) -> TableParts:
         quantities = section.shown
         rows: list[list[Cell]] = []
         for working in self._compared:
@@ -129,7 +129,7 @@ class Steps:
                 cells.append(Span(remark.say(self._lang), GOOD if candidate.chosen else DIM))
             if cells:
                 rows.append([Span(candidate.title, style), *cells])
-        return Table(rows, "<<<<")
+        return TableParts(rows, "<<<<")
 
     def _cells(self, cell: Figure | Check | None, style: str = PLAIN, *, with_sum: bool = True) -> list[Cell]:
         """A formula's terms and its result are two cells, so that the results line up."""

@@ -17,12 +17,12 @@ from ..shortening import brief, shortened_apart
 _MOST_LEAVES, _MOST_CHOICES, _LONGEST_NAME = 40, 200, 40
 
 
-class Form(NamedTuple):
+class CaseForm(NamedTuple):
     fields: dict[int, tuple[str, list[str]]]  # by attribute: its name, and the choices in words
     nodes: dict[int, dict[str, Any]]  # each one's answer; of a split, also where each choice leads
 
 
-def case_form(tree: Tree, lang: Language) -> Form | None:
+def case_form(tree: Tree, lang: Language) -> CaseForm | None:
     splits = np.flatnonzero(tree.is_split).tolist()
     if not splits or tree.leaf_count > _MOST_LEAVES:
         return None
@@ -52,7 +52,7 @@ def case_form(tree: Tree, lang: Language) -> Form | None:
                 ),
                 "children": [_child(tree, node, choice) for choice in choices[attribute]],
             }
-    return Form(fields, nodes)
+    return CaseForm(fields, nodes)
 
 
 def _short(names: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from ..picture.layouts import BEND, MARGIN, PITCH, box_and_tail, label_above, la
 from ..sizes import BestLeaves, first_sight
 from ..steps import NodeSteps, read_steps
 from ..worksheet import Worksheet
-from .cases import Form, case_form
+from .cases import CaseForm, case_form
 from .render import environment
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
@@ -35,7 +35,7 @@ class PackedTree(NamedTuple):
     picture: Picture
     root_panel: str
     queries: dict[int, str]  # of the findings' nodes
-    form: Form | None
+    form: CaseForm | None
     packed: str  # gzipped JSON, in base64
     without_steps: int  # nodes whose steps there was no room for
 

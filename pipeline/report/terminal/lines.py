@@ -33,7 +33,7 @@ Line = list[Span]
 Cell = str | Span | Line
 
 
-class Table(NamedTuple):
+class TableParts(NamedTuple):
     """The arguments of `table`."""
 
     rows: Sequence[Sequence[Cell]]

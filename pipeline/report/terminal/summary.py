@@ -13,7 +13,7 @@ from ..wording import percent
 from ..worksheet import Worksheet
 from ..worksheet.text import value_text
 from ..worksheet.verdict import standing
-from .lines import BOLD, DIM, GOOD, Cell, Line, Span, Table, command, heading, line, note, table
+from .lines import BOLD, DIM, GOOD, Cell, Line, Span, TableParts, command, heading, line, note, table
 from .segments import findings, giveaways, ranking
 
 NODE, ROWS = _("node"), _("rows")
@@ -71,7 +71,7 @@ def _account(run: RunFile, lang: Language) -> list[Line]:
 def _root_gains(run: RunFile, lang: Language) -> list[Line]:
     sheet = Worksheet(run, read_steps(run, [0], lang)[0])
     most = _MOST_GAINS_OF_A_SMALL_TABLE if overview.has_few_rows(run) else _MOST_GAINS
-    shown, scores = [working.candidate for working in sheet.ranked[:most]], sheet.plan.scores
+    shown, scores = [working.candidate for working in sheet.ranked[:most]], sheet.procedure.scores
     if not shown:
         return []
     longest = scores[0].highest(shown) or 1
@@ -83,7 +83,7 @@ def _root_gains(run: RunFile, lang: Language) -> list[Line]:
         rows.append([candidate.title, *(score.text(candidate) for score in scores), ending])
     header = ["", *(score.heading.say(lang) for score in scores)] if len(scores) > 1 else []
     symbol, impurity = sheet.impurity
-    lines = heading(sheet.plan.title.say(lang), f"{symbol} = {value_text(impurity)}")
+    lines = heading(sheet.procedure.title.say(lang), f"{symbol} = {value_text(impurity)}")
     lines += table(rows, f"<{'>' * len(scores)}<", header)
     merits = [each.merit(run.settings["criterion"]) for each in shown if each.eligible and not each.chosen]
     if any(each.cost for each in shown) and merits != sorted(merits, reverse=True):
@@ -122,12 +122,12 @@ def _weakest_links(run: RunFile, lang: Language) -> list[Line]:
     return lines
 
 
-def links_table(found: weakest_links.WeakestLinks, lang: Language) -> Table:
+def links_table(found: weakest_links.WeakestLinks, lang: Language) -> TableParts:
     header = [each.say(lang) for each in weakest_links.HEADINGS]
-    return Table([link.texts(lang) for link in found.links], ">" * len(header[1:]) + "<", header)
+    return TableParts([link.texts(lang) for link in found.links], ">" * len(header[1:]) + "<", header)
 
 
-def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree | None = None) -> Table:
+def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree | None = None) -> TableParts:
     """The figures come first, so that they line up however long or deep the conditions are."""
     tree = subtree or run.tree
     if not tree.target.has_classes:
@@ -163,7 +163,7 @@ def node_table(run: RunFile, entries: list[Entry], lang: Language, subtree: Tree
         for entry in entries
     ]
     header = [NODE.say(lang), ROWS.say(lang), *weight(_("weight").say(lang)), *names]
-    return Table(rows, ">" * len(header) + "<", [*header, ""])
+    return TableParts(rows, ">" * len(header) + "<", [*header, ""])
 
 
 def _entry_words(run: RunFile, tree: Tree, entry: Entry, lang: Language) -> Line:

@@ -77,8 +77,8 @@ class NodeTab:
         )
         self._sheet = sheet = Worksheet(run, steps, branches=listed, every_class=data is not None)
         self._worked = sheet.best(len(cell_counts(run, steps)))
-        self._per_value = [each for section in sheet.plan.sections for each in section.per_value]
-        self._per_attribute = [each for section in sheet.plan.sections for each in section.per_attribute]
+        self._per_value = [each for section in sheet.procedure.sections for each in section.per_value]
+        self._per_attribute = [each for section in sheet.procedure.sections for each in section.per_attribute]
         self._width = _FIRST_FIGURE_COLUMN + len(self._per_value)
         is_fractional = run.tree.missing == "spread" and any(each.has_missing for each in run.tree.attributes)
         is_fractional |= bool((run.tree.n % 1).any())
@@ -141,7 +141,7 @@ class NodeTab:
 
     def _write_header(self) -> None:
         tab, column = self._tab, _FIRST_FIGURE_COLUMN
-        for section in self._sheet.plan.sections:
+        for section in self._sheet.procedure.sections:
             if columns := range(column, column + len(section.per_value)):
                 words = (
                     _("For step {number}", number=section.number)
@@ -251,8 +251,8 @@ class NodeTab:
 
     def _write_scores(self) -> int:
         """Returns the first free row."""
-        tab, top, plan = self._tab, self._scores_row, self._sheet.plan
-        first = next(section for section in plan.sections if section.per_attribute and section.number)
+        tab, top, procedure = self._tab, self._scores_row, self._sheet.procedure
+        first = next(section for section in procedure.sections if section.per_attribute and section.number)
         best = len(self._per_attribute) + 1
         title = _("{step}:  {rule}", step=first.heading, rule=first.rule)
         tab.merge(range(top, top + 1), range(best + 1), title, BANNER)
@@ -264,12 +264,15 @@ class NodeTab:
         for row in (top, top + 1):
             tab.page.set_row(row, 33)
 
-        rows, deciding = dict(enumerate(self._worked, top + 2)), self._per_attribute.index(plan.deciding) + 1
+        rows, deciding = (
+            dict(enumerate(self._worked, top + 2)),
+            self._per_attribute.index(procedure.deciding) + 1,
+        )
         rivals = [address(row, deciding, fixed=True) for row, each in rows.items() if each.candidate.eligible]
         contest = f"{rivals[0]}:{rivals[-1]}" if len(rivals) == len(rows) else ",".join(rivals)
-        scores = [each[plan.deciding].value for each in self._worked if each.candidate.eligible]
+        scores = [each[procedure.deciding].value for each in self._worked if each.candidate.eligible]
         pick, winning = (
-            ("MIN", min(scores, default=0)) if plan.lowest_wins else ("MAX", max(scores, default=0))
+            ("MIN", min(scores, default=0)) if procedure.lowest_wins else ("MAX", max(scores, default=0))
         )
         tie = 1e-12 * (self._sheet.steps.variance or 1)
         for row, working in rows.items():
@@ -281,7 +284,7 @@ class NodeTab:
                 tab.put(row, best + 1, why, NOTE | {"indent": 1})
             else:
                 test = f'IF(ABS({address(row, deciding)}-{pick}({contest}))<{tie:.0E},"★","")'
-                star = "★" if abs(working[plan.deciding].value - winning) < tie else ""
+                star = "★" if abs(working[procedure.deciding].value - winning) < tie else ""
                 tab.put(row, best, Live(test, star), CENTRED)
         end = top + 2 + len(rows)
         tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)

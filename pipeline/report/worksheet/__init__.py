@@ -11,7 +11,7 @@ from ..wording import largest
 from . import quantities
 from .branches import MERGED
 from .formula import Figure
-from .sections import Plan, plan
+from .sections import Procedure, procedure
 from .tables import Subset, Working
 from .tried import Tried, tried
 from .variance import MEAN
@@ -44,7 +44,7 @@ class Worksheet:
         self.spreads = any(each.is_spread for candidate in steps.candidates for each in branches(candidate))
 
     @cached_property
-    def plan(self) -> Plan:
+    def procedure(self) -> Procedure:
         shown = self.classes
         if self._most_classes and len(shown) > self._most_classes:
             shown = largest(self.steps.counts, self._most_classes)
@@ -52,7 +52,7 @@ class Worksheet:
         if len(shown) < len(self.classes):
             columns.append(quantities.other_classes([label for label in self.classes if label not in shown]))
         is_charged = any(candidate.threshold_cost is not None for candidate in self.steps.candidates)
-        return plan(
+        return procedure(
             self.run.settings["criterion"],
             columns,
             spreads=self.spreads,
@@ -64,7 +64,7 @@ class Worksheet:
     @property
     def impurity(self) -> tuple[str, Figure]:
         """The node's own, with its symbol."""
-        quantity = self.plan.impurity.of_subset
+        quantity = self.procedure.impurity.of_subset
         return quantity.symbol.format("D"), self.node[quantity]
 
     @property
@@ -101,7 +101,7 @@ class Worksheet:
         return verdict(self.run, self.steps)
 
     def tried(self, candidate: Candidate, lang: Language) -> Tried | None:
-        return tried(self.run, self.steps, candidate, self.plan.impurity, lang)
+        return tried(self.run, self.steps, candidate, self.procedure.impurity, lang)
 
     @staticmethod
     def caveats(workings: Sequence[Working]) -> list[Message]:

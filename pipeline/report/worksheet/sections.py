@@ -27,7 +27,7 @@ class Score(NamedTuple):
         return max(map(self.of, candidates))
 
 
-class Plan(NamedTuple):
+class Procedure(NamedTuple):
     impurity: Impurity  # of steps 3 and 5
     sections: list[Section]
     scores: list[Score]  # the first is drawn as bars
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     title: Message = _("Gains at the root")  # of the screen's chart
 
 
-def plan(
+def procedure(
     criterion: str,
     classes: Sequence[Quantity[Subset]],
     *,
@@ -44,7 +44,7 @@ def plan(
     is_charged: bool,
     is_weighted: bool = False,
     cost_decides: bool = False,
-) -> Plan:
+) -> Procedure:
     """With `is_charged`, C4.5 takes the cost of a threshold off some candidate's gain.
 
     With `cost_decides`, another candidate would have won but for what `auto` charges for naming a split.
@@ -56,7 +56,7 @@ def plan(
     if criterion == "variance":
         score = Score(CRITERION_NAMES["variance"], lambda candidate: candidate.gain, measured)
         title = _("Falls in variance at the root")
-        made = Plan(VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall, title=title)
+        made = Procedure(VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall, title=title)
     elif criterion == "gini":
         made = _by_gini([first, second], spreads, is_charged)
     else:
@@ -64,7 +64,7 @@ def plan(
     return _with_naming_cost(made, as_ratio=as_ratio) if cost_decides else made
 
 
-def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_ratio: bool) -> Plan:
+def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_ratio: bool) -> Procedure:
     sections = [
         *tallies,
         Section(3, _("Entropy of each value"), ENTROPY.rule, (ENTROPY.of_subset,)),
@@ -74,11 +74,11 @@ def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_r
     gain = Score(CRITERION_NAMES["gain"], lambda candidate: candidate.gain)
     if as_ratio:
         ratio = Score(CRITERION_NAMES["gain-ratio"], lambda candidate: candidate.gain_ratio)
-        return Plan(ENTROPY, sections + _ratio_steps(), [gain, ratio], quantities.GAIN_RATIO)
-    return Plan(ENTROPY, sections, [gain], quantities.NET_GAIN if is_charged else ENTROPY.fall)
+        return Procedure(ENTROPY, sections + _ratio_steps(), [gain, ratio], quantities.GAIN_RATIO)
+    return Procedure(ENTROPY, sections, [gain], quantities.NET_GAIN if is_charged else ENTROPY.fall)
 
 
-def _by_gini(tallies: list[Section], spreads: bool, is_charged: bool) -> Plan:
+def _by_gini(tallies: list[Section], spreads: bool, is_charged: bool) -> Procedure:
     """Where rows are spread, the attributes' indices are of different rows, so their falls are compared."""
     rule = verbatim(f"Gini_index(D, a) = Σ |Dᵛ|/|{'D̃' if spreads else 'D'}| × Gini(Dᵛ)")
     sections = [
@@ -95,7 +95,7 @@ def _by_gini(tallies: list[Section], spreads: bool, is_charged: bool) -> Plan:
         Score(CRITERION_NAMES["gini"], lambda candidate: candidate.gini),
     ]
     deciding, title = GINI.fall if spreads else GINI.after, _("Gini indices at the root")
-    return Plan(GINI, sections + [_threshold_costs()] * is_charged, scores, deciding, not spreads, title)
+    return Procedure(GINI, sections + [_threshold_costs()] * is_charged, scores, deciding, not spreads, title)
 
 
 def _threshold_costs(*more: Quantity[Working]) -> Section:
@@ -103,7 +103,7 @@ def _threshold_costs(*more: Quantity[Working]) -> Section:
     return Section(None, title, rule, per_attribute=(quantities.THRESHOLD_COST, *more))
 
 
-def _with_naming_cost(made: Plan, *, as_ratio: bool) -> Plan:
+def _with_naming_cost(made: Procedure, *, as_ratio: bool) -> Procedure:
     cost, score = quantities.less_naming_cost(made.impurity, as_ratio=as_ratio)
     rule = _("log₂(splits to choose from) / |D|") if made.impurity is ENTROPY else None
     sections = [
