@@ -71,11 +71,25 @@ def test_help_is_in_chinese_and_fits_the_screen():
     [
         (["--targte", "x"], "没有 '--targte' 这个选项。"),
         (["--method", "id4"], "'--method' 的取值无效：只能是 'auto', 'id3'"),
+        (["--max-depth", "1.5"], "'1.5' 不是整数。"),
+        (["--min-gain", "x"], "'x' 不是数值。"),
     ],
 )
 def test_a_usage_error_is_in_chinese(arguments, said):
     done = on_a_system_in("zh_CN.UTF-8", "run", MELONS, *arguments)
     assert done.returncode == 2 and said in done.stderr
+
+
+def test_a_missing_argument_is_named_in_chinese():
+    done = command("run", "--lang", "zh")
+    assert (done.returncode, done.stderr) == (2, "gaintree: 缺少 'SOURCE...'。\n")
+
+
+def test_the_usual_mistakes_in_a_query_are_named_in_chinese(learn):
+    run = learn(MELONS)
+    for query, said in {"from gain": "表名", "selec 1": "语法", "select gian from gains": "列名"}.items():
+        with pytest.raises(gaintree.InputError, match=said):
+            run.sql(query)
 
 
 def test_every_command_takes_lang():

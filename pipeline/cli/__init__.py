@@ -33,6 +33,9 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)
+    except click.MissingParameter as error:
+        assert error.param is not None
+        _fail(_("{name} is required.", name=error.param.get_error_hint(error.ctx)), error.exit_code)
     except click.ClickException as error:
         _fail(verbatim(" ".join(error.format_message().split())), error.exit_code)
     except GaintreeError as error:

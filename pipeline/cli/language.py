@@ -21,8 +21,6 @@ CLICK_WORDS = (
     _("Show the version and exit."),
     _("%(prog)s, version %(version)s"),
     _("Missing command."),
-    _("Missing argument"),
-    _("Missing option"),
     _("No such command {name!r}."),
     _("No such option {name!r}."),
     _("Option {name!r} does not take a value."),
@@ -64,6 +62,7 @@ def translate_click() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith("click."):
             vars(module).update(_=catalogue.gettext, ngettext=catalogue.ngettext)
+    click.INT.name, click.FLOAT.name = say(_("integer")), say(_("number"))
     click.Context.formatter_class = _HelpFormatter
 
 

@@ -100,13 +100,22 @@ class RunFile:
                 raise InputError(_("The run file is read-only: give one SELECT, DESCRIBE or SHOW statement."))
             return self.connection.sql(sql)
         except duckdb.Error as error:
-            cause = " ".join(str(error).split("\n\n")[0].split())
-            if isinstance(error, duckdb.CatalogException) and "Table" in cause:
-                message = _(
-                    "The query failed: {cause} The tables are {tables}.", cause=cause, tables=self.table_names
-                )
-                raise InputError(message) from error
-            raise InputError(_("The query failed: {cause}", cause=cause)) from error
+            raise InputError(self._why_failed(error)) from error
+
+    def _why_failed(self, error: duckdb.Error) -> Message:
+        """DuckDB speaks only English, so the usual mistakes are named before it is quoted."""
+        cause = " ".join(str(error).split("\n\n")[0].split())
+        if isinstance(error, duckdb.CatalogException) and "Table" in cause:
+            return _(
+                "The query failed on a table's name. The tables are {tables}. {cause}",
+                cause=cause,
+                tables=self.table_names,
+            )
+        if isinstance(error, duckdb.ParserException):
+            return _("The query failed on its syntax. {cause}", cause=cause)
+        if isinstance(error, duckdb.BinderException):
+            return _("The query failed on a column's name, type or use. {cause}", cause=cause)
+        return _("The query failed: {cause}", cause=cause)
 
     def messages(self, numbers: Iterable[int]) -> dict[int, Message]:
         query = "from stored_messages where message in (select unnest(?::ubigint[]))"
