@@ -107,7 +107,7 @@ class RunFile:
         cause = " ".join(str(error).split("\n\n")[0].split())
         if isinstance(error, duckdb.CatalogException) and "Table" in cause:
             return _(
-                "The query failed on a table's name. The tables are {tables}. {cause}",
+                "The query failed on a table's name. {cause} The tables are {tables}.",
                 cause=cause,
                 tables=self.table_names,
             )
