@@ -59,7 +59,7 @@ class Amounts:
         return exp.Sum(this=reduce(operator.mul, factors, figure))
 
     def at_root(self, cases: str = CASES) -> list[exp.Expr]:
-        """From the encoded rows, whose column of cases has this name."""
+        """The amounts of level 0, from encoded rows. `cases` names their column of case counts."""
         whole = exp.column(cases) if CASES in self._names else exp.convert(1)
         start = exp.cast(whole, "double") if self._spread else whole
         return [*(start.as_(CASES) for _ in self._cases), *self._others]

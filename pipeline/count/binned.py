@@ -29,7 +29,7 @@ class BinCounter:
         self.levels_counted = 0
 
     def count(self, level: LevelRows) -> Iterator[Cells]:
-        """New bins are counted at every node, and those of the level above only at the smaller children."""
+        """New bins are counted at every node; bins kept from the level above, only at smaller children."""
         self.levels_counted += 1
         most = int(np.clip(2 * math.sqrt(level.size / level.nodes), _FEWEST_BINS, _MOST_BINS))
         fresh = [attribute for attribute in self._ranges if self._renew(level, attribute, most)]
@@ -45,7 +45,7 @@ class BinCounter:
             yield level.completed(attribute, tally, bins.size).cells(attribute, level.nodes, bins)
 
     def _renew(self, level: LevelRows, attribute: int, most: int) -> bool:
-        """Keep an attribute's bins, merged in pairs as nodes shrink, unless they have become far too wide."""
+        """Whether new bins were made. The old ones stay, merged as nodes shrink, unless far too wide."""
         bins = self._bins.get(attribute)
         wanted = Bins.of(self._packing.features[attribute], self._ranges[attribute], most)
         if bins is None or bins.width >= 4 * wanted.width:
@@ -70,7 +70,7 @@ class BinCounter:
             yield attribute, groups.tally(groups.value.astype(np.int64), sizes[attribute])
 
     def _bin_sql(self, attribute: int) -> exp.Expr:
-        """Written out once for all the levels that use it."""
+        """The SQL for a row's bin, turned into text once for all the levels that share the bins."""
         key = attribute, self._bins[attribute]
         if key not in self._written:
             may_be_missing = self._packing.features[attribute].missing > 0

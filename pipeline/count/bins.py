@@ -26,7 +26,7 @@ class Bins(NamedTuple):
     start: int
     width: float
     size: int
-    is_exact: bool = False  # each holds one whole number
+    is_exact: bool = False  # each bin holds one whole number
 
     @classmethod
     def of(cls, column: Column, within: tuple[float, float], most: int) -> Self:
@@ -37,14 +37,14 @@ class Bins(NamedTuple):
 
     @classmethod
     def over(cls, low: float, high: float, most: int) -> Self:
-        # Finer than this, a bin's number would not fit a double.
+        # With narrower bins, a double could not hold a bin's number exactly.
         finest = max(abs(low), abs(high), 1e-200) * 2.0**-48
         width = 2.0 ** math.ceil(math.log2(max(high / (most - 4) - low / (most - 4), finest)))
         start = math.ceil(low / width) - 1
         return cls(start, width, math.ceil(high / width) - start + 2)
 
     def doubled(self) -> "Bins":
-        """Bins twice as wide, each of which holds whole ones of these."""
+        """Bins twice as wide, with edges among the old edges, so that old counts can be merged into them."""
         start = -(-(self.start + 1) // 2) - 1
         return Bins(start, 2 * self.width, (self.start + self.size - 2) // 2 - start + 2)
 
@@ -78,7 +78,7 @@ class Bins(NamedTuple):
 
 
 def central_range(cells: Cells, target: Target, within: tuple[float, float]) -> tuple[float, float]:
-    """Where all but the outliers lie. Bins stretched out to those would hold nearly all rows in one."""
+    """The range without outliers. If bins stretched to cover outliers, one would hold nearly all rows."""
     order = np.argsort(cells.high, kind="stable")
     running = np.cumsum(target.rows(cells.sums)[order])
     first, last = order[np.searchsorted(running, running[-1] * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))]

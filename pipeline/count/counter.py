@@ -28,7 +28,7 @@ _MOST_GROUPS_IN_A_KEY = 1 << 17
 
 
 class LevelCounter:
-    """The learner's `RowCounter`. It starts at the given rows, which say which root each is at."""
+    """The learner's `RowCounter`. In `root_rows`, the column `node` says which root a row is at."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class LevelCounter:
             size,
             {} if may_subtract else None,
         )
-        self._runs = [range(roots)]  # of nodes, each counted by itself
+        self._runs = [range(roots)]  # ranges of nodes, counted one after another to save memory
         self._binned = BinCounter(packing)
 
     def totals(self) -> Floats:
@@ -117,7 +117,7 @@ class LevelCounter:
         return keys
 
     def _count_numbers(self, level: LevelRows) -> Iterator[Cells]:
-        """By value, at every node."""
+        """Count numeric attributes by value, at every node: none is found by subtraction."""
         attributes, nodes = self._packing.numeric, level.whole.nodes
         parts = [
             GroupBy(number_column(each), min(self._values(each) * nodes, level.size)) for each in attributes
@@ -183,7 +183,7 @@ class LevelCounter:
         return replace(level, rows=kept, with_finished=None)
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
-        """Runs whose counts of any one attribute fit in memory, given the rows of each node."""
+        """Ranges of nodes small enough that one attribute's counts fit in memory. `rows` is by node."""
         values: list[float] = [field.size for field in self._packing.fields.values()]
         if not self._binned.levels_counted:
             values += map(self._values, self._packing.numeric)

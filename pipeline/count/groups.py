@@ -16,14 +16,14 @@ from .siblings import NONE, Siblings
 
 
 class Tally(NamedTuple):
-    """The sums of each code, or bin, of one attribute that has rows at a node. They are in order."""
+    """One attribute's sums for each node and code (or bin) that has rows, sorted by node and code."""
 
     node: Ints
     code: Ints
     sums: Floats
 
     def completed(self, siblings: Siblings, above: "Tally", size: int, target: Target) -> "Tally":
-        """From the counted nodes' and the level above's, the tally of all the learner's nodes."""
+        """The tally of all open nodes: a child that was not counted is its parent minus its siblings."""
         parts = (
             (siblings.learners_number[self.node], self.code, self.sums),
             (siblings.largest_sibling[self.node], self.code, -self.sums),
@@ -35,7 +35,7 @@ class Tally(NamedTuple):
         return _with_rows(keys, size, sum_by(place, sums.compress(is_used, axis=1), len(keys)), target)
 
     def renumbered(self, siblings: Siblings) -> "Tally":
-        """From the tally of all the nodes in SQL, that of the learner's."""
+        """The tally with SQL's node numbers changed to the learner's, and without the leaves."""
         node = siblings.learners_number[self.node]
         order = np.argsort(node, kind="stable")[np.count_nonzero(node == NONE) :]
         return Tally(node[order], self.code[order], self.sums.take(order, axis=1))
@@ -57,7 +57,7 @@ class Tally(NamedTuple):
 
 
 def _places(key: Ints, keys: int, width: int) -> tuple[Ints, Ints]:
-    """Keys in order, among them all that are given, and the place of each given one."""
+    """Like `np.unique` with its inverse, but where possible keys are few it lists all, to save a sort."""
     if keys * width <= 8 * len(key) + 4096:
         return np.arange(keys), key
     return np.unique(key, return_inverse=True)
@@ -116,7 +116,7 @@ class Groups(NamedTuple):
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
-    """The cells of several attributes, one each, as one table."""
+    """Several attributes' cells as one table. Each part holds one attribute."""
     shifted = [
         part._replace(candidate=part.candidate + place * part.candidates)[:6]
         for place, part in enumerate(parts)

@@ -13,7 +13,7 @@ from .routes import answer_sql, splits_and_routes
 
 
 def rows_at_leaves(packing: Packing, tree: Tree, encoded_rows: exp.Expr) -> exp.Select:
-    """No row may be spread. A leaf asks the root's question again, and every answer leads back to it."""
+    """Not for spread rows. To keep its rows, a leaf repeats the root's split with all routes to itself."""
     engine, attributes, amounts = packing.table.engine, packing.attribute_columns(), packing.amounts()
     rows = fill("count/root", attributes=attributes, amounts=amounts.at_root(), encoded_rows=encoded_rows)
     if not tree.is_split[0]:

@@ -21,15 +21,16 @@ class LevelRows:
     # About how many rows there are, and how many of them are at the nodes that are counted.
     size: float
     counted_size: float
-    # By attribute, if the next level's may be worked out from them. Until then, those of the level above.
+    # Each attribute's latest tally, kept for the next level to subtract from. Until this level has counted
+    # an attribute, its entry is the level above's. None if this tree never subtracts.
     tallies: dict[int, Tally] | None
-    # Where a CASE finds the nodes: the finished rows too, whose node is NULL. Each filter works the CASE out
-    # again, so the smaller children are taken straight from these.
+    # Set where a `TreeCase` finds the nodes: `rows` plus the finished rows, whose node is NULL. Each filter
+    # works the CASE out again, so `smaller_children` filters these once instead of filtering `rows`.
     with_finished: exp.Expr | None = None
 
     @property
     def nodes(self) -> int:
-        """As the learner has them."""
+        """How many nodes are open. SQL may have more, since it also counts some leaves."""
         return len(self.siblings.sql_number)
 
     def step(self, action: str) -> str:
@@ -48,7 +49,7 @@ class LevelRows:
         return Counted(self.rows, len(self.siblings.learners_number), self.size)
 
     def smaller_children(self, columns: Sequence[exp.Expr]) -> Counted:
-        """Or all, where none is left over from its parent."""
+        """The rows that need counting: the smaller children's, or all if no node is found by subtraction."""
         if not self.siblings.subtracts:
             return self.whole
         rows = fill(
@@ -66,7 +67,7 @@ class LevelRows:
         return GroupBy(self.statements.engine.small_key(key, size), groups)
 
     def completed(self, attribute: int, counted: Tally, size: int) -> Tally:
-        """An attribute's tally at all the learner's nodes, from that of the counted rows."""
+        """An attribute's tally at all the learner's nodes, given the tally of the counted nodes."""
         if self.tallies is None:
             return counted
         if self.siblings.subtracts:

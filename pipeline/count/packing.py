@@ -32,7 +32,7 @@ class BitField(NamedTuple):
 
     @property
     def codes(self) -> int:
-        """From MISSING up."""
+        """How many codes there are, counting MISSING even where no row has it."""
         return self.first_code + self.size
 
 
@@ -77,7 +77,7 @@ class Packing:
         )
 
     def coded(self, column: Column, threshold: float = 0.0) -> tuple[exp.Expr, Mapping[Any, int]]:
-        """A cell, and the code of all that it may hold but missing. A number's is its side of `threshold`."""
+        """A cell's SQL, and the code of each value but missing. A number is coded by band or `threshold`."""
         if column.kind == "categorical":
             assert column.cell is not None
             return column.cell, column.codes

@@ -31,7 +31,7 @@ class Folds:
     def __init__(self, packing: Packing, count: int) -> None:
         self.count, self._packing, self._engine = count, packing, packing.table.engine
         # Held-out rows are scored by their values, which ride along under names that can't clash with ours.
-        # Numbers are there already, and PostgreSQL has room for only 1,664 columns.
+        # Numeric attributes are not copied: the rows hold them already, and PostgreSQL allows 1,664 columns.
         self._scored, values = {}, []
         for place, column in enumerate(packing.table.scored_columns):
             if column.kind == "numeric" and place in packing.numeric:

@@ -18,13 +18,13 @@ def splits_and_routes(
 ) -> tuple[Arrays, Arrays]:
     """The tables of sql/count/descend.sql, given the numbers that nodes and children have in SQL.
 
-    `shares` are the children's, of a row that is spread.
+    `shares` says how much of a spread row each child gets.
     """
     places = [
         (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
         for field in map(packing.fields.get, range(len(packing.features)))
     ]
-    node = np.unique(lookup.parent[child_number != NONE])  # the rows of the others are all finished
+    node = np.unique(lookup.parent[child_number != NONE])  # only nodes with a child that keeps rows
     word, shift, mask, first_code = np.array(places)[lookup.attribute[node]].T
     splits = {
         "node": node_number[node].astype(np.int32),

@@ -10,22 +10,23 @@ from ..model.numbers import Numbers
 from ..model.target import Target
 
 NONE = -1
-# Sums of a numeric target round. A node's may be left over from sums up to this many times as large.
+# Subtracting large sums of a numeric target leaves a small one imprecise. So a node is counted directly
+# if the Σy² that it would be subtracted from is more than this many times its own.
 _MOST_DIGITS_LOST = 16.0
 
 
 class Siblings(NamedTuple):
-    """The nodes of a level. In SQL those that are counted come first, and leaves may be among them."""
+    """A level's nodes as SQL and the learner number them. SQL has the counted first, some leaves included."""
 
     counted: int
     # For each node in SQL.
     learners_number: Ints  # or NONE for a leaf
-    largest_sibling: Ints  # the learner's number of the one that is not counted, or NONE
+    largest_sibling: Ints  # the learner's number of the sibling found by subtraction, or NONE
     # For each node of the level above, as the learner numbers them.
     largest_child: Ints
     # For each of the learner's nodes.
     sql_number: Ints
-    scale: Floats  # the size of the sums that its own are left over from
+    scale: Floats  # Σy² of the node, or of its nearest counted ancestor if it is found by subtraction
 
     @classmethod
     def of_roots(cls, roots: int) -> Self:
@@ -37,7 +38,7 @@ class Siblings(NamedTuple):
         return self.counted < len(self.learners_number)
 
     def below(self, descent: Descent, target: Target, *, may_subtract: bool) -> tuple["Siblings", Ints]:
-        """The next level's, and each child's number in SQL, or NONE if its rows are finished."""
+        """The next level's `Siblings`, and each child's number in SQL, or NONE if SQL drops its rows."""
         parent, is_open, rows = descent.splits.parent, descent.is_open, target.rows(descent.sums)
         own_scale = descent.sums[2] if isinstance(target, Numbers) else np.ones(len(parent))
         scale = np.where(np.isnan(self.scale), np.bincount(parent, own_scale, len(self.scale)), self.scale)[

@@ -15,7 +15,7 @@ from ..sql_builder import fill
 from .amounts import Amounts
 from .groups import Groups
 
-# Of memory, for each sum: the learner works out several arrays of its size.
+# Far more than a double's 8 bytes, since the learner works out many arrays as long as the sums.
 _BYTES_FOR_A_SUM = 500
 _MOST_PARTS_IN_A_STATEMENT = 64
 

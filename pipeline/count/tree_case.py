@@ -28,7 +28,7 @@ class _Question(NamedTuple):
 
 
 class TreeCase:
-    """The splits of the levels so far. Those below the last that it takes are joined to that one's rows."""
+    """The splits of the levels so far. Once the CASE is full, deeper levels use joins on its last level."""
 
     def __init__(self, packing: Packing) -> None:
         self._packing, self._codes, self._is_full = packing, 0, False
@@ -84,7 +84,7 @@ class TreeCase:
 
 
 def _case(question: _Question, reached: dict[int, exp.Expr]) -> exp.Expr | None:
-    """None where no child leads to a wanted node."""
+    """One node's CASE, or None where no child leads to a wanted node."""
     otherwise = reached.get(question.otherwise)
     ifs = [
         exp.If(this=exp.Var(this=test), true=reached.get(child, exp.Null()))

@@ -11,7 +11,7 @@ from ..messages import _
 from ..options import Source
 
 _HOST = r"(?:\[[0-9a-f:.]+\]|[\w.%-]*)(?::\d+)?"
-# Stricter than the drivers, which would take a piece of a password with @ or / for a host, and repeat it.
+# Stricter than the drivers, which would take part of a password with @ or / for a host, and print it.
 _POSTGRES_URL = re.compile(
     r"postgres(?:ql)?(?:\+\w+)?://(?:(?P<user>[^:@/?]*)(?::(?P<password>[^@/?]*))?@)?"
     rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^:;=&@/?]*)?)(?:\?(?P<settings>.*))?",

@@ -25,7 +25,7 @@ class Statement(NamedTuple):
 
 class Engine(ABC):
     dialect: str
-    is_remote = False  # whether whatever it returns leaves the place where the rows are kept
+    is_remote = False  # whether the rows are on a server, so that any result leaves that server
     holds_rows = True  # whether `keep` works a query out once, or only gives it a name
 
     def __init__(self, log: list[Statement] | None = None) -> None:
@@ -90,7 +90,7 @@ class Engine(ABC):
         """A date or timestamp as a double."""
 
     def expect_rows(self, rows: float) -> None:  # noqa: B027
-        """Be told about how many rows the next level's statements will read, or 0 after the last."""
+        """A hint: about how many rows the next level's statements will read, or 0 after the last level."""
 
     def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
         """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
@@ -99,7 +99,7 @@ class Engine(ABC):
     def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
         """Columns `part` and `value` that repeat a row for each value.
 
-        There are none if it is cheaper to scan so many rows again for each.
+        Empty if, for this many rows, a separate scan for each value is cheaper.
         """
         return []
 

@@ -30,7 +30,7 @@ _SMALL_BLOCK, _LARGE_BLOCK = 1 << 14, 1 << 18
 _MOST_CELLS_FOR_SMALL_BLOCKS = 500_000
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
-# With fewer, a statement takes longer to write and plan than to run, so fewer statements are quicker.
+# With fewer rows, a statement takes longer to write and plan than to run, so fewer statements are quicker.
 _MANY_ROWS = 20_000
 _NO_LIMITS = Options()
 
@@ -46,7 +46,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
-        self._expected_rows = 0.0  # unless a tree's levels are being read
+        self._expected_rows = 0.0  # above 0 only while a tree's levels are being counted
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
@@ -68,7 +68,7 @@ class DuckDB(Engine):
     def create_file(self, path: Path, *, cells: int = 0) -> None:
         """New tables go into this file, until `finish`. `cells` is about how many they will hold.
 
-        Each table takes at least a block, so a small file gets small ones. Large ones compress better.
+        Each table takes at least a block, so a small file gets small blocks. Large ones compress better.
         """
         settings = [
             f"block_size {_SMALL_BLOCK if cells <= _MOST_CELLS_FOR_SMALL_BLOCKS else _LARGE_BLOCK}",
@@ -100,7 +100,7 @@ class DuckDB(Engine):
     def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
         # The search for repeated expressions takes time quadratic in their number: too long for a large tree.
         needless = ["common_subexpressions"] * (len(sql) > _LONGEST_STATEMENT_TO_SEARCH)
-        # A level's joins are each of the rows to a small table, in the order written.
+        # A level only joins its rows to small tables, and the order written is already the best.
         needless += ["join_order", "build_side_probe_side"] if self._expected_rows else []
         self._set("disabled_optimizers", ",".join(needless))
         return self.connection.execute(sql)
@@ -142,7 +142,7 @@ class DuckDB(Engine):
         return table
 
     def lookup(self, columns: Arrays) -> exp.Expr:
-        """Beside many rows it is a table, whose known range of keys lets a join index an array."""
+        """For many rows the lookup is stored as a table, whose known key range lets a join index an array."""
         view = self.view(columns)
         if self._expected_rows < _MANY_ROWS:
             return view
@@ -175,7 +175,7 @@ class DuckDB(Engine):
         self.connection.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        """A table's description can go to another process, but its rows stay behind."""
+        """Pickled as empty, so that a `Table` can go to another process while its rows stay behind."""
         return {}
 
     def translate(self, cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:

@@ -32,8 +32,8 @@ _SETTINGS = {
     "enable_sort": "off",
     "work_mem": "65536",
     "jit": "off",
-    # The planner overlooks that a row is repeated for each part, and would leave all counting to one process.
-    # Any dearer, and it would leave the root's encoding to that one too.
+    # The planner overlooks that a row is repeated for each part, so by default it counts in one process.
+    # This cost makes the workers count. At a higher one, the root's rows would be encoded in one process.
     "parallel_tuple_cost": "0.2",
     "synchronize_seqscans": "off",
 }
@@ -42,7 +42,7 @@ _LONGEST_CASE = 24
 _DOUBLE = psycopg.postgres.types["float8"].oid
 _PICKS_AT_RANDOM = re.compile(r"\b(random|random_normal|gen_random_uuid)\(|Sampling: (?!.*REPEATABLE)")
 _PICKS_BY_ORDER = re.compile(r"^\s*(->\s*)?(Limit|Unique|WindowAgg)$", re.MULTILINE)
-# What the planner supposes that a computed column has. See `lookup`.
+# How many distinct values the planner supposes that a computed column has. See `lookup`.
 _SUPPOSED_DISTINCT_VALUES = 200
 
 
@@ -123,9 +123,9 @@ class Postgres(Server):
         return self._steps.add("source", query, is_stored=True)
 
     def keep(self, step: str, query: exp.Query) -> exp.Expr:
-        """The planner is fenced out of the encoding, and out of the root's rows under the first join.
+        """Name the query, with a fence that stops the planner inlining the encoding or the root's rows.
 
-        It would repeat the encoding wherever a column is named, and join the constant root in one process.
+        Inlined, the encoding would be repeated wherever a column is used, and the root joined in one process.
         A function that returns rows is a fence that, unlike OFFSET 0, lets parallel workers through.
         """
         query = query.copy()
@@ -137,7 +137,7 @@ class Postgres(Server):
     def lookup(self, columns: Arrays) -> exp.Expr:
         """Arrays side by side, padded to 200 rows with NULLs, which join to nothing.
 
-        With fewer rows the planner would expect each level to shrink to nothing, and would hash that side.
+        With fewer rows the planner would expect each level to shrink to nothing, and would hash its rows.
         """
         arrays = []
         for column in columns.values():

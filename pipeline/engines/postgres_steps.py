@@ -22,7 +22,7 @@ class _Step(NamedTuple):
 
 
 class WithClause:
-    """Names are looked for in finished SQL, since part of a statement may be text already."""
+    """The steps so far. Their names are sought in SQL text, since part of a statement may be text already."""
 
     def __init__(self) -> None:
         self._steps: dict[str, _Step] = {}

@@ -22,7 +22,7 @@ _FAMILIES_READ_AS_TEXT = "SEITV"
 
 
 def source_column(name: str, type_name: str, family: str, *, is_odd: bool, is_whole: bool) -> SourceColumn:
-    """Odd text has a collation of its own, under which 'a' may equal 'A'. Odd dates include infinity."""
+    """`is_odd` marks text with its own collation, where 'a' may equal 'A', or dates that include infinity."""
     storage = _BY_NAME.get(type_name, "other" if family in _FAMILIES_READ_AS_TEXT else None)
     cell: exp.Expr = exp.column(name, quoted=True)
     if type_name == "money":

@@ -68,7 +68,7 @@ def failure_to_connect(place: str, cause: str | Message) -> Message:
 
 def case_of(cell: exp.Expr, numbers: Mapping[Any, int], otherwise: int | None) -> exp.Expr:
     """`translate` for a few values. They are tried in the order given."""
-    if otherwise is None:  # every cell is among them, so the last needs no test
+    if otherwise is None:  # every cell is a key, so the last key needs no test
         otherwise = next(reversed(list(numbers.values())), 0)
     ifs = [
         exp.If(this=exp.convert(key), true=exp.convert(number))

@@ -23,7 +23,7 @@ from .spark_session import Session, cause_of, is_connection_lost, quietly
 from .spark_storage import discard, store
 from .spark_types import Generator, source_column
 
-# In force from when the source's own plan is fixed until the run ends.
+# Set once the source has been planned under the user's own settings, and restored when the run ends.
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.caseSensitive": "true",
@@ -33,7 +33,7 @@ _SETTINGS = {
 }
 _MOST_SHUFFLE_PARTITIONS = 200
 _LONGEST_CASE = 24
-# A source with one of these in its plan is dear to read again, or may give other rows.
+# A source with one of these in its plan is costly to read again, or may give other rows.
 _WORTH_KEEPING = re.compile(r"Exchange|Limit|TakeOrdered|Sample|Python|JDBC|\b(randn?|uniform|uuid)\(")
 
 

@@ -22,7 +22,7 @@ def store(frame: Any, view: str, generation: int) -> Any:
 
 
 def discard(frame: Any) -> None:
-    """Dropping a view frees its cache, but neither that nor the frame's `unpersist` reaches a checkpoint."""
+    """Free a classic session's checkpoint, which neither dropping the view nor `unpersist` reaches."""
     if _is_classic(frame):
         frame._jdf.queryExecution().analyzed().rdd().unpersist(True)
 

@@ -23,33 +23,33 @@ class OpenNodes(NamedTuple):
     depth: int
     tree: Ints
     sums: Floats
-    used: Flags  # nodes × attributes: those that already have a branch for each value on the path
+    used: Flags  # nodes × attributes: whether a split above already has a branch for each of its values
     root_sums: Floats  # of each tree
-    # The first nodes are those of the tree that is stored. These are their numbers in it.
+    # The stored tree's nodes come first, before the folds'. This is each one's number in that tree.
     shown: Ints
     plans: Mapping[int, Plan]  # of the nodes that have one
 
 
 class Proposal(NamedTuple):
-    """What a kind of split offers for some candidates. A figure is one for each, or one for all."""
+    """The splits of one kind for some candidates. A figure is an array by candidate, or one for all."""
 
     kind: SplitShape
     node: Ints
     attribute: Ints
     branches: Branches  # none for a candidate that has no split to offer
     split: Callable[[int], Split]  # of a candidate, built only if it wins
-    first_code: Ints | int  # that of the first branch: MISSING, or else LEFT
+    first_code: Ints | int  # the code of the first branch: MISSING, or else LEFT
     missing_side: Ints | int = MISSING  # LEFT or RIGHT, where the rows with no value are counted on that side
     threshold: Floats | float = np.nan
-    bits: Floats | float = 0.0  # log₂ of the splits that it had to choose from
+    bits: Floats | float = 0.0  # log₂ of how many splits the candidate's was chosen from
     is_best: Flags | bool = True  # false where the search stopped early, since the attribute could not win
     members: Columns | None = None  # the values on each side of a split into groups
-    # Rows for tables of the run file, by table, that show what it chose from.
+    # The splits that were tried, as rows for the run file, by the name of their table.
     listings: Mapping[str, Columns] = {}
 
 
 class Candidates:
-    """Figures are nodes × attributes."""
+    """A level's proposals, merged and measured. Each figure is an array of nodes × attributes."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Candidates:
         settings: Settings,
         given: Sequence[Proposal] = (),
     ) -> None:
-        """A later proposal replaces an earlier one for the same candidate. `given` are those of plans."""
+        """A later proposal replaces an earlier one for the same candidate. `given` are plans' splits."""
         self.proposals, self.nodes, self.given = proposals, nodes, given
         self._proposal = self._table(range(len(proposals)), 0)
         branches = [proposal.branches for proposal in proposals]

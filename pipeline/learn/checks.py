@@ -33,7 +33,7 @@ def check_sums(
 
 
 def check_roots(root_rows: Sequence[float], rows: int) -> None:
-    """The first tree starts with every row. Any others are folds' trees, and one of those lacks each row."""
+    """The first tree must start with every row, and each row must be held out of one fold's tree."""
     whole, *folds = root_rows
     if whole != rows:
         raise SelfCheckError(_("the root holds {n:count} of the table's {rows:,} rows", n=whole, rows=rows))

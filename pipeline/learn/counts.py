@@ -26,7 +26,7 @@ class Cells(NamedTuple):
     high: Floats
     sums: Floats
     missing: Floats  # the sums of the rows with no value, for each candidate
-    first_node: int = 0  # the candidates may be those of only a run of the level's nodes
+    first_node: int = 0  # above 0 where the level is counted in runs of nodes, to save memory
 
     @property
     def candidates(self) -> int:
@@ -59,7 +59,7 @@ class Descent(NamedTuple):
     # For each child.
     share: Floats  # of its parent's weight
     sums: Floats
-    is_open: Flags  # the rows of the others are finished
+    is_open: Flags  # false for a leaf, whose rows go no further
 
 
 class RowCounter(Protocol):

@@ -55,7 +55,7 @@ class Gains(NamedTuple):
         return self.entropy.fall
 
     def score(self, criterion: Criterion, cost: Floats | float = 0.0) -> Floats:
-        """The figure of which more is better, once a cost is taken off."""
+        """The criterion's figure, with `cost` taken off the fall in impurity. Higher is better."""
         fall = (self.gini if criterion == "gini" else self.entropy).fall - cost
         if criterion == "gain-ratio":
             return np.divide(fall, self.split_info, out=np.zeros_like(fall), where=self.split_info > 0)

@@ -10,7 +10,7 @@ from .plan import Plan
 from .propose import propose
 from .steer import follow_plans
 
-# Is shown the arithmetic of each level.
+# Called with each level's figures and choices, so that they can be stored.
 Observer = Callable[[Candidates, Choice], None]
 
 

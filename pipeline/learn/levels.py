@@ -28,12 +28,12 @@ class Grown(NamedTuple):
     tree: Tree
     growth: Ints  # a `Growth`
     class_tie: Ints  # a `ClassTie`
-    bits: Floats  # what it takes to name the node's split among those of its attribute
-    is_planned: Flags  # it was set by hand, or leads to a node that was
+    bits: Floats  # the bits needed to say which of its attribute's splits the node has
+    is_planned: Flags  # the node was set by hand, or leads to one that was
 
 
 class Level:
-    """Its nodes are listed tree by tree."""
+    """The nodes at one depth, listed tree by tree."""
 
     def __init__(
         self,

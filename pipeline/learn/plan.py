@@ -9,7 +9,7 @@ from ..model.split import NO_SPLIT, Split
 
 @dataclass(frozen=True)
 class Plan:
-    """What a node is to be, and then the nodes below it. Pruning leaves it as it is."""
+    """What a node is to be, and then the nodes below it. Pruning never cuts a planned split."""
 
     attribute: int = NO_SPLIT  # with NO_SPLIT, a leaf
     # The one of these that gains most is taken. With none, the attribute's own best split is.
@@ -17,4 +17,4 @@ class Plan:
     # False for a node that the learner chose, and that only leads to one set by hand.
     by_hand: bool = True
     below: Mapping[int, "Plan"] = field(default_factory=dict)  # by branch
-    refusal: Message | None = None  # the error, if it must not be dropped from the tree of all rows
+    refusal: Message | None = None  # the error to raise if the stored tree can't follow this plan

@@ -36,7 +36,7 @@ def follow_plans(candidates: Candidates, choice: Choice, method: Id3) -> tuple[C
 
 
 def _is_found_anyway(given: Proposal, candidates: Candidates) -> bool:
-    """Whether a split that the learner once chose is again its attribute's best. Its own figures stay."""
+    """Whether a planned split that the learner chose is still its attribute's best, so needs no stand-in."""
     node, attribute = int(given.node[0]), int(given.attribute[0])
     if candidates.nodes.plans[node].by_hand or candidates.gains.branches[node, attribute] < 2:
         return False
@@ -47,7 +47,7 @@ def _is_found_anyway(given: Proposal, candidates: Candidates) -> bool:
 
 
 def check_followed(candidates: Candidates, choice: Choice) -> None:
-    """For a level of the tree that is stored."""
+    """Raise a plan's `refusal` if the stored tree dropped the plan. A fold's tree may drop any."""
     for node, plan in candidates.nodes.plans.items():
         if plan.refusal and node < len(candidates.nodes.shown) and node not in choice.overruled:
             raise InputError(plan.refusal)

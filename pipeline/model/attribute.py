@@ -8,8 +8,8 @@ Kind = Literal["categorical", "numeric", "date"]
 # single precision; an "other", such as an enum, is compared as text.
 Storage = Literal["text", "boolean", "number", "float", "date", "timestamp", "other"]
 
-# A cell is known by a code. The values of a categorical attribute have the codes 1, 2, 3 and so on, and so
-# have the intervals into which thresholds part a number.
+# A cell is known by a code. The values of a categorical attribute have the codes 1, 2, 3 and so on, as
+# do the intervals into which thresholds part a number.
 MISSING, LEFT, RIGHT = 0, 1, 2
 
 

@@ -21,7 +21,7 @@ Label = TypeVar("Label")
 
 
 def rarest(sizes: Mapping[Label, float]) -> Label:
-    """Of classes in their order. Of equals the last, so that yes, 是, true and 1 win."""
+    """The smallest class. Of equals it is the last in order, so that yes, 是, true and 1 win."""
     return min(reversed(list(sizes)), key=sizes.__getitem__)
 
 
@@ -51,7 +51,7 @@ class Classes(Target):
         return counts.astype(float, copy=False).reshape(self._own_width, groups)
 
     def with_positive(self, whole: Floats) -> Self:
-        """Unless one was named, the rarest class."""
+        """The target with a positive class: the one that was named, or else the rarest."""
         if self.positive is not None:
             return self
         return replace(self, positive=rarest(dict(enumerate(self.counts(whole)[:, 0]))))
@@ -103,7 +103,7 @@ class Classes(Target):
         return np.asarray(per_row * 2 * math.log(2) * self.impurity(sums, "gini") / degrees)
 
     def corners(self, sums: Floats) -> Sequence[Floats]:
-        """A part holds from none to all of each class: a box."""
+        """A part of a group holds from none to all of each class, so its counts lie in a box."""
         if self._own_width > _MOST_CLASSES_FOR_CORNERS:
             return []
         shares = [*product((0, 1), repeat=self._own_width)][1:-1]

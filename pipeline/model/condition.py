@@ -24,7 +24,7 @@ class Condition(NamedTuple):
         return self.codes != NO_VALUES
 
     def left_out(self, attribute: Attribute) -> list[int] | None:
-        """The codes of the other values, where naming those is shorter or says that there are none."""
+        """The codes that the condition excludes, if it is shorter to say "not these". Otherwise None."""
         size, others = len(self.codes or ()), len(attribute.values) - len(self.codes or ())
         is_shorter = others < size >= _FEWEST_VALUES_TO_NEGATE and not attribute.is_ordered
         if self.codes and size > 1 and (is_shorter or not others):

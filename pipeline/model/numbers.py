@@ -59,7 +59,7 @@ class Numbers(Target):
             return np.asarray(sums[2] - ratio(np.square(sums[1]), sums[0]))
 
     def tolerance(self, sums: Floats) -> Floats:
-        """The rounding of the sums, and that which large values had before they were centred."""
+        """The rounding error of the sums, plus the error that large values had before they were centred."""
         mean_square = ratio(sums[2], sums[0])
         rounding = np.maximum(_TIE, 8 * _EPSILON * np.sqrt(self.rows(sums)))
         return np.asarray(
@@ -77,7 +77,7 @@ class Numbers(Target):
         return [shift, -shift, sums + shift, sums - shift]
 
     def orderings(self, sums: Floats, whole: Floats, whole_of: Ints) -> Sequence[Floats]:
-        """The mean, in the node's standard deviations."""
+        """Each value's mean, as standard deviations from its node's mean."""
         mean, deviation = ratio(whole[1], whole[0]), np.sqrt(self.impurity(whole))
         return [(ratio(sums[1], sums[0]) - mean[whole_of]) / np.where(deviation, deviation, 1)[whole_of]]
 

@@ -84,7 +84,7 @@ def meets_sql(attribute: Attribute, cell: exp.Expr, condition: Condition, spell:
 
 
 def condition_sql(attribute: Attribute, condition: Condition) -> exp.Expr:
-    """The condition as its words put it. It can be joined to others by AND with no further brackets."""
+    """SQL that mirrors `condition_words`. It can be joined to others by AND with no further brackets."""
     if not condition.has_values:
         return is_missing_sql(attribute)
     cell, others = column_sql(attribute), condition.left_out(attribute)

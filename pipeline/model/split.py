@@ -31,7 +31,7 @@ class Split:
 
     @cached_property
     def codes(self) -> list[NDArray[np.int16]]:
-        """Of each branch, in order."""
+        """The codes that take each branch, branch by branch."""
         in_order = np.argsort(self.branches, kind="stable").astype(np.int16)
         ends = np.cumsum(np.bincount(self.branches + 1)).tolist()
         return [in_order[start:end] for start, end in pairwise(ends)]
@@ -42,7 +42,7 @@ class Split:
         return len(self.codes[0]) == 1 and int(self.codes[0][0]) == MISSING
 
     def within(self, codes: NDArray[np.integer]) -> "Split":
-        """For rows that can only have these codes. A branch that none of them takes stays as it is."""
+        """The split, naming only these codes. A branch that has none of them keeps the codes it had."""
         is_possible = np.isin(np.arange(len(self.branches)), codes)
         is_narrowed = ~is_possible & np.isin(self.branches, self.branches[is_possible])
         return replace(self, branches=np.where(is_narrowed, _STOP, self.branches))
@@ -67,8 +67,8 @@ class CodeLookup(NamedTuple):
 
     # For each node.
     attribute: Ints  # NO_SPLIT at a leaf
-    threshold: Floats  # the first, or else infinity
-    first_slot: Ints  # that of MISSING; the other codes follow
+    threshold: Floats  # the split's first threshold, or infinity if it has none
+    first_slot: Ints  # a slot is one code at one node; this is MISSING's, and the other codes follow
     # For each slot.
     child: Ints  # counted through all the nodes' children, or NO_BRANCH
     # For each child.
@@ -76,7 +76,7 @@ class CodeLookup(NamedTuple):
 
     @classmethod
     def of(cls, splits: Sequence[Split | None], codes: Sequence[int] = ()) -> Self:
-        """`codes` says how many each attribute has, where rows may hold values that training lacked."""
+        """`codes` is how many codes each attribute has, for rows that may hold values new to the tree."""
         tables = [_STOP if split is None else split.branches for split in splits]
         for node, split in enumerate(splits if codes else ()):
             if split and (unseen := codes[split.attribute] - len(split.branches)) > 0:

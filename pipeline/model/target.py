@@ -16,7 +16,7 @@ from .arrays import Flags, Floats, Ints, ratio
 from .attribute import Attribute
 from .settings import Criterion
 
-# Positions among the labels, or numbers.
+# Each prediction is a class's position among the labels, or a number for a numeric target.
 Predictions = NDArray[Any]
 # What SQL adds up for a row, besides how many cases it stands for: a product of its columns `weight` and `y`.
 Term = tuple[str, ...]
@@ -60,7 +60,7 @@ class Target(ABC):
         return np.asarray(self.counts(sums).sum(axis=0))
 
     def rows(self, sums: Floats) -> Floats:
-        """What limits such as --min-split are measured in. A row with a count is that many."""
+        """Unweighted rows, as --min-split and its like measure them. A row with a count of n is n rows."""
         return sums[-2] if self.is_weighted else self.weight(sums)
 
     def effective_rows(self, sums: Floats) -> Floats:
@@ -86,11 +86,11 @@ class Target(ABC):
 
     @abstractmethod
     def counts(self, sums: Floats) -> Floats:
-        """The sums that divide a group's weight among them."""
+        """The sums that add up to a group's weight: one for each class, or only n for a numeric target."""
 
     @abstractmethod
     def totals(self, sums: Floats) -> Floats:
-        """Over the group's weight, these are its answers: each class's probability, or the mean."""
+        """Sums that, divided by the group's weight, give each class's probability, or the mean."""
 
     @abstractmethod
     def rate(self, sums: Floats) -> Floats:
@@ -116,11 +116,11 @@ class Target(ABC):
 
     @abstractmethod
     def corners(self, sums: Floats) -> Sequence[Floats]:
-        """Sums whose hull, with none and all, holds those of any part of a group. Empty if too many."""
+        """Points whose convex hull, with 0 and `sums`, holds any part of a group's sums. [] if too many."""
 
     @abstractmethod
     def orderings(self, sums: Floats, whole: Floats, whole_of: Ints) -> Sequence[Floats]:
-        """Keys to sort values by, before dividing them in two. With only one, no other set does better."""
+        """Keys to sort values by before dividing them in two. If there is one key, it finds the best set."""
 
     @abstractmethod
     def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:

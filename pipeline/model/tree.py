@@ -52,12 +52,12 @@ class Tree:
 
     @cached_property
     def rows(self) -> Floats:
-        """At each node. They differ from `n` only under survey weights."""
+        """The rows at each node. They differ from `n` only under survey weights."""
         return self.target.rows(self.sums)
 
     @cached_property
     def totals(self) -> Floats:
-        """A row for each node. Over its `n`, they are its answers."""
+        """A row for each node. Divided by the node's `n`, it gives the class probabilities or the mean."""
         return self.target.totals(self.sums).T
 
     @cached_property
@@ -89,7 +89,7 @@ class Tree:
 
     @property
     def leaf_count(self) -> int:
-        """Of those that have rows."""
+        """How many leaves have rows."""
         return int(np.count_nonzero(self.is_leaf & (self.n > 0)))
 
     @cached_property
@@ -119,7 +119,7 @@ class Tree:
         return totals.T
 
     def stopped(self, sums: Floats) -> Floats:
-        """Of some rows' sums at each node, those of the rows that go to no child."""
+        """Given some rows' sums at each node, the sums of the rows that stop there and go to no child."""
         stopped = sums.T.copy()
         np.subtract.at(stopped, self.parent[1:], sums.T[1:])
         return stopped.T
@@ -137,7 +137,7 @@ class Tree:
         return int(node - self._first_child[self.parent[node]])
 
     def condition(self, node: int) -> Condition:
-        """That of the branch that leads to a node."""
+        """The condition of the branch that leads to a node."""
         parent = int(self.parent[node])
         condition = self.split(parent).condition(self.branch(node))
         if self.missing == "spread" and self.attributes[condition.attribute].has_missing:
@@ -162,7 +162,7 @@ class Tree:
 
     @property
     def commonest_class(self) -> int:
-        """Of the root's rows. Of several, the one that the root predicts, so that a tie has one winner."""
+        """The root's commonest class. A tie goes to the class that the root predicts."""
         counts, predicted = self.counts[0], int(self.prediction[0])
         return predicted if math.isclose(counts[predicted], counts.max()) else int(counts.argmax())
 
@@ -193,7 +193,7 @@ class Tree:
                 below = parent[below]
             if below and (earlier := splits[parent[below]]):
                 codes = earlier.codes[self.branch(below)]
-                if not self.attributes[split.attribute].is_coded:  # its codes are not the earlier split's
+                if not self.attributes[split.attribute].is_coded:  # each threshold has its own codes
                     codes = np.arange(int(MISSING not in codes), len(split.branches), dtype=np.int16)
                 splits[node] = split.within(codes)
         return replace(self, splits=splits)

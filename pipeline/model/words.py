@@ -14,7 +14,7 @@ from .attribute import Attribute
 from .condition import Condition
 from .tree import Tree
 
-# Where there is a reader, and not a table to hold them all.
+# How many values a condition lists for a reader. The run file's paths list them all.
 MOST_VALUES = 12
 
 
@@ -115,13 +115,13 @@ def branch_words(tree: Tree, node: int, lang: Language = "en", most: int = MOST_
 
 
 def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:
-    """The same with the attribute's name: `outlook = sunny`."""
+    """A branch's label with the attribute's name: `outlook = sunny`."""
     condition = _own_condition(tree, node)
     return condition_words(tree.attributes[condition.attribute], condition, lang)
 
 
 def _own_condition(tree: Tree, node: int) -> Condition:
-    """Without the rows that `spread` sends down every branch."""
+    """The branch's condition, without the rows that `spread` sends down every branch."""
     return tree.split(int(tree.parent[node])).condition(tree.branch(node))
 
 

@@ -40,7 +40,7 @@ def store_account(
 ) -> None:
     """The last thing written, so that `queries` holds all that came before.
 
-    The table's notices also hold for a run that is regrown from its rows, and the run's do not.
+    The two kinds of notice are kept apart, since only the table's still hold for a regrown run.
     """
     entries = {
         "format_version": FORMAT_VERSION,

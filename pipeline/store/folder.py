@@ -14,7 +14,7 @@ from ..messages import Message, _
 from ..scratch import scratch_folder
 from .ledger import Ledger
 
-# Named apart from the lock of a scratch folder, which is the output folder of a frame's run.
+# Not the name of a scratch folder's lock: a run on a data frame has a scratch folder as its output folder.
 _LOCK_NAME = ".gaintree-turn"
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -52,7 +52,7 @@ class OutputFolder:
                 )
 
     def publish(self, names: Sequence[str], outdated: Iterable[str] = ()) -> None:
-        """Move these in from the scratch folder, the first one last, and remove ours that they outdate."""
+        """Move `names` in from the scratch folder, the first one last. Remove `outdated` files we wrote."""
         self.check(names)
         for name in names:
             with (self.scratch / name).open("rb+") as file:
@@ -118,7 +118,7 @@ def claim(path: Path, on_wait: Callable[[Message], None]) -> Iterator[OutputFold
 def claim_first_free(
     first: Path, is_free: Callable[[Path], bool], on_wait: Callable[[Message], None]
 ) -> Iterator[OutputFolder]:
-    """Claim NAME if it is free, or else NAME-2, NAME-3 and so on. A folder is judged while it is held."""
+    """Claim NAME if it is free, or else NAME-2, NAME-3 and so on. `is_free` runs under the lock."""
     for number in count(1):
         with claim(first if number == 1 else first.with_name(f"{first.name}-{number}"), on_wait) as folder:
             if is_free(folder.path):

@@ -49,7 +49,7 @@ def insert_rows(local: DuckDB, table: str, rows: Iterable[Mapping[str, Any]]) ->
 
 
 def storable(cell: Any) -> Any:
-    """A file name may hold bytes that are no text."""
+    """The cell as valid UTF-8, since a file name may hold bytes that are not text."""
     return cell.encode(errors="replace").decode() if isinstance(cell, str) else cell
 
 

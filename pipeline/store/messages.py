@@ -22,7 +22,7 @@ class MessageWriter:
         return number
 
     def write(self, local: DuckDB) -> None:
-        """With their words too, since a DuckDB client has no catalogue."""
+        """Store each message with its words in every language, since a DuckDB client has no catalogue."""
         columns = {
             lang: objects([storable(message.say(lang)) for message in self._messages]) for lang in LANGUAGES
         }

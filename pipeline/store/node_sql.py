@@ -17,7 +17,7 @@ _FEW_VALUES, _MOST_VALUES_TO_REMEMBER = 32, 1 << 21
 
 
 def remembered(tree: Tree, write: Callable[[Attribute, Condition], str]) -> Callable[[Condition], str]:
-    """Many nodes share a condition. But one may name thousands of values, and then fewer are kept."""
+    """`write` with a cache, since nodes share conditions. It is smaller where conditions list many values."""
     long = {split for split in tree.splits if split and len(split.branches) > _FEW_VALUES}
     values = max((len(codes) for split in long for codes in split.codes), default=1)
     most = _MOST_VALUES_TO_REMEMBER // max(values, _FEW_VALUES)
@@ -39,7 +39,7 @@ class NodeSql:
 
     def condition(self, path: Path) -> str:
         if self._tree.missing == "spread":
-            # A test doesn't depend on how much weight comes along, so more of them are found written.
+            # A test's SQL ignores the size of the weight, so dropping that makes more cache hits.
             path = tuple(step._replace(missing_weight=step.missing_weight > 0) for step in path)
         return " AND ".join([*self._kept, *map(self._test, path)]) or "TRUE"
 

@@ -86,7 +86,7 @@ def _store_rules(local: DuckDB, tree: Tree, leaf: Ints, **figures: NDArray[Any])
 
 
 def _only_threshold(split: Split | None) -> float:
-    """Of a split into bands too, if it parts them in two."""
+    """The threshold of a split in two, even one that groups --bands into two sides. Otherwise NaN."""
     if split is None or not split.thresholds:
         return np.nan
     if len(split.thresholds) == 1:

@@ -21,13 +21,13 @@ _ALL_QUOTATIONS = re.compile(r"(?<![A-Za-z0-9])'.*'(?![A-Za-z0-9])")
 
 
 def is_from_a_small_table(run: RunFile) -> bool:
-    """A group is judged by its whole table. One that doesn't say how large that is may be of any."""
+    """A batch's group goes by the size of its whole table. If that was not stored, it counts as large."""
     rows = run.source_rows if run.dividing_column is None else run.settings.get("table_rows")
     return rows is not None and int(rows) <= TEXTBOOK_ROWS
 
 
 def fits_a_data_sheet(run: RunFile) -> bool:
-    """The workbook also holds a course's larger tables, such as the 150 irises, unless in groups."""
+    """Whether the workbook may hold the rows. It allows a course's larger tables, such as the 150 irises."""
     is_modest = run.dividing_column is None and run.source_rows <= DATA_SHEET_ROWS
     return is_modest or is_from_a_small_table(run)
 
@@ -37,7 +37,7 @@ def numbering_column(run: RunFile) -> str | None:
 
 
 def shown_columns(run: RunFile) -> list[str]:
-    """Those of a small table that the run used, and any other that merely numbers the rows."""
+    """The columns of a small table to show: those that the run used, and any that merely numbers the rows."""
     withheld = {name for name in _set_aside(run) if not _numbers_rows(run, name)}
     return [column.attribute.name for column in run.columns if column.attribute.name not in withheld]
 
@@ -54,7 +54,7 @@ def shown_notices(run: RunFile, lang: Language) -> list[str]:
 
 
 def _set_aside(run: RunFile) -> list[str]:
-    """The column that divides a batch is no secret, since it names the group."""
+    """The ignored columns, whose cells are private. The --by column is not, since it names the group."""
     return [
         each.attribute.name
         for each in run.columns
@@ -98,7 +98,7 @@ def _masked(notice: str, english: str, run: RunFile, set_aside: Sequence[str]) -
     if not is_private:
         return notice
     parts = re.split(f"({'|'.join(re.escape(quote(name)) for name in named)})", notice) if named else [notice]
-    # Between two names, all from the first quotation mark to the last goes, since a cell may hold one.
+    # Between column names, mask from the first quotation mark to the last, since a cell may hold such a mark.
     return "".join(
         part if place % 2 else _ALL_QUOTATIONS.sub("'…'", part) for place, part in enumerate(parts)
     )

@@ -40,7 +40,7 @@ def store_pruning_rows(
         while path[0]:
             path.insert(0, int(tree.parent[path[0]]))
         for depth, node in enumerate(path):
-            # Pre-pruning tries the children as leaves, and post-pruning takes them as it left them.
+            # As a split, a node answers from its child under `pre`, and from its pruned subtree under `post`.
             answer = next((each for each in path[depth + 1 :] if rule == "pre" or tree.cut[each]), end)
             if node in decided:
                 as_leaf, as_split = (bool(tree.prediction[each] == label) for each in (node, answer))

@@ -83,7 +83,7 @@ def growth_reasons(
 
 
 def with_pruning(reasons: Ints, decisions: Mapping[str, Decisions], messages: MessageWriter) -> Ints:
-    """The same, but that a node that was cut says why."""
+    """Each node's message number, with the pruning rule's reason at the nodes that were cut."""
     reasons = reasons.copy()
     for rule, made in decisions.items():
         for node, *figures in zip(

@@ -199,12 +199,12 @@ class RunFile:
 
     @cached_property
     def is_planned(self) -> Flags:
-        """Those, and the nodes that lead to them."""
+        """The nodes that were set by hand, and the nodes that lead to them."""
         return self.tree.add_up(self.is_by_hand.astype(float)) > 0
 
     @cached_property
     def finding_nodes(self) -> list[int]:
-        """Best first."""
+        """The nodes of the `findings` table, best first."""
         return [row["node"] for row in self.records("select node from findings order by rank")]
 
     def _splits(self) -> dict[int, Split]:

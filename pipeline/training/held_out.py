@@ -33,7 +33,7 @@ def _load(table: Table, source: Source, options: Options, local: DuckDB) -> Tabl
 
 
 def held_out_tables(table: Table) -> Mapping[str, Table]:
-    """With the columns and codes that training has settled on. Values that it lacks come after its own."""
+    """The held-out tables, with training's columns and codes. Values new to training get later codes."""
     return {name: _coded_like(own, table) for name, own in table.held_out.items()}
 
 

@@ -90,7 +90,7 @@ def _dealt(whole: Table, rows: exp.Select, share: float) -> exp.Select:
     kept = [exp.column(each.alias) for each in rows.selects if each.alias not in ("label", *keys)]
     order = list(keys)
     if not whole.engine.is_remote:
-        # The run file shows which of two rows it holds, even if only an identifier tells them apart.
+        # Ignored columns break ties: the run file stores them, so it matters which of two rows is held out.
         order += [f"clean_{place}" for place, each in enumerate(whole.columns) if each.role == "ignored"]
         rows = rows.select(exp.Window(this=exp.RowNumber()).as_(_PLACE))
     content = [exp.Ordered(this=exp.column(name), nulls_first=True) for name in order]

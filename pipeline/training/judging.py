@@ -23,7 +23,7 @@ class _Test(NamedTuple):
 
 
 class Judging:
-    """By `evaluated_on`: training, cv, validation or test."""
+    """The judgements of a run, keyed by `evaluated_on`: training, cv, validation or test."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class Judging:
         }
 
     def _sizes(self, criterion: Criterion) -> Iterator[dict[str, Any]]:
-        """None for rows that `spread` divides, whose answers don't follow from the sums at nodes."""
+        """Rows of `sizes`. It skips tables with spread rows, whose answers don't follow from nodes' sums."""
 
         def subtrees_of(learned: Learned) -> Subtrees:
             return Subtrees(learned.unlimited, MOST_LEAVES, criterion, learned.grown.is_planned)

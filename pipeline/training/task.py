@@ -115,7 +115,7 @@ def _refuse_options_for_classes(table: Table, options: Options) -> None:
 
 
 def _with_class(table: Table, wanted: str) -> tuple[Table, int]:
-    """The table with that class among its own, and the place of the class."""
+    """The table, with the class added to its target's values if it was absent, and the class's position."""
     target = table.target
     with suppress(UnknownClassError):
         return table, _named_class(table, wanted)

@@ -1,4 +1,4 @@
-"""Setting aside what only tells the training rows from later ones. No later row can lie in a past stretch."""
+"""Setting aside columns that only tell time: held-out rows all come later, so a split on one can't help."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from ..names import find_name
 from ..options import Options
 
 _YEAR_SECONDS = 366 * 24 * 3600
-# A few rows may all have a high number by chance.
+# With fewer held-out rows, all might exceed training's numbers by chance.
 _FEWEST_ROWS_TO_TELL_TIME = 30
 
 

@@ -1,4 +1,4 @@
--- The same for rows that stand for several cases: each case is a card, so a row is in several folds.
+-- Like folds.sql, for rows that stand for several cases: each case is a card, so a row is in several folds.
 with numbered as (
     select *, cast(sum(cases) over (order by :stratum, shuffle, place) as bigint) - cases as cases_before
     from :shuffled_rows

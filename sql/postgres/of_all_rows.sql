@@ -1,3 +1,3 @@
--- One row of answers about the values of columns.
+-- One row of tests on the columns' values, such as whether any date is infinite. It reads every row.
 select :tests
 from :source

@@ -39,7 +39,7 @@ class C45(Id3):
 
     @property
     def may_bin(self) -> bool:
-        """It charges an attribute for the number of its thresholds, so it needs them all."""
+        """C4.5 charges an attribute for how many thresholds it has, and bins would hide some."""
         return False
 
     @staticmethod
@@ -69,7 +69,7 @@ class C45(Id3):
         }
 
     def thresholds(self, divisions: Divisions, nodes: OpenNodes) -> tuple[Ints, Floats, Floats]:
-        """The best with enough rows on both sides, lowered to a value that occurs in the training set."""
+        """The best threshold with enough rows on each side, lowered to a value in the training set."""
         cells, rows = divisions.cells, self.target.rows
         tree = nodes.tree[cells.node_of]
         classes = np.count_nonzero(self.target.counts(nodes.root_sums), axis=0)[tree]
@@ -97,7 +97,7 @@ class C45(Id3):
     def choose(self, candidates: Candidates) -> Choice:
         """A candidate needs two branches of two rows, and a number must gain more than its threshold costs.
 
-        For the gain ratio it must also gain at least the average.
+        Under the gain ratio, a candidate must also gain at least the average of its node's candidates.
         """
         nodes, gains, criterion = candidates.nodes, candidates.gains, self.settings.criterion
         is_number = np.array([not attribute.is_coded for attribute in self.attributes])
@@ -136,7 +136,7 @@ class C45(Id3):
         return large
 
     def _has_many_values(self, nodes: OpenNodes) -> Flags:
-        """Such categorical attributes are left out of the average, unless all attributes are such."""
+        """Many-valued categorical attributes, which the average gain leaves out unless all are such."""
         values = [
             [len(own) * attribute.is_coded for own in self._values[position]]
             for position, attribute in enumerate(self.attributes)

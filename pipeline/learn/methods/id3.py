@@ -37,7 +37,7 @@ class Choice(NamedTuple):
 
 
 class Id3:
-    """One is made for each set of trees that grow side by side."""
+    """The base of all methods. One instance serves all the trees that grow side by side."""
 
     title = "ID3"
     always_prunes_by: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ class Id3:
         return np.asarray(is_small & (np.arange(len(is_small)) < len(nodes.shown)) & (not self.may_bin))
 
     def note_roots(self, cells: Cells, nodes: OpenNodes) -> None:
-        """Is shown the counts of whole training sets."""
+        """A hook for a method that needs the counts at the roots, which cover whole training sets."""
 
     def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
         return self.target.predict(sums, inherited)
@@ -97,7 +97,7 @@ class Id3:
         return best, threshold, self.threshold_count(divisions)
 
     def threshold_count(self, divisions: Divisions) -> Floats:
-        """Where bins hide how many values there are, as many as there could be."""
+        """How many thresholds each candidate has. Where bins hide the values, the most it could have."""
         cells = divisions.cells
         if not self.may_bin:
             return np.bincount(cells.candidate, divisions.is_allowed, cells.candidates).astype(float)
@@ -109,7 +109,7 @@ class Id3:
         return middle
 
     def cost(self, bits: Floats, sums: Floats) -> Floats:
-        """What is taken off the scores of splits that it takes so many bits to name. Nodes come first."""
+        """What is taken off a split's score for the bits that name it. `bits` has a row for each node."""
         return np.zeros_like(bits)
 
     def fall(self, candidates: Candidates) -> Floats:
@@ -158,7 +158,7 @@ class Id3:
 
     @staticmethod
     def why_threshold_moved(threshold: str) -> Message | None:
-        """For a method whose candidates' thresholds are not midpoints."""
+        """The report's words on why a threshold is no midpoint. None for a method that keeps midpoints."""
         return None
 
     def why_best(self) -> Message:

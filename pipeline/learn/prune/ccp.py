@@ -31,7 +31,7 @@ def _tie(steps: Decisions) -> float:
 
 
 def weakest_links(tree: Tree, evidence: Evidence) -> Decisions:
-    """The steps, in order. Leaves with no rows don't count."""
+    """The cuts that shrink the tree to its root, weakest first. Leaves with no rows don't count."""
     own = tree.target.impurity(tree.sums, evidence.settings.criterion) * tree.n / tree.n[0]
     as_leaf, parent = own.tolist(), tree.parent.tolist()
     as_split, leaves = tree.add_up(np.array([own, tree.n > 0]) * tree.is_leaf).tolist()
@@ -66,7 +66,7 @@ def weakest_links(tree: Tree, evidence: Evidence) -> Decisions:
 
 
 def best_alpha(steps: Decisions, trials: Sequence[tuple[Tree, Decisions, Floats]]) -> float:
-    """Of the alphas that give each tree of the steps, the greatest of those with the least held-out loss.
+    """The alpha with the least held-out loss, trying one for each step. A tie goes to the greatest.
 
     A trial is a tree, its own steps, and the sums of held-out rows at its nodes.
     """
@@ -82,7 +82,7 @@ def best_alpha(steps: Decisions, trials: Sequence[tuple[Tree, Decisions, Floats]
 
 
 def _loss_after_each(tree: Tree, steps: Decisions, sums: Floats) -> Floats:
-    """Starting with that of the whole tree."""
+    """The loss of the rows in `sums`: on the whole tree, and then after each step's cut."""
     as_leaf = tree.target.loss(sums, tree.prediction)
     stopped = tree.target.loss(tree.stopped(sums), tree.prediction) * tree.is_split
     subtree = tree.add_up(as_leaf * tree.is_leaf + stopped)

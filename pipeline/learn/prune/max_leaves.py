@@ -22,7 +22,8 @@ class Subtrees:
         self._tree = tree
         self.own_loss: Floats = tree.target.impurity(tree.sums, criterion) * tree.n
         must_stay = np.zeros(len(tree), bool) if must_stay is None else must_stay
-        # For each split and each of its children: the child's leaves, by those of the children so far.
+        # For each split, child by child: at place k, how many leaves the child gets when it and the
+        # children before it have k in all.
         self._shares: dict[int, list[tuple[int, Ints]]] = {}
         # The least loss with exactly k leaves, at place k.
         losses: dict[int, Floats] = {}
@@ -41,12 +42,12 @@ class Subtrees:
         self.loss: Floats = losses.get(0, np.array([np.inf, self.own_loss[0]]))
 
     def size(self, most: int) -> int:
-        """The leaves of the best subtree with at most so many: the fewest, if several are as good."""
+        """How many leaves the best subtree of at most `most` has: the fewest, if several are as good."""
         loss = self.loss[: most + 1]
         return int(np.argmax(loss <= loss.min() + _TIE * self.own_loss[0]))
 
     def leaves_at(self, size: int) -> dict[int, int]:
-        """The nodes with rows of the best subtree of that size, each with the leaves below it."""
+        """The best subtree of `size` leaves: for each node that has rows, how many leaves it ends in."""
         leaves, waiting = {}, [(0, size)]
         while waiting:
             node, count = waiting.pop()
@@ -73,7 +74,7 @@ def _within_reach(tree: Tree, most: int, must_stay: Flags) -> list[int]:
 
 
 def _combined(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
-    """The least sum of two losses for each number of leaves in all, and how many of them are the second's."""
+    """For each total of leaves: the least sum of the two losses, and the leaves that `second` gets."""
     total = np.full(min(len(first) + len(second) - 1, max(most, 1) + 1), np.inf)
     share = np.zeros(len(total), int)
     swapped = len(first) < len(second)
@@ -88,13 +89,13 @@ def _combined(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
 def best_subtree(
     tree: Tree, leaves: int, criterion: Criterion = "gain", must_stay: Flags | None = None
 ) -> Tree:
-    """It keeps the splits that must stay, if there is room for them."""
+    """The best subtree of at most so many leaves. It keeps `must_stay` if there is room for those splits."""
     subtrees = Subtrees(tree, leaves, criterion, must_stay)
     return (Subtrees(tree, leaves, criterion) if np.isinf(subtrees.loss.min()) else subtrees).subtree(leaves)
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    """A split that stays is priced as the subtree has it, and one that is cut as the tree had it."""
+    """`as_split` is the loss below a node: in the best subtree if it stays, and before the cut if not."""
     most = evidence.settings.max_leaves
     assert most is not None
     subtrees = Subtrees(tree, most, evidence.settings.criterion, evidence.is_planned)

@@ -1,4 +1,4 @@
-"""Minimum description length: a split stays if it sends the targets in fewer bits than a leaf."""
+"""Minimum description length: a split stays if it describes the targets in fewer bits than a leaf."""
 
 import math
 
@@ -17,7 +17,7 @@ _LEAST_SHARE_OF_ERROR = 2.0**-50
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    """A split also sends a bit to say that it is one, its attribute, and its threshold or set."""
+    """Besides the targets, a split costs bits: one to mark it, its attribute, and its threshold or set."""
     charge = _SHARE_OF_BITS_CHARGED * (1 + math.log2(len(tree.attributes)) + evidence.bits)
     if isinstance(tree.target, Numbers):
         return _of_numbers(tree, tree.target, charge, evidence)
@@ -42,10 +42,10 @@ def _log_gamma(x: Floats) -> Floats:
 
 
 def _of_numbers(tree: Tree, target: Numbers, charge: Floats, evidence: Evidence) -> Decisions:
-    """A leaf takes n/2 × log₂(its squared error / the subtree's) more bits, and the subtree its charges."""
+    """A leaf costs n/2 × log₂(its squared error / the subtree's) bits; a subtree, its splits' charges."""
     rows, own_error = target.effective_rows(tree.sums), target.squared_error(tree.sums)
     error, as_leaf = np.zeros(len(tree)), np.zeros(len(tree))
-    # A split also sends one more mean, to the precision that its rows can give.
+    # A split must also describe one more mean, to the precision that its rows can give.
     as_split = charge + _SHARE_OF_BITS_CHARGED * np.log2(np.maximum(rows, 1)) / 2
     cut = np.zeros(len(tree), bool)
     for level in reversed(tree.levels):

@@ -15,7 +15,7 @@ _Z = 0.6744897501960817  # the normal quantile of 1 − _CONFIDENCE
 
 
 def decide(tree: Tree, evidence: Evidence) -> Decisions:
-    """Under weights or costs, a node's error rate is of what is at stake there, on its effective rows."""
+    """Under weights or costs, the error rate is loss over stake, and the sample size is effective rows."""
     assert isinstance(tree.target, Classes)
     rows, stake = tree.target.effective_rows(tree.sums), tree.target.stakes(tree.sums).sum(axis=0)
     n, errors = np.maximum(rows, EPSILON), tree.target.loss(tree.sums, tree.prediction) * ratio(rows, stake)

@@ -22,7 +22,7 @@ class Evidence(NamedTuple):
 
     settings: Settings
     is_planned: Flags  # the splits that must stay
-    bits: Floats  # what it takes to name each node's split among those of its attribute
+    bits: Floats  # the bits needed to say which of its attribute's splits each node has
     validation_sums: Callable[[Tree], Floats]  # of the validation rows that reach each node
 
 
@@ -45,7 +45,7 @@ class Decisions(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """One of those rows, as a report reads it. The lower of the two figures is the better."""
+    """One row of `pruning`, as a report reads it. The lower of `as_leaf` and `as_split` is better."""
 
     rule: str
     as_leaf: float
@@ -55,7 +55,7 @@ class Decision(NamedTuple):
     step: int | None
     alpha: float | None
     leaves: int | None
-    # The numbers of those validation rows, where the tables are small.
+    # The numbers of the validation rows that each choice gets right. Only small tables have them.
     right_as_leaf: list[str] | None
     right_as_split: list[str] | None
 
@@ -108,12 +108,12 @@ def top_down(tree: Tree, evidence: Evidence, every: Decisions) -> Decisions:
 
 
 def validation_losses(tree: Tree, evidence: Evidence) -> tuple[Floats, Floats, Floats]:
-    """At each node: the validation rows, their loss if it is a leaf, and that of those that stop there.
+    """At each node: its validation rows, their loss if it is a leaf, and the loss of rows that stop there.
 
-    A row whose value has no branch stops at the split, and is given its prediction.
+    A row whose value has no branch stops at the split, and is given that node's prediction.
     """
     sums, target = evidence.validation_sums(tree), tree.target
-    # Survey weights of any scale give the same figures.
+    # Weights are scaled to average 1, so that their unit does not change the figures.
     scale = target.rows(sums)[0] / target.weight(sums)[0]
     as_leaf, stopped = (scale * target.loss(each, tree.prediction) for each in (sums, tree.stopped(sums)))
     return target.rows(sums), as_leaf, stopped

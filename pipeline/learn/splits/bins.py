@@ -10,14 +10,14 @@ from ..counts import Cells, RowCounter
 from ..methods.id3 import Id3
 from .divisions import Divisions
 
-# This many times a tie is wider than any rounding in a bin's ceiling, so no bin that could tie stays closed.
+# In multiples of a tie's tolerance. It exceeds any rounding in a ceiling, so a bin that could tie is opened.
 _SLACK = 1000
 
 
 def refine_bins(
     binned: Sequence[Cells], others: Sequence[Proposal], nodes: OpenNodes, method: Id3, counter: RowCounter
 ) -> Iterator[tuple[Divisions, Flags]]:
-    """The divisions of the same attributes, and whether each candidate's own best is among them."""
+    """The divisions once promising bins are opened, and whether they surely hold each candidate's best."""
     target, settings = method.target, method.settings
     best = np.full(len(nodes.tree), -np.inf)
     if others:
@@ -32,7 +32,7 @@ def refine_bins(
 
     slack, bars, wanted = _SLACK * target.tolerance(nodes.sums), [], []
     for cells, (own_best, ceiling, cost) in zip(binned, found, strict=True):
-        # A gain ratio is that of the attribute's best threshold by gain, so each must find its own. So must
+        # A gain ratio is taken at the best threshold by gain, so even a losing attribute needs it. So does
         # an attribute whose rows all share a bin, or it would have no threshold to show.
         needs_own = np.isinf(own_best) | (settings.criterion == "gain-ratio")
         is_asked_for = np.zeros(len(ceiling), bool)

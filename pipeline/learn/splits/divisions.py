@@ -23,14 +23,14 @@ class Divisions(Sides):
         self.right[:, self.is_last] = 0
         self.score, self.missing_goes_left = self.scored(cells.candidate, self.left, self.right)
 
-        # With every value on the left, a division still separates the rows that have one from the others.
+        # With every value on the left, a division still separates rows with a value from rows without.
         may_be_whole = self._is_first & (not settings.spreads) | (settings.missing == "join")
         self.is_allowed = (~self.is_last | (may_be_whole & self.has_missing[cells.candidate])) & (
             self.score > -np.inf
         )
 
     def _running_sums(self) -> Floats:
-        """They start afresh at each candidate, so that a small node is as precise as a large one."""
+        """Cumulative sums, restarted at each candidate so that a small node is as precise as a large one."""
         sums, starts = self.cells.sums, np.flatnonzero(self._is_first)
         running = sums.copy()
         running[:, starts[1:]] -= self.known[:, self.cells.candidate[starts[:-1]]]
@@ -59,7 +59,7 @@ class Divisions(Sides):
         """For each cell, a score that no division inside it or at its edges can pass.
 
         Impurity is concave, so over the sums that could lie left of such a division it is least at a
-        corner. Leaving the cell's rows out gives a looser bound, which also holds where there are too many.
+        corner. With too many classes to try each corner, leaving the cell's rows out gives a looser bound.
         """
         candidate, sums = self.cells.candidate, self.cells.sums
         below = self.target.without(self.left, sums)

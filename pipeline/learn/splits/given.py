@@ -65,7 +65,7 @@ def _measured(
 
 
 def _rank(proposal: Proposal, method: Id3) -> tuple[float, float]:
-    """The least impurity. Where that ties, the split that sends a missing value with the most rows."""
+    """A sort key: least impurity first, then the split that sends missing values with the most rows."""
     target, branches = method.target, proposal.branches
     impurity = target.total_impurity(branches.sums, method.settings.criterion).sum()
     with_missing = branches.code == proposal.split(0).branches[MISSING] + proposal.first_code

@@ -37,7 +37,7 @@ def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
     values = np.bincount(cells.candidate, minlength=cells.candidates)
 
     keys = target.orderings(cells.sums, nodes.sums, cells.node_of[cells.candidate])
-    # An order holds the best set for two classes or for numbers, unless --min-leaf rules some sets out.
+    # For two classes or a number, sorting the values finds the best set, unless --min-leaf bars some sets.
     tries_all = ~is_ordered & (values > 2) & (values <= MOST_VALUES_TO_TRY_EVERY_SET)
     if len(keys) == 1:
         tries_all &= (
@@ -136,7 +136,7 @@ def _try_order(sides: Sides, key: Floats, wanted: Flags, best: _Best) -> None:
 def _every_set(
     sides: Sides, wanted: Flags, values: Ints
 ) -> Iterator[tuple[Ints, Ints, Flags, Floats, Floats]]:
-    """Candidates that have as many values, their cells, the sets, and the sums of each one's two sides."""
+    """Batches of candidates with equally many values: them, their cells, all sets, and each side's sums."""
     starts, width = starts_of(values), len(sides.known)
     for size in np.unique(values[wanted]).tolist():
         # The first value is always on the left, and some value is on the right.
@@ -175,7 +175,7 @@ def _split(
     missing_side: int | None,
     missing_weight: float,
 ) -> Split:
-    """A value that the node's rows lack goes to the larger side, or in an order with its neighbours."""
+    """A value that the node's rows lack goes to the larger side or, if ordered, with its neighbours."""
     attribute, known = method.attributes[position], codes.astype(np.int64)
     sizes = np.bincount(side, weight, 3)
     sizes[missing_side or MISSING] += missing_weight

@@ -13,7 +13,7 @@ from ..gains import Branches
 
 
 def bits_to_name_a_set(values: Floats | Ints) -> Floats:
-    """log₂(2^(V−1) − 1), of the ways to part V values in two."""
+    """log₂(2^(V−1) − 1): there are 2^(V−1) − 1 ways to part V values in two."""
     halves = np.maximum(values, 2) - 1.0
     return np.asarray(halves + np.log2(1 - 0.5**halves))
 
@@ -24,7 +24,7 @@ class SideScores(NamedTuple):
 
 
 class Sides:
-    """For all the candidates of some cells. Each side that it is asked about says whose it is."""
+    """Scores splits in two. In its methods, `candidate` says whose each column of `left` and `right` is."""
 
     def __init__(self, cells: Cells, target: Target, settings: Settings) -> None:
         self.cells, self.target, self.settings = cells, target, settings
@@ -52,12 +52,12 @@ class Sides:
         return np.asarray((self._before[candidate] - after) / self._weight[candidate])
 
     def bound(self, candidate: Ints, left: Floats, right: Floats) -> Floats:
-        """The score, whatever the sides' sizes."""
+        """The score without regard to --min-leaf, and so an upper bound on what `scored` gives."""
         falls = [self._fall(candidate, *sides) for sides in self._placements(candidate, left, right)]
         return np.asarray(np.maximum(*falls)) if self._joins else falls[0]
 
     def scored(self, candidate: Ints, left: Floats, right: Floats) -> SideScores:
-        """Missing joins the side where it gains most, and in a tie the larger."""
+        """Under `join`, rows with no value take the side where they gain most, and in a tie the larger."""
         weight = self.target.weight
         scores = [
             self._fall_if_large(candidate, *sides) for sides in self._placements(candidate, left, right)

@@ -9,7 +9,7 @@ from ..candidates import Columns, OpenNodes, Proposal
 from ..methods.id3 import Id3
 from .divisions import NO_DIVISION, Divisions
 
-# By the side that the rows with no value take: one of their own, LEFT or RIGHT. The last has none for them.
+# `Split.branches`, by where rows with no value go: their own branch, LEFT, RIGHT, or (at -1) no branch.
 _BRANCHES = [np.array(each, np.int16) for each in ([0, 1, 2], [0, 0, 1], [1, 0, 1], [NO_BRANCH, 0, 1])]
 _KNOWN_OR_NOT = np.array([1, 0], np.int16)
 
