@@ -57,7 +57,7 @@ class Field:
     made_from: frozenset[str] = frozenset()
     # Of text for a user's own SQL: the values into which `value` merges the spellings.
     merged_values: tuple[str, ...] = ()
-    # The user hears of these two only if the column is used, since they may quote its cells.
+    # Notices and a fault are told only if the column is used, since they may quote its cells.
     notices: tuple[Message, ...] = ()
     fault: Message | None = None
 
@@ -89,7 +89,7 @@ class Intake:
 
     @property
     def all_rows(self) -> exp.Expr:
-        """With those that were left out, as messages number them."""
+        """The rows before any was left out, which is how messages number them."""
         return self._unfiltered or self.rows
 
     def keep(self, condition: exp.Expr) -> None:
@@ -101,7 +101,7 @@ class Intake:
         return self.fields[self.names.index(name)]
 
     def put(self, column: Field) -> None:
-        """In place of the column of its name."""
+        """Replace the column that has the same name."""
         self.fields[self.names.index(column.name)] = column
 
     @property
@@ -109,7 +109,7 @@ class Intake:
         return [column.name for column in self.fields]
 
     def language(self, options: Options) -> Language | None:
-        """That of errors about the columns."""
+        """The language of errors about the columns."""
         return header_language(None if self.facts.get("header") == "no" else self.names, options)
 
     def tell_about(self, used: Collection[str]) -> None:

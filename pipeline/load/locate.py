@@ -41,7 +41,7 @@ def _columns_of_width(columns: Sequence[StoredColumn], width: int) -> list[Store
 
 
 def _of_the_source(columns: Sequence[StoredColumn]) -> list[StoredColumn]:
-    """The training file's own. What a derived column needs takes that column's role."""
+    """The columns that the training file itself had. An ignored input takes its derived column's role."""
     roles = {
         name: column.role
         for role in ("target", "feature")

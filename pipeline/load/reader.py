@@ -29,7 +29,7 @@ from .table import StoredColumn, Table
 
 
 def load(source: Source, options: Options, local: DuckDB, by: str | None = None) -> Table:
-    """The training rows. `by` is an ignored column that divides them, so how it was read is told too."""
+    """The training rows. `by` is a batch's --by column, whose notices are told although it is ignored."""
     request = Request(source_label(source), options, local)
     with _blaming_the_source(request):
         intake = open_source(source, request)

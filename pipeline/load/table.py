@@ -66,7 +66,7 @@ class Table:
     row_count: int
     counted_cases: int | None = None  # the sum of the count column
     columns: tuple[Column, ...]
-    # What a row of the source had to meet to be among them.
+    # What a row of the source had to meet to be among `rows`.
     filters: tuple[exp.Expr, ...] = ()
     # Of a training file: `rows` together with those that have no label.
     all_rows: exp.Expr | None = None
@@ -104,7 +104,7 @@ class Table:
 
     @property
     def lang(self) -> Language:
-        """With no header to go by, that of the labels."""
+        """The language of the column names or, with no header, of the labels."""
         if self.facts.get("header") == "no":
             return table_language(["".join(self.target.values)])
         names = [column.name for column in self.columns if "derived" not in column.reading]
@@ -116,7 +116,7 @@ class Table:
         return (*self.features, *(each for each in self.columns if each.role not in ("feature", "ignored")))
 
     def select_values(self) -> exp.Select:
-        """Those columns, clean and under their own names."""
+        """The `scored_columns`, clean and under their own names."""
         named = [exp.alias_(column.value, column.name, quoted=True) for column in self.scored_columns]
         return exp.select(*named, copy=False).from_(relation(self.rows), copy=False)
 

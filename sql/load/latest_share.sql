@@ -1,4 +1,5 @@
--- The value from which on the rows come nearest to the wanted number, with an earlier one left to learn from.
+-- Where --holdout-by cuts: the value such that about :wanted cases lie at or after it. It is never the
+-- earliest value, so that some rows are left to learn from.
 with dated as (
     select :moment as moment, :cases as cases
     from :rows

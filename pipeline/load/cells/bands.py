@@ -20,7 +20,7 @@ _BAND = re.compile(
 
 
 def band_ranges(values: Collection[str]) -> dict[str, tuple[float, float]]:
-    """From where to where each band runs. None at all, unless most values are bands, and some are ranges."""
+    """The low and high end of each band. Empty unless most values are bands, and some are ranges."""
     ranges = {value: found for value in values if (found := _range(value))}
     are_bands = 2 * len(ranges) > len(values) and any(low < high for low, high in ranges.values())
     return ranges if are_bands else {}

@@ -16,7 +16,7 @@ def as_text(column: Field) -> exp.Expr:
 
 
 def trimmed(column: Field) -> exp.Expr:
-    """The cell as a value, short of merging its spellings."""
+    """The cell as a value, before its spellings are merged."""
     if not column.written:
         return as_text(column)
     text = call("trim", column.value)

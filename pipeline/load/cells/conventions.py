@@ -1,7 +1,7 @@
 """How a column writes what could be read in two ways: its decimal mark, date order and centuries.
 
-An option or the file's format may state it. Otherwise training's holds in a later file, and in the training
-file the cells show it: first the column's own, then those of the other columns.
+An option or the file's format may state it. Otherwise a later file follows training, and in the training file
+the cells decide: first the column's own, then those of the other columns.
 """
 
 from collections.abc import Iterator, Mapping
@@ -17,18 +17,18 @@ from . import dates, numbers
 from .shapes import Shapes, size
 
 _MARKS = {"point": ".", "comma": ","}
-# A column of two-digit years starts no later than Excel would have it, and ends no later than strptime.
+# Two-digit years end by 2068, as strptime reads them. In a tie they start by 2029, as Excel reads them.
 _LATEST_START, _LATEST_END = 2029, 2068
 
 
 class Odd(NamedTuple):
-    """The cells that a column's decimal mark or date order can't read, though the other can."""
+    """The cells that a column's decimal mark or date order can't read, though the other mark or order can."""
 
     n: int
     example: str
 
     def overrule(self, total: int) -> bool:
-        """Whether the file was saved in the other way, rather than holding a few slips."""
+        """Whether the file was saved with the other mark or order, rather than holding a few slips."""
         return self.n > 1 and self.n * 2 > total
 
 
@@ -84,7 +84,7 @@ class Conventions:
     def day_first(
         self, column: Field, trained: Mapping[str, Any] | None
     ) -> tuple[bool | None, list[Message]]:
-        """None where every date starts with its year or names its month."""
+        """Whether the day comes first. None where every date starts with its year or names its month."""
         shapes = self._shapes[column.name].dates
         if not dates.depends_on_order(shapes):
             return None, []

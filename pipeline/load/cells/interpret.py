@@ -71,7 +71,7 @@ class _Reader:
         self.conventions = Conventions(intake, request, shapes)
 
     def read(self, column: Field, wish: Wish) -> Field:
-        """The column typed, or else as it was."""
+        """The column as numbers or dates, or unchanged if it holds neither."""
         try:
             return self._read_with_unit(column, wish) or self._read(column, wish)
         except InputError:
@@ -150,7 +150,7 @@ class _Reader:
         strays = self._find_strays(column, exp.case().when(is_figure(column.value), exp.true()))
         if strays is None:
             return None
-        # Keys and ticket numbers may have letters in some.
+        # Some keys and ticket numbers have letters in them.
         if is_key_name(column.name) or (share > 0.1 and strays.distinct_strays > _FEW_VALUES):
             return column
         is_counted = kind == "numeric" and not numbers.depends_on_mark(shapes.numbers)
@@ -251,7 +251,7 @@ def _typed(column: Field, storage: Storage, value: exp.Expr, reading: Mapping[st
 
 
 def _likely_kind(shapes: Shapes) -> Kind:
-    """Numbers or dates if most cells are, or all but one word that may stand for missing."""
+    """Numbers or dates if most cells are, or if all other cells are one word, which may mean missing."""
     one_word = shapes.words.n if shapes.words and shapes.words.least == shapes.words.greatest else 0
 
     def is_enough(count: int) -> bool:

@@ -33,7 +33,7 @@ def _are_versions(name: str, cells: Sequence[str]) -> bool:
 
 
 def are_lookalikes(local: DuckDB, rows: exp.Expr, column: Field, shapes: Shapes) -> bool:
-    """Whether all of a column's figures are of one of these sorts."""
+    """Whether a column's figures are all versions, all network addresses or all seasons."""
     sorts: list[tuple[re.Pattern[str], Test]] = [(_ADDRESS, lambda *_: True), (_SEASON, _are_seasons)]
     if "9.10" in shapes.numbers:
         sorts.append((_VERSION, _are_versions))

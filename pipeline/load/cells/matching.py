@@ -21,7 +21,7 @@ def values_of_cells(column: Field, trained: StoredColumn, profile: Profile) -> d
     is_written = column.written or reading.get("written", False)
     storages = {column.storage, attribute.storage}
     missing = missing_marks(trained)
-    # Ever looser ways to compare. One that would confuse two training values is of no use for those.
+    # Ever looser ways to compare. Where two training values share a key, that key matches neither.
     keys: list[Callable[[str], object]] = []
     if is_written:
         keys.append(spellings.strip)
@@ -67,7 +67,7 @@ def heeds_case(trained: StoredColumn) -> bool:
 
 
 def without_full_stop(label: str) -> str:
-    """Files in C4.5's format, such as UCI's adult.test, end each row with one."""
+    """Files in C4.5's format, such as UCI's adult.test, end each row with a full stop."""
     return label.removesuffix(".")
 
 

@@ -52,7 +52,7 @@ def number_pattern(decimal: str) -> str:
 
 
 def marks_that_fit(shape: str) -> set[str]:
-    """The decimal marks with which a cell of this shape is a number. 9,999 is one with either."""
+    """The decimal marks with which a cell of this shape is a number. With 9,999 both fit."""
     return {mark for mark in DECIMAL_MARKS if shape == "inf" or re.fullmatch(number_pattern(mark), shape)}
 
 
@@ -61,7 +61,7 @@ def other_mark(mark: str) -> str:
 
 
 def exact_type(shapes: Collection[str], mark: str) -> str:
-    """The type that keeps a column's digits. A double holds only 15 of a whole number's."""
+    """The type that keeps a column's digits. A double holds only 15 digits of a whole number."""
     digits = max((shape.count("9") for shape in shapes), default=0)
     is_whole = not any(re.search(rf"[{mark}%]|9[eE][-+9]|inf", shape) for shape in shapes)
     return "hugeint" if is_whole and len(LONG_SHAPE) <= digits <= 38 else "double"

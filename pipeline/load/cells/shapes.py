@@ -118,7 +118,7 @@ def _all_cells(local: DuckDB, rows: exp.Expr, fields: Sequence[Field], row_count
 
 
 def _cells(rows: exp.Expr, column: Field, place: int) -> exp.Select:
-    """A column's cells with their weights. Coded ones are counted first, to be looked at only once."""
+    """A column's cells with their weights. A coded column is grouped, to look at each cell once."""
     weight = exp.convert(1) if column.code is None else exp.Count(this=exp.Star())
     query = exp.select(exp.convert(place).as_("place"), column.value.as_("cell"), weight.as_("n"), copy=False)
     query = query.from_(relation(rows), copy=False)

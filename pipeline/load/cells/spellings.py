@@ -11,7 +11,7 @@ from ...text import number_text
 from .bands import band_ranges
 
 MISSING = ("", "?", "？", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
-# Only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
+# These mean missing only among numbers and dates. Elsewhere NA may be Namibia, and None a real answer.
 MISSING_NUMBER = (
     *map(str.lower, MISSING),
     *("na", "n/a", "n.a.", "<na>", "null", "none", "nan", "nat", "\\n", "-", "--", "—", "–", "."),

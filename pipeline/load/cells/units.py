@@ -25,7 +25,7 @@ _FEWEST_UNREPEATED = 5
 
 
 def shared_unit(shapes: Shapes) -> str | None:
-    """The unit that the first and the last of a column's words end with."""
+    """The unit that ends both the least and the greatest of a column's words, in text order."""
     if shapes.words is None:
         return None
     first, last = map(_WITH_UNIT.fullmatch, (shapes.words.least, shapes.words.greatest))

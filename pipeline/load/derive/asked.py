@@ -21,7 +21,7 @@ from .expression import failure, parse, typed
 
 
 def add_derived(engine: Engine, intake: Intake, options: Options, typist: Typist) -> None:
-    """An expression may use those before it. It is stored with theirs written out."""
+    """An expression may name earlier derived columns. It is stored with their expressions written out."""
     inputs: dict[str, Field] = {}
     earlier: dict[str, exp.Expr] = {}
     for name, text in options.derive.items():
@@ -64,7 +64,7 @@ def _over_the_source(
 
 
 def _as_read(engine: Engine, intake: Intake, column: Field, options: Options, typist: Typist) -> Field:
-    """The column as an expression sees it. Its own field is left as it is, for its own role."""
+    """The column as an expression sees it. The intake's field is unchanged, since it gets its own role."""
     if column.storage is None:
         raise InputError(
             _("The type of {name!q}, such as a list or a blob, can't be used by --derive.", name=column.name)

@@ -31,7 +31,7 @@ def plain_storage(storage: Storage | None) -> Storage:
 @dataclass(frozen=True)
 class Derivation:
     sql: str  # in DuckDB's dialect, over columns of the source alone
-    # For each of those columns: its `storage` and `reading`, and the `values` that its spellings merge into.
+    # For each input column: its `storage` and `reading`, and the `values` that its spellings merge into.
     inputs: Mapping[str, Mapping[str, Any]]
 
     @classmethod

@@ -37,7 +37,7 @@ _PARTS: dict[type[exp.Expr], str] = {
     exp.DayOfWeek: "DOW",
 }
 _STRFTIME = {"YEAR": "%Y", "MONTH": "%m", "DAY": "%d", "HOUR": "%H", "MINUTE": "%M", "SECOND": "%S"}
-# Each unit of `date_diff`, with the next larger one and how many of it that holds.
+# Each unit of `date_diff`, with a larger unit and how many of the smaller make one of the larger.
 _LARGER_UNITS = {
     "QUARTER": ("YEAR", 4),
     "MONTH": ("YEAR", 12),
@@ -65,7 +65,7 @@ _ISO_WEEKDAY: dict[str, Callable[[exp.Expr], exp.Expr]] = {
     "bigquery": lambda moment: (_extract("DAYOFWEEK", moment) + 5) % 7 + 1,
     "snowflake": lambda moment: call("DAYOFWEEKISO", moment),
 }
-# From the first date to the second.
+# By dialect: the days from the first date to the second.
 _DAYS: dict[str, Callable[[exp.Expr, exp.Expr], exp.Expr]] = {
     "postgres": lambda start, end: end - start,
     "sqlite": lambda start, end: call("JULIANDAY", end) - call("JULIANDAY", start),
@@ -112,7 +112,7 @@ class _Translator:
         return whole
 
     def _from_the_leaves(self, original: exp.Expr) -> exp.Expr:
-        """Types are asked of the original, which is still DuckDB's."""
+        """Translate operands first. Types are read from `original`, which is still in DuckDB's dialect."""
         node = original.copy()
         for own, copied in zip(list(original.iter_expressions()), list(node.iter_expressions()), strict=True):
             copied.replace(self._from_the_leaves(own))
@@ -157,9 +157,9 @@ class _Translator:
         return None
 
     def _remainder(self, number: exp.Expr, divisor: exp.Expr) -> exp.Expr:
-        if self._dialect == "sqlite":  # its % first makes both whole
+        if self._dialect == "sqlite":  # its % casts both sides to whole numbers
             return call("MOD", number, divisor)
-        if self._dialect in ("postgres", "bigquery"):  # they have none of doubles
+        if self._dialect in ("postgres", "bigquery"):  # they have no % for doubles
             quotient = exp.Div(this=exp.cast(number, "double"), expression=divisor.copy(), typed=True)
             return number - divisor * call("TRUNC", quotient)
         return exp.Mod(this=number, expression=divisor)
@@ -177,7 +177,7 @@ class _Translator:
         return None
 
     def _others(self, node: exp.Expr) -> exp.Expr | None:
-        if isinstance(node, exp.Greatest | exp.Least):  # some engines give NULL if any is
+        if isinstance(node, exp.Greatest | exp.Least):  # some engines give NULL if any argument is NULL
             items = [node.this, *node.expressions]
             first, *rest = (call("COALESCE", item, *items) for item in items)
             return type(node)(this=first, expressions=rest, ignore_nulls=False)
@@ -211,7 +211,7 @@ class _Translator:
         sides = original.this, original.expression
         if all(self._has_type(side, exp.DType.DATE) for side in sides):
             return self._difference("DAY", node.expression, node.this)
-        # These two would do the sum with a date's digits.
+        # SQLite and MySQL would take a date's digits for a number, and add to that.
         adds_digits = self._dialect == "sqlite" or (self._dialect == "mysql" and not node.find(exp.Interval))
         if adds_digits and any(self._has_type(side, *_MOMENTS) for side in sides):
             self._refuse(original)
@@ -221,7 +221,7 @@ class _Translator:
         raise self._refusal(node)
 
     def _moment(self, value: exp.Expr, *, is_day: bool) -> exp.Expr | None:
-        if self._dialect == "sqlite":  # text, of the length that the columns have
+        if self._dialect == "sqlite":  # dates are text, padded like the columns' so that they compare
             return call("DATE", value) if is_day else call("STRFTIME", "%Y-%m-%d %H:%M:%f000", value)
         if self._dialect == "clickhouse" and is_day:  # its Date starts in 1970
             return call("toDate32", value)

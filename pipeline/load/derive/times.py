@@ -31,7 +31,7 @@ def part_names(names: Iterable[str]) -> list[str]:
 
 
 def date_parts(column: Field, lang: Language, dialect: str) -> Iterator[Field]:
-    """`lang` is the table's, whose values the weekdays' names will stand beside."""
+    """`lang` is the table's language, so that the weekdays' names match its other values."""
     moment, weekdays = exp.column(column.name, quoted=True), _WEEKDAYS.get(lang, _WEEKDAYS["en"])
     month, weekday, hour = part_names([column.name])
     yield replace(

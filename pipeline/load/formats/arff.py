@@ -40,7 +40,7 @@ Lines = Iterator[tuple[int, str]]
 class _Declaration(NamedTuple):
     name: str
     kind: Kind | None
-    zero: str  # what a sparse row leaves unsaid
+    zero: str  # the value of a cell that a sparse row omits
     reading: Mapping[str, Any] = TYPED_NUMBERS
 
 

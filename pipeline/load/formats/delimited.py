@@ -131,7 +131,7 @@ def _find_delimiter(path: Path, request: Request) -> str:
     best = max(fits, key=fits.__getitem__, default=",")
     if fits.get(best, 0) >= 0.5:
         return best
-    # These stand inside cells more often than between them.
+    # These marks are tried last, since they stand inside cells more often than between them.
     for mark in (" ", "\u3000", "、"):
         if mark in text and fit(mark) > 0.7 and _may_split_at(mark, path, request):
             return mark
@@ -139,7 +139,7 @@ def _find_delimiter(path: Path, request: Request) -> str:
 
 
 def _may_split_at(mark: str, path: Path, request: Request) -> bool:
-    """A lone column to predict from may hold spaces, so there they must make a first row that is known."""
+    """A later file may be one column with spaces, so split it only if its first row then fits training."""
     if request.is_data is None:
         return True
     first = next(record for _, record in read_records(path, mark, request.label) if len(record) > 1)

@@ -84,7 +84,7 @@ def _is_one_of(column: Field, words: Sequence[str]) -> exp.Expr:
 
 
 def _leave_out_second_table(intake: Intake, header: Sequence[str], local: DuckDB) -> list[exp.Expr]:
-    """Beyond an empty column, a table of its own repeats a name or has rows where the first has none.
+    """Columns past an empty one are a second table if they repeat a name or fill rows the first does not.
 
     Returns the condition, if any, that the first table's rows meet.
     """

@@ -11,7 +11,7 @@ _FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>
 
 
 def uncalculated_cells(path: Path, sheet_name: str) -> list[tuple[int, int]]:
-    """The row and column of each, from 0."""
+    """The row and column of each uncalculated formula, from 0."""
     if not zipfile.is_zipfile(path):
         return []
     with zipfile.ZipFile(path) as archive:

@@ -16,7 +16,7 @@ from .typed import read_relation, typed_intake
 
 
 def collected(frame: Any) -> Any:
-    """The rows of a lazy frame, or of an Arrow stream, which can be read only once. Else the frame."""
+    """Collect a lazy frame, or an Arrow stream, which can be read only once. Other frames pass through."""
     if libraries.is_polars_lazyframe(frame):
         return frame.collect()
     arrow = libraries.get_pyarrow()

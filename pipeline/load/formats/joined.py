@@ -55,7 +55,7 @@ def read_query(tables: Sequence[tuple[str, Intake, Request]], request: Request) 
 
 
 def _type_columns(intake: Intake, request: Request) -> None:
-    """A column that has a stray word stays text. If the query's result holds it, that is the error."""
+    """A column with a stray word stays text. That is an error only if the query's result holds it."""
     local, options = request.local, request.options
     drop_empty_columns(intake, local)
     wishes = {column.name: wish for column in intake.fields if (wish := _wish(column, options))}
@@ -80,7 +80,7 @@ def _wish(column: Field, options: Options) -> Wish | None:
 
 
 def _as_in_its_source(column: Field, sources: Sequence[Field]) -> Field:
-    """So that a later file is read as the sources were. A column is known by its name."""
+    """A result column with the reading of the source column of its name, so later files are read alike."""
     alike = [each for each in sources if each.name == column.name and each.storage == column.storage]
     if column.storage == "text":
         is_written = any(each.written for each in alike or sources)

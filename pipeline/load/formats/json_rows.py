@@ -19,7 +19,7 @@ _OBJECT = "gaintree:object"
 
 def read_json(path: Path, request: Request) -> Intake:
     path, encoding = as_utf8(path, request)
-    if encoding == "utf-8-sig":  # DuckDB takes the mark for malformed JSON
+    if encoding == "utf-8-sig":  # DuckDB takes the byte order mark for malformed JSON
         marked, path = path, request.scratch_file("rows.json")
         path.write_bytes(marked.read_bytes()[3:])
     file = {"compression": "uncompressed", "hive_partitioning": False}

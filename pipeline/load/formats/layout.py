@@ -127,11 +127,11 @@ def _find_top(records: Sequence[Record], places: Sequence[int], usual_width: int
     if has_gaps and fuller is not None and fuller - top <= _MOST_ROWS_OF_DETAILS:
         likeness = _likeness(records[fuller:])
         is_set_apart = places[fuller] - places[top] > fuller - top or filled[top] * 3 < most * 2
-        # A header may lack a name, and its first row may hold rare values: that alone is no sign.
+        # A header with a gap, above a row of rare values, looks the same. So ask for a further sign.
         is_header = likeness.names or (is_set_apart and likeness.is_header)
         if is_header and not any(map(FIGURE.fullmatch, records[fuller])):
             return fuller
-    # What looked like a title was a header with few names, or a row with few values.
+    # Move up while no header is found: a supposed title may be a header or a row with few cells filled.
     while top and filled[top - 1] > 1 and not is_comment(records[top - 1]):
         if _likeness(records[top:]).is_header:
             break

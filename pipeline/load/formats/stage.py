@@ -61,7 +61,7 @@ def text_rows(
     rows: Iterable[Sequence[str | None]], width: int, request: Request
 ) -> Iterator[tuple[exp.Select, int]]:
     """A query for rows from Python, with the columns cell_0, cell_1 and so on, and their size in bytes."""
-    # As JSON, whose text has none of the doubts of CSV.
+    # As JSON, which unlike CSV leaves no doubt about quotes, line ends or missing cells.
     path = request.scratch_file("rows.jsonl")
     with path.open("w", encoding="ascii") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)

@@ -44,7 +44,7 @@ def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence
 
 
 def _byte_by_byte(column: Field) -> Field:
-    """Under a collation 'a' may equal 'A', and it spreads to the other columns of a list."""
+    """Text without its collation, under which 'a' may equal 'A', even in other columns put in one list."""
     if column.storage != "text":
         return column
     binary = exp.to_identifier("binary", quoted=True)

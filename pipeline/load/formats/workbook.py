@@ -170,7 +170,7 @@ def _is_recognised(sheet: calamine.CalamineSheet, request: Request) -> bool:
 
 
 def _is_cover(sheet: calamine.CalamineSheet, sheets: Sequence[calamine.CalamineSheet]) -> bool:
-    """A single row or column, a few pairs such as a name and a date, or a list of another's columns."""
+    """Whether a sheet is no table: one row or column, a few name-value pairs, or a list of column names."""
     others = [other for other in sheets if other is not sheet and other.width > 2]
     if (
         sheet.width == 2

@@ -25,7 +25,7 @@ from .columns import unprofiled, with_categories
 def read_target_and_amounts(
     intake: Intake, needed: Sequence[StoredColumn], request: Request
 ) -> tuple[dict[int, Column], int]:
-    """By their places among the needed columns, with the number of rows that count and have a label."""
+    """The target, count and weight by their places in `needed`, and how many rows are kept."""
     places = {column.role: place for place, column in enumerate(needed)}
     target, trained = intake.fields[places["target"]], needed[places["target"]]
     read = {}

@@ -60,7 +60,7 @@ def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: T
     if not _holds_whole_numbers(engine, intake.rows, typist.if_plain(column)):
         return None
     if all(_is_category(engine, intake, other, choices, typist) for other in others):
-        # Names or addresses make any table's rows differ.
+        # A frequency table's rows never repeat, but names or addresses would make that so of any table.
         described = [other for other in others if not _is_unique_text(engine, intake.rows, other)]
         if described == others or _never_repeat(engine, intake.rows, described):
             return column

@@ -33,7 +33,7 @@ class Choices:
     @classmethod
     def match(cls, options: Options, intake: Intake) -> Self:
         def named(name: str) -> str:
-            """The parts of dates are yet to be made."""
+            """A column's exact name. It may be a part of a date, which is not a column yet."""
             part = None if name in intake.names else find_name(name, part_names(intake.names))
             return part or match_column(name, intake.names)
 
@@ -102,7 +102,7 @@ class Choices:
             raise InputError(_("{name!q} can't be both the target and --ignore.", name=self.target))
 
     def check_against(self, intake: Intake) -> None:
-        """Once the target is settled and all columns are made."""
+        """Check the options against the columns, once the target is settled and all columns are made."""
         for name in sorted({*self.ignore, *self.use, *self.categorical, *self.numeric}):
             match_column(name, intake.names)
         for column in intake.fields:
@@ -117,7 +117,7 @@ class Choices:
                 )
 
     def role_of(self, name: str) -> Role | None:
-        """That of a column which the tree uses, though not to split on."""
+        """The role of the target, count or weight column, and None for any other."""
         roles: dict[str | None, Role] = {self.target: "target", self.count: "count", self.weight: "weight"}
         return roles.get(name)
 

@@ -316,7 +316,7 @@ def _unique_text(column: Field, profile: Profile) -> Message | None:
 
 
 def _is_in_order(engine: Engine, intake: Intake, column: Field) -> bool:
-    """A server's rows have no order."""
+    """Whether a column's numbers never fall from row to row. False on a server, where rows have no order."""
     query = fill("load/steps_down", rows=intake.rows, number=column.value)
     return not engine.is_remote and not engine.rows("profile", query)[0][0]
 

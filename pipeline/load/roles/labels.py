@@ -180,7 +180,7 @@ def _last_filled_column(engine: Engine, intake: Intake, fields: Sequence[Field])
 
 
 def keep_labelled(intake: Intake, target: Field, profile: Profile, *, is_counted: bool = False) -> Profile:
-    """Leave out the rows that have no label, and from the profile a typed source's blank cells."""
+    """Leave out the rows that have no label. For a typed source, also drop blank cells from the profile."""
     unlabelled = profile.rows - profile.known
     intake.facts["unlabelled_rows"] = str(unlabelled)
     if not unlabelled:

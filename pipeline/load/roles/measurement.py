@@ -30,7 +30,7 @@ def as_measurement(
     if target.name in choices.categorical or target.declared == "categorical":
         return None
     if target.storage == "text" and identifiers.may_be_measurement(labels):
-        # Where the cells are no classes either, a stray word is the fault to report.
+        # If the cells would be refused as classes too, report the stray word among the numbers instead.
         figures = sum(bool(marks_that_fit(value)) for value in labels.values.values())
         is_refused = identifiers.why_not_a_class(target, labels) or (labels.distinct or 0) > MAX_CLASSES
         is_meant = figures * 2 > len(labels.values) and not identifiers.is_key_name(target.name)
@@ -61,7 +61,7 @@ def is_finite(target: Field) -> exp.Expr:
 
 
 def profile_finite(engine: Engine, intake: Intake, target: Field, count: exp.Expr | None = None) -> Profile:
-    """Of the target's finite values. Its `rows` are all the cases, with such a value or without."""
+    """The profile of the target's finite values. Its `rows` counts all cases, finite or not."""
     finite = replace(target, value=exp.case().when(is_finite(target), target.value))
     every_row = replace(target, value=exp.convert(0))
     profile, everything = profile_numbers(engine, intake.rows, [finite, every_row], count)

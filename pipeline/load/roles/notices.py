@@ -56,7 +56,7 @@ def _twins(values: set[str], plain: Callable[[str], str]) -> tuple[str, str] | N
 
 
 def dash_notices(columns: Sequence[Column]) -> Iterator[Message]:
-    """Textbooks print a missing cell as a dash. Beside a plus, it is a minus."""
+    """Textbooks print a missing cell as a dash. In a column that has a + too, a dash is a minus."""
     dashed = [
         column.name
         for column in columns

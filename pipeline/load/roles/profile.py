@@ -23,7 +23,7 @@ MOST_NUMBERED_CLASSES = 30
 
 @dataclass(frozen=True)
 class Profile:
-    """Where a column counts the cases, the rows here are those of the expanded table."""
+    """Figures about one column. With a count column, a row is counted once for each of its cases."""
 
     known: int  # rows that have a value
     distinct: int | None
@@ -79,7 +79,7 @@ class Profiler:
         return profile_numbers(self.engine, self.rows, fields, self.count)
 
     def glance(self, column: Field) -> Profile:
-        """A column's cells. If the first rows already have too many for numbered classes, only theirs."""
+        """A column's cells: only the first rows', if those already differ too much to be numbered classes."""
         if column.is_number or (column.written and column.code is None):
             [seen] = replace(self, rows=first_rows(self.rows)).categories([column])
             if seen.rows < FIRST_ROWS:
@@ -137,7 +137,7 @@ def as_double(engine: Engine, column: Field) -> exp.Expr:
 def profile_numbers(
     engine: Engine, rows: exp.Expr, fields: Sequence[Field], count: exp.Expr | None = None
 ) -> list[Profile]:
-    """The range of each column of numbers or dates. Counting distinct values is dearer, and is left out."""
+    """The range of each column of numbers or dates. Counting distinct values costs more, and is left out."""
     profiles = []
     for batch in batches(fields):
         doubles = [as_double(engine, column) for column in batch]

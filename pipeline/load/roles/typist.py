@@ -8,7 +8,7 @@ from ..fields import Field, Intake, Request
 
 @dataclass(frozen=True)
 class Typist:
-    """Without a request the source is typed where it is, and its text stays text."""
+    """Without a `request` the source has its own types, as on a server, and its text stays text."""
 
     intake: Intake
     request: Request | None = None
@@ -18,7 +18,7 @@ class Typist:
         return self._read(column, Wish("numeric", forgiving=True))
 
     def if_plain(self, column: Field, *, or_fail: bool = False) -> Field:
-        """As a feature would be read. A few stray words leave it text, or are an error."""
+        """Typed as a feature would be. A few stray words leave it text, or with `or_fail` are an error."""
         return self._read(column, Wish(column.declared, optional=not or_fail)) if column.written else column
 
     def _read(self, column: Field, wish: Wish) -> Field:

@@ -10,7 +10,7 @@ from ..fields import Field, batches
 from . import identifiers
 from .profile import Profile, Profiler, profile_size
 
-# Counting a column's distinct values is dear, so it is done where many of the first rows differ.
+# Counting a column's distinct values is costly, so it is done only where many of the first rows differ.
 _FIRST_ROWS = 1000
 _SUSPECT_SHARE = 0.3
 
