@@ -65,7 +65,7 @@ class InBatch(NamedTuple):
     """What a batch asks of one of its runs."""
 
     group: Group | None = None
-    # The class that the runs are compared by, which this one may have no row of.
+    # The class that the runs are compared by, even if this run has no row of it.
     positive: str | None = None
     before_publishing: Callable[[], None] = lambda: None
 
@@ -247,9 +247,9 @@ def _is_named(source: Source) -> bool:
 
 
 def source_identity(source: Source, options: Options, results: Path, group: Group | None = None) -> Identity:
-    """Two runs match only if they read the same table. Nothing says that of a stream or a frame.
+    """Two runs match only if they read the same table. A stream or a frame matches nothing.
 
-    `results` is the folder that holds the run's own.
+    `results` is the parent of the run's folder.
     """
     if len(sources := listed_sources(source)) > 1:
         own = [source_identity(each, options, results, group) for each in sources]

@@ -12,7 +12,7 @@ from tempfile import gettempdir
 from filelock import FileLock
 
 _LOCK_NAME = ".gaintree-lock"
-# Written once the lock is held. It holds the path of a place where the same work has another folder, if any.
+# Written once the lock is held. If the work also has a hidden folder elsewhere, this file says where.
 _MARK_NAME = ".gaintree-temporary"
 # On Windows, files moved out of a folder made with 0o700 would stay closed to other users.
 _MODE = 0o777 if os.name == "nt" else 0o700
@@ -38,7 +38,7 @@ def remove_with(owner: object, folders: ExitStack) -> Callable[[], object]:
 
 
 def remove_abandoned() -> None:
-    """Clear what killed processes left among the system's temporary files, and wherever that leads."""
+    """Clear what killed processes left among the system's temporary files, and where their marks point."""
     with suppress(OSError):
         for folder in _abandoned(Path(gettempdir())):
             with suppress(OSError):

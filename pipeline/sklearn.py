@@ -89,7 +89,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
         return table, y, unused_name(name, self._names)
 
     def _parameters(self) -> dict[str, Any]:
-        """Those that are set. The others are left to the run."""
+        """The parameters that are set. The others are left to the run."""
         return {name: value for name, value in self.get_params().items() if value is not None}
 
     def _learn(self, table: Any, y: NDArray[Any], weights: Floats | None, options: Options) -> None:
@@ -151,7 +151,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
             scored = ScoredRows(self.tree_, self._columns, self._source(table), options, local)
             yield scored
             for notice in scored.notices():
-                # Past contextlib and the method, to its caller.
+                # The stack level skips contextlib and the method, so the warning points at the user's call.
                 warnings.warn(notice.say(self._lang), stacklevel=4)
 
     def _source(self, table: Any) -> Source:

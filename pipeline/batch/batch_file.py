@@ -35,7 +35,7 @@ def write_batch_file(batch: Batch, facts: Mapping[str, str | None], scratch: Pat
 
 
 def read_facts(path: Path) -> dict[str, str]:
-    """Those of an earlier batch; none if the file is absent, or is not a batch's."""
+    """The `facts` of an earlier batch; none if the file is absent, or is not a batch's."""
     if not path.is_file():
         return {}
     with closing(DuckDB(path.parent)) as local:

@@ -23,7 +23,7 @@ OWN_NAMES = (BATCH_FILE_NAME, f"{BATCH_FILE_NAME}.wal", INDEX_NAME)
 
 
 def batch_ids(sources: Sequence[str], by: str | None, options: Options, folder: Path) -> dict[str, str]:
-    """Two batches share one only if they are given the same files and folders, and the same --by."""
+    """Two batches share an id only if they are given the same files and folders, and the same --by."""
     identities = [source_identity(source, options, folder.resolve().parent) for source in sources]
     return {
         key: hashlib.sha256(ascii((sorted(set(given)), by and fold(by))).encode()).hexdigest()[:32]
@@ -32,7 +32,7 @@ def batch_ids(sources: Sequence[str], by: str | None, options: Options, folder: 
 
 
 def batch_name(sources: Sequence[str], options: Options) -> str:
-    """That of the one source, or else of the folder that holds the first."""
+    """The name of the one source, or else of the folder that holds the first."""
     return source_name(sources[0] if len(sources) == 1 else Path(sources[0]).parent, options)
 
 

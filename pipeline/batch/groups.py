@@ -133,7 +133,7 @@ def _number_groups(whole: Table, divider: Column, keep_case: bool) -> tuple[tupl
 
 
 def _write_clean_rows(whole: Table, group_number: exp.Expr, local: DuckDB) -> exp.Table:
-    """To a scratch file, which each run's own database can read."""
+    """Write the rows to a scratch file, which each run's own database can read."""
     path = local.scratch / "groups.parquet"
     cells = [column.value.as_(_cell(place)) for place, column in enumerate(whole.columns)]
     rows = fill("batch/group_rows", rows=whole.rows, group_number=group_number, cells=cells)
@@ -146,7 +146,7 @@ def _cell(place: int) -> str:
 
 
 def _positive_class(whole: Table, options: Options) -> str | None:
-    """That of the whole table, so that the groups' rates and lifts can be compared."""
+    """The whole table's positive class, so that the groups' rates and lifts can be compared."""
     target = whole.target
     if target.cell is None:  # a number
         return None

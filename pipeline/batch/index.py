@@ -33,7 +33,7 @@ _WORDS = {
     "measured": _("Measured on"),
     "no_split": _("no split"),
 }
-# In their place, where all or some of the targets are numbers.
+# Headings that replace those of `_WORDS` where all, or only some, of the targets are numbers.
 _WORDS_FOR_NUMBERS = {"rate": _("Mean"), "accuracy": _("R²")}
 _WORDS_FOR_BOTH = {"rate": _("Positive rate or mean"), "accuracy": _("Accuracy or R²")}
 
@@ -151,7 +151,7 @@ def _filled(runs: list[Ranked], run: Ranked, rate: float) -> float:
 
 
 def _titles(batch: Batch) -> dict[str, str]:
-    """By the runs' folders."""
+    """Each run's short title, by its folder."""
     whole = [each.job.title.say(batch.lang) for each in batch.outcomes]
     short = shortened_apart(whole, partial(brief, most=_LONGEST_TITLE))
     return {each.folder: title for each, title in zip(batch.outcomes, short, strict=True)}

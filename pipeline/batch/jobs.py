@@ -25,7 +25,7 @@ class Job(NamedTuple):
     options: Options
     group: Group | None = None
     group_value: str | None = None
-    # The class that the runs are compared by, which this one may have no row of.
+    # The class that the runs are compared by, even if this run has no row of it.
     positive: str | None = None
     rows: int | None = None  # a file's are not known before it is read
 

@@ -32,7 +32,7 @@ class Figures(NamedTuple):
     rate: float  # of the positive class, or else the mean
     deviation: float  # of a numeric target
     rows: int
-    # These two differ from `rows` under survey weights.
+    # `weight` and `effective_rows` differ from `rows` under survey weights.
     weight: float
     effective_rows: float
     leaves: int

@@ -9,7 +9,7 @@ from .outcome import ClassRows, JobResult
 
 
 def other_positive_classes(outcomes: Sequence[JobResult], named: str | None) -> dict[int, str]:
-    """By their places, the runs that lack their family's positive class, each with that class."""
+    """The runs to make again, by place, each with its family's positive class, which it did not use."""
     runs = {place: each.classes for place, each in enumerate(outcomes) if each.classes and not each.job.group}
     others = {}
     for family in _families(runs):
@@ -33,7 +33,7 @@ def _as_spelled(label: str, labels: Collection[str]) -> str | None:
 def _families(runs: Mapping[int, ClassRows]) -> Iterator[list[int]]:
     """Runs share a target if it has one name and they are linked by classes in common.
 
-    Unrelated tables often call theirs `class`.
+    The name alone is not enough: unrelated tables often call their target `class`.
     """
     by_target: defaultdict[str, dict[frozenset[str], list[int]]] = defaultdict(dict)
     for place, (target, rows) in runs.items():

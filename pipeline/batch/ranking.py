@@ -10,7 +10,7 @@ from ..report.wording import percent
 from ..text import rounded_to_tell
 from .outcome import Figures, JobResult
 
-# That luck makes any run stand out, where all have the same true rate.
+# The accepted chance that luck makes some run stand out, when all have the same true rate.
 _CHANCE = 0.05
 _HALVINGS = 50
 
@@ -23,7 +23,7 @@ class Ranked(NamedTuple):
     outcome: JobResult
     figures: Figures
     overall: float | None  # the rate in all its family's rows; None for a run that is alone
-    at_least: float  # the least true rate that its rows leave likely
+    at_least: float  # the low end of the likely range of its true rate
     stands_out: Side | None
     deviation: float  # of a numeric target, within its family's runs
 

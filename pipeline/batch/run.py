@@ -52,7 +52,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
 
         @cache
         def withdraw_index() -> None:
-            """Before the first result is replaced, so that no old figure outlives a stopped batch."""
+            """Empty the index before any result is replaced, so that a stopped batch shows no old figure."""
             if any((folder.path / each).exists() for each in OWN_NAMES):
                 _publish(batch, sources, options, folder)
 
@@ -64,7 +64,7 @@ def run_batch(sources: Sequence[str], by: str | None, options: Options, progress
             outcomes = _attempt_side_by_side(jobs, folders, workers, progress)
         else:
             outcomes = [attempt(place, job) for place, job in enumerate(jobs)]
-        # A file's classes are known only once it is read, so those that chose another are run again.
+        # A file's classes are known only once it is read, so a run with the wrong positive class is redone.
         for place, positive in other_positive_classes(outcomes, options.positive).items():
             outcomes[place] = attempt(place, jobs[place]._replace(positive=positive))
         lang = options.lang or _language_of(outcomes)
@@ -156,6 +156,6 @@ def _attempt(
 
 
 def _language_of(outcomes: Sequence[JobResult]) -> Language:
-    """That of most of the tables, and English in a tie."""
+    """The language of most of the tables, and English in a tie."""
     votes = Counter(each.lang for each in outcomes if each.lang)
     return max(LANGUAGES, key=votes.__getitem__) if votes else system_language()

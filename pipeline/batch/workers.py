@@ -72,7 +72,7 @@ def side_by_side(tasks: Sequence[Callable[[], Result]], workers: int) -> Iterato
 
 def serve(collection_threshold: int) -> None:
     """A worker's whole life."""
-    # A terminal signals every process, and it is the batch's own that stops the others.
+    # A terminal signals every process, but only the batch's process should react and stop the workers.
     for stop in signal.Signals:
         if stop.name in ("SIGINT", "SIGHUP", "SIGBREAK"):
             signal.signal(stop, signal.SIG_IGN)

@@ -43,7 +43,7 @@ def main() -> None:
     except (KeyboardInterrupt, click.Abort):
         _fail(_("Interrupted."), 1)
     except BrokenPipeError:
-        # The reader has had enough; Python's last flush must not complain either.
+        # The pipe's reader has closed it; Python's last flush must not complain either.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         _fail(_system_failure(error), 1)

@@ -32,7 +32,7 @@ from .edit import Edit
 
 __all__ = ["OPTIONS", "Edit", "regrow"]
 
-# All the others are those of the earlier run.
+# The options that `regrow` takes. All others are kept from the earlier run.
 OPTIONS = ("out", "no_report", "validation", "test", "lang", "memory_limit", "threads")
 _SUFFIX = "-regrown"
 # What only --holdout, or reading the source, has a use for.
@@ -64,7 +64,7 @@ def regrow(run: RunFile, edit: Edit, source: Source, given: Mapping[str, Any], p
 
 
 def _held_out_files(run: RunFile, given: Mapping[str, Any]) -> tuple[dict[str, Source], list[Message]]:
-    """Those that are given, or else the run's own where they can be found."""
+    """The --validation and --test files: as given, or else the earlier run's where they can be found."""
     files, notices = {}, []
     for name in ("validation", "test"):
         files[name], earlier = given.get(name), run.settings.get(name)
@@ -159,7 +159,7 @@ class _Regrowth:
             lost = _("--holdout's rows are only in the source, so this run is not judged on them.")
             way_out = None if run.dividing_column else _("--source reads it again.")
             self._notices.append(sentences(lost, way_out))
-        # No date is taken for time itself, since the roles are settled.
+        # The roles are settled, so --use keeps training/time_itself.py from setting a date aside.
         options = replace(options, use=[each.name for each in run.tree.attributes], **_NOT_FOR_STORED_ROWS)
         return self._task_of(with_held_out(stored_table(run, local), options, local), options)
 

@@ -23,7 +23,7 @@ _NUMBERS = ("alpha", "max_depth", "max_leaves", "min_leaf", "min_split", "min_ga
 
 
 def options_in_force(run: RunFile) -> dict[str, Any]:
-    """Those of learning and judging, less the held-out files. An older run file lacks some."""
+    """The options of learning and judging, without the held-out files. An older run file lacks some."""
     settings = run.settings
     options: dict[str, Any] = {name: settings.get(name) for name in _WORDS}
     options |= {name: json.loads(settings.get(name) or "null") for name in _NUMBERS}
@@ -37,7 +37,7 @@ def options_in_force(run: RunFile) -> dict[str, Any]:
 
 
 def options_of_reading(run: RunFile) -> dict[str, Any]:
-    """Those that made the source into the run's table."""
+    """The options that made the source into the run's table."""
     defaults, options = Options(), {}
     for name in (*STORED_OPTIONS, "target", "count", "weight"):
         if (text := run.settings.get(name)) is not None and name not in ("memory_limit", "threads"):
@@ -102,7 +102,7 @@ def _column(
 
 
 def _notices(run: RunFile) -> tuple[Message, ...]:
-    """Those about the table, as a report may show them, since the new file's reports mask nothing."""
+    """The notices about the table, masked already, since the new file's reports will mask nothing."""
     texts = {lang: shown_notices(run, lang) for lang in LANGUAGES}
     return tuple(
         replace(verbatim(texts["en"][place]), wordings={lang: texts[lang][place] for lang in LANGUAGES})

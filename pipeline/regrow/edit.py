@@ -84,7 +84,7 @@ def _sides(attribute: Attribute, at: object) -> tuple[tuple[float, ...] | None, 
     """The split's thresholds, and the side, 0 or 1, of each code that has a value."""
     if attribute.is_categorical:
         named = _codes(attribute, at)
-        # In an order, one value stands for all up to it.
+        # For ordered values, naming one puts all up to it on the same side.
         named = set(range(max(named) + 1)) if attribute.is_ordered else named
         return None, [int((code in named) != (0 in named)) for code in range(len(attribute.values))]
     threshold = threshold_given(attribute, str(at), "--at")

@@ -30,7 +30,7 @@ _MEANINGS = {
     "gone": _("Gone: it has no rows, or no longer stands out."),
     "unclear": _("Unclear: there are too few rows to tell."),
 }
-# The customary limits of PSI.
+# The customary limits of the population stability index (PSI).
 _SMALL_SHIFT, _LARGE_SHIFT = 0.1, 0.25
 
 
@@ -43,7 +43,7 @@ class _Section(NamedTuple):
 
 
 class Evaluation:
-    """It outlasts its run. Printed, it is the command's table."""
+    """The figures of `evaluate`, usable after the run is closed. Printed, it is the command's table."""
 
     def __init__(self, run: RunFile, figures: Recheck, lang: Language) -> None:
         self._figures, self._lang, self._name = figures, lang, run.settings["name"]

@@ -21,7 +21,7 @@ class Fit(NamedTuple):
     baseline_mae: float
 
     def figures(self, tree: Tree) -> list[str]:
-        """Under `HEADINGS`."""
+        """The figures as text, in the order of `HEADINGS`."""
         errors = (self.rmse, self.baseline_rmse, self.mae, self.baseline_mae)
         return [r2_text(self.r2), *map(tree.rounded, errors)]
 
@@ -31,7 +31,7 @@ def r2_text(r2: float) -> str:
 
 
 def fits(run: RunFile, lang: Language) -> list[Fit]:
-    """The most trustworthy first."""
+    """The fit on each set of rows, the most trustworthy set first."""
     found = {row["evaluated_on"]: row for row in run.records(read_sql("report/fit"))}
     return [Fit(words=words.say(lang), **found[on]) for on, words in judged_on(run).items() if on in found]
 

@@ -17,7 +17,7 @@ _MOST_BRANCHES_OF_A_LARGE_TREE = 8
 class Entry(NamedTuple):
     node: int | None  # None for the branches of a split that are left out
     n: float
-    rows: float  # they differ from `n` under survey weights
+    rows: float  # differs from `n` under survey weights
     guides: str  # `│  ├─ `
     words: str
     folded_leaves: int = 0  # below the entry, and not listed
@@ -33,7 +33,7 @@ def folded_words(entry: Entry, lang: Language) -> str:
 
 
 def by_hand_words(tree: Tree, node: int, lang: Language) -> str:
-    """Ends the line of a node that was set by hand, which starts with its parent's condition."""
+    """The end of a hand-set node's line. It names the node's split, as the line starts with the parent's."""
     if split := tree.splits[node]:
         return _(" (split on {name}, set by hand)", name=tree.attributes[split.attribute].name).say(lang)
     return _(" (a leaf, set by hand)").say(lang)

@@ -35,7 +35,7 @@ class SetAside(NamedTuple):
 class Accuracy(NamedTuple):
     evaluated_on: str  # as in `metrics`
     words: str  # what it was measured on
-    # Under survey weights, these two are weights.
+    # Under survey weights, `rows` and `right` are sums of weights.
     rows: float
     right: float
     accuracy: float
@@ -47,7 +47,7 @@ class Accuracy(NamedTuple):
     recall: float
     precision: float
     auc: float | None
-    top_tenth: float | None  # its share of the positive rows
+    top_tenth: float | None  # the share of all positive rows that is in the top-ranked tenth
 
 
 class Finding(NamedTuple):
@@ -243,7 +243,7 @@ def judged_on(run: RunFile) -> dict[str, Message]:
 
 
 def accuracies(run: RunFile, lang: Language) -> list[Accuracy]:
-    """The most trustworthy first. A numeric target has none."""
+    """The accuracy on each set of rows, the most trustworthy set first. Empty for a numeric target."""
     rows = run.records(read_sql("report/accuracy"), [run.settings["positive"]])
     found = {row["evaluated_on"]: row for row in rows}
     return [

@@ -38,7 +38,7 @@ def listed_rows(run: RunFile, lang: Language) -> list[list[str]]:
 
 
 def row_numbers(run: RunFile, nodes: Sequence[int]) -> dict[int, tuple[str, ...]]:
-    """Of the rows that reach each node: by the table's own numbering, or else counted from 1."""
+    """The numbers of the rows that reach each node: the table's own numbering, or else counted from 1."""
     tree = run.tree
     if not _may_list(run) or not (nodes := [node for node in nodes if tree.n[node]]):
         return {}

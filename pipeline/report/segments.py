@@ -49,7 +49,7 @@ class Rates:
 
 
 def held_out_name(run: RunFile) -> Message | None:
-    """Of the rows that the findings were checked on."""
+    """What to call the rows that the findings were checked on."""
     names = {"test": _("in test rows"), "validation": _("in validation rows")}
     return names.get(run.settings.get("held_out_on") or "")
 
@@ -78,7 +78,7 @@ def giveaway_notices(run: RunFile) -> list[Message]:
 
 
 def leads_with_ranking(run: RunFile, accuracies: Sequence[Accuracy]) -> bool:
-    """Where the class of interest is rare, never predicting it is accurate, and of no use."""
+    """Whether to lead with ranking, not accuracy: never predicting a rare class is accurate but useless."""
     is_of_interest = len(run.tree.labels) == 2 or run.settings["positive_given"] == "true"
     if not is_of_interest or is_small(run) or not accuracies or accuracies[0].auc is None:
         return False
@@ -86,7 +86,7 @@ def leads_with_ranking(run: RunFile, accuracies: Sequence[Accuracy]) -> bool:
 
 
 def cumulative_gains(run: RunFile, accuracies: Sequence[Accuracy]) -> list[dict[str, float]]:
-    """On the most trustworthy rows. A small table's reader has no use for them."""
+    """The gains curve on the most trustworthy rows. Empty for a small table, whose reader needs none."""
     if is_small(run) or not accuracies:
         return []
     query = "select share, caught from cumulative_gains where evaluated_on = ? order by share"

@@ -14,7 +14,7 @@ def brief(text: str, most: int = _LONGEST_NAME) -> str:
 
 
 def shortened_apart(texts: Sequence[str], shorten: Callable[[str], str]) -> list[str]:
-    """Those that `shorten` would make alike begin where they differ. Any still alike are numbered."""
+    """Texts that `shorten` would make alike start where they differ. Any still alike are numbered."""
     short = list(map(shorten, texts))
     alike = defaultdict(list)
     for place, text in enumerate(short):

@@ -18,7 +18,7 @@ _LEAVES_AT_FIRST_SIGHT = 12
 class BestLeaves(NamedTuple):
     tree: Tree
     leaves: int  # that have rows
-    words: Message  # how many of all they are, and what that costs
+    words: Message  # how many of the tree's leaves these are, and the accuracy lost
 
 
 class Curve(NamedTuple):
@@ -31,7 +31,7 @@ class Curve(NamedTuple):
 
 
 def curves(run: RunFile, lang: Language) -> list[Curve]:
-    """The most trustworthy first."""
+    """A curve for each set of rows, the most trustworthy set first."""
     if run.tree.target.has_classes:
         metric, judged = (
             "accuracy",
@@ -48,13 +48,13 @@ def curves(run: RunFile, lang: Language) -> list[Curve]:
 
 
 def first_sight(run: RunFile, lang: Language) -> BestLeaves | None:
-    """None for a hand calculation, which is shown whole, and where even the root has too many branches."""
+    """The leaves to show at first. None for a hand calculation, or if the root has too many branches."""
     best = None if is_small(run) else best_leaves(run, lang, _LEAVES_AT_FIRST_SIGHT)
     return best if best and best.leaves > 1 else None
 
 
 def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
-    """None if the tree has no more than that."""
+    """The best subtree of at most `most` leaves, or None if the whole tree is that small."""
     whole = run.tree.leaf_count
     if whole <= most:
         return None
@@ -67,7 +67,7 @@ def best_leaves(run: RunFile, lang: Language, most: int) -> BestLeaves | None:
             "The tree is cut to its best {n:,} of the {whole:,} leaves that have rows.", n=n, whole=whole
         )
     for curve in curves(run, lang):
-        # No subtree may have just as many leaves as were allowed.
+        # The subtree may have fewer than `most` leaves, so any stored size from `n` to `most` stands for it.
         if sizes := [leaves for leaves in curve.values if n <= leaves <= most]:
             part, uncut = map(curve.written, (curve.values[sizes[-1]], curve.of_whole_tree))
             figures = {"part": part, "whole": uncut, "on": curve.words}

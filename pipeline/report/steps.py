@@ -114,7 +114,7 @@ class Candidate(NamedTuple):
         return range(1, (len(self.attribute.values) if self.kind == "values" else RIGHT) + 1)
 
     def condition(self, code: int) -> Condition:
-        """A side of groups has just the values that the node has."""
+        """A branch's condition. In a split into sets, it names only the values that the node's rows have."""
         if self.kind == "threshold":
             thresholds = () if self.threshold is None else (self.threshold,)
             sides = [self.missing_side or MISSING, *range(LEFT, LEFT + len(thresholds) + 1)]
@@ -168,7 +168,7 @@ class NodeSteps(NamedTuple):
     counts: tuple[float, ...]
     prediction: str
     entropy: float
-    variance: float  # in its place, for a numeric target
+    variance: float  # in place of entropy, for a numeric target
     reason: Message
     growth: Message  # why the winner won or growth stopped, even if pruning then cut the node
     class_tie: str | None  # a `ClassTie` of model/reasons.py
@@ -279,7 +279,7 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
 def _partitions(
     attribute: Attribute, members: Sequence[tuple[int, int]], listed: Iterable[tuple[int, float, float]]
 ) -> Iterator[Partition]:
-    """A stored set has a bit for each value at the node. In an order, missing has no place."""
+    """A stored set has a bit for each value at the node. For ordered values, missing has no bit."""
     codes = [code for code, _side in members if code != MISSING or not attribute.is_ordered]
     for bits, gain, gini in listed if codes else ():
         one = frozenset(code for place, code in enumerate(codes) if bits >> place & 1)

@@ -43,7 +43,7 @@ class Link(NamedTuple):
 class WeakestLinks(NamedTuple):
     links: list[Link]
     words: Message  # what α is, and where it came from
-    left_out: Message | None  # leads up to a command with `QUERY`
+    left_out: Message | None  # says that steps are left out; a command that runs `QUERY` follows it
 
 
 def weakest_links(run: RunFile, most: int) -> WeakestLinks | None:

@@ -58,7 +58,7 @@ def _sqlite_moment(text: str, storage: str) -> exp.Expr:
 
 
 def _clickhouse_moment(text: str, storage: str) -> exp.Expr:
-    """Its Date starts in 1970, and its DateTime has no fractions of a second."""
+    """ClickHouse's Date starts in 1970, and its DateTime has no fractions of a second."""
     return call("toDate32", text) if storage == "date" else call("toDateTime64", text, 6, "UTC")
 
 

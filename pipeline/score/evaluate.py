@@ -48,7 +48,7 @@ class Judgement(NamedTuple):
 
 
 def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
-    """Of rows that stop at these nodes."""
+    """The judgement of rows that stop at these nodes."""
     source = np.where(tree.n[node] > 0, node, tree.parent[node])
     answers = ratio(tree.totals[source].T, tree.n[source])
     baseline = np.array([[tree.prediction[0]], [tree.commonest_class if target.has_classes else 0]])
@@ -56,7 +56,7 @@ def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
 
 
 def pooled(parts: Sequence[Judgement]) -> Judgement:
-    """As of one set of rows, although each part had a tree of its own."""
+    """Several judgements as one, such as those of the folds, although each had a tree of its own."""
     groups = (np.concatenate(arrays, axis=-1) for arrays in zip(*(part[1:6] for part in parts), strict=True))
     errors = [part.absolute_errors for part in parts if part.absolute_errors is not None]
     return Judgement(parts[0].target, *groups, np.sum(errors, axis=0) if errors else None)  # type: ignore[call-arg]
@@ -88,7 +88,7 @@ def reaching_nodes(tree: Tree, table: Table, judged: Judgement) -> Floats:
 
 
 def judge(tree: Tree, table: Table, step: str, rows: exp.Select | None = None) -> Judgement:
-    """On a table's rows, or on some of them, given like `Table.select_values`."""
+    """Judge a tree on a table, or on `rows` of it, which have the columns of `Table.select_values`."""
     engine, target, is_blended = table.engine, target_of(table, tree.target), blends(tree, table)
     questions = Questions(tree if is_blended else replace(tree, missing="branch"), engine.dialect)
     amounts = [column.name for column in table.scored_columns if column.role != "feature"]

@@ -90,7 +90,7 @@ def in_a_past_period(tree: Tree) -> Flags:
 
 
 class _Ranking:
-    """By Klösgen's measure ∛n × (rate − average), with the rate at the near end of its interval.
+    """Ranks nodes by Klösgen's ∛n × (rate − average), taking the rate's interval at the end nearer average.
 
     A split counts as well as a leaf, so that one large segment is not told as the pieces it was cut into.
     """
@@ -112,14 +112,14 @@ class _Ranking:
             is_allowed = (gap > 0) & (tree.rows > _FEWEST_ROWS_FOR_A_MEAN - 0.5)
             is_far = gap >= _LEAST_DEVIATIONS * np.sqrt(target.impurity(tree.sums[:, :1]))
         is_allowed &= is_kept & (tree.rows > (_FEWEST_ROWS_IN_A_LARGE_TABLE - 1e-6) * (rows > _LARGE_TABLE))
-        # Luck would hardly take any of the tree's nodes so far.
+        # A node is sure if luck would hardly take any of the tree's nodes so far from the average.
         chance = _CHANCE if rows > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
         is_sure = is_far & (surprise(target, tree.sums, tree.sums[:, :1]) >= math.log(is_kept.sum() / chance))
         if rows > TEXTBOOK_ROWS:
             is_sure &= margin > 0
 
         merit = np.cbrt(tree.n / tree.n[0]) * np.where(is_sure & (rows > TEXTBOOK_ROWS), margin, gap)
-        # A segment that no held-out row lies in, such as one of another season, can wait. No label is used.
+        # A segment with no held-out row, such as one of another season, ranks lower. No label is used.
         is_unmet = held_out.target.rows(held_out.sums) == 0 if held_out else np.zeros(len(tree), bool)
         order = np.lexsort((-merit, is_unmet, ~is_sure, self.is_past))
         self._allowed: list[int] = order[is_allowed[order]].tolist()
@@ -128,7 +128,7 @@ class _Ranking:
         self._likely: list[int] = order[(is_allowed & is_likely)[order]].tolist()
 
     def best(self, wanted: int | None) -> list[int]:
-        """To make up a number, less sure findings are added, and then the last are divided."""
+        """The findings' nodes. To reach `wanted`, less sure ones are added, and the lowest ranked divided."""
         found = self._apart(self._sure, wanted or _MOST_FINDINGS)
         if wanted:
             for candidates in (self._likely, self._allowed):
@@ -137,20 +137,20 @@ class _Ranking:
         return [node for node in self._allowed if node in chosen][:wanted]
 
     def intervals(self, nodes: Sequence[int]) -> tuple[Floats, Floats]:
-        """Widened for the luck in each path, and for the findings that could as well have had the rank."""
+        """Each rate's interval, widened for the luck in its path and for near rivals among the findings."""
         tree, at = self._tree, np.array(nodes, np.int64)
         size, half = np.cbrt(tree.n[at]), (self._high[at] - self._low[at]) / 2
         merit, doubt = size * self._gap[at], size * half
         rivals = (np.abs(merit - merit[:, None]) <= doubt + doubt[:, None]).sum(axis=1)
         low, high = interval(tree.target, tree.sums[:, at], rivals)
         is_above = self._rate[at] > self._rate[0]
-        # Only the end that the choice flatters.
+        # Only the end towards the average is widened, since picking the best pushes a rate away from it.
         low = np.where(is_above, low - self._raised[at], self._low[at])
         high = np.where(is_above, self._high[at], high + self._lowered[at])
         return np.maximum(low, 0) if tree.target.has_classes else low, high
 
     def _divided(self, found: list[int], candidates: list[int], wanted: int) -> list[int]:
-        """With the last findings in pieces, until there are enough."""
+        """Replace findings by nodes below them, the lowest ranked first, until there are `wanted`."""
         whole: list[int] = []
         waiting = list(found)
         while waiting and len(whole) + len(waiting) < wanted:
@@ -166,7 +166,7 @@ class _Ranking:
         return [*waiting, *whole]
 
     def _apart(self, nodes: Iterable[int], most: int) -> list[int]:
-        """The first of the nodes that share no rows."""
+        """Up to `most` of the nodes, in order, skipping any that lies above or below one already taken."""
         found: dict[int, None] = {}
         above_found: set[int] = set()
         for node in nodes:

@@ -14,7 +14,7 @@ _FEWEST_ROWS_OF_OTHER_CLASSES = 10
 
 
 def giveaways(tree: Tree, root_gains: Mapping[str, float]) -> list[str]:
-    """By one split of the root, or by the splits on one attribute with which the tree begins."""
+    """Attributes that remove nearly all impurity: in one split, or in repeated splits from the root down."""
     target, impurity = tree.target, tree.target.impurity(tree.sums)
     others = tree.rows[0] * (1 - tree.distribution(0).max()) if target.has_classes else np.inf
     if round(tree.rows[0]) <= TEXTBOOK_ROWS or others < _FEWEST_ROWS_OF_OTHER_CLASSES or not impurity[0]:

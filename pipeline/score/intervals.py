@@ -20,7 +20,7 @@ _NEARLY_NONE = 1e-300
 
 
 def interval(target: Target, sums: Floats, rivals: Ints | int = 1) -> tuple[Floats, Floats]:
-    """95%, for the best of so many groups: Wilson's for a share, and Student's for a mean."""
+    """A 95% interval for the best of `rivals` groups: Wilson's for a share, and Student's for a mean."""
     n, rate = target.effective_rows(sums), target.rate(sums)
     z = np.vectorize(NormalDist().inv_cdf, otypes=[float])(1 - _TAIL / np.asarray(rivals))
     if target.has_classes:
@@ -73,7 +73,7 @@ def flattery(tree: Tree) -> tuple[Floats, Floats]:
 
 
 def _log_of_tries(tree: Tree, split: Split, rows: float) -> float:
-    """Of the branches that a split on this attribute could have had."""
+    """ln k, where k is about how many independent branches a split on this attribute chose from."""
     attribute, branches = tree.attributes[split.attribute], len(split.codes)
     values = sum(map(len, split.codes)) if attribute.is_coded else attribute.whole_values or rows
     values = max(min(values, rows), 2)

@@ -60,7 +60,7 @@ def headline(judged: Judgement) -> Iterator[Metric]:
 
 
 def metrics(judged: Judgement) -> Iterator[Metric]:
-    """Also the baseline's, which never splits, and those of each class."""
+    """The headline figures, those of a baseline that never splits, and those of each class."""
     yield from headline(judged)
     target, n = judged.target, judged.target.weight(judged.sums).sum()
     if isinstance(target, Numbers):

@@ -16,7 +16,7 @@ _LONGEST_CHAIN = 50
 
 
 class Questions:
-    """Asked of clean columns. Each call gives a new node, so that nothing built from it needs copying."""
+    """The tree's tests as SQL, over cells already typed and cleaned. Each call builds a new expression."""
 
     def __init__(self, tree: Tree, dialect: str) -> None:
         self.tree = tree

@@ -21,9 +21,9 @@ from .rows import needed_columns, scratch_engine
 
 Verdict = Literal["holds", "faded", "gone", "unclear"]
 
-# Shares of a finding's former lead over the average.
+# The share of its expected lead over the average that a finding needs to hold, and to count as only faded.
 _HOLDS, _FADED = 0.75, 0.1
-# Where so many rows were due, chance gives none in under 1 case of 20.
+# If a segment should get this many rows, chance leaves it empty less than 1 time in 20.
 _FEWEST_ROWS_TO_MISS = 3
 _ROWS_IN_AN_EMPTY_LEAF = 0.5
 
@@ -148,7 +148,7 @@ def _findings(
 def _lead_due(target: Target, rate: float, average: float, average_now: float) -> float:
     """The lead over today's average of a segment that stands out as much as it did.
 
-    Of a share, the less of that at the same lift and that at the same odds ratio.
+    For a share, it is the smaller of two leads: at the same lift, and at the same odds ratio.
     """
     if not target.has_classes:
         return rate - average
@@ -158,7 +158,7 @@ def _lead_due(target: Target, rate: float, average: float, average_now: float) -
 
 
 def _verdict(due: float, leads: Floats) -> Verdict:
-    """`leads` are those of the rate and of its interval's ends."""
+    """`leads` are how far the rate and its interval's ends lie above average. `due` is from `_lead_due`."""
     if not due:  # all the rows are of one class
         return "unclear"
     least, kept, most = np.sort(leads / due)
@@ -178,6 +178,6 @@ def _shift(tree: Tree, target: Target, sums: Floats) -> tuple[float, float]:
     shares = np.column_stack([shares, np.round(1 - shares.sum(axis=1), 9)])
     rows = np.array([[tree.target.effective_rows(tree.sums)[0]], [target.effective_rows(sums)[0]]])
     shares = shares[:, (shares > 0).any(axis=0)]
-    # An empty leaf would make it infinite.
+    # An empty leaf would make PSI infinite.
     then, now = np.where(shares > 0, shares, np.minimum(_ROWS_IN_AN_EMPTY_LEAF / rows, shares.max(axis=0)))
     return float(((now - then) * np.log(now / then)).sum()), float((len(now) - 1) * (1 / rows).sum())

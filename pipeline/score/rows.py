@@ -94,7 +94,7 @@ class ScoredRows:
 
     @property
     def _nodes(self) -> range:
-        """As far as the last that a row can reach."""
+        """The node numbers up to the last one that a row can reach."""
         return range(int(self.tree.is_leaf.nonzero()[0][-1]) + 1)
 
     def _answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> list[exp.Expr]:
@@ -125,7 +125,7 @@ class ScoredRows:
         )
 
     def answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> Arrays:
-        """The added columns alone. That of the finding is masked where a row is in none."""
+        """The added columns alone. `finding` is masked where a row is in none."""
         *others, finding = self._answers(prefix, findings, as_text=as_text)
         arrays = self.arrays([*others, named(call("coalesce", finding.this, exp.convert(0)), finding.alias)])
         return {**arrays, finding.alias: np.ma.masked_equal(arrays[finding.alias], 0)}
@@ -180,7 +180,7 @@ class ScoredRows:
         return (*self.table.notices, *renamed, *self._blank_notices(), *self._unseen_notices())
 
     def _blank_notices(self) -> Iterator[Message]:
-        """Where training had gaps too they are ordinary, unless they are most of the column."""
+        """Notices of blank cells. If training had some too they are ordinary, unless most cells are blank."""
         if not self.table.features:
             return
         counts = [call("count", column.value.copy()) for column in self.table.features]

@@ -23,7 +23,7 @@ _TIE = 1e-9
 def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, str]:
     """The columns that scoring adds, each with its prefixed name.
 
-    It is an error if the table has `prediction`, `probability` or `node`, in any case. The others give way.
+    A clash with `prediction`, `probability` or `node`, in any case, is an error. Other clashes get a suffix.
     """
     answers = ["prediction", *["probability"] * tree.target.has_classes, "node"]
     taken = {name.lower(): name for name in columns}

@@ -26,7 +26,7 @@ class Trial(NamedTuple):
 
 
 def sizes(subtrees: Subtrees, leaves: int, trials: Sequence[Trial]) -> Iterator[dict[str, Any]]:
-    """For the sizes that a tree of so many leaves can be cut to. In a cross-validation each fold's is cut."""
+    """Metrics for each size that a tree of `leaves` leaves can be cut to. Each fold's tree is cut alike."""
     for size in sorted(
         {subtrees.size(most) for most in _SIZES if np.isfinite(subtrees.loss[: most + 1]).any()} | {leaves}
     ):

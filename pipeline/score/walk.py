@@ -26,7 +26,7 @@ _DEEPEST_WALK = 30
 def with_node(
     questions: Questions, local: DuckDB, rows: exp.Select, stem: str
 ) -> tuple[exp.Select, exp.Column]:
-    """The rows with working columns added, and the one of those that holds the node."""
+    """The rows with working columns added, and the column that holds each row's node."""
     tree = questions.tree
     depth = int(tree.depth[tree.is_leaf].max())
     if depth > _DEEPEST_WALK:

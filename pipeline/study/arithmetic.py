@@ -12,7 +12,7 @@ class Arithmetic(NamedTuple):
     base: float = 2
     sign: int = -1  # of p log p
     rounded: Collection[Figure] = ()
-    places: int = 0  # to which those are rounded on the way
+    places: int = 0  # to which the figures in `rounded` are rounded on the way
 
     def taking(self, figures: Mapping[Figure, float]) -> Self:
         return self._replace(known={**self.known, **figures})

@@ -92,7 +92,7 @@ def check_figure(problem: Problem, name: str, given: object) -> CheckedFigure:
         if answer.fits(question.figure.value):
             return CheckedFigure(question.name, answer, question.figure.value, True, [])
     diagnoses = [(question, fitting_slips(problem, question, answer)) for question in questions]
-    # Of a gain ratio and a gain, the one that was meant: miscounts fit by chance more often than other slips.
+    # Guess whether a gain ratio or a gain was meant. A miscount is weak evidence: one often fits by chance.
     question, slips = min(
         diagnoses, key=lambda each: (not each[1], all(slip.kind == "miscount" for slip in each[1]))
     )

@@ -18,7 +18,7 @@ _COLUMNS = (
     _("ripe/no/yes"),
 )
 _VALUES = (3, 3, 3, 2)
-# Enough that working to two places can't change a choice.
+# A winner's lead in gain must be enough that working to two places can't change a choice.
 LEAST_LEAD = 0.03
 _LEAST_GAP = 0.005
 
@@ -34,7 +34,7 @@ def worded(rows: Sequence[Row], lang: Language) -> list[list[str]]:
 
 
 def drawn_tables(seed: str, size: int) -> Iterator[list[Row]]:
-    """Without end, and the same ones for the same seed. Only a run can tell for sure that one has no tie."""
+    """Endless tables, the same for the same seed. Only a run can tell for sure that one has no tie."""
     # Of a generator's methods, only `random` is sure to stay the same from one Python to the next.
     chance = random.Random(f"{seed}/{size}").random
 
@@ -76,7 +76,7 @@ def _gain(rows: Sequence[Row], attribute: int) -> float:
 
 
 def _wins_plainly(rows: Sequence[Row], winner: int, attributes: Sequence[int]) -> bool:
-    """And every value of the winner has rows, and one class has more rows than the other."""
+    """Whether the winner leads by LEAST_LEAD, each of its values has rows, and the classes don't tie."""
     if len({row[winner] for row in rows}) < _VALUES[winner] or 2 * sum(row[-1] for row in rows) == len(rows):
         return False
     to_beat = _gain(rows, winner) - LEAST_LEAD
@@ -84,6 +84,6 @@ def _wins_plainly(rows: Sequence[Row], winner: int, attributes: Sequence[int]) -
 
 
 def _all_differ(rows: Sequence[Row]) -> bool:
-    """The gains at the root, from each other and from 0, so that each is worth working out."""
+    """Whether the root's gains differ from each other and from 0, so that each is worth working out."""
     gains = sorted(_gain(rows, each) for each in range(len(_VALUES)))
     return all(high - low > _LEAST_GAP for low, high in pairwise([0.0, *gains]))

@@ -42,7 +42,7 @@ class Exercise(NamedTuple):
 def set_exercises(
     out: Path, seeds: Sequence[str], rows: int, method: MethodName, lang: Language, progress: Progress
 ) -> list[Exercise]:
-    """One goes into `out`. Several get a folder each, and their worksheets are gathered in another."""
+    """One exercise goes into `out`. Several get a folder each, and one more folder holds all worksheets."""
     if rows not in range(_FEWEST_ROWS, TEXTBOOK_ROWS + 1):
         raise InputError(
             _(

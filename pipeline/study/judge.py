@@ -31,7 +31,7 @@ class MarkedCell(NamedTuple):
 
 
 def judge(form: Form, entries: Mapping[Question | Message, FilledCell]) -> list[MarkedCell]:
-    """In the order of the steps."""
+    """Each cell's mark, in the order of the steps."""
     marker = _Marker(form, entries)
     return [*map(marker.mark, form.questions), marker.mark_choice()]
 

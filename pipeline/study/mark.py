@@ -69,7 +69,7 @@ def _is_visible(path: Path, folder: Path) -> bool:
 
 
 def _files(sheets: Sequence[Path], out: Path | None) -> Iterator[tuple[Path, str]]:
-    """Each with the name that the table of marks gives it."""
+    """Each file, with the name that the table of marks gives it."""
     for given in sheets:
         if not given.exists():
             raise InputError(_("There is no file {source}.", source=given))

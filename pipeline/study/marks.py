@@ -52,7 +52,7 @@ class MarkedSheet(NamedTuple):
 
     @property
     def first_to_mention(self) -> MarkedCell | None:
-        """With no wrong cell, one that rounding has moved."""
+        """The first wrong cell or, with none, the first that rounding has moved."""
         return self.first_wrong or next((cell for cell in self.cells if cell.slips), None)
 
 

@@ -32,7 +32,7 @@ _Outcomes = Iterator[tuple[Slip, float]]
 def fitting_slips(
     problem: Problem, question: Question, answer: Written, *known: Mapping[Figure, float]
 ) -> list[Slip]:
-    """Those that give the answer, the likeliest first.
+    """The slips that give the answer, the likeliest first.
 
     Each of `known` is a reading of the student's earlier figures: as written, say, and before rounding.
     """
@@ -196,7 +196,7 @@ def _other_owners(problem: Problem, question: Question, arithmetic: Arithmetic) 
 
 
 def _parents(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
-    """The node above has more rows, and its figures are still on the page."""
+    """Slips that use a figure of the parent node, whose working is still on the student's page."""
     if not (parent := problem.parent):
         return
     working, node, figure = question.working, problem.sheet.node, question.figure
@@ -218,7 +218,7 @@ def _parents(problem: Problem, question: Question, arithmetic: Arithmetic) -> _O
 
 
 def _miscounts(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
-    """Where the student's counts are not there to be seen."""
+    """Slips of one miscounted row, tried where the student's own counts are not all known."""
     working, node = question.working, problem.sheet.node
     subsets = question.owner.known if isinstance(question.owner, Working) else [question.owner]
     counts = [figure for subset in subsets for figure in subset.counts.values()]
@@ -226,7 +226,7 @@ def _miscounts(problem: Problem, question: Question, arithmetic: Arithmetic) -> 
     if not is_small or all(figure in arithmetic.known for figure in counts):
         return
     for words, moves in _moves(subsets, problem.run.tree.labels):
-        # The node's own counts were made apart, and are right; or else they share the slip.
+        # The student may have counted the node's totals separately and rightly, or with the same slip.
         for shares_it in (False, True):
             changed = {} if shares_it or not working else {working.total.rows: working.total.rows.value}
             for subset, label, change in moves:

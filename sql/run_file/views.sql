@@ -144,7 +144,7 @@ with places as (
     select node, position, code, row_number() over (partition by node, position order by code) - 1 as place
     from stored_groups
     join stored_attributes using (position)
-    -- In an order, missing has no place: it joins whichever side it gains most on.
+    -- Among ordered values, missing has no position: it joins whichever side it gains most on.
     where code > 0 or (reading not like '%"ordered": true%' and reading not like '%"bands": [%')
 )
 select

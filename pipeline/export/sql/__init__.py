@@ -1,6 +1,6 @@
 """The tree as a SELECT that adds its answers to a table.
 
-Its first steps read the columns that the tree asks about as `predict` would. The tree then asks those.
+Its first steps read the columns that the tree asks about as `predict` would. The tree then tests the results.
 """
 
 import re
@@ -94,7 +94,7 @@ def _reading(
     table: exp.Table,
     stem: str,
 ) -> tuple[Tree, WorkingColumns]:
-    """The steps that make clean columns, and the tree with those for its attributes."""
+    """The tree, with its attributes renamed to clean working columns, and the steps that make those."""
     storages: dict[str, Storage] = {}
     numbers = count(1)
 
@@ -197,7 +197,7 @@ def _blended(questions: Questions, label: exp.Expr, probabilities: Sequence[exp.
 
 
 def _finding(tree: Tree, findings: Sequence[int], dialect: str) -> exp.Expr:
-    """It asks only the questions that lead to a finding."""
+    """SQL for the rank of a row's finding, or NULL. It asks only the questions that lead to a finding."""
     ranks = ranks_at_nodes(tree, findings)
     leads_to_one = (tree.add_up(ranks.astype(float)) > 0) & (ranks == 0)
     questions = Questions(replace(tree, cut=tree.cut | ~leads_to_one), dialect)

@@ -40,7 +40,7 @@ def category_steps(cells: CellReader, cell: exp.Expr, column: StoredColumn, name
         return cells.dialect.exact_text(spelled.copy()).isin(*map(literal, known))
 
     def is_settled(spelled: exp.Expr) -> exp.Expr:
-        """Most cells are, and they skip the costly stripping and folding."""
+        """Whether a cell is typed or spelled as in training. Most are, and skip the costly folding."""
         return is_among(spelled, settled).or_(is_typed)
 
     whole = cells.text(cell)
@@ -50,7 +50,7 @@ def category_steps(cells: CellReader, cell: exp.Expr, column: StoredColumn, name
     if is_written and (keys := _folded_keys(column)):
         key = exp.column(f"{name}_key", quoted=True)
         forms = {form: value for each, value in keys.items() for form in folded_forms(each)}
-        # 1.00 is 1.
+        # A whole number also has the key `1.`, which 1.00 matches once its trailing zeros are cut.
         pointed = {f"{each}.": value for each, value in keys.items() if each.removeprefix("-").isdecimal()}
         odd = case([(is_settled(text), exp.Null())], text.copy())
         steps += folding_steps(cells, odd, [*forms, *(f"{each}0" for each in pointed)], key.name)

@@ -1,4 +1,4 @@
-"""How exported SQL reads a cell of a user's table, whatever its type. export_engines.py has what differs."""
+"""How exported SQL reads a cell of a user's table, whatever its type. engines.py has what differs."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -12,7 +12,7 @@ from ...score.questions import case
 from ...sql_builder import call
 from ...text import quote
 
-# How working columns are kept out of the result: see export_steps.py.
+# How working columns are kept out of the result: see steps.py.
 Shape = Literal["star_except", "lateral", "laterals", "json_table", "subqueries"]
 
 PLAIN_NUMBER = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"

@@ -58,11 +58,11 @@ class DuckDBReader(CellReader):
         return call("DECODE", call("UNHEX", _hex(characters)))
 
     def trim(self, text: exp.Expr, characters: str) -> exp.Expr:
-        """Its TRIM reads the list of characters again for each row."""
+        """DuckDB's TRIM is slow: it reads the list of characters again for each row."""
         return call("REGEXP_REPLACE", text, _at_either_end(characters), "", "g")
 
     def translate(self, text: exp.Expr, characters: Mapping[str, str]) -> exp.Expr:
-        """So does its TRANSLATE, so ASCII text gets a short list."""
+        """DuckDB's TRANSLATE reads its list again for each row, so ASCII text gets a short list."""
         plain = {old: new for old, new in characters.items() if old.isascii()}
         is_ascii = call("STRLEN", text).eq(call("LENGTH", text))
         return case([(is_ascii, super().translate(text, plain))], super().translate(text, characters))
@@ -75,7 +75,7 @@ class PostgresReader(CellReader):
         return _collated(super().text(cell), exp.to_identifier("C", quoted=True))
 
     def is_text(self, cell: exp.Expr) -> exp.Expr:
-        """JSON quotes NaN too, so it is told by its type."""
+        """Text is what TO_JSON puts in quotes. It quotes NaN too, so number types are ruled out by name."""
         is_quoted = cast_as(call("TO_JSON", cell), "TEXT").like(exp.Literal.string('"%'))
         type_name = cast_as(call("PG_TYPEOF", cell), "TEXT")
         return exp.paren(is_quoted.and_(type_name.isin("real", "double precision", "numeric").not_()))
@@ -115,7 +115,7 @@ class SQLiteReader(LenientReader):
         return cast_as(cell, "NUMERIC").eq(cell)
 
     def error(self, message: exp.Expr, cell: exp.Expr) -> exp.Expr:
-        """SQLite quotes a malformed JSON path."""
+        """A SELECT can't raise an error, but SQLite's error for a malformed JSON path quotes the path."""
         return call("JSON_EXTRACT", "{}", _joined(_joined(message, exp.convert(": ")), cell))
 
     def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
@@ -138,7 +138,7 @@ class SQLiteReader(LenientReader):
         return call("JSON_EXTRACT", json.dumps(characters), "$")
 
     def translate(self, text: exp.Expr, characters: Mapping[str, str]) -> exp.Expr:
-        """It has no TRANSLATE, and can't nest many calls of REPLACE."""
+        """SQLite has no TRANSLATE, and can't nest many calls of REPLACE."""
         old, new, longer = by_length(characters)
         letter = call("SUBSTR", text, exp.column("place"), 1)
         found = call("SUBSTR", self.in_ascii(new), call("INSTR", self.in_ascii(old), letter), 1)
@@ -151,7 +151,7 @@ class MySQLReader(LenientReader):
     """MariaDB too."""
 
     shape = "json_table"
-    # It has no TRANSLATE, and deeply nested calls of REPLACE overrun its stack, and sooner a parser's.
+    # MySQL has no TRANSLATE. Deeply nested REPLACE calls overrun its stack, and a parser's even sooner.
     most_translated = 30
 
     def column(self, name: str, table: exp.Table) -> exp.Expr:
@@ -241,7 +241,7 @@ class ClickHouseReader(CellReader):
         return call("unhex", _hex(characters))
 
     def trim(self, text: exp.Expr, characters: str) -> exp.Expr:
-        """Its TRIM takes bytes, and so parts of other characters."""
+        """ClickHouse's TRIM removes bytes, so it would cut into other characters."""
         return call("replaceRegexpAll", text, _at_either_end(characters), "")
 
 

@@ -17,7 +17,7 @@ from .cells import CellReader
 
 # The Basic Multilingual Plane, less NUL, which no SQL literal can hold.
 _CHARACTERS = range(1, 0x10000)
-# Folding makes it a space, so afterwards it is free to mark places with.
+# Folding turns every tab into a space, so afterwards a tab is free to use as a marker.
 _MARK = "\t"
 _MOST_STEPS = 24  # in MySQL each is a table, and a join may have 61
 

@@ -32,7 +32,7 @@ def refine_bins(
 
     slack, bars, wanted = _SLACK * target.tolerance(nodes.sums), [], []
     for cells, (own_best, ceiling, cost) in zip(binned, found, strict=True):
-        # A gain ratio is taken at the best threshold by gain, so even a losing attribute needs it. So does
+        # A gain ratio is taken at an attribute's best threshold by gain, so each must find its own. So must
         # an attribute whose rows all share a bin, or it would have no threshold to show.
         needs_own = np.isinf(own_best) | (settings.criterion == "gain-ratio")
         is_asked_for = np.zeros(len(ceiling), bool)

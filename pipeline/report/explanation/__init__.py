@@ -52,7 +52,7 @@ def written(blocks: Iterable[Block], format: str) -> str:
 
 
 def _solution(run: RunFile, lang: Language, log: Logarithm) -> Iterator[Block]:
-    """A hand calculation also has the nodes that pruning then removes."""
+    """Every node's steps. A small table's solution includes the nodes that pruning then removes."""
     tree, is_small = run.tree, overview.is_small(run)
     nodes = range(len(tree)) if is_small else sorted(tree.walk())
     if len(nodes) > _MOST_NODES:

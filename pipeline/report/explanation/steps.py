@@ -23,7 +23,7 @@ _THRESHOLDS_IN_A_BLOCK, _MOST_COLUMNS = 8, 12
 
 
 class Steps:
-    """Values are worked out for the best few attributes; the scores compare more of them."""
+    """The steps by value are shown for the best few attributes, and the final scores for more of them."""
 
     def __init__(self, sheet: Worksheet, lang: Language, log: Logarithm) -> None:
         self._sheet, self._lang, self._log = sheet, lang, log

@@ -75,7 +75,7 @@ def _choices(tree: Tree, position: int, splits: Sequence[int]) -> list[Condition
 
 
 def _child(tree: Tree, node: int, choice: Condition) -> int | None:
-    """None where such a case stops at the node."""
+    """The child that a case with this choice goes to, or None if it stops at the node."""
     split = tree.split(node)
     if choice.codes is not None:
         code = min(choice.codes, default=MISSING)

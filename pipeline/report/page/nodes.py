@@ -24,7 +24,7 @@ from .cases import CaseForm, case_form
 from .render import environment
 
 _MOST_CARDS, _MOST_DEPTH = 12_000, 100
-_CARDS_OF_A_LARGER_TREE = 3_000  # for a tree with more nodes than that
+_CARDS_OF_A_LARGER_TREE = 3_000  # for a tree with more nodes than _MOST_CARDS
 _MOST_STEP_LINES = 20_000
 _MOST_STEP_LINES_WITH_LOSERS = 3_000  # beyond these, only a node's winner is worked out
 _MOST_PACKED_BYTES = 4_000_000

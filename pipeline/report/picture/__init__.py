@@ -27,7 +27,7 @@ def tree_svg(
     direction: str = "right",
     follows_theme: bool = False,
 ) -> str:
-    """Unless it follows its reader's theme it stays light, as a slide or a notebook needs."""
+    """The tree as SVG. Without `follows_theme` it stays light, as a slide or a notebook needs."""
     lang = lang or run.lang
     if max_leaves is None:
         picture = Picture(run, lang, _MOST_CARDS, _MOST_DEPTH, first_sight(run, lang))
@@ -89,7 +89,7 @@ def _finding_words(picture: Picture, finding: Finding) -> Message:
 
 
 def _undrawn_finding(picture: Picture, finding: Finding) -> str:
-    """With as many whole conditions as fit."""
+    """The key's line for a finding that has no card in view, with as many whole conditions as fit."""
     figures, conditions = _finding_words(picture, finding), finding.conditions
     for kept in range(len(conditions), 0, -1):
         shown = join_words([*conditions[:kept], *["…"] * (kept < len(conditions))], picture.lang)

@@ -36,7 +36,7 @@ class Card:
 
 
 def shows_empty_branches(tree: Tree) -> bool:
-    """A hand calculation has them, but anywhere else they are clutter."""
+    """Whether to draw branches with no rows. A hand calculation has them; elsewhere they are clutter."""
     nodes = int((~tree.pruned).sum())
     return round(tree.rows[0]) <= TEXTBOOK_ROWS and nodes <= _MOST_NODES_WITH_EMPTY_BRANCHES
 

@@ -65,7 +65,7 @@ class Shades:
         return colour, round(_FAINTEST + strength * (_STRONGEST - _FAINTEST), 2)
 
     def bar(self, node: int) -> list[tuple[str, float]]:
-        """As far as the mean lies along the way from the lowest leaf's to the highest."""
+        """A bar whose length shows where the node's mean lies between the lowest leaf's and the highest."""
         if not self._tree.n[node] or self.lowest == self.highest:
             return []
         share = (float(self._tree.prediction[node]) - self.lowest) / (self.highest - self.lowest)

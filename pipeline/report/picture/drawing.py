@@ -1,4 +1,4 @@
-"""A run's cards, drawn. tree.svg and the page hold the same ones; its scripts only place them again."""
+"""A run's cards, drawn. tree.svg and the page hold the same ones; the page's scripts only move them."""
 
 from collections.abc import Iterator
 

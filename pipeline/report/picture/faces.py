@@ -30,10 +30,10 @@ class Face(NamedTuple):
 
     label: tuple[str, ...]  # the lines on the edge that leads to it
     question: str  # the title of an open split
-    answer: str  # that of a leaf, or of a split that is folded and so stands as one
+    answer: str  # the title of a leaf, or of a folded split, which looks like a leaf
     counts: str
     rate: str = ""
-    tail: str = ""  # beside it, while it is folded
+    tail: str = ""  # shown beside the card while it is folded
     description: str = ""  # in full, for a tooltip or a screen reader
     number: str = ""  # by which `explain` and the workbook know the node
     finding: int | None = None  # its rank
@@ -95,7 +95,7 @@ class Painter:
         ).say(self.lang)
 
     def faces(self, siblings: Sequence[Card]) -> dict[Card, Face]:
-        """Those of a node's branches, which are shortened together so that no two read the same."""
+        """The faces of a node's branches, shortened together so that no two read the same."""
         labels = {card: self._label(card.node) for card in siblings if not card.is_stand_in}
         short = shortened_apart([*labels.values()], partial(shortened, size=LABEL_SIZE, room=2 * _LABEL_ROOM))
         faces = {card: self._stand_in_face(card) for card in siblings if card.is_stand_in}
@@ -132,7 +132,7 @@ class Painter:
         )
 
     def _rate(self, node: int) -> str:
-        """A leaf's mean is its title."""
+        """The positive rate, or a split's mean. A leaf's mean is left out, since it is the card's title."""
         tree = self.tree
         if not tree.target.has_classes:
             return tree.label(node) if tree.is_split[node] else ""
@@ -141,7 +141,7 @@ class Painter:
     def _label(self, node: int) -> str:
         if not node:
             return ""
-        # Of a set, fewer values are named, since whole ones read better than pieces.
+        # Name fewer of a set's values until the label fits: whole values read better than shortened ones.
         for most in range(MOST_VALUES, _FEWEST_VALUES - 1, -1):
             words = branch_words(self.tree, node, self.lang, most)
             if text_width(words, LABEL_SIZE) <= 2 * _LABEL_ROOM:

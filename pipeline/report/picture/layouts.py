@@ -57,7 +57,7 @@ def right_edge(card: Card, face: Face) -> int:
 
 
 def to_the_right(root: Card, faces: dict[Card, Face], painter: Painter) -> tuple[list[Placed], int, int]:
-    """With the width and height. Leaves and folded cards are stacked; a parent is midway."""
+    """The placed cards, the width and the height. Leaves and folded cards stack; a parent is midway."""
     parents, y, ends = dict(in_view(root)), {}, 0
     for card in parents:
         y[card] = MARGIN + (ends + 0.5) * PITCH
@@ -78,7 +78,7 @@ def to_the_right(root: Card, faces: dict[Card, Face], painter: Painter) -> tuple
 
 
 def downwards(root: Card, faces: dict[Card, Face], painter: Painter) -> tuple[list[Placed], int, int]:
-    """With the width and height. Each card has a strip as wide as itself, or as its branches' strips."""
+    """The placed cards, the width and the height. A card's strip is as wide as it or its branches need."""
     parents = dict(in_view(root))
     pitch = CARD_HEIGHT + 2 * BEND + LINE_HEIGHT * max(len(faces[card].label) for card in parents)
     middle, width = _middles(parents, faces)

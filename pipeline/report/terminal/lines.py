@@ -109,7 +109,7 @@ def show(lines: Iterable[Line]) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    # rich colours a classic Windows console by its own calls, since that would print the codes.
+    # rich colours a classic Windows console by system calls, since such a console prints escape codes.
     console = Console(soft_wrap=True)
     for spans in lines:
         text = Text.assemble(*((span.text, span.style) for span in spans))

@@ -32,7 +32,7 @@ def findings(run: RunFile, lang: Language) -> list[Line]:
 
 
 def findings_title(run: RunFile) -> tuple[Message, Message]:
-    """With the average that they stand out from."""
+    """The findings' title, and the average that they stand out from."""
     name, rates = run.tree.target.name, Rates(run)
     average = rates.text(rates.average)
     if rates.are_shares:
@@ -88,5 +88,5 @@ def ranking(run: RunFile, lang: Language) -> list[Line]:
 
 
 def giveaways(run: RunFile, lang: Language) -> list[Line]:
-    """The first again, beside the figures that it makes too good to be true."""
+    """The first giveaway notice, repeated beside the figures that it makes too good to be true."""
     return [each for notice in giveaway_notices(run)[:1] for each in ([], line(Span(notice.say(lang), BOLD)))]

@@ -55,10 +55,10 @@ def _cell_sql(column: StoredColumn) -> exp.Expr:
 
 
 def fits_a_spreadsheet(attribute: Attribute, cells: Sequence[Any]) -> bool:
-    """Whether cells that differ here would still differ there, so that formulas would count the same."""
+    """Whether distinct cells stay distinct in a spreadsheet, so that its formulas would count the same."""
     if attribute.is_categorical:
         texts = {printable(value) for value in attribute.values}
-        # A side's cell may list them all.
+        # One cell may have to list all the values, as one side of a split.
         is_short = sum(len(text) + 2 for text in texts) < _LONGEST_TEXT
         return len(texts) == len(attribute.values) and all(texts) and is_short
     numbers = [serial(attribute, cell) for cell in sorted({*cells, *attribute.bands} - {None})]

@@ -63,13 +63,13 @@ class Worksheet:
 
     @property
     def impurity(self) -> tuple[str, Figure]:
-        """The node's own, with its symbol."""
+        """The symbol and the figure of the whole node's impurity."""
         quantity = self.procedure.impurity.of_subset
         return quantity.symbol.format("D"), self.node[quantity]
 
     @property
     def mean(self) -> Figure | None:
-        """The node's own, if the target is a number."""
+        """The whole node's mean, if the target is a number."""
         return None if self.run.tree.target.has_classes else self.node[MEAN]
 
     @property
@@ -85,12 +85,12 @@ class Worksheet:
 
     @cached_property
     def ranked(self) -> list[Working]:
-        """The winner first."""
+        """Each candidate's calculation, the winner first."""
         candidates = self.steps.ranked(self.run.settings["criterion"])
         return [Working(each, self.node, self._branches, spreads=self.spreads) for each in candidates]
 
     def best(self, most: int) -> list[Working]:
-        """A hand calculation takes them in column order; a large table's reader wants the best first."""
+        """The best `most` candidates: in column order for a hand calculation, and otherwise best first."""
         best = self.ranked[:most]
         if has_few_rows(self.run):
             best.sort(key=lambda working: self.steps.candidates.index(working.candidate))

@@ -12,7 +12,7 @@ MERGED = -1  # the code of a branch that stands for several
 
 
 def every_branch(tree: Tree, candidate: Candidate) -> list[Branch]:
-    """Those with no rows too, since an edit of a workbook's data could fill them."""
+    """All branches, even those with no rows, since an edit of a workbook's data could fill them."""
     stored = {branch.code: branch for branch in candidate.branches}
     has_own_branch = candidate.attribute.has_missing and (
         tree.missing != "join" or candidate.kind == "values"
@@ -22,7 +22,7 @@ def every_branch(tree: Tree, candidate: Candidate) -> list[Branch]:
 
 
 def largest_branches(candidate: Candidate, most: int, lang: Language) -> Sequence[Branch]:
-    """At most so many values. The last stands for all the smallest."""
+    """At most `most` branches of values. If there are more, the smallest are merged into the last one."""
     known = candidate.known
     if len(known) <= most:
         return candidate.branches

@@ -30,7 +30,7 @@ class Logarithm(NamedTuple):
         return formula.replace(BITS.symbol, self.symbol)
 
     def converted(self, run: RunFile, steps: NodeSteps) -> NodeSteps:
-        """The record, with all that it has in bits in this unit."""
+        """The node's steps, with every figure that is in bits converted to this unit."""
         if self == BITS or not isinstance(run.tree.target, Classes) or run.settings["criterion"] == "gini":
             return steps
         candidates = tuple(

@@ -41,7 +41,7 @@ def _weight(subset: Subset) -> Figure | None:
 
 
 ROWS = Quantity[Subset](_("Rows |Dᵛ|"), lambda subset: subset.rows, adds_up="weight")
-# Under survey weights, |Dᵛ| is their sum.
+# Under survey weights, |Dᵛ| is the sum of the rows' weights.
 TOTAL_WEIGHT = replace(ROWS, heading=_("Their weight |Dᵛ|"))
 UNWEIGHTED_ROWS: Quantity[Subset] = Quantity(
     _("Rows"),

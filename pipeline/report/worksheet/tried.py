@@ -25,15 +25,15 @@ class Tried(NamedTuple):
     view: str  # the table of the run file that lists them
     headings: tuple[Message, ...]
     rows: Sequence[tuple[str, ...]]
-    cells: Sequence[tuple[str | float, ...]]  # the same, with numbers as numbers
-    taken: int | None  # the place of its row
+    cells: Sequence[tuple[str | float, ...]]  # `rows` with numbers kept as numbers, for a spreadsheet
+    taken: int | None  # the row of the split that was taken
     notes: Sequence[Message] = ()
 
 
 def tried(
     run: RunFile, steps: NodeSteps, candidate: Candidate, impurity: Impurity, lang: Language
 ) -> Tried | None:
-    """None where nothing is listed, or where there was only one way to part the values."""
+    """The splits that were tried. None if none is stored, or there was only one way to part the values."""
     if candidate.thresholds:
         listed, falls = _thresholds(run, candidate), [each.gain for each in candidate.thresholds]
     elif len(candidate.partitions) > 1:
@@ -63,7 +63,7 @@ def tried(
 def _thresholds(run: RunFile, candidate: Candidate) -> Tried:
     listed = candidate.thresholds
     why_moved = METHODS[run.settings["method"]].why_threshold_moved(str(candidate.threshold_text))
-    # A threshold that was moved is known by its rows.
+    # A threshold that the method moved matches none listed, so it is found by its rows.
     taken = (
         place
         for place, each in enumerate(listed)

@@ -20,7 +20,7 @@ def _mean(subset: Subset) -> Figure | None:
 
 
 def _squared_error(subset: Subset) -> Figure | None:
-    """A total has its own only where it differs from the node's, as the rows that have a value do."""
+    """Σ(y − ȳ)². A total shows it only when rows are spread, since otherwise it equals the node's."""
     is_as_the_node = subset.parts is not None and subset.working and not subset.working.spreads
     if subset.branch.variance is None or is_as_the_node:
         return None

@@ -105,7 +105,7 @@ def _stakes(target: Target, steps: NodeSteps) -> list[float]:
 
 
 def _cheapest(target: Target, steps: NodeSteps) -> list[Message]:
-    """Where --cost overrules the commonest class."""
+    """A sentence on why the node does not predict its commonest class, if --cost overrules that."""
     labels = target.attribute.values
     if not steps.counts or steps.counts[own := labels.index(steps.prediction)] == max(steps.counts):
         return []
