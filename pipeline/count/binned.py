@@ -32,7 +32,7 @@ class BinCounter:
         """New bins are counted at every node; bins kept from the level above, only at smaller children."""
         self.levels_counted += 1
         most = int(np.clip(2 * math.sqrt(level.size / level.nodes), _FEWEST_BINS, _MOST_BINS))
-        fresh = [attribute for attribute in self._ranges if self._renew(level, attribute, most)]
+        fresh = [attribute for attribute in self._ranges if self._makes_new_bins(level, attribute, most)]
         for attribute, tally in self._tally(level, fresh, level.whole):
             tally = tally.renumbered(level.siblings)
             if level.tallies is not None:
@@ -44,7 +44,7 @@ class BinCounter:
             bins = self._bins[attribute]
             yield level.completed(attribute, tally, bins.size).cells(attribute, level.nodes, bins)
 
-    def _renew(self, level: LevelRows, attribute: int, most: int) -> bool:
+    def _makes_new_bins(self, level: LevelRows, attribute: int, most: int) -> bool:
         """Whether new bins were made. The old ones stay, merged as nodes shrink, unless far too wide."""
         bins = self._bins.get(attribute)
         wanted = Bins.of(self._packing.features[attribute], self._ranges[attribute], most)

@@ -12,7 +12,7 @@ from ..model.target import Target
 NONE = -1
 # Subtracting large sums of a numeric target leaves a small one imprecise. So a node is counted directly
 # if the Σy² that it would be subtracted from is more than this many times its own.
-_MOST_DIGITS_LOST = 16.0
+_MOST_TIMES_LARGER = 16.0
 
 
 class Siblings(NamedTuple):
@@ -46,7 +46,7 @@ class Siblings(NamedTuple):
         ]
         is_left_over = _largest_open(parent, rows, is_open) & may_subtract
         if isinstance(target, Numbers):
-            is_left_over &= own_scale * _MOST_DIGITS_LOST >= scale
+            is_left_over &= own_scale * _MOST_TIMES_LARGER >= scale
 
         number = np.where(is_open, np.cumsum(is_open) - 1, NONE)
         largest_child = np.full(len(self.scale), NONE)

@@ -49,7 +49,7 @@ def case(whens: Iterable[When], otherwise: exp.Expr | None = None, of: exp.Expr 
     return exp.Case(this=of, ifs=ifs, default=otherwise)
 
 
-def fold(combine: Callable[[list[exp.Expr]], exp.Expr], terms: list[exp.Expr]) -> exp.Expr:
+def in_groups(combine: Callable[[list[exp.Expr]], exp.Expr], terms: list[exp.Expr]) -> exp.Expr:
     """Combine any number of terms in short groups, since engines limit nesting and argument lists."""
     while len(terms) > 1:
         groups = [terms[start : start + _LONGEST_CHAIN] for start in range(0, len(terms), _LONGEST_CHAIN)]
@@ -66,4 +66,4 @@ def chain(operator: type[exp.Binary], terms: list[exp.Expr]) -> exp.Expr:
             result = operator(this=result, expression=term)
         return exp.Paren(this=result)
 
-    return fold(join, terms)
+    return in_groups(join, terms)

@@ -14,7 +14,7 @@ from ..model.tree import Tree
 from ..sql_builder import relation
 from ..text import unused_name
 from .blend import blend
-from .questions import Questions, Step, case, fold, whole
+from .questions import Questions, Step, case, in_groups, whole
 from .route import route
 
 _TIE = 1e-9
@@ -113,7 +113,7 @@ def spread_steps(questions: Questions, stem: str) -> tuple[list[Step], exp.Expr,
     tied = [(stake >= least_tied, whole(position)) for position, stake in enumerate(stakes)]
     steps = [
         {own.name: own_class, **dict(zip(shares, blend(questions), strict=True))},
-        {best.name: fold(_greatest, [stake.copy() for stake in stakes])},
+        {best.name: in_groups(_greatest, [stake.copy() for stake in stakes])},
         {label.name: case([*whens, *tied])},
     ]
     return steps, label, probabilities

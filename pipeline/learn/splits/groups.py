@@ -68,7 +68,7 @@ def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
     joined = np.flatnonzero(has_split & sides.has_missing & (missing_side != MISSING))
     candidate, code = (
         np.append(cells.candidate[listed], joined),
-        np.append(cells.low[listed], joined * MISSING),
+        np.append(cells.low[listed], np.full(len(joined), MISSING)),
     )
     all_sides, sums = (
         np.append(side[listed], missing_side[joined]),

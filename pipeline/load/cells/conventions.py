@@ -34,7 +34,7 @@ class Odd(NamedTuple):
 
 class Conventions:
     def __init__(self, intake: Intake, request: Request, shapes: Mapping[str, Shapes]) -> None:
-        self._sheet, self._shapes = intake, shapes
+        self._intake, self._shapes = intake, shapes
         self._local, self._options = request.local, request.options
 
     def decimal_mark(self, column: Field, trained: Mapping[str, Any] | None) -> tuple[str, list[Message]]:
@@ -52,7 +52,7 @@ class Conventions:
         return mark, notices if trained_mark else [*notices, *self._guess_notices(column, mark)]
 
     def _mark_of_file(self, shapes: Shapes) -> str:
-        delimiter = self._sheet.facts.get("delimiter")
+        delimiter = self._intake.facts.get("delimiter")
         has_commas = any("," in shape for shape in _doubtful(shapes))
         if not has_commas and delimiter in (None, ","):
             return "."
@@ -109,13 +109,13 @@ class Conventions:
         )
         is_odd = exp.and_(usual.is_(exp.Null()), other.is_(exp.Null()).not_())
         figures = count_if(is_odd), exp.Min(this=exp.case().when(is_odd, column.value))
-        return Odd(*self._local.rows("profile", exp.select(*figures).from_(relation(self._sheet.rows)))[0])
+        return Odd(*self._local.rows("profile", exp.select(*figures).from_(relation(self._intake.rows)))[0])
 
     def _shown_order(self, column: Field) -> bool | None:
         """Whether the day comes first, if a number above 12 shows it."""
         shapes = self._shapes[column.name].dates
         counts = [exp.Count(this=dates.written_date(column.value, shapes, first)) for first in (True, False)]
-        query = exp.select(*counts).from_(relation(self._sheet.rows))
+        query = exp.select(*counts).from_(relation(self._intake.rows))
         day_first, month_first = self._local.rows("profile", query)[0]
         return None if day_first == month_first else bool(day_first > month_first)
 
@@ -125,7 +125,7 @@ class Conventions:
             return True
         elsewhere = {
             self._shown_order(other)
-            for other in self._sheet.fields
+            for other in self._intake.fields
             if other.name in self._shapes and dates.depends_on_order(self._shapes[other.name].dates)
         } - {None}
         if len(elsewhere) == 1:
@@ -148,7 +148,7 @@ class Conventions:
             return dates.FIRST_YEAR, []
         year = call("year", dates.written_date(column.value, shapes, day_first))
         is_short = dates.written_date(column.value, short, day_first).is_(exp.Null()).not_()
-        query = exp.select(year, is_short).from_(relation(self._sheet.rows)).distinct()
+        query = exp.select(year, is_short).from_(relation(self._intake.rows)).distinct()
         years = [row for row in self._local.rows("profile", query) if row[0] is not None]
         if not years:
             return dates.FIRST_YEAR, []

@@ -67,7 +67,7 @@ def interpret_alone(intake: Intake, request: Request, column: Field, wish: Wish)
 
 class _Reader:
     def __init__(self, intake: Intake, request: Request, shapes: dict[str, Shapes]) -> None:
-        self.sheet, self.local, self.shapes = intake, request.local, shapes
+        self.intake, self.local, self.shapes = intake, request.local, shapes
         self.conventions = Conventions(intake, request, shapes)
 
     def read(self, column: Field, wish: Wish) -> Field:
@@ -97,7 +97,7 @@ class _Reader:
             return None
         if unit is None or shapes.words is None:
             return None
-        found = units.without_unit(self.local, self.sheet.rows, column, shapes, unit, wish.kind == "numeric")
+        found = units.without_unit(self.local, self.intake.rows, column, shapes, unit, wish.kind == "numeric")
         if found is None:
             return None
         if shapes.numbers and not wish.trained:  # 9k beside 520 is not 9
@@ -119,7 +119,7 @@ class _Reader:
         shapes = self.shapes[column.name]
         kind = wish.kind or _likely_kind(shapes)
         if kind == "categorical" or (
-            wish.kind is None and are_lookalikes(self.local, self.sheet.rows, column, shapes)
+            wish.kind is None and are_lookalikes(self.local, self.intake.rows, column, shapes)
         ):
             return column
         is_mostly_dates = size(shapes.dates.values()) > size(shapes.numbers.values())
@@ -211,12 +211,12 @@ class _Reader:
     def _find_strays(self, column: Field, value: exp.Expr) -> _Strays | None:
         """The cells that are neither readable nor missing, and the first of them."""
         is_stray = exp.and_(value.is_(exp.Null()), exp.not_(is_missing_number(column.value)))
-        query = fill("load/strays", rows=self.sheet.rows, cell=column.value, is_stray=is_stray)
+        query = fill("load/strays", rows=self.intake.rows, cell=column.value, is_stray=is_stray)
         count, cell, *distinct = self.local.rows("profile", query)[0]
         if not count:
             return None
         is_example = column.value.eq(exp.convert(cell))
-        query = fill("load/first_row", rows=self.sheet.all_rows, condition=is_example)
+        query = fill("load/first_row", rows=self.intake.all_rows, condition=is_example)
         return _Strays(count, cell, self.local.rows("profile", query)[0][0], *distinct)
 
 

@@ -72,7 +72,7 @@ def _as_read(engine: Engine, intake: Intake, column: Field, options: Options, ty
     if find_name(column.name, options.numeric):
         column = typist.as_numbers(column)
     elif not find_name(column.name, [*options.categorical, *options.ordinal]):
-        column = typist.if_plain(column, or_fail=True)
+        column = typist.as_feature(column, or_fail=True)
     column.check()
     if column.storage in ("text", "other"):
         return clean_text(engine, intake.rows, column, options.keep_case)

@@ -57,7 +57,7 @@ def recognised_count(engine: Engine, intake: Intake, choices: Choices, typist: T
     ]
     if not _never_repeat(engine, intake.rows, others):
         return None
-    if not _holds_whole_numbers(engine, intake.rows, typist.if_plain(column)):
+    if not _holds_whole_numbers(engine, intake.rows, typist.as_feature(column)):
         return None
     if all(_is_category(engine, intake, other, choices, typist) for other in others):
         # A frequency table's rows never repeat, but names or addresses would make that so of any table.
@@ -97,7 +97,7 @@ def _holds_whole_numbers(engine: Engine, rows: exp.Expr, column: Field) -> bool:
 def _is_category(engine: Engine, intake: Intake, column: Field, choices: Choices, typist: Typist) -> bool:
     if column.name in choices.ignore | choices.categorical or column.declared == "categorical":
         return True
-    typed = typist.if_plain(column)
+    typed = typist.as_feature(column)
     if column.name in choices.numeric or typed.storage in ("date", "timestamp"):
         return False
     if not typed.is_number:

@@ -34,7 +34,7 @@ def as_measurement(
         figures = sum(bool(marks_that_fit(value)) for value in labels.values.values())
         is_refused = identifiers.why_not_a_class(target, labels) or (labels.distinct or 0) > MAX_CLASSES
         is_meant = figures * 2 > len(labels.values) and not identifiers.is_key_name(target.name)
-        target = typist.if_plain(target, or_fail=bool(is_refused) and is_meant)
+        target = typist.as_feature(target, or_fail=bool(is_refused) and is_meant)
         if target.is_number:
             labels = profiler.glance(target)
     if not target.is_number or identifiers.why_not_a_class(target, labels) != identifiers.MEASUREMENT:

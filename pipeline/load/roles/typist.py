@@ -17,7 +17,7 @@ class Typist:
         """A cell that is no number is missing."""
         return self._read(column, Wish("numeric", forgiving=True))
 
-    def if_plain(self, column: Field, *, or_fail: bool = False) -> Field:
+    def as_feature(self, column: Field, *, or_fail: bool = False) -> Field:
         """Typed as a feature would be. A few stray words leave it text, or with `or_fail` are an error."""
         return self._read(column, Wish(column.declared, optional=not or_fail)) if column.written else column
 
