@@ -15,6 +15,8 @@ from .settings import MissingRule
 from .split import NO_BRANCH, NO_SPLIT, Split
 from .target import Predictions, Target
 
+_ROUNDING = 1e-11
+
 
 @dataclass(frozen=True, eq=False)
 class Tree:
@@ -122,6 +124,8 @@ class Tree:
         """Given some rows' sums at each node, the sums of the rows that stop there and go to no child."""
         stopped = sums.T.copy()
         np.subtract.at(stopped, self.parent[1:], sums.T[1:])
+        # Where no row stops, rounding would leave a Σy of no rows, whose mean is infinite.
+        stopped[self.target.weight(stopped.T) <= _ROUNDING * self.target.weight(sums)] = 0
         return stopped.T
 
     def split(self, node: int) -> Split:
