@@ -10,6 +10,8 @@ from test_batch import batch
 
 import gaintree
 from gaintree.batch.index import index_lines
+from gaintree.batch.run import run_batch
+from gaintree.options import Options
 from gaintree.report.terminal.lines import as_text
 
 LONG = "Internationalisation department of the {} regional headquarters and its annexes"
@@ -125,3 +127,10 @@ def test_users_text_stays_text_and_links_survive_odd_names(visit, tmp_path):
         page.locator("#runs tbody a").nth(place).click()
         assert page.url == (result.path / outcome.folder / "report.html").as_uri()
         page.go_back()
+
+
+def test_weighted_rates_are_said_to_be_so(tmp_path):
+    rows = [(store, x, weight, y) for store in "ab" for x in "pq" for weight, y in ((3, "yes"), (1, "no"))]
+    source = write_csv(tmp_path / "t.csv", ["store", "x", "w", "y"], rows)
+    done = run_batch([str(source)], "store", Options(weight="w", positive="yes", out=tmp_path / "out"), print)
+    assert "are weighted. 75.0% of the 8 rows" in as_text(index_lines(done))

@@ -123,6 +123,8 @@ def _headline(batch: Batch, family: list[Ranked]) -> Message:
     else:
         outcome = f"{target} = {brief(positive, 40)}"
         whole = _("{rate} of the {rows} rows have {outcome}.", rate=rate, rows=rows, outcome=outcome)
+    if any(run.figures.is_weighted for run in family):
+        whole = sentences(_("Rates, means and shares are weighted."), whole)
     size = len(family)
     runs = _("{n:,} files", n=size) if batch.by is None else _("{n:,} groups", n=size)
     if not above and not below:

@@ -32,7 +32,7 @@ class Figures(NamedTuple):
     rate: float  # of the positive class, or else the mean
     deviation: float  # of a numeric target
     rows: int
-    # `weight` and `effective_rows` differ from `rows` under survey weights.
+    is_weighted: bool  # if so, `weight` and `effective_rows` differ from `rows`
     weight: float
     effective_rows: float
     leaves: int
@@ -51,6 +51,7 @@ class Figures(NamedTuple):
             positive=run.settings["positive"],
             rate=positive_rate(run),
             deviation=0 if tree.target.has_classes else float(tree.deviations[0]),
+            is_weighted=tree.target.is_weighted,
             weight=float(tree.n[0]),
             effective_rows=float(tree.target.effective_rows(tree.sums[:, :1])[0]),
             rows=int(run.settings["rows"]),

@@ -56,6 +56,10 @@ class Classes(Target):
             return self
         return replace(self, positive=rarest(dict(enumerate(self.counts(whole)[:, 0]))))
 
+    @property
+    def loss_is_errors(self) -> bool:
+        return not self.costs
+
     def counts(self, sums: Floats) -> Floats:
         return self.own(sums)
 

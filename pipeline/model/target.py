@@ -52,6 +52,11 @@ class Target(ABC):
             return own
         return np.vstack([own, *(np.bincount(group, amount, groups) for amount in amounts[-2:])])
 
+    @property
+    def loss_is_errors(self) -> bool:
+        """Whether `loss` counts wrong answers, as against their costs or their squared errors."""
+        return False
+
     def own(self, sums: Floats) -> Floats:
         return sums[:-2] if self.is_weighted else sums
 

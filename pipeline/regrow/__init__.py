@@ -20,6 +20,7 @@ from ..model.attribute import Attribute
 from ..model.settings import RULES_ON_VALIDATION
 from ..options import Options, Source
 from ..report import REPORT_NAMES
+from ..report.overview import is_small
 from ..runner import Identity, check_held_out, claim_folder, fill_folder, shown_source
 from ..store.folder import OutputFolder, claim_first_free
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
@@ -53,6 +54,13 @@ def regrow(run: RunFile, edit: Edit, source: Source, given: Mapping[str, Any], p
                 )
             )
         held_out, notices = _held_out_files(run, given)
+        if run.settings["format_version"] == "1" and run.settings["method"] == "auto" and not is_small(run):
+            notices.append(
+                _(
+                    "An earlier gaintree grew this tree by other default rules, "
+                    "so other branches may change too."
+                )
+            )
         options = Options(
             **{**options_of_reading(run), **options_in_force(run), **given, **held_out, "lang": lang}
         )
@@ -185,7 +193,12 @@ class _Regrowth:
                     source=shown_source(source, options),
                 )
             )
-        return task
+        # The options name the target and the count, even where the earlier run found them by itself.
+        columns = (
+            replace(each, reason=run.column_reasons.get(each.name, each.reason))
+            for each in task.table.columns
+        )
+        return replace(task, table=replace(task.table, columns=tuple(columns)))
 
     def _settings(self, folder: Path, table: Table) -> dict[str, Any]:
         """The earlier run's settings, with those that this run changes."""

@@ -128,6 +128,8 @@ def _lead(run: RunFile, figures: Recheck) -> Iterator[Message]:
             now=now,
             then=then,
         )
+    if run.tree.target.is_weighted:
+        yield _("Rates, means and shares are weighted.")
     if verdicts := Counter(each.verdict for each in figures.findings if each.verdict):
         tally = {
             "holds": _("{n} holding", n=verdicts["holds"]),
@@ -188,6 +190,7 @@ def _metrics(run: RunFile, figures: Recheck) -> _Section:
         "log_loss": _("log loss"),
         "brier": _("Brier score"),
         "cost": _("cost per row"),
+        "baseline_cost": _("baseline's cost"),
         "r2": verbatim("R²"),
         "rmse": verbatim("RMSE"),
         "mae": verbatim("MAE"),
@@ -200,7 +203,7 @@ def _metrics(run: RunFile, figures: Recheck) -> _Section:
             return "–"
         if metric in ("top_tenth", "accuracy", "baseline", "recall"):
             return percent(value)
-        return measured(value) if metric in ("rmse", "mae", "cost") else f"{value:z.3f}"
+        return measured(value) if metric in ("rmse", "mae", "cost", "baseline_cost") else f"{value:z.3f}"
 
     columns: list[Column] = [
         ("", [names[each.metric] for each in shown]),

@@ -44,7 +44,7 @@ class Accuracy(NamedTuple):
     cost: float | None
     baseline_cost: float | None
     # Of the positive class.
-    recall: float
+    recall: float | None  # None where it has no rows
     precision: float
     auc: float | None
     top_tenth: float | None  # the share of all positive rows that is in the top-ranked tenth

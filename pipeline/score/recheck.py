@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from ..load import load_like, source_name
-from ..messages import Message
+from ..messages import Message, _
 from ..model.arrays import Floats
 from ..model.target import Target
 from ..model.tree import Tree
@@ -83,6 +84,15 @@ def recheck(run: RunFile, source: Source, options: Options, then_on: str) -> Rec
             may_lack_labels=True,
             training_facts=run.settings,
         )
+        if tree.target.is_weighted and table.with_role("weight") is None:
+            raise InputError(
+                _(
+                    "The run's rates are weighted by {name!q}, which {source} lacks, "
+                    "so they can't be compared. Add that column.",
+                    name=run.settings["weight"],
+                    source=source_name(source, options),
+                )
+            )
         judged = judge(tree, table, "evaluate")
         target, sums = judged.target, reaching_nodes(tree, table, judged)
     is_labelled = "unlabelled" not in table.facts

@@ -9,11 +9,12 @@ from ..learn.levels import Grown
 from ..learn.methods.c45 import MIN_BRANCH_ROWS
 from ..learn.methods.id3 import Id3
 from ..learn.prune import RULES
-from ..learn.prune.rule import Decisions, figure_text
+from ..learn.prune.rule import Decisions
 from ..messages import Message, _
 from ..model.arrays import Ints
 from ..model.reasons import Growth
 from ..model.split import NO_SPLIT
+from ..model.target import Target
 from .messages import MessageWriter
 
 
@@ -82,13 +83,14 @@ def growth_reasons(
     return reasons
 
 
-def with_pruning(reasons: Ints, decisions: Mapping[str, Decisions], messages: MessageWriter) -> Ints:
+def with_pruning(
+    reasons: Ints, decisions: Mapping[str, Decisions], target: Target, messages: MessageWriter
+) -> Ints:
     """Each node's message number, with the pruning rule's reason at the nodes that were cut."""
     reasons = reasons.copy()
     for rule, made in decisions.items():
-        for node, *figures in zip(
+        for node, as_leaf, as_split in zip(
             made.node[made.cut], made.as_leaf[made.cut], made.as_split[made.cut], strict=True
         ):
-            as_leaf, as_split = (figure_text(figure, RULES[rule].places) for figure in figures)
-            reasons[node] = messages.number(RULES[rule].reason(as_leaf, as_split))
+            reasons[node] = messages.number(RULES[rule].why_cut(as_leaf, as_split, target))
     return reasons

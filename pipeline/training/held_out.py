@@ -21,7 +21,10 @@ def with_held_out(table: Table, options: Options, local: DuckDB) -> Table:
     for name, source in {"validation": options.validation, "test": options.test}.items():
         if source is not None:
             held_out[name] = own = _load(table, source, options, local)
-            notices += [_("{about}: {message}", about=f"--{name}", message=notice) for notice in own.notices]
+            told = list(own.notices)
+            if (weight := table.with_role("weight")) and own.with_role("weight") is None:
+                told.append(_("It has no {name!q}, so its rows all weigh the same.", name=weight.name))
+            notices += [_("{about}: {message}", about=f"--{name}", message=notice) for notice in told]
     table = replace(table, held_out=held_out, held_out_notices=(*table.held_out_notices, *notices))
     return without_time(table, options) if offers_date_parts(options, table.cases) else table
 

@@ -62,7 +62,7 @@ def divide(whole: Table, options: Options) -> tuple[Table, Table]:
         counted_cases=training.counted_cases,
         columns=training.columns,
         filters=filters,
-        held_out_notices=(_notice(test.cases, whole.cases, by, cut),),
+        held_out_notices=(_notice(test.cases, whole, by, cut),),
         facts={**whole.facts, "held_out_rows": str(test.cases)},
     ), test
 
@@ -120,21 +120,19 @@ def _first_held_out(whole: Table, by: Column, cases: exp.Expr, share: float) -> 
     return float(found[0][0])
 
 
-def _notice(n: int, of: int, by: Column | None, cut: float | None) -> Message:
+def _notice(n: int, whole: Table, by: Column | None, cut: float | None) -> Message:
+    size = (
+        plural("{n:,} case of {of:,}", "{n:,} cases of {of:,}", n=n, of=whole.cases)
+        if whole.with_role("count")
+        else plural("{n:,} row of {of:,}", "{n:,} rows of {of:,}", n=n, of=whole.cases)
+    )
     if by is None or cut is None:
-        return plural(
-            "Held out {n:,} row of {of:,} to test on.",
-            "Held out {n:,} rows of {of:,} to test on.",
-            n=n,
-            of=of,
-        )
+        return _("Held out {size} to test on.", size=size)
     # Reports get sent to others, so they quote no identifier.
     is_private = by.role == "ignored" and by.kind != "date"
-    return plural(
-        "Held out {n:,} row of {of:,} to test on: the latest by {name!q}, from {start} on.",
-        "Held out {n:,} rows of {of:,} to test on: the latest by {name!q}, from {start} on.",
-        n=n,
-        of=of,
+    return _(
+        "Held out {size} to test on: the latest by {name!q}, from {start} on.",
+        size=size,
         name=by.name,
         start="…" if is_private else threshold_text(by.attribute, cut),
     )

@@ -49,6 +49,10 @@ class Judging:
             if on != "training"
         }
         self.judgements = {on: pooled(parts) for on, parts in self._parts.items()}
+        if folds and on_training.target.has_classes:
+            # Where classes nearly tie, each fold's own commonest is the one that its held-out rows lack.
+            cv = self.judgements["cv"]
+            self.judgements["cv"] = cv._replace(baseline=on_training.baseline[:, :1].repeat(len(cv.node), 1))
 
     def tables(self, criterion: Criterion) -> dict[str, list[dict[str, Any]]]:
         judged = self.judgements.items()

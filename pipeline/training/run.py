@@ -114,6 +114,6 @@ class Training:
         return {
             "growth": code_names(Growth, grown.growth),
             "growth_reason": as_grown,
-            "reason": with_pruning(as_grown, learned.decisions, self._messages),
+            "reason": with_pruning(as_grown, learned.decisions, self._task.target, self._messages),
             "class_tie": code_names(ClassTie, grown.class_tie),
         }

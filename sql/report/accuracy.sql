@@ -1,6 +1,10 @@
 -- One row for each set of rows that the tree was judged on. $1 is the positive class.
 with sizes as (
-    select evaluated_on, sum(n) as "rows", coalesce(sum(n) filter (actual = predicted), 0) as "right"
+    select
+        evaluated_on,
+        sum(n) as "rows",
+        coalesce(sum(n) filter (actual = predicted), 0) as "right",
+        sum(n) filter (actual = $1) as positives
     from confusion
     group by evaluated_on
 ),
@@ -20,4 +24,7 @@ fractions as (
     group by evaluated_on
 )
 
-select * from sizes join fractions using (evaluated_on)
+-- `metrics` has 0 for a recall of 0 / 0.
+select * exclude (positives) replace (case when positives > 0 then recall end as recall)
+from sizes
+join fractions using (evaluated_on)

@@ -8,7 +8,7 @@ import pytest
 from random_tables import random_rows
 from sklearn import metrics
 from sklearn.tree import DecisionTreeRegressor
-from support import metric
+from support import metric, records
 
 from gaintree import InputError
 
@@ -132,6 +132,26 @@ def test_unpruned_regression_and_its_figures_are_scikit_learns(learn):
         assert metric(run, "test", f"baseline_{name}") == pytest.approx(
             theirs(y, mean, sample_weight=weight), abs=1e-12
         )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("prune", ["pre", "post", "ccp"])
+def test_pruning_a_regression_tree_compares_the_squared_errors_of_its_rows(learn, prune, weighted):
+    rng = np.random.default_rng(0)
+    training, held = (
+        {"x": (x := rng.random(300)), "w": rng.uniform(1, 3, 300) if weighted else np.ones(300)}
+        | {"y": 50 * (x > 0.5) + 10 * rng.normal(size=300)}
+        for _ in range(2)
+    )
+    options = {"weight": "w"} if weighted else {"ignore": "w"}
+    run = learn(training, validation=held, method="cart", prune=prune, **options)
+    assert not records(run, "from pruning where as_split is null or as_leaf is null")
+    assert 2 <= run.tree.leaf_count < 100 and metric(run, "validation", "r2") > 0.8
+    assert "errors" not in str(run.sql("select reason from nodes").fetchall()) and run.explain()
+    if prune == "post":
+        misses = held["y"] - run.predict(held)["prediction"]
+        [root] = records(run, "from pruning where node = 0")
+        assert root["as_split"] == pytest.approx(300 * np.average(misses**2, weights=held["w"]))
 
 
 def test_li_hangs_exercise_in_regression(learn):

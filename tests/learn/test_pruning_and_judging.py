@@ -1,11 +1,13 @@
 """What the defaults keep and cut, and how a tree is judged."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 from support import DATA, metric, records, shape, shared, write_csv
 
+from gaintree.report.overview import accuracies
 from gaintree.report.terminal.lines import as_text
 from gaintree.report.terminal.summary import summary
 from gaintree.training import forest as training
@@ -64,6 +66,32 @@ def test_where_classes_tie_the_baseline_is_the_tree_that_never_splits(learn, opt
     assert f"the baseline always guesses {guess}\n" in as_text(summary(run.file, "en"))
     if "cost" in options:
         assert metric(run, "test", "baseline_cost") == metric(run, "test", "cost") == 1 - right
+
+
+def test_the_baseline_guesses_one_class_in_every_fold(learn):
+    run = learn(DATA / "watermelon-2.0-train.csv", cv=10)
+    assert metric(run, "cv", "baseline") == metric(run, "training", "baseline") == 0.5
+
+
+@pytest.mark.parametrize(
+    "options", [{"prune": "pre"}, {"prune": "post"}, {"method": "c45", "prune": "pessimistic"}], ids=str
+)
+def test_pruning_never_calls_a_cost_a_number_of_errors(learn, options):
+    training, held = (DATA / f"watermelon-2.0-{part}.csv" for part in ("train", "valid"))
+    run = learn(training, validation=held, cost={"是": 3}, **options)
+    assert "errors" not in run.explain("all", "en") + str(run.sql("select reason from nodes").fetchall())
+    assert "精度" not in run.explain(0, "zh")
+
+
+def test_a_tie_of_costs_is_not_told_as_one_of_rows(learn):
+    run = learn(DATA / "watermelon.csv", cost={"是": 4}, max_depth=1)
+    assert "tie: missing any one of them costs 4." in run.explain(3, "en")
+
+
+def test_a_class_with_no_rows_has_no_recall(learn):
+    run = learn(DATA / "weather.csv", test=pd.read_csv(DATA / "weather.csv")[2:5], positive="no")
+    assert [each.recall for each in accuracies(run.file, "en")] == [None, 1]
+    assert "–" in as_text(summary(run.file, "en"))
 
 
 def test_telco_with_default_settings(learn):

@@ -136,6 +136,7 @@ def test_a_version_1_file_regrows(released, name):
     top = "select path, round(n, 6) from nodes where depth <= 1"
     assert rows(new, top) == rows(old, top) and new.tree.is_leaf[node]
     assert (new.settings["splits"], new.settings["missing"]) == ("multiway", old.settings["missing"])
+    assert any("earlier gaintree" in each for each in new.notices) == (name in ("auto", "batch/Dream"))
     assert new.file.dividing_column == ("island" if "batch" in name else None)
 
 
@@ -163,6 +164,11 @@ def test_rows_that_were_held_out_come_from_the_source_while_it_is_the_same(learn
     assert new.tree.n[0] == run.tree.n[0] and "not judged on them" in new.notices[-1]
     with pytest.raises(InputError, match="does not hold the rows"):
         regrown(run, 0, leaf=True, source=source)
+
+
+def test_reading_the_source_again_keeps_the_reason_for_each_role(learn):
+    run = learn(PENGUINS, holdout="25%", max_depth=1)
+    assert rows(regrown(run, 0, leaf=True), "from attributes") == rows(run, "from attributes")
 
 
 def test_only_notices_about_the_table_are_handed_on(learn, tmp_path):

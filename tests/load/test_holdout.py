@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from support import metric, records, write_csv
 
@@ -115,3 +116,12 @@ def test_what_only_marks_out_the_past_is_set_aside(learn, tmp_path, days, aside)
 
     assert set_aside() == aside
     assert set_aside(use=aside[1:]) == ["day"]
+
+
+def test_the_cases_of_a_count_table_are_not_called_rows(learn):
+    run = learn(
+        {"x": np.array([1, 1, 2, 2]), "k": np.array([10, 20, 30, 40]), "y": np.array([0, 1, 0, 1])},
+        count="k",
+        holdout="20%",
+    )
+    assert "Held out 20 cases of 100 to test on." in run.notices

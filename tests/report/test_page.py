@@ -147,3 +147,8 @@ def test_a_page_that_would_be_too_large_draws_less_and_says_so(tmp_path, monkeyp
     page = page_of(DATA / "penguins.csv", tmp_path, target="sex", method="id3", cv=0)
     assert 1 < len(cards(page)) <= 50
     assert "gaintree export run.duckdb --format rules" in section(page, "tree")
+
+
+def test_a_single_leaf_is_not_said_to_have_no_gain(learn):
+    page = report_html(learn(DATA / "weather.csv", max_leaves=1).file, "en")
+    assert "so it uses no attribute" in page and "No split gains anything" not in page

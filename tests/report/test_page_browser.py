@@ -180,6 +180,7 @@ def test_many_branches_open_a_batch_at_a_time(visit, tmp_path):
     rows = [(f"v{number}", "pq"[number % 2]) for number in range(150) for _ in range(3 + number % 4)]
     page = visit(written(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path, method="id3", use=["x"]))
     card(page, "138 more branches").click()
+    assert page.url.endswith(f"#node={page.locator('[aria-selected]').get_attribute('data-node')}")
     card(page, "38 more branches").click()
     assert count(page) == 151
     downwards = """cards => cards

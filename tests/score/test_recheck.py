@@ -108,3 +108,18 @@ def test_a_derived_target_is_computed_where_its_input_is_there(learn):
     rows = table(NOW)
     assert run.evaluate(rows).findings[0].rate_now == 0.475
     assert [run.evaluate(each).rate_now for each in (rows[["plan"]], rows.assign(left=""))] == [None, None]
+
+
+def test_weighted_rates_are_never_compared_with_plain_ones(learn):
+    rows = table(THEN)
+    run = learn(rows.assign(w=np.where(rows.left == "yes", 3.0, 1.0)), weight="w", test=rows, method="id3")
+    assert "--test: It has no 'w', so its rows all weigh the same." in run.notices
+    with pytest.raises(gaintree.InputError, match="weighted by 'w'"):
+        run.evaluate(rows)
+    assert "are weighted" in repr(run.evaluate(rows.assign(w=2.0)))
+
+
+def test_a_cost_stands_beside_its_baseline(learn):
+    shown = repr(learn(table(THEN), method="id3", cost={"yes": 2}).evaluate(table(NOW)))
+    now = 2 * sum(yes for yes, _no in NOW.values()) / sum(map(sum, NOW.values()))
+    assert f"{now:.3f}" in next(line for line in shown.splitlines() if "baseline's cost" in line)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...messages import _
+from ...messages import Message, _
+from ...model.target import Target
 from ...model.tree import Tree
-from .rule import Decisions, Evidence, Rule, bottom_up, top_down
+from .rule import Decision, Decisions, Evidence, Rule, bottom_up, top_down
 
 _SLACK = 1e-3
 
@@ -15,6 +16,13 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
     return top_down(tree, evidence, as_grown._replace(cut=as_grown.as_split >= as_grown.as_leaf - _SLACK))
 
 
+def _comparison(decision: Decision, target: Target) -> Message:
+    figures = {"leaf": decision.leaf, "split": decision.split}
+    if target.loss_is_errors:
+        return _("{leaf} training errors as a leaf and {split} as a split", **figures)
+    return _("the training loss is {leaf} as a leaf and {split} as a split", **figures)
+
+
 RULE = Rule(
     "collapse",
     decide,
@@ -23,7 +31,6 @@ RULE = Rule(
     lambda leaf, split: _(
         "pruned (collapse): {leaf} training errors as a leaf, {split} as a split", leaf=leaf, split=split
     ),
-    lambda decision, _target: _(
-        "{leaf} training errors as a leaf and {split} as a split", leaf=decision.leaf, split=decision.split
-    ),
+    _comparison,
+    speaks_of_errors=True,
 )

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ...messages import _
+from ...messages import Message, _
 from ...model.arrays import Floats, ratio
 from ...model.classes import Classes
+from ...model.target import Target
 from ...model.tree import Tree
 from ..methods.c45 import EPSILON
-from .rule import Decisions, Evidence, Rule, bottom_up
+from .rule import Decision, Decisions, Evidence, Rule, bottom_up
 
 _SLACK = 0.1
 _CONFIDENCE = 0.25
@@ -33,6 +34,19 @@ def _extra_errors(n: Floats, errors: Floats) -> Floats:
     return np.where(errors + 0.5 >= n, np.maximum(n - errors, 0), upper * n - errors)
 
 
+def _comparison(decision: Decision, target: Target) -> Message:
+    figures = {"leaf": decision.leaf, "split": decision.split}
+    if target.loss_is_errors:
+        return _(
+            "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
+            **figures,
+        )
+    return _(
+        "the expected loss is {leaf} as a leaf and {split} as a split, which must save more than 0.1",
+        **figures,
+    )
+
+
 RULE = Rule(
     "pessimistic",
     decide,
@@ -41,9 +55,6 @@ RULE = Rule(
     lambda leaf, split: _(
         "pruned (pessimistic): {leaf} errors expected as a leaf, {split} as a split", leaf=leaf, split=split
     ),
-    lambda decision, _target: _(
-        "{leaf} errors are expected as a leaf and {split} as a split, which must save more than 0.1",
-        leaf=decision.leaf,
-        split=decision.split,
-    ),
+    _comparison,
+    speaks_of_errors=True,
 )

@@ -80,6 +80,18 @@ class Rule(NamedTuple):
     if_cut: Message = _("The split is cut.")
     if_kept: Message = _("The split stays.")
     places: int = 2  # of the figures in a reason
+    speaks_of_errors: bool = False  # in `reason`
+
+    def why_cut(self, as_leaf: float, as_split: float, target: Target) -> Message:
+        leaf, split = figure_text(as_leaf, self.places), figure_text(as_split, self.places)
+        if target.loss_is_errors or not self.speaks_of_errors:
+            return self.reason(leaf, split)
+        return _(
+            "pruned ({rule}): a loss of {leaf} as a leaf, {split} as a split",
+            rule=self.name,
+            leaf=measured(as_leaf),
+            split=measured(as_split),
+        )
 
 
 def figure_text(figure: float, places: int = 2) -> str:

@@ -183,9 +183,8 @@ def _accuracy(run: RunFile, lang: Language) -> list[Line]:
     tree, found = run.tree, overview.accuracies(run, lang)
     columns = [(_("accuracy"), [percent(each.accuracy) for each in found])]
     columns.append((_("baseline"), [percent(each.baseline) for each in found]))
-    columns.append(
-        (_("recall of {label}", label=run.settings["positive"]), [percent(each.recall) for each in found])
-    )
+    recalls = ["–" if each.recall is None else percent(each.recall) for each in found]
+    columns.append((_("recall of {label}", label=run.settings["positive"]), recalls))
     commonest = tree.labels[tree.commonest_class]
     baseline = _("the baseline always guesses {label}", label=tree.label(0))
     if found[0].cost is not None:

@@ -5,7 +5,7 @@ import math
 from ...learn.methods import METHODS
 from ...learn.prune import RULES
 from ...learn.prune.rule import Decision
-from ...messages import Message, _
+from ...messages import Message, _, sentences
 from ...model.classes import Classes
 from ...model.settings import RULES_ON_VALIDATION
 from ...model.target import Target
@@ -134,14 +134,13 @@ def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
             why = _("it sorts first; --positive can change that")
         case _:
             why = _("it sorts first")
-    stakes = _stakes(run.tree.target, steps)
+    target, stakes = run.tree.target, _stakes(run.tree.target, steps)
     most = max(stakes)
-    return _(
-        "The classes {classes} tie at {n:count} each. {label} is taken because {why}.",
-        classes=listing(
-            [label for label, n in zip(run.tree.labels, stakes, strict=True) if math.isclose(n, most)]
-        ),
-        n=most,
-        label=steps.prediction,
-        why=why,
-    )
+    tied = listing([label for label, n in zip(run.tree.labels, stakes, strict=True) if math.isclose(n, most)])
+    if not target.loss_is_errors:
+        tie = _("The classes {classes} tie: missing any one of them costs {n:count}.", classes=tied, n=most)
+    elif target.is_weighted:
+        tie = _("The classes {classes} tie at a weight of {n:count} each.", classes=tied, n=most)
+    else:
+        tie = _("The classes {classes} tie at {n:count} each.", classes=tied, n=most)
+    return sentences(tie, _("{label} is taken because {why}.", label=steps.prediction, why=why))

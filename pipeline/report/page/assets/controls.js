@@ -21,7 +21,7 @@ function goTo(node) {
 }
 
 function activate(card) {
-  if (isStandIn(card)) return setOpen(card, true);
+  if (isStandIn(card)) return moving(() => setOpen(card, true));
   select(card);
   card.element.focus({ preventScroll: true });
   setPanel(true);
