@@ -71,7 +71,7 @@ def _run_row(outcome: JobResult, lang: Language) -> dict[str, Any]:
         "mean" if figures.positive is None else "positive_rate": figures.rate,
         **{name: figure for name, figure in quality._asdict().items() if name in _QUALITY},
         "finding": top and top.words,
-        "finding_n": top and top.n,
+        "finding_n": top and top.rows,
         "finding_rate": top and top.rate,
         "finding_lift": top and top.lift,
     }
