@@ -8,7 +8,7 @@ import xlsxwriter
 from rich.cells import cell_len
 
 from ..errors import InputError
-from ..messages import Message, _
+from ..messages import Message, _, sentences
 from ..model.words import path_words
 from ..report.workbook import workbook_rows
 from ..report.workbook.cells import CENTRED, FIGURE, HEADER, NOTE, TITLE, TOTAL, Style, Tab, address
@@ -61,7 +61,9 @@ def _write_form(tab: Tab, form: Form) -> None:
     path = path_words(problem.run.tree, problem.node, form.lang)
     tab.put(0, 0, _("Node {node}: {path}", node=problem.node, path=path), TITLE)
     tab.put(1, 0, str(form.code), NOTE)
-    tab.paragraph(2, columns, _HOW, sum(widths))
+    count = problem.run.settings.get("count")
+    of_cases = _("A row stands for as many cases as its {name!q}, so add those up to count.", name=count)
+    tab.paragraph(2, columns, sentences(_HOW, of_cases if count else None), sum(widths))
     top, names = 4, ""
     for grid in form.grids:
         for section in grid.sections:

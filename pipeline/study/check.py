@@ -96,6 +96,12 @@ def check_figure(problem: Problem, name: str, given: object) -> CheckedFigure:
     question, slips = min(
         diagnoses, key=lambda each: (not each[1], all(slip.kind == "miscount" for slip in each[1]))
     )
+    slips = slips + [
+        slip._replace(words=_("If it is meant as {what}: {slip}", what=other.what, slip=slip.words))
+        for other, own in diagnoses
+        for slip in own
+        if slip.kind not in ("miscount", *(each.kind for each in slips))
+    ]
     joins_values = question.working is not None and len(question.working.candidate.members) > 2
     return CheckedFigure(question.name, answer, question.figure.value, False, slips, joins_values)
 

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from ..messages import Message, _
 from ..names import find_name
-from ..report.worksheet.formula import Figure
+from ..report.worksheet.formula import ONE, Figure, information, sum_of
+from ..report.worksheet.quantities import SPLIT_INFO, WEIGHT
 from ..report.worksheet.text import value_text
+from ..report.worksheet.verdict import why_barred
 from .answers import Written
 from .arithmetic import Arithmetic, inputs
 from .form import CHOICE, Form
@@ -34,6 +36,14 @@ def judge(form: Form, entries: Mapping[Question | Message, FilledCell]) -> list[
     """Each cell's mark, in the order of the steps."""
     marker = _Marker(form, entries)
     return [*map(marker.mark, form.questions), marker.mark_choice()]
+
+
+def _ways_to_work_out(question: Question) -> Iterator[Figure]:
+    yield question.figure
+    # With no spread rows, step 4's weights are the shares that the split information is made of.
+    if question.quantity is SPLIT_INFO and (working := question.working) and not working.spread:
+        terms = (information(each[WEIGHT], ONE) for each in working.known)
+        yield Figure(question.figure.value, sum_of(terms))
 
 
 class _Marker:
@@ -70,16 +80,16 @@ class _Marker:
         figure = question.figure
         if answer.fits(figure.value):
             return "right", []
-        rests_on = inputs(figure.formula, self._written)
-        is_carried = not self._astray.isdisjoint(rests_on)
+        ways = {way: inputs(way.formula, self._written) for way in _ways_to_work_out(question)}
+        is_carried = any(not self._astray.isdisjoint(rests_on) for rests_on in ways.values())
         if not self._is_of_this_table and (is_carried or figure.is_count):
             return "wrong", fitting_slips(self._problem, question, answer) if figure.is_count else []
-        follows = self._follows(figure, answer, rests_on)
+        follows = any(self._follows(way, answer, rests_on) for way, rests_on in ways.items())
         if self._completes_a_sum(figure) or (is_carried and follows):
             return "follows", []
+        if follows:
+            return "right", [_FROM_ROUNDED_CELLS]
         slips = fitting_slips(self._problem, question, answer, self._written, self._meant)
-        if follows and not any(slip.is_harmless for slip in slips):
-            slips.insert(0, _FROM_ROUNDED_CELLS)
         if any(slip.is_harmless for slip in slips):
             return "follows" if is_carried else "right", sorted(slips, key=lambda slip: not slip.is_harmless)
         return "wrong", slips
@@ -164,4 +174,6 @@ class _Marker:
             status = "follows"
         elif name in own and own[name] == min(own.values()):
             slips = [Slip("worst", _("This attribute scores worst, not best."))]
+        elif name is not None and (why := why_barred(workings[name].candidate)):
+            slips = [Slip("barred", _("This attribute can't be chosen here ({why}).", why=why))]
         return MarkedCell(entry.address, CHOICE, entry.text, " / ".join(best) or "–", status, slips)

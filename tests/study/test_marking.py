@@ -1,6 +1,7 @@
 """Exercises, their blank worksheets, and sheets as students return them."""
 
 import csv
+import math
 import random
 import shutil
 import subprocess
@@ -9,8 +10,8 @@ from datetime import date
 import openpyxl
 import pytest
 from click.testing import CliRunner
-from student import ENTROPY, WEIGHT, blank_cells, places_of, rounded, tallies, work
-from support import DATA
+from student import ENTROPY, WEIGHT, blank_cells, entropy, places_of, rounded, tallies, work
+from support import DATA, write_csv
 
 import gaintree
 from gaintree.cli.commands import gaintree as commands
@@ -169,3 +170,36 @@ def test_bad_requests_for_exercises(tmp_path):
     with pytest.raises(gaintree.InputError, match="not written by gaintree"):
         gaintree.exercise(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
+
+
+def marked(run, folder, cells, node=0):
+    """The cells that were filled in, as marked."""
+    run.worksheet(folder / "blank.xlsx", node)
+    [sheet] = gaintree.mark(run.path, hand_in(folder / "blank.xlsx", cells, folder / "filled.xlsx")).sheets
+    return [cell for cell in sheet.cells if cell.given]
+
+
+def test_split_information_may_be_worked_from_the_rounded_weights(learn, tmp_path):
+    rows = zip("a" + "b" * 4 + "c" * 9, "pq" * 7, strict=True)
+    run = learn(write_csv(tmp_path / "t.csv", ["x", "y"], rows), criterion="gain-ratio")
+    weights = {("x", "a", WEIGHT): 0.071, ("x", "b", WEIGHT): 0.286, ("x", "c", WEIGHT): 0.643}
+    from_weights = round(-sum(each * math.log2(each) for each in weights.values()), 3)
+    assert (from_weights, round(entropy([1, 4, 9]), 3)) == (1.197, 1.198)
+    for given, status in ((from_weights, "right"), (1.18, "wrong")):
+        cells = marked(run, tmp_path, weights | {("x", "Split information"): given})
+        assert [cell.status for cell in cells] == ["right"] * 3 + [status]
+        assert status == "wrong" or [slip.kind for slip in cells[-1].slips] == ["rounded_early"]
+
+
+def test_choosing_a_barred_attribute_is_told_why(learn, tmp_path):
+    run = learn(DATA / "watermelon.csv", min_leaf=4, lang="en")
+    [choice] = marked(run, tmp_path, {("The attribute to split on",): "纹理"})
+    assert choice.status == "wrong" and "--min-leaf" in choice.slips[0].words.say("en")
+
+
+def test_a_worksheet_states_the_rules_that_it_is_marked_by(learn, tmp_path):
+    learn(DATA / "watermelon-3.0.csv", method="c45", lang="en").worksheet(tmp_path / "a.xlsx")
+    assert "(Gain(D, a) − any threshold's cost) / IV(a)" in str(blank_cells(tmp_path / "a.xlsx"))
+    counted = write_csv(tmp_path / "t.csv", ["x", "k", "y"], [("a", 3, "p"), ("b", 2, "q")])
+    learn(counted, count="k").worksheet(tmp_path / "b.xlsx")
+    assert "as many cases as its 'k'" in blank_cells(tmp_path / "b.xlsx")[2][0]

@@ -176,3 +176,8 @@ def test_the_fall_in_gini_at_another_threshold_is_recognised(learn):
     # At 0.294 the Gini index falls from 0.4983 to 0.4392.
     slips = fitting_slips(problem, Question(GINI.fall, working), read_answer("0.0591"))
     assert "threshold" in [slip.kind for slip in slips]
+
+
+def test_under_the_gain_ratio_a_slip_in_the_gain_is_named_too(learn):
+    run = learn(DATA / "watermelon.csv", criterion="gain-ratio", lang="en")
+    assert "ln was used" in str(run.check({"纹理": "0.2638"}))

@@ -74,7 +74,7 @@ def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_r
     gain = Score(CRITERION_NAMES["gain"], lambda candidate: candidate.gain)
     if as_ratio:
         ratio = Score(CRITERION_NAMES["gain-ratio"], lambda candidate: candidate.gain_ratio)
-        return Procedure(ENTROPY, sections + _ratio_steps(), [gain, ratio], quantities.GAIN_RATIO)
+        return Procedure(ENTROPY, sections + _ratio_steps(is_charged), [gain, ratio], quantities.GAIN_RATIO)
     return Procedure(ENTROPY, sections, [gain], quantities.NET_GAIN if is_charged else ENTROPY.fall)
 
 
@@ -147,10 +147,14 @@ def _last_steps(impurity: Impurity, title: Message, spreads: bool, *, decides: b
     ]
 
 
-def _ratio_steps() -> list[Section]:
+def _ratio_steps(is_charged: bool) -> list[Section]:
     split_info, ratio = quantities.SPLIT_INFO, quantities.GAIN_RATIO
     split_info_rule = verbatim("IV(a) = −Σ |Dᵛ|/|D| × log₂(|Dᵛ|/|D|)")
-    ratio_rule = verbatim("Gain_ratio(D, a) = Gain(D, a) / IV(a)")
+    ratio_rule = (
+        _("Gain_ratio(D, a) = (Gain(D, a) − any threshold's cost) / IV(a)")
+        if is_charged
+        else verbatim("Gain_ratio(D, a) = Gain(D, a) / IV(a)")
+    )
     return [
         Section(6, split_info.heading, split_info_rule, (quantities.SPLIT_INFO_TERM,), (split_info,)),
         Section(7, ratio.heading, ratio_rule, per_attribute=(ratio,), decides=True),
