@@ -38,8 +38,7 @@ class Judgement(NamedTuple):
     sums: Floats
     prediction: Predictions
     answers: Floats  # each class's probability, or the mean
-    # What a tree that never splits would guess: in two rows, the root's prediction and its commonest class.
-    baseline: Predictions
+    baseline: Predictions  # the root's prediction
     # Of a numeric target: Σ|y − prediction|, and the same for the baseline.
     absolute_errors: Floats | None = None
 
@@ -50,9 +49,8 @@ class Judgement(NamedTuple):
 def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
     """The judgement of rows that stop at these nodes."""
     source = np.where(tree.n[node] > 0, node, tree.parent[node])
-    answers = ratio(tree.totals[source].T, tree.n[source])
-    baseline = np.array([[tree.prediction[0]], [tree.commonest_class if target.has_classes else 0]])
-    return Judgement(target, node, sums, tree.prediction[node], answers, baseline.repeat(len(node), axis=1))
+    answers, baseline = ratio(tree.totals[source].T, tree.n[source]), np.full(len(node), tree.prediction[0])
+    return Judgement(target, node, sums, tree.prediction[node], answers, baseline)
 
 
 def pooled(parts: Sequence[Judgement]) -> Judgement:

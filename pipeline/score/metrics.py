@@ -8,6 +8,7 @@ import numpy as np
 from ..model.arrays import Floats, ratio, sum_by
 from ..model.classes import Classes
 from ..model.numbers import Numbers
+from ..model.tree import Tree
 from .evaluate import Judgement
 
 # As in scikit-learn, so that one sure mistake doesn't make the log loss infinite.
@@ -59,22 +60,26 @@ def headline(judged: Judgement) -> Iterator[Metric]:
     yield Metric("brier", squares / n / (2 if len(counts) == 2 else 1))
 
 
-def metrics(judged: Judgement) -> Iterator[Metric]:
-    """The headline figures, those of a baseline that never splits, and those of each class."""
+def metrics(judged: Judgement, tree: Tree) -> Iterator[Metric]:
+    """The headline figures, those of a baseline that never splits, and those of each class.
+
+    The baseline's class is that of the run's `tree` in every fold. Where classes nearly tie, a fold's own
+    commonest class would be the one that its held-out rows lack.
+    """
     yield from headline(judged)
     target, n = judged.target, judged.target.weight(judged.sums).sum()
     if isinstance(target, Numbers):
-        yield from _of_means(judged, target, judged.baseline[0], "baseline_")
+        yield from _of_means(judged, target, judged.baseline, "baseline_")
         assert judged.absolute_errors is not None
         yield from map(Metric, ("mae", "baseline_mae"), judged.absolute_errors / n)
         return
     assert isinstance(target, Classes)
-    counts, (cheapest, commonest) = target.counts(judged.sums), judged.baseline
-    yield Metric("baseline", counts[commonest, np.arange(counts.shape[1])].sum() / n)
+    yield Metric("baseline", target.counts(judged.sums)[tree.commonest_class].sum() / n)
     if curve := _gains_curve(judged):
         assert target.positive is not None
         yield Metric("top_tenth", float(np.interp(0.1, *curve)), target.attribute.values[target.positive])
     if target.costs:
+        cheapest = np.full(len(judged.node), tree.prediction[0])
         yield Metric("baseline_cost", target.loss(judged.sums, cheapest).sum() / n)
     matrix = _matrix(judged)
     hits, actual, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)

@@ -111,7 +111,7 @@ def recheck(run: RunFile, source: Source, options: Options, then_on: str) -> Rec
         then_on=then_on,
         metrics=[
             RecheckedMetric(name, label, then.get((name, label)), float(value))
-            for name, value, label in (metrics(judged) if is_labelled else ())
+            for name, value, label in (metrics(judged, tree) if is_labelled else ())
         ],
         notices=table.notices,
     )

@@ -49,17 +49,15 @@ class Judging:
             if on != "training"
         }
         self.judgements = {on: pooled(parts) for on, parts in self._parts.items()}
-        if folds and on_training.target.has_classes:
-            # Where classes nearly tie, each fold's own commonest is the one that its held-out rows lack.
-            cv = self.judgements["cv"]
-            self.judgements["cv"] = cv._replace(baseline=on_training.baseline[:, :1].repeat(len(cv.node), 1))
 
     def tables(self, criterion: Criterion) -> dict[str, list[dict[str, Any]]]:
         judged = self.judgements.items()
         return {
             "confusion": [{"evaluated_on": on, **cell} for on, own in judged for cell in confusion(own)],
             "metrics": [
-                {"evaluated_on": on, **each._asdict()} for on, own in judged for each in metrics(own)
+                {"evaluated_on": on, **each._asdict()}
+                for on, own in judged
+                for each in metrics(own, self._whole.tree)
             ],
             "cumulative_gains": [
                 {"evaluated_on": on, **point} for on, own in judged for point in cumulative_gains(own)
