@@ -9,7 +9,7 @@ Flags = NDArray[np.bool_]
 
 _TINY = np.finfo(float).tiny
 
-LARGEST_EXACT_WHOLE = 2.0**53  # in a double
+LARGEST_EXACT_WHOLE = 2**53  # up to here a double holds every whole number
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:

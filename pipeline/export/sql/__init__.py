@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...load.derive.derivation import Derivation, source_columns
 from ...load.table import StoredColumn
 from ...messages import _
+from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...model.attribute import Attribute, Storage
 from ...model.tree import Tree
 from ...score.dialects import DIALECTS
@@ -30,7 +31,7 @@ from ...score.scoring import (
     spread_steps,
     working_stem,
 )
-from .categories import WHOLE_NUMBERS_IN_A_DOUBLE, category_steps
+from .categories import category_steps
 from .cells import CellReader
 from .engines import ENGINES
 from .header import header
@@ -151,7 +152,7 @@ def _derived(cells: CellReader, value: exp.Expr, column: StoredColumn) -> exp.Ex
 def _clean_storage(column: StoredColumn) -> Storage:
     storage, values = column.attribute.storage, column.attribute.values
     if storage in ("number", "float"):
-        are_keys = any(v.lstrip("-").isdecimal() and abs(int(v)) >= WHOLE_NUMBERS_IN_A_DOUBLE for v in values)
+        are_keys = any(v.lstrip("-").isdecimal() and abs(int(v)) >= LARGEST_EXACT_WHOLE for v in values)
         return "text" if are_keys else "number"
     return storage if storage in ("date", "timestamp") else "text"
 

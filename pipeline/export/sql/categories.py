@@ -9,14 +9,13 @@ from sqlglot import exp
 from ...load.cells import spellings
 from ...load.cells.matching import TRUTH, heeds_case, merged_spellings, missing_marks
 from ...load.table import StoredColumn
+from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...score.questions import Step, case
 from ...text import unused_name
 from .cells import CellReader
 from .folding import folded_forms, folding_steps, stripped
 
 Key = TypeVar("Key", str, float)
-
-WHOLE_NUMBERS_IN_A_DOUBLE = 2**53
 
 
 def category_steps(cells: CellReader, cell: exp.Expr, column: StoredColumn, name: str) -> list[Step]:
@@ -99,7 +98,7 @@ def _typed_matches(cells: CellReader, text: exp.Expr, values: tuple[str, ...]) -
     if all(value.lower() in ("true", "false") for value in values):
         truths |= {str(int(truth == "true")): value for truth, value in truths.items()}
     numbers = _unambiguous((spellings.as_number(value), value) for value in values)
-    exact = {number: value for number, value in numbers.items() if abs(number) < WHOLE_NUMBERS_IN_A_DOUBLE}
+    exact = {number: value for number, value in numbers.items() if abs(number) < LARGEST_EXACT_WHOLE}
     number = exp.cast(text, exp.DType.DOUBLE)
     return [_look_up(cells, text, truths), _look_up(cells, number, exact)]
 

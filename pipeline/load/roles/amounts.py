@@ -10,6 +10,7 @@ from sqlglot import exp
 from ...engines.base import Engine
 from ...errors import InputError
 from ...messages import Message, _, plural, sentences
+from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...model.predicates import double_sql
 from ...names import fold
 from ...sql_builder import fill, relation
@@ -25,8 +26,6 @@ AMOUNTS: tuple[Amount, ...] = ("count", "weight")
 
 COUNTS_BY_NAME = _("a count's name, beside categories that never repeat as a row")
 _COUNT_NAMES = frozenset(("count", "n", "freq", "frequency", "计数", "人数", "频数", "計數", "人數", "頻數"))
-# Up to here a double holds every whole number.
-_MOST_CASES = 2**53
 # Sums of squares must stay within a double.
 _MOST_WEIGHT = 1e100
 _RULES = {
@@ -126,7 +125,7 @@ def keep_amounts(engine: Engine, intake: Intake, target: Field, amount: Amount, 
         raise InputError(sentences(_wrong_cell(engine, intake, typed, is_wrong), _RULES[amount]))
     if zeros and not kept:
         raise InputError(_("{name!q} is 0 in every row, so no row counts.", name=typed.name))
-    if kept and cases > (limit := _MOST_CASES if amount == "count" else _MOST_WEIGHT):
+    if kept and cases > (limit := LARGEST_EXACT_WHOLE if amount == "count" else _MOST_WEIGHT):
         raise InputError(
             _(
                 "{name!q} adds up to {sum:.3g}; the limit is {limit:.3g}.",
