@@ -3,16 +3,13 @@
 import sys
 from datetime import UTC, datetime
 
-import duckdb
 import pytest
 from browsing import PHONE, in_window, is_light_on_dark, printed, words
 from support import DATA, write_csv
-from test_batch import batch
+from test_batch import batch, query
 
 import gaintree
 from gaintree.batch.index import index_lines
-from gaintree.batch.run import run_batch
-from gaintree.options import Options
 from gaintree.report.terminal.lines import as_text
 
 LONG = "Internationalisation department of the {} regional headquarters and its annexes"
@@ -133,14 +130,12 @@ def test_users_text_stays_text_and_links_survive_odd_names(visit, tmp_path):
 def test_weighted_rates_are_said_to_be_so(tmp_path):
     rows = [(store, x, weight, y) for store in "ab" for x in "pq" for weight, y in ((3, "yes"), (1, "no"))]
     source = write_csv(tmp_path / "t.csv", ["store", "x", "w", "y"], rows)
-    done = run_batch([str(source)], "store", Options(weight="w", positive="yes", out=tmp_path / "out"), print)
+    done = batch(source, by="store", weight="w", positive="yes", out=tmp_path / "out")
     assert "are weighted. 75.0% of the 8 rows" in as_text(index_lines(done))
 
 
 def test_a_weighted_findings_size_is_its_rows(tmp_path):
     rows = [(store, x, 3, y) for store in "ab" for x, y in (("p", "yes"), ("q", "no"))] * 4
     source = write_csv(tmp_path / "t.csv", ["store", "x", "w", "y"], rows)
-    options = Options(weight="w", out=tmp_path / "out", no_report=True)
-    done = run_batch([str(source)], "store", options, print)
-    with duckdb.connect(done.path / "batch.duckdb", read_only=True) as compared:
-        assert compared.sql("select n, finding_n from runs").fetchall() == [(8, 4)] * 2
+    done = batch(source, by="store", weight="w", out=tmp_path / "out")
+    assert query(done, "select n, finding_n from runs") == [(8, 4)] * 2

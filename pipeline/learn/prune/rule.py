@@ -83,9 +83,8 @@ class Rule(NamedTuple):
     speaks_of_errors: bool = False  # in `reason`
 
     def why_cut(self, as_leaf: float, as_split: float, target: Target) -> Message:
-        leaf, split = figure_text(as_leaf, self.places), figure_text(as_split, self.places)
         if target.loss_is_errors or not self.speaks_of_errors:
-            return self.reason(leaf, split)
+            return self.reason(figure_text(as_leaf, self.places), figure_text(as_split, self.places))
         return _(
             "pruned ({rule}): a loss of {leaf} as a leaf, {split} as a split",
             rule=self.name,

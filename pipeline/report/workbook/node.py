@@ -264,10 +264,8 @@ class NodeTab:
         for row in (top, top + 1):
             tab.page.set_row(row, 33)
 
-        rows, deciding = (
-            dict(enumerate(self._worked, top + 2)),
-            self._per_attribute.index(procedure.deciding) + 1,
-        )
+        rows = dict(enumerate(self._worked, top + 2))
+        deciding = self._per_attribute.index(procedure.deciding) + 1
         rivals = [address(row, deciding, fixed=True) for row, each in rows.items() if each.candidate.eligible]
         contest = f"{rivals[0]}:{rivals[-1]}" if len(rivals) == len(rows) else ",".join(rivals)
         scores = [each[procedure.deciding].value for each in self._worked if each.candidate.eligible]
