@@ -120,10 +120,14 @@ class Tree:
             np.add.at(totals, self.parent[level], totals[level])
         return totals.T
 
-    def stopped(self, sums: Floats) -> Floats:
-        """Given some rows' sums at each node, the sums of the rows that stop there and go to no child."""
+    def stopped(self, sums: Floats, subtree: Ints | None = None) -> Floats:
+        """Given some rows' sums at each node, the sums of the rows that stop there and go to no child.
+
+        With `subtree`, both are for its nodes alone, in order.
+        """
+        parent = self.parent[1:] if subtree is None else np.searchsorted(subtree, self.parent[subtree[1:]])
         stopped = sums.T.copy()
-        np.subtract.at(stopped, self.parent[1:], sums.T[1:])
+        np.subtract.at(stopped, parent, sums.T[1:])
         # Where no row stops, rounding would leave a Σy of no rows, whose mean is infinite.
         stopped[self.target.weight(stopped.T) <= _ROUNDING * self.target.weight(sums)] = 0
         return stopped.T

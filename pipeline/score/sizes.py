@@ -42,8 +42,6 @@ def _judged(trial: Trial, size: int | None) -> Judgement:
         node = np.flatnonzero(~tree.pruned)
     else:
         node = np.array(sorted(trial.subtrees.leaves_at(trial.subtrees.size(size))))
-    # What is left at a split, once its children have taken theirs, is the rows that stop there.
-    stopped = trial.sums[:, node].T.copy()
-    np.subtract.at(stopped, np.searchsorted(node, tree.parent[node[1:]]), trial.sums[:, node[1:]].T)
-    has_rows = trial.target.rows(stopped.T) > 0.5
-    return at_nodes(tree, trial.target, node[has_rows], stopped.T[:, has_rows])
+    stopped = tree.stopped(trial.sums[:, node], node)
+    has_rows = trial.target.rows(stopped) > 0.5
+    return at_nodes(tree, trial.target, node[has_rows], stopped[:, has_rows])
