@@ -66,8 +66,8 @@ def test_its_codes_are_those_that_a_run_of_today_stores(released, learn, name):
     source, options = SAMPLES[name]
     old, new = gaintree.open(released / name), learn(source, **options)
     for query in (
-        "select node, class_tie, status, reason_zh from stored_nodes join (select node, reason_zh from nodes)"
-        " using (node)",
+        "select node, class_tie, tied_classes, status, reason_zh from stored_nodes"
+        " join (select node, reason_zh from nodes) using (node)",
         "select node, position, barred, round(score, 9), round(gini_fall, 9) from stored_gains",
         "select node, position, code, round(split_info, 9) from stored_branches",
         "select node, position, thresholds, branches from stored_nodes join stored_splits using (split)",

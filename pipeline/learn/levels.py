@@ -28,6 +28,7 @@ class Grown(NamedTuple):
     tree: Tree
     growth: Ints  # a `Growth`
     class_tie: Ints  # a `ClassTie`
+    best_classes: Flags  # as in `Predicted`
     bits: Floats  # the bits needed to say which of its attribute's splits the node has
     is_planned: Flags  # the node was set by hand, or leads to one that was
 
@@ -54,7 +55,7 @@ class Level:
 
         inherited = above.prediction[parent] if above else None
         self.prediction: Predictions
-        self.prediction, self.class_tie = method.predict(sums, inherited)
+        self.prediction, self.class_tie, self.best_classes = method.predict(sums, inherited)
         if inherited is not None:
             is_empty = method.target.weight(sums) == 0
             self.prediction[is_empty], self.class_tie[is_empty] = inherited[is_empty], ClassTie.NONE
@@ -172,5 +173,5 @@ def separate_trees(levels: Sequence[Level], method: Id3) -> list[Grown]:
             prediction=prediction[own],
             cut=np.zeros(len(parent), bool),
         )
-        grown.append(Grown(tree, *(detail[own] for detail in details)))
+        grown.append(Grown(tree, *(detail[..., own] for detail in details)))
     return grown

@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, ratio, x_log_x
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import Predictions, Target, Term
+from .target import Predicted, Predictions, Target, Term
 
 _TIE, _TIE_OF_WEIGHTS = 1e-12, 1e-11
 _MOST_CLASSES_FOR_CORNERS = 4
@@ -122,7 +122,7 @@ class Classes(Target):
             ratio(counts[label[whole_of], np.arange(len(whole_of))], self.weight(sums)) for label in tried
         ]
 
-    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
+    def predict(self, sums: Floats, inherited: Predictions | None) -> Predicted:
         """The cheapest class. A tie goes to the favoured class, else the parent's, else the first."""
         stakes = self.stakes(sums)
         is_best = stakes >= stakes.max(axis=0) * (1 - self._tie)
@@ -131,7 +131,7 @@ class Classes(Target):
             if choice is not None:
                 applies = is_best[choice, np.arange(len(tie))]
                 prediction, tie = np.where(applies, choice, prediction), np.where(applies, reason, tie)
-        return prediction, np.where(is_best.sum(axis=0) > 1, tie, ClassTie.NONE)
+        return Predicted(prediction, np.where(is_best.sum(axis=0) > 1, tie, ClassTie.NONE), is_best)
 
     def loss(self, sums: Floats, prediction: Predictions) -> Floats:
         """The rows of other classes, each at its cost."""

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, ratio, sum_by
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import Predictions, Target, Term
+from .target import Predicted, Predictions, Target, Term
 
 _EPSILON = float(np.finfo(float).eps)
 _TIE = 1e-12
@@ -81,8 +81,9 @@ class Numbers(Target):
         mean, deviation = ratio(whole[1], whole[0]), np.sqrt(self.impurity(whole))
         return [(ratio(sums[1], sums[0]) - mean[whole_of]) / np.where(deviation, deviation, 1)[whole_of]]
 
-    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
-        return self.rate(sums), np.full(sums.shape[1], ClassTie.NONE)
+    def predict(self, sums: Floats, inherited: Predictions | None) -> Predicted:
+        groups = sums.shape[1]
+        return Predicted(self.rate(sums), np.full(groups, ClassTie.NONE), np.zeros((0, groups), bool))
 
     def loss(self, sums: Floats, prediction: Predictions) -> Floats:
         """Σ(y − prediction)²"""

@@ -7,7 +7,7 @@ weights, two more rows follow the target's own: the number of rows, and the sum 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,12 @@ from .settings import Criterion
 Predictions = NDArray[Any]
 # What SQL adds up for a row, besides how many cases it stands for: a product of its columns `weight` and `y`.
 Term = tuple[str, ...]
+
+
+class Predicted(NamedTuple):
+    prediction: Predictions
+    class_tie: Ints  # a `ClassTie`
+    best_classes: Flags  # a row for each class: whether it would be as good a prediction
 
 
 @dataclass(frozen=True)
@@ -128,8 +134,8 @@ class Target(ABC):
         """Keys to sort values by before dividing them in two. If there is one key, it finds the best set."""
 
     @abstractmethod
-    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
-        """Each group's prediction, given its parent's, and how a tie was settled."""
+    def predict(self, sums: Floats, inherited: Predictions | None) -> Predicted:
+        """Each group's prediction, given its parent's."""
 
     @abstractmethod
     def loss(self, sums: Floats, prediction: Predictions) -> Floats:

@@ -172,6 +172,7 @@ class NodeSteps(NamedTuple):
     reason: Message
     growth: Message  # why the winner won or growth stopped, even if pruning then cut the node
     class_tie: str | None  # a `ClassTie` of model/reasons.py
+    tied_classes: list[int] | None  # their codes
     average_gain: float | None  # what C4.5 compared the gains with
     query: str
     candidates: tuple[Candidate, ...]  # in column order; none where the node was never searched

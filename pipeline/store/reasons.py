@@ -1,9 +1,11 @@
-"""Why a node is a leaf, or why its attribute won, as messages."""
+"""Why a node is a leaf or its attribute won, as messages, and which of its classes tied."""
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..learn.levels import Grown
 from ..learn.methods.c45 import MIN_BRANCH_ROWS
@@ -15,6 +17,7 @@ from ..model.arrays import Ints
 from ..model.reasons import Growth
 from ..model.split import NO_SPLIT
 from ..model.target import Target
+from .insert import objects
 from .messages import MessageWriter
 
 
@@ -81,6 +84,13 @@ def growth_reasons(
             )
             reasons[node] = messages.number(why)
     return reasons
+
+
+def tied_classes(grown: Grown) -> NDArray[Any]:
+    """For each node, the codes of the classes that tied, or None."""
+    codes, tied = np.full(len(grown.tree), None), np.flatnonzero(grown.class_tie)
+    codes[tied] = objects([(np.flatnonzero(best) + 1).tolist() for best in grown.best_classes[:, tied].T])
+    return codes
 
 
 def with_pruning(

@@ -21,7 +21,7 @@ from ..store.messages import MessageWriter
 from ..store.node_sql import NodeSql
 from ..store.nodes import store_nodes, store_pruning
 from ..store.pruning_rows import store_pruning_rows
-from ..store.reasons import growth_reasons, with_pruning
+from ..store.reasons import growth_reasons, tied_classes, with_pruning
 from ..store.rows import store_rows
 from ..store.steps import StepWriter
 from ..store.targets import target_facts
@@ -116,4 +116,5 @@ class Training:
             "growth_reason": as_grown,
             "reason": with_pruning(as_grown, learned.decisions, self._task.target, self._messages),
             "class_tie": code_names(ClassTie, grown.class_tie),
+            "tied_classes": tied_classes(grown),
         }

@@ -80,10 +80,16 @@ left join (select position, count(*) as codes from released.stored_values group 
 cross join migrated.facts
 where chosen;
 
+create view migrated.stored_sums as
+select node, code, n::double as amount
+from released.node_labels
+join released.stored_values on value = label
+where position = (select position from released.attributes where role = 'target');
+
 create view migrated.stored_nodes as
 with tied as (
-    select node
-    from (select node, n, max(n) over (partition by node) as most from released.node_labels)
+    select node, list(code::smallint order by code) as codes
+    from (select node, code, amount as n, max(amount) over (partition by node) as most from migrated.stored_sums)
     where n >= most * (1 - 1e-9)
     group by node
     having count(*) > 1
@@ -98,6 +104,7 @@ select
         when nodes.prediction = parents.prediction then 'parent'
         else 'first'
     end as class_tie,
+    tied.codes as tied_classes,
     splits.node as split
 from released.nodes as nodes
 left join released.nodes as parents on parents.node = nodes.parent
@@ -105,12 +112,6 @@ left join tied on tied.node = nodes.node
 left join migrated.winners on winners.node = nodes.node
 left join (select node from released.stored_gains where chosen) as splits on splits.node = nodes.node
 cross join migrated.facts;
-
-create view migrated.stored_sums as
-select node, code, n::double as amount
-from released.node_labels
-join released.stored_values on value = label
-where position = (select position from released.attributes where role = 'target');
 
 create view migrated.stored_branches as
 select branches.*, -(branches.n / nodes.n) * log2(branches.n / nodes.n) as split_info

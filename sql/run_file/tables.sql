@@ -66,7 +66,8 @@ create table stored_nodes (
     query varchar, reason ubigint, "rows" double, variance double,
     -- Why the node was split or growth stopped, as a code and as a message, even if it was then pruned.
     growth varchar, growth_reason ubigint,
-    class_tie varchar, split integer
+    -- How a tie between classes was settled, and their codes.
+    class_tie varchar, tied_classes smallint[], split integer
 );
 comment on table stored_nodes is 'One row is a row of nodes, in codes.';
 

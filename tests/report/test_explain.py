@@ -83,6 +83,15 @@ def test_a_tie_between_classes_says_how_it_was_settled(options, expected, learn,
     assert f"The classes n, y tie at 1 each. {expected}" in text
 
 
+@pytest.mark.parametrize(("method", "is_tie"), [("c45", True), ("id3", False)])
+def test_the_classes_that_tie_are_those_that_the_method_found_equal(method, is_tie, learn, tmp_path):
+    rows = [["a", 1, "n"], ["a", 1.0000001, "y"], ["a", 0.5, "z"]]
+    run = learn(
+        write_csv(tmp_path / "t.csv", ["x", "w", "class"], rows), method=method, weight="w", use=["x"]
+    )
+    assert ("The classes n, y tie" in explained(run, 0)) == is_tie
+
+
 @pytest.mark.parametrize("node", [-1, 14, 10**30])
 def test_an_unknown_node_is_refused(node, learn):
     with pytest.raises(InputError, match="numbered 0 to 13"):

@@ -11,7 +11,7 @@ from ...model.attribute import Attribute
 from ...model.classes import Classes
 from ...model.reasons import Barred, ClassTie, Growth
 from ...model.settings import Settings
-from ...model.target import Predictions, Target
+from ...model.target import Predicted, Predictions, Target
 from ..candidates import Candidates, OpenNodes
 from ..counts import Cells
 from ..splits.divisions import NO_DIVISION, Divisions
@@ -51,12 +51,13 @@ class C45(Id3):
         for place, attribute in enumerate(cells.attributes.tolist()):
             self._values[attribute] = values[place * len(nodes.tree) : (place + 1) * len(nodes.tree)]
 
-    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
+    def predict(self, sums: Floats, inherited: Predictions | None) -> Predicted:
         """The first class that has, within EPSILON, the most rows."""
         assert isinstance(self.target, Classes)
         counts = self.target.stakes(sums) * self._rows_per_weight(sums)
         is_best = counts > counts.max(axis=0) - EPSILON
-        return np.argmax(is_best, axis=0), np.where(is_best.sum(axis=0) > 1, ClassTie.FIRST, ClassTie.NONE)
+        tie = np.where(is_best.sum(axis=0) > 1, ClassTie.FIRST, ClassTie.NONE)
+        return Predicted(np.argmax(is_best, axis=0), tie, is_best)
 
     def _rows_per_weight(self, sums: Floats) -> Floats:
         return ratio(self.target.rows(sums), self.target.weight(sums))

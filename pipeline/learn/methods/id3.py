@@ -11,7 +11,7 @@ from ...model.attribute import Attribute
 from ...model.reasons import Barred, Growth
 from ...model.settings import TEXTBOOK_ROWS, Settings
 from ...model.split import NO_SPLIT
-from ...model.target import Predictions, Target
+from ...model.target import Predicted, Predictions, Target
 from ..candidates import Candidates, OpenNodes
 from ..counts import Cells
 from ..splits.divisions import NO_DIVISION, Divisions
@@ -74,7 +74,7 @@ class Id3:
     def note_roots(self, cells: Cells, nodes: OpenNodes) -> None:
         """A hook for a method that needs the counts at the roots, which cover whole training sets."""
 
-    def predict(self, sums: Floats, inherited: Predictions | None) -> tuple[Predictions, Ints]:
+    def predict(self, sums: Floats, inherited: Predictions | None) -> Predicted:
         return self.target.predict(sums, inherited)
 
     def stops(self, sums: Floats, depth: int, is_exhausted: Flags) -> dict[Growth, Flags]:

@@ -1,7 +1,5 @@
 """What became of a node, in sentences: why its attribute won or it is a leaf, and what pruning found."""
 
-import math
-
 from ...learn.methods import METHODS
 from ...learn.prune import RULES
 from ...learn.prune.rule import Decision
@@ -134,9 +132,9 @@ def _tie_between_classes(run: RunFile, steps: NodeSteps) -> Message:
             why = _("it sorts first; --positive can change that")
         case _:
             why = _("it sorts first")
-    target, stakes = run.tree.target, _stakes(run.tree.target, steps)
-    most = max(stakes)
-    tied = listing([label for label, n in zip(run.tree.labels, stakes, strict=True) if math.isclose(n, most)])
+    target = run.tree.target
+    most = max(_stakes(target, steps))
+    tied = listing([run.tree.labels[code - 1] for code in steps.tied_classes or ()])
     if not target.loss_is_errors:
         tie = _("The classes {classes} tie: missing any one of them costs {n:count}.", classes=tied, n=most)
     elif target.is_weighted:
