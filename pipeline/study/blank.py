@@ -74,10 +74,14 @@ def _write_form(tab: Tab, form: Form) -> None:
             )
             tab.put(top, 0, words, NOTE)
             top += 1
+        is_choice = CHOICE in grid.rows[0].slots
+        if is_choice and form.who_may_win:
+            tab.paragraph(top, columns, form.who_may_win, sum(widths))
+            top += 1
         _write_grid(tab, top, grid)
         if grid is form.scores:
             names = f"={address(top + 1, 0, fixed=True)}:{address(top + len(grid.rows), 0, fixed=True)}"
-        elif CHOICE in grid.rows[0].slots:
+        elif is_choice:
             tab.page.data_validation(top + 1, 0, top + 1, 0, {"validate": "list", "source": names})
         top += len(grid.rows) + 2
 

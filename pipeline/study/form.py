@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..learn.methods import METHODS
 from ..messages import LANGUAGES, Language, Message, _
 from ..model.settings import TEXTBOOK_ROWS
 from ..report.overview import is_small
@@ -100,6 +101,11 @@ class Form:
             [Row(labels, [_slot(quantity, each) for _section, quantity in asked]) for labels, each in owners],
             list(dict.fromkeys(section for section, _quantity in asked)),
         )
+
+    @property
+    def who_may_win(self) -> Message | None:
+        settings = self.problem.run.settings
+        return METHODS[settings["method"]].who_may_win(settings["criterion"])
 
     @property
     def questions(self) -> list[Question]:

@@ -200,6 +200,8 @@ def test_choosing_a_barred_attribute_is_told_why(learn, tmp_path):
 def test_a_worksheet_states_the_rules_that_it_is_marked_by(learn, tmp_path):
     learn(DATA / "watermelon-3.0.csv", method="c45", lang="en").worksheet(tmp_path / "a.xlsx")
     assert "(Gain(D, a) − any threshold's cost) / IV(a)" in str(blank_cells(tmp_path / "a.xlsx"))
+    assert "gain at least the average" in str(blank_cells(tmp_path / "a.xlsx"))
     counted = write_csv(tmp_path / "t.csv", ["x", "k", "y"], [("a", 3, "p"), ("b", 2, "q")])
     learn(counted, count="k").worksheet(tmp_path / "b.xlsx")
     assert "as many cases as its 'k'" in blank_cells(tmp_path / "b.xlsx")[2][0]
+    assert "C4.5" not in str(blank_cells(tmp_path / "b.xlsx"))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...messages import Message, _
+from ...messages import Message, _, sentences
 from ...model.arrays import Flags, Floats, Ints, first_of_each, greatest_by, ratio
 from ...model.attribute import Attribute
 from ...model.classes import Classes
@@ -152,6 +152,18 @@ class C45(Id3):
             "the data: {threshold}.",
             threshold=threshold,
         )
+
+    @staticmethod
+    def who_may_win(criterion: str) -> Message | None:
+        branches = _(
+            "Under C4.5, an attribute must have two branches of {least} rows or more.", least=MIN_BRANCH_ROWS
+        )
+        average = _(
+            "It must also gain at least the average of those that do. That average leaves out attributes "
+            "with at least {share:.0%} as many values as the table has rows, unless all have so many.",
+            share=_MANY_VALUES_SHARE,
+        )
+        return sentences(branches, average if criterion == "gain-ratio" else None)
 
     def why_best(self) -> Message:
         if self.settings.criterion == "gain-ratio":

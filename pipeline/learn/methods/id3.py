@@ -161,6 +161,11 @@ class Id3:
         """The report's words on why a threshold is no midpoint. None for a method that keeps midpoints."""
         return None
 
+    @staticmethod
+    def who_may_win(criterion: str) -> Message | None:
+        """A worksheet's words on the method's own bars. None where the best score simply wins."""
+        return None
+
     def why_best(self) -> Message:
         """What a winner is best at."""
         if self.settings.criterion == "variance":
