@@ -84,6 +84,13 @@ def test_types_and_collations(postgres, typed, learn, column, branches):
     assert_sql_finds_the_rows(run, postgres)
 
 
+def test_a_column_with_its_own_collation_has_capitals_beyond_ascii(postgres, typed, learn):
+    query = "select (array['é', 'É', 'e'])[i % 3 + 1] collate blind as x, i % 3 = 2 as y"
+    query += " from generate_series(1, 30) as i"
+    run = learn(postgres.url, query=query, derive={"small": "lower(x)"}, ignore="x")
+    assert {row["branch"] for row in records(run, "select branch from nodes where depth = 1")} == {"e", "é"}
+
+
 def test_unusable_types_are_set_aside(typed, learn):
     ignored = records(learn(**typed), "select attribute, reason from attributes where role = 'ignored'")
     assert [row["attribute"] for row in ignored] == ["list", "json", "blob", "point"]

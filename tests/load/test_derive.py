@@ -134,6 +134,7 @@ def test_whole_numbers_are_whole_where_they_have_to_be(learn, tmp_path):
         ("x=read_text('loans.csv')", "'x' failed"),
         ("x=debt * random()", "random would give the same row another value"),
         ("x=year(today())", "another value each time"),
+        ("x=plan collate nocase", "use lower"),
         ("x=debt +", "not one SQL expression"),
         ("x=1; select 2", "not one SQL expression"),
         ("x=dbet * 2", "did you mean 'debt'"),

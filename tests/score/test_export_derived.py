@@ -73,6 +73,17 @@ def test_each_engine_reaches_the_nodes_that_predict_does(runs, database):
     assert found == {expression: nodes for expression, (_run, nodes) in runs.items()}
 
 
+def test_letters_beyond_ascii_change_their_case(learn, tmp_path, database):
+    rows = [("tin", None, "a"), ("étain", "Ölçü", "b"), ("étain", "x", "c"), ("я", "Ölçü", "d")]
+    source = write_csv(tmp_path / "t.csv", ["p", "q", "label"], rows)
+    expression = "upper(p) || case when lower(q) = 'ölçü' then '1' else '0' end"
+    run = learn(source, derive={"d": expression}, use=["d"], ignore=["p", "q"])
+    promised = rows[:1] if database.dialect == "sqlite" else rows  # SQLite knows only ASCII
+    database.fill(["p", "q", "label"], ["text"] * 3, promised)
+    names, found = database.run(run.export("sql", dialect=database.dialect))
+    assert [row[names.index("prediction")] for row in sorted(found)] == [label for *_, label in promised]
+
+
 @pytest.mark.parametrize("dialect", ["bigquery", "snowflake"])
 def test_the_dialects_that_are_not_run_parse(runs, dialect):
     for run, _nodes in runs.values():

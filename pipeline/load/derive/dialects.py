@@ -1,7 +1,7 @@
 """An expression in DuckDB's SQL, made to mean the same in another dialect.
 
 sqlglot translates the names of functions. What it leaves to us is where engines disagree: the parts of
-dates, their differences, division, remainders and rounding.
+dates, their differences, division, remainders, rounding and letter case.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -50,6 +50,10 @@ _MOMENTS = (exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ, exp.DTy
 
 def _extract(unit: str, moment: exp.Expr) -> exp.Expr:
     return exp.Extract(this=exp.var(unit), expression=moment.copy())
+
+
+def _collated(text: exp.Expr, collation: str) -> exp.Expr:
+    return exp.Collate(this=exp.paren(text), expression=exp.to_identifier(collation, quoted=True))
 
 
 def _strftime(format_: str, moment: exp.Expr) -> exp.Expr:
@@ -181,10 +185,20 @@ class _Translator:
             items = [node.this, *node.expressions]
             first, *rest = (call("COALESCE", item, *items) for item in items)
             return type(node)(this=first, expressions=rest, ignore_nulls=False)
+        if isinstance(node, exp.Lower | exp.Upper):
+            return self._beyond_ascii(node)
         if isinstance(node, exp.Left) and self._dialect == "sqlite":
             return call("SUBSTR", node.this, 1, node.expression)
         if isinstance(node, exp.Right) and self._dialect == "sqlite":
             return call("SUBSTR", node.this, -node.expression)
+        return None
+
+    def _beyond_ascii(self, recased: exp.Lower | exp.Upper) -> exp.Expr | None:
+        """`lower` or `upper` for an engine whose own would leave É or é as it is."""
+        if self._dialect == "clickhouse":
+            return call(f"{recased.key}UTF8", recased.this)
+        if self._dialect == "postgres":  # it follows the text's collation, which may be "C"
+            return _collated(type(recased)(this=_collated(recased.this, "und-x-icu")), "C")
         return None
 
     def _dates(self, node: exp.Expr, original: exp.Expr) -> exp.Expr | None:

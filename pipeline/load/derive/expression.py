@@ -49,6 +49,14 @@ def parse(name: str, text: str) -> exp.Expr:
     expression = parsed[0]
     if found := expression.find(*_OTHER_ROWS, *_NO_SINGLE_VALUE):
         raise InputError(_not_of_the_row(name, found.sql("duckdb", normalize_functions="lower")))
+    if expression.find(exp.Collate):
+        raise InputError(
+            _(
+                "--derive {name!q} can't use COLLATE, since values are compared byte by byte. To ignore "
+                "case, use lower().",
+                name=name,
+            )
+        )
     if changing := _changing_function(expression):
         raise InputError(
             _(
