@@ -73,7 +73,6 @@ class LevelCounter:
         return sums[:, level.siblings.sql_number]
 
     def count(self, *, may_bin: bool) -> Iterator[Cells]:
-        self._engine.expect_rows(self._level.counted_size)
         for run in self._runs:
             level = self._level
             if len(self._runs) > 1:
@@ -139,7 +138,7 @@ class LevelCounter:
         self._depth += 1
         level = replace(above, name=f"{self._purpose}level {self._depth}", siblings=siblings)
         if self._tree_case and self._tree_case.extend(descent.splits, descent.is_open):
-            level = self._picked_by_case(level, self._tree_case.rows(number))
+            level = self._tree_case.picked(level, number)
         else:
             level = self._joined_to_splits(level, descent, number)
 
@@ -152,17 +151,7 @@ class LevelCounter:
             max(rows[own].sum(), 1) for own in (is_kept, is_kept & (number < siblings.counted))
         )
         self._level = replace(level, size=size, counted_size=counted_size)
-
-    def _picked_by_case(self, level: LevelRows, all_rows: exp.Select) -> LevelRows:
-        step, columns = level.step("filter rows"), self._packing.attribute_columns()
-        with_finished = self._engine.keep(step, all_rows)
-        query = fill(
-            "count/open_rows",
-            attributes=columns,
-            amounts=self._statements.amounts.columns,
-            all_rows=with_finished,
-        )
-        return replace(level, rows=self._engine.keep(step, query), with_finished=with_finished)
+        self._engine.expect_rows(counted_size)
 
     def _joined_to_splits(self, level: LevelRows, descent: Descent, number: Ints) -> LevelRows:
         above, shares = self._level, descent.share if self._spread else None
@@ -196,6 +185,7 @@ class LevelCounter:
             self._engine.release(self._held.pop(0))
 
     def __enter__(self) -> Self:
+        self._engine.expect_rows(self._level.counted_size)
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:

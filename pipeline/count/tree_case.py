@@ -5,6 +5,7 @@ splits costs several times what the CASE does, so only the rows that the CASE pi
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from sqlglot import exp
 from ..model.arrays import Flags, Ints
 from ..model.attribute import MISSING
 from ..model.split import CodeLookup
+from ..sql_builder import fill
+from .level import LevelRows
 from .packing import Packing
 from .siblings import NONE
 
@@ -28,7 +31,10 @@ class _Question(NamedTuple):
 
 
 class TreeCase:
-    """The splits of the levels so far. Once the CASE is full, deeper levels use joins on its last level."""
+    """The splits so far of one tree, whose rows are never spread.
+
+    Once the CASE is full, deeper levels use joins on its last level.
+    """
 
     def __init__(self, packing: Packing) -> None:
         self._packing, self._codes, self._is_full = packing, 0, False
@@ -70,7 +76,19 @@ class TreeCase:
         }
         return _Question(tests, otherwise)
 
-    def rows(self, number: Ints) -> exp.Select:
+    def picked(self, level: LevelRows, number: Ints) -> LevelRows:
+        """The level below the last splits, with its rows. `number` gives each child's node there."""
+        engine, step = self._packing.table.engine, level.step("filter rows")
+        with_finished = engine.keep(step, self._rows(number))
+        query = fill(
+            "count/open_rows",
+            attributes=self._packing.attribute_columns(),
+            amounts=level.statements.amounts.columns,
+            all_rows=with_finished,
+        )
+        return replace(level, rows=engine.keep(step, query), with_finished=with_finished)
+
+    def _rows(self, number: Ints) -> exp.Select:
         """The encoded rows, each with its child's `number` as `node`. That is NULL if the row is finished."""
         reached: dict[int, exp.Expr] = {
             child: exp.convert(own) for child, own in enumerate(number.tolist()) if own != NONE

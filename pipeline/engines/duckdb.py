@@ -46,7 +46,7 @@ class DuckDB(Engine):
         self._names = count(1)
         self._tuning: dict[str, str | int] = {}
         self._lookups: set[str] = set()
-        self._expected_rows = 0.0  # above 0 only while a tree's levels are being counted
+        self._expected_rows = 0.0  # above 0 only while rows are taken down a tree by joins
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if threads is not None:
             settings["threads"] = int(threads)
