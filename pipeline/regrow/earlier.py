@@ -10,7 +10,7 @@ from ..engines.duckdb import DuckDB
 from ..load.cells.categories import coding
 from ..load.fields import Field, Request
 from ..load.formats.typed import read_relation
-from ..load.roles.profile import Profile, Profiler, profile_numbers
+from ..load.roles.profile import Profile, Profiler
 from ..load.table import Column, Role, StoredColumn, Table
 from ..messages import LANGUAGES, Message, verbatim
 from ..options import Options
@@ -53,8 +53,8 @@ def stored_table(run: RunFile, local: DuckDB) -> Table:
     used = [column.attribute for column in run.columns if column.role != "ignored"]
     categories = [each.name for each in used if each.is_categorical]
     numbers = [each.name for each in used if not each.is_categorical]
-    found = Profiler(local, intake.rows, keep_case=True).categories([fields[name] for name in categories])
-    found += profile_numbers(local, intake.rows, [fields[name] for name in numbers])
+    found = Profiler(local, intake.rows).categories([fields[name] for name in categories])
+    found += Profiler(local, intake.rows).numbers([fields[name] for name in numbers])
     profiles = dict(zip(categories + numbers, found, strict=True))
     return Table(
         engine=local,

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...messages import _, at_most
 from ...sql_builder import call
 from ..fields import Field
-from ..roles.profile import count_distinct
+from ..roles.profile import Profiler
 from .numbers import currency, depends_on_mark
 from .shapes import Shapes, count_shapes
 
@@ -48,7 +48,7 @@ def without_unit(
         return None
     if depends_on_mark(found.numbers):
         return bare, found
-    [distinct] = count_distinct(local, rows, [bare])
+    [distinct] = Profiler(local, rows).distinct([bare])
     is_unrepeated = distinct >= max(_FEWEST_UNREPEATED, 0.8 * found.total)
     if distinct >= _FEWEST_MEASUREMENTS or (is_unrepeated and not shapes.numbers and not found.words):
         return bare, found

@@ -14,7 +14,7 @@ from ...options import Options
 from ...sql_builder import relation
 from ..cells.clean import clean_text
 from ..fields import Field, Intake
-from ..roles.profile import profile_numbers
+from ..roles.profile import Profiler
 from ..roles.typist import Typist
 from .derivation import SQL_TYPES, Derivation, plain_storage
 from .expression import failure, parse, typed
@@ -38,7 +38,7 @@ def add_derived(engine: Engine, intake: Intake, options: Options, typist: Typist
             name,
             expression,
             {used: SQL_TYPES[plain_storage(column.storage)] for used, column in own.items()},
-            lambda used: profile_numbers(engine, intake.rows, [inputs[used]])[0].is_whole,
+            lambda used: Profiler(engine, intake.rows).numbers([inputs[used]])[0].is_whole,
         )
         derivation = Derivation.over(expression.sql("duckdb"), own.values())
         cells = {used: column.value for used, column in own.items()}

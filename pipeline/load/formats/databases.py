@@ -42,7 +42,12 @@ def read_duckdb(path: Path, request: Request) -> Intake:
         tables = {name if schema == "main" else f"{schema}.{name}": (schema, name) for schema, name in found}
         chosen = _choose_table(list(tables), request)
         schema, name = tables[chosen]
-        intake = typed_intake(exp.table_(name, db=schema, catalog=catalog, quoted=True), request, "duckdb")
+        intake = typed_intake(
+            exp.table_(name, db=schema, catalog=catalog, quoted=True),
+            request,
+            "duckdb",
+            may_have_collations=True,
+        )
         intake.facts["table"] = chosen
         return intake
     # A connection of its own keeps the query's names apart from the run file's.

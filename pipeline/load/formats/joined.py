@@ -16,7 +16,7 @@ from ..cells.clean import clean_text
 from ..cells.interpret import Wish, interpret
 from ..fields import TYPED_NUMBERS, Field, Intake, Request
 from ..query import users_subquery
-from ..roles.profile import profile_numbers
+from ..roles.profile import Profiler
 from .extras import drop_empty_columns
 from .typed import typed_intake
 
@@ -32,7 +32,7 @@ def read_query(tables: Sequence[tuple[str, Intake, Request]], request: Request) 
         table = exp.select(*cells).from_(relation(intake.rows))
         query = query.with_(exp.to_identifier(name, quoted=True), table, materialized=False, copy=False)
     try:
-        result = typed_intake(request.local.keep("read", query), request, "query")
+        result = typed_intake(request.local.keep("read", query), request, "query", may_have_collations=True)
     except EngineError as error:
         if not is_users_fault(error):
             raise
@@ -61,7 +61,7 @@ def _type_columns(intake: Intake, request: Request) -> None:
     wishes = {column.name: wish for column in intake.fields if (wish := _wish(column, options))}
     interpret(intake, request, wishes)
     numbers = [column for column in intake.fields if column.written and column.is_number]
-    for column, profile in zip(numbers, profile_numbers(local, intake.rows, numbers), strict=True):
+    for column, profile in zip(numbers, Profiler(local, intake.rows).numbers(numbers), strict=True):
         if profile.is_whole:
             intake.put(replace(column, value=exp.cast(column.value, "bigint")))
     for column in intake.fields:

@@ -20,7 +20,6 @@ from .arrow_types import carry_exact_cells
 
 _WHOLE_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)")
 _FRACTION_TYPES = ("FLOAT", "DOUBLE", "DECIMAL", "BIGNUM")
-_MAY_HAVE_COLLATIONS = ("duckdb", "query")
 _TEXT_TYPES = ("ENUM", "UUID", "TIME", "INTERVAL", '"NULL"')
 
 
@@ -29,7 +28,14 @@ def column_types(rows: exp.Expr, local: DuckDB) -> dict[str, str]:
     return {row[0]: row[1] for row in described}
 
 
-def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence[str] = ()) -> Intake:
+def typed_intake(
+    rows: exp.Expr,
+    request: Request,
+    format_: str,
+    names: Sequence[str] = (),
+    *,
+    may_have_collations: bool = False,
+) -> Intake:
     """A relation in DuckDB. `names` replaces its columns' names."""
     types = column_types(rows, request.local)
     request.check_width(len(types))
@@ -38,7 +44,7 @@ def typed_intake(rows: exp.Expr, request: Request, format_: str, names: Sequence
         replace(_field(name, exp.column(column, quoted=True), types[column]), unnamed=not given)
         for name, given, column in zip(unique_names(names), names, types, strict=True)
     ]
-    if format_ in _MAY_HAVE_COLLATIONS:
+    if may_have_collations:
         fields = [*map(_byte_by_byte, fields)]
     return Intake(rows, fields, {"format": format_})
 

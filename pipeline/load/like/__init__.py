@@ -14,7 +14,7 @@ from ..fields import Field, Intake, Request
 from ..formats.extras import drop_empty_columns
 from ..locate import can_read, find_field, has_field, name_by_position
 from ..roles.amounts import AMOUNTS, sizes
-from ..roles.profile import Profiler, profile_numbers
+from ..roles.profile import Profiler
 from ..table import Column, StoredColumn, Table
 from .columns import check_typed_percentages, is_same_type, near_training_values, unprofiled, with_categories
 from .labels import read_target_and_amounts, stand_in_for_labels
@@ -66,9 +66,7 @@ def read_like(
         if needed[place].attribute.is_categorical
         and (need_target or not is_same_type(intake.fields[place], needed[place]))
     ]
-    found = Profiler(local, intake.rows, keep_case=True).categories(
-        [intake.fields[place] for place in categories]
-    )
+    found = Profiler(local, intake.rows).categories([intake.fields[place] for place in categories])
     for place, profile in zip(categories, found, strict=True):
         column, trained = intake.fields[place], needed[place]
         if not profile.is_complete and not need_target:
@@ -76,7 +74,7 @@ def read_like(
         read[place] = with_categories(local, column, trained, profile, need_target)
     numbers = [place for place in features if need_target and not needed[place].attribute.is_categorical]
     typed = [replace(intake.fields[place], value=read[place].value) for place in numbers]
-    for place, profile in zip(numbers, profile_numbers(local, intake.rows, typed), strict=True):
+    for place, profile in zip(numbers, Profiler(local, intake.rows).numbers(typed), strict=True):
         read[place] = replace(
             read[place], finite_range=profile.finite_range, missing=row_count - profile.known
         )
@@ -134,7 +132,7 @@ def _input(
         return trimmed(
             replace(column, value=as_text(column), written=column.written or trained.reading["written"])
         )
-    [profile] = Profiler(local, intake.rows, keep_case=True).categories([column])
+    [profile] = Profiler(local, intake.rows).categories([column])
     if not profile.is_complete:
         profile = near_training_values(local, intake, column, trained)
     return with_categories(local, column, trained, profile, False).value

@@ -14,7 +14,7 @@ from ..cells import spellings
 from ..cells.categories import as_text, coding, decoded, trimmed
 from ..cells.matching import values_of_cells
 from ..fields import Field, Intake, try_cast
-from ..roles.profile import Profile, Profiler, profile_numbers
+from ..roles.profile import Profile, Profiler
 from ..table import Column, StoredColumn
 
 _SQL_TYPES = {
@@ -103,7 +103,7 @@ def near_training_values(local: DuckDB, intake: Intake, column: Field, trained: 
     lowered = [exp.convert(value.lower()) for value in ("", *trained.attribute.values)]
     is_near = call("lower", call("trim", as_text(column))).isin(*lowered)
     rows = exp.select("*").from_(relation(intake.rows)).where(is_near)
-    return replace(Profiler(local, rows, keep_case=True).categories([column])[0], is_complete=False)
+    return replace(Profiler(local, rows).categories([column])[0], is_complete=False)
 
 
 def is_same_type(column: Field, trained: StoredColumn) -> bool:
@@ -119,7 +119,7 @@ def check_typed_percentages(intake: Intake, needed: Sequence[StoredColumn], loca
         for column, trained in zip(intake.fields, needed, strict=True)
         if trained.reading.get("scale") == "percent" and column.storage == "number" and not column.written
     ]
-    for column, profile in zip(rates, profile_numbers(local, intake.rows, rates), strict=True):
+    for column, profile in zip(rates, Profiler(local, intake.rows).numbers(rates), strict=True):
         if abs(largest := max(profile.finite_range, key=abs)) > _LARGEST_LIKELY_RATE:
             raise InputError(
                 _(

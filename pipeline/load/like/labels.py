@@ -17,7 +17,7 @@ from ..locate import can_read, names_open_to
 from ..roles.amounts import AMOUNTS, keep_amounts
 from ..roles.labels import keep_labelled, keep_measured
 from ..roles.measurement import profile_finite
-from ..roles.profile import Profiler, profile_numbers
+from ..roles.profile import Profiler
 from ..table import Column, StoredColumn
 from .columns import unprofiled, with_categories
 
@@ -33,7 +33,7 @@ def read_target_and_amounts(
         place = places[amount]
         typed = _as_in_training(intake, intake.fields[place], needed[place], request)
         intake.put(kept := keep_amounts(request.local, intake, target, amount, typed))
-        [profile] = profile_numbers(request.local, intake.rows, [kept])
+        [profile] = Profiler(request.local, intake.rows).numbers([kept])
         column = unprofiled(kept, needed[place])
         read[place] = replace(column, role=amount, value=kept.value, finite_range=profile.finite_range)
     read_target = _read_labels if trained.attribute.is_categorical else _read_measurements
@@ -88,7 +88,7 @@ def _no_labels(target: Field, request: Request) -> Message:
 def _read_labels(
     intake: Intake, target: Field, trained: StoredColumn, request: Request
 ) -> tuple[Column, int]:
-    [profile] = Profiler(request.local, intake.rows, keep_case=True).categories([target])
+    [profile] = Profiler(request.local, intake.rows).categories([target])
     labels = {cell: text for cell, text in values_of_cells(target, trained, profile).items() if text.strip()}
     profile = replace(profile, values=labels, known=sum(profile.cells[cell] for cell in labels))
     classes = trained.attribute.values

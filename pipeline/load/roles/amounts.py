@@ -18,7 +18,7 @@ from ..cells.categories import trimmed
 from ..fields import Field, Intake, count_if, first_rows, is_known
 from . import identifiers
 from .choices import Choices
-from .profile import profile_numbers, profile_size
+from .profile import Profiler
 from .typist import Typist
 
 Amount = Literal["count", "weight"]
@@ -83,13 +83,13 @@ def _never_repeat(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> bo
 
 def _is_unique_text(engine: Engine, rows: exp.Expr, column: Field) -> bool:
     is_text = column.storage in ("text", "other")
-    return is_text and bool(identifiers.unique_text_reason(profile_size(engine, rows, column, None)))
+    return is_text and bool(identifiers.unique_text_reason(Profiler(engine, rows).size(column)))
 
 
 def _holds_whole_numbers(engine: Engine, rows: exp.Expr, column: Field) -> bool:
     if not column.is_number:
         return False
-    [profile] = profile_numbers(engine, rows, [column])
+    [profile] = Profiler(engine, rows).numbers([column])
     return profile.known > 0 and profile.is_whole
 
 
@@ -101,7 +101,7 @@ def _is_category(engine: Engine, intake: Intake, column: Field, choices: Choices
         return False
     if not typed.is_number:
         return True
-    [profile] = profile_numbers(engine, intake.rows, [typed])
+    [profile] = Profiler(engine, intake.rows).numbers([typed])
     return column.name == choices.target and identifiers.may_number_classes(profile)
 
 

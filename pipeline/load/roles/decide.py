@@ -35,7 +35,7 @@ from .notices import (
     number_notices,
     spelling_notices,
 )
-from .profile import Profile, Profiler, count_distinct
+from .profile import Profile, Profiler
 from .typist import Typist
 from .withheld import profile_withheld
 
@@ -260,7 +260,7 @@ def _profile(
         numbers = [
             column for column in numbers if identifiers.may_be_numbering(column, profiles[column.name])
         ]
-    for column, distinct in zip(numbers, count_distinct(engine, profiler.rows, numbers), strict=True):
+    for column, distinct in zip(numbers, profiler.distinct(numbers), strict=True):
         profiles[column.name] = replace(profiles[column.name], distinct=distinct)
     return profiles
 

@@ -16,7 +16,7 @@ from ..cells.numbers import marks_that_fit
 from ..fields import Field, Intake, first_rows
 from . import identifiers
 from .choices import Choices
-from .profile import Profile, Profiler, count_distinct, profile_numbers
+from .profile import Profile, Profiler
 from .typist import Typist
 
 # Sums of squares must stay within a double.
@@ -45,7 +45,7 @@ def as_measurement(
 def check_not_numbering(profiler: Profiler, target: Field, profile: Profile) -> None:
     if not identifiers.may_be_numbering(target, profile):
         return
-    [distinct] = count_distinct(profiler.engine, profiler.rows, [target])
+    [distinct] = profiler.distinct([target])
     if identifiers.numbering_reason(target, replace(profile, distinct=distinct), False, lambda: True):
         raise InputError(
             _(
@@ -64,7 +64,7 @@ def profile_finite(engine: Engine, intake: Intake, target: Field, count: exp.Exp
     """The profile of the target's finite values. Its `rows` counts all cases, finite or not."""
     finite = replace(target, value=exp.case().when(is_finite(target), target.value))
     every_row = replace(target, value=exp.convert(0))
-    profile, everything = profile_numbers(engine, intake.rows, [finite, every_row], count)
+    profile, everything = Profiler(engine, intake.rows, count=count).numbers([finite, every_row])
     if abs(largest := max(profile.finite_range, key=abs)) > _LARGEST_TARGET:
         raise InputError(
             _(

@@ -44,7 +44,7 @@ class Profiler:
 
     engine: Engine
     rows: exp.Expr
-    keep_case: bool
+    keep_case: bool = True
     count: exp.Expr | None = None
     row_count: float = math.inf  # if it is known
 
@@ -57,7 +57,7 @@ class Profiler:
             for column, cells in zip(batch, counts, strict=True):
                 profile = _from_counts(column, cells, self.keep_case)
                 if len(cells) == _MOST_CELLS:
-                    size = profile_size(self.engine, self.rows, column, self.count)
+                    size = self.size(column)
                     profile = replace(size, cells=profile.cells, values=profile.values)
                 profiles.append(profile)
         return profiles
@@ -75,9 +75,6 @@ class Profiler:
             ]
         )
 
-    def numbers(self, fields: Sequence[Field]) -> list[Profile]:
-        return profile_numbers(self.engine, self.rows, fields, self.count)
-
     def glance(self, column: Field) -> Profile:
         """A column's cells: only the first rows', if those already differ too much to be numbered classes."""
         if column.is_number or (column.written and column.code is None):
@@ -88,13 +85,48 @@ class Profiler:
                 return replace(seen, is_complete=False)
         return self.categories([column])[0]
 
+    def size(self, column: Field) -> Profile:
+        """A column's figures, without any of its cells."""
+        known, counting = _cases_with(exp.column("cell"), self.count), _counting(self.count)
+        query = fill("load/distinct_cells", rows=self.rows, cell=column.value, known=known, **counting)
+        [(total, known_cases, distinct)] = self.engine.rows("profile", query)
+        return Profile(known_cases, distinct, is_complete=False, rows=total)
 
-def profile_size(engine: Engine, rows: exp.Expr, column: Field, count: exp.Expr | None) -> Profile:
-    """A column's figures, without any of its cells."""
-    known = _cases_with(exp.column("cell"), count)
-    query = fill("load/distinct_cells", rows=rows, cell=column.value, known=known, **_counting(count))
-    [(total, known_cases, distinct)] = engine.rows("profile", query)
-    return Profile(known_cases, distinct, is_complete=False, rows=total)
+    def distinct(self, fields: Sequence[Field]) -> list[int]:
+        counts: list[int] = []
+        for batch in batches(fields):
+            figures = [exp.Count(this=exp.Distinct(expressions=[column.value.copy()])) for column in batch]
+            query = exp.select(*figures, copy=False).from_(relation(self.rows), copy=False)
+            counts += self.engine.rows("profile", query)[0]
+        return counts
+
+    def numbers(self, fields: Sequence[Field]) -> list[Profile]:
+        """The range of each column of numbers or dates. Distinct values cost more, and are not counted."""
+        profiles = []
+        for batch in batches(fields):
+            doubles = [as_double(self.engine, column) for column in batch]
+            for number, (known, low, high, fraction) in zip(doubles, self._figures(doubles), strict=True):
+                is_whole = not fraction and max(-low, high) < LARGEST_EXACT_WHOLE
+                if math.isinf(low) or math.isinf(high):
+                    finite = exp.case().when(exp.Abs(this=number.copy()) < double_sql(math.inf), number)
+                    [(_, low, high, _)] = self._figures([finite])
+                profiles.append(Profile(int(known), None, finite_range=(low, high), is_whole=is_whole))
+        return profiles
+
+    def _figures(self, doubles: Sequence[exp.Expr]) -> list[list[float]]:
+        """In one scan, each number's count, least and greatest value, and greatest fractional part."""
+        figures: list[exp.Expr] = []
+        for place in range(len(doubles)):
+            number = partial(exp.column, f"x{place}")
+            fraction = exp.Sub(this=number(), expression=exp.Floor(this=number()))
+            figures += [_cases_with(number(), self.count), exp.Min(this=number()), exp.Max(this=number())]
+            figures.append(exp.Max(this=fraction))
+        named = [number.as_(f"x{place}") for place, number in enumerate(doubles)]
+        named += [] if self.count is None else [self.count.as_("cases")]
+        source = exp.select(*named, copy=False).from_(relation(self.rows), copy=False)
+        query = exp.select(*figures, copy=False).from_(source.subquery("numbers", copy=False), copy=False)
+        [found] = self.engine.rows("profile", query)
+        return [[figure or 0.0 for figure in found[start : start + 4]] for start in range(0, len(found), 4)]
 
 
 def _counting(count: exp.Expr | None) -> dict[str, Filling]:
@@ -132,48 +164,3 @@ def as_double(engine: Engine, column: Field) -> exp.Expr:
     if column.storage in ("date", "timestamp"):
         return engine.seconds_since_1970(column.value)
     return exp.cast(column.value, "double")
-
-
-def profile_numbers(
-    engine: Engine, rows: exp.Expr, fields: Sequence[Field], count: exp.Expr | None = None
-) -> list[Profile]:
-    """The range of each column of numbers or dates. Counting distinct values costs more, and is left out."""
-    profiles = []
-    for batch in batches(fields):
-        doubles = [as_double(engine, column) for column in batch]
-        for number, (known, low, high, fraction) in zip(
-            doubles, _figures(engine, rows, doubles, count), strict=True
-        ):
-            is_whole = not fraction and max(-low, high) < LARGEST_EXACT_WHOLE
-            if math.isinf(low) or math.isinf(high):
-                finite = exp.case().when(exp.Abs(this=number.copy()) < double_sql(math.inf), number)
-                [(_, low, high, _)] = _figures(engine, rows, [finite], None)
-            profiles.append(Profile(int(known), None, finite_range=(low, high), is_whole=is_whole))
-    return profiles
-
-
-def _figures(
-    engine: Engine, rows: exp.Expr, doubles: Sequence[exp.Expr], count: exp.Expr | None
-) -> list[list[float]]:
-    """In one scan, each number's count, least and greatest value, and greatest fractional part."""
-    figures: list[exp.Expr] = []
-    for place in range(len(doubles)):
-        number = partial(exp.column, f"x{place}")
-        fraction = exp.Sub(this=number(), expression=exp.Floor(this=number()))
-        figures += [_cases_with(number(), count), exp.Min(this=number()), exp.Max(this=number())]
-        figures.append(exp.Max(this=fraction))
-    named = [number.as_(f"x{place}") for place, number in enumerate(doubles)]
-    named += [] if count is None else [count.as_("cases")]
-    source = exp.select(*named, copy=False).from_(relation(rows), copy=False).subquery("numbers", copy=False)
-    [found] = engine.rows("profile", exp.select(*figures, copy=False).from_(source, copy=False))
-    return [[figure or 0.0 for figure in found[start : start + 4]] for start in range(0, len(found), 4)]
-
-
-def count_distinct(engine: Engine, rows: exp.Expr, fields: Sequence[Field]) -> list[int]:
-    counts: list[int] = []
-    for batch in batches(fields):
-        figures = [exp.Count(this=exp.Distinct(expressions=[column.value.copy()])) for column in batch]
-        counts += engine.rows("profile", exp.select(*figures, copy=False).from_(relation(rows), copy=False))[
-            0
-        ]
-    return counts

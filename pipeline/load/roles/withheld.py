@@ -8,7 +8,7 @@ from ...engines.base import Engine
 from ...sql_builder import fill
 from ..fields import Field, batches
 from . import identifiers
-from .profile import Profile, Profiler, profile_size
+from .profile import Profile, Profiler
 
 # Counting a column's distinct values is costly, so it is done only where many of the first rows differ.
 _FIRST_ROWS = 1000
@@ -19,12 +19,12 @@ def profile_withheld(
     profiler: Profiler, ignored: Sequence[Field], undecided: Sequence[Field]
 ) -> dict[str, Profile]:
     """The sizes of the ignored columns, and of those undecided ones that are identifiers."""
-    engine, rows, count = profiler.engine, profiler.rows, profiler.count
-    profiles = {column.name: profile_size(engine, rows, column, count) for column in ignored}
+    engine, rows = profiler.engine, profiler.rows
+    profiles = {column.name: profiler.size(column) for column in ignored}
     for column in _suspects(engine, rows, [each for each in undecided if each.storage in ("text", "other")]):
-        profile = profile_size(engine, rows, column, count)
-        is_key = count is not None and identifiers.is_key_name(column.name)
-        by_rows = profile_size(engine, rows, column, None) if is_key else profile
+        profile = profiler.size(column)
+        is_key = profiler.count is not None and identifiers.is_key_name(column.name)
+        by_rows = Profiler(engine, rows).size(column) if is_key else profile
         if identifiers.key_reason(column, by_rows, False) or identifiers.unique_text_reason(profile):
             profiles[column.name] = profile
     return profiles
