@@ -61,3 +61,9 @@ def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:
     named = [exp.EQ(this=exp.var(name), expression=exp.convert(value)) for name, value in settings.items()]
     given = [exp.convert(argument, copy=True) for argument in arguments]
     return exp.Anonymous(this=function, expressions=[*given, *named])
+
+
+def collated(text: exp.Expr, collation: str, *, quoted: bool = True) -> exp.Expr:
+    """`(text COLLATE collation)`. COLLATE binds tightly, so text with an operator needs its own brackets."""
+    name = exp.to_identifier(collation, quoted=True) if quoted else exp.var(collation)
+    return exp.Paren(this=exp.Collate(this=text, expression=name))

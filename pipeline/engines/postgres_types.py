@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from ..model.attribute import Storage
-from ..sql_builder import call
+from ..sql_builder import call, collated
 from .server import SourceColumn
 
 MOMENTS = ("date", "timestamp", "timestamptz")
@@ -34,5 +34,5 @@ def source_column(name: str, type_name: str, family: str, *, is_odd: bool, is_wh
     if is_odd and type_name in MOMENTS:
         cell = exp.case().when(call("isfinite", cell), cell)
     elif is_odd:
-        cell = exp.Collate(this=cell, expression=exp.to_identifier("C", quoted=True))
+        cell = collated(cell, "C")
     return SourceColumn(name, storage, cell)

@@ -9,7 +9,7 @@ from ...load.table import StoredColumn
 from ...model.predicates import double_sql
 from ...score.dialects import cast_as
 from ...score.questions import case
-from ...sql_builder import call, fill
+from ...sql_builder import call, collated, fill
 from .cells import ISO_MOMENT, CellReader, LenientReader, by_length
 
 _ISO_DATE = "an ISO date"
@@ -18,10 +18,6 @@ _MILLION = 1_000_000
 
 def _hex(characters: str) -> str:
     return characters.encode().hex()
-
-
-def _collated(text: exp.Expr, collation: exp.Expr) -> exp.Expr:
-    return exp.Paren(this=exp.Collate(this=text, expression=collation))
 
 
 def _joined(first: exp.Expr, second: exp.Expr) -> exp.Expr:
@@ -43,7 +39,7 @@ class DuckDBReader(CellReader):
         return call("NULLIF", call("NEXTAFTER", number, number), double_sql(float("nan")))
 
     def text(self, cell: exp.Expr) -> exp.Expr:
-        return _collated(super().text(cell), exp.to_identifier("C", quoted=True))
+        return collated(super().text(cell), "C")
 
     def timestamp(self, cell: exp.Expr, column: StoredColumn) -> exp.Expr:
         return case([(call("ISFINITE", cell), self.in_utc(cell))])
@@ -72,7 +68,7 @@ class PostgresReader(CellReader):
     shape = "lateral"
 
     def text(self, cell: exp.Expr) -> exp.Expr:
-        return _collated(super().text(cell), exp.to_identifier("C", quoted=True))
+        return collated(super().text(cell), "C")
 
     def is_text(self, cell: exp.Expr) -> exp.Expr:
         """Text is what TO_JSON puts in quotes. It quotes NaN too, so number types are ruled out by name."""
@@ -105,7 +101,7 @@ class SQLiteReader(LenientReader):
         return exp.column(exp.to_identifier(name, quoted=True), table.this)
 
     def text(self, cell: exp.Expr) -> exp.Expr:
-        return _collated(super().text(cell), exp.var("BINARY"))
+        return collated(super().text(cell), "BINARY", quoted=False)
 
     def is_text(self, cell: exp.Expr) -> exp.Expr:
         return call("TYPEOF", cell).isin("text", "blob")
@@ -158,7 +154,7 @@ class MySQLReader(LenientReader):
         return exp.column(exp.to_identifier(name, quoted=True), table.this)
 
     def text(self, cell: exp.Expr) -> exp.Expr:
-        return _collated(cast_as(cell, "CHAR CHARACTER SET utf8mb4"), exp.var("utf8mb4_bin"))
+        return collated(cast_as(cell, "CHAR CHARACTER SET utf8mb4"), "utf8mb4_bin", quoted=False)
 
     def is_text(self, cell: exp.Expr) -> exp.Expr:
         return call("JSON_ARRAY", cell).like(exp.Literal.string('["%'))

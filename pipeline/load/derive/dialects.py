@@ -12,7 +12,7 @@ from sqlglot.optimizer.annotate_types import annotate_types
 
 from ...errors import InputError
 from ...messages import _
-from ...sql_builder import call, fill
+from ...sql_builder import call, collated, fill
 
 # Our own function, from a time of day in text to the seconds since midnight.
 SECONDS_OF_DAY = "seconds_of_day"
@@ -50,10 +50,6 @@ _MOMENTS = (exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ, exp.DTy
 
 def _extract(unit: str, moment: exp.Expr) -> exp.Expr:
     return exp.Extract(this=exp.var(unit), expression=moment.copy())
-
-
-def _collated(text: exp.Expr, collation: str) -> exp.Expr:
-    return exp.Collate(this=exp.paren(text), expression=exp.to_identifier(collation, quoted=True))
 
 
 def _strftime(format_: str, moment: exp.Expr) -> exp.Expr:
@@ -198,7 +194,7 @@ class _Translator:
         if self._dialect == "clickhouse":
             return call(f"{recased.key}UTF8", recased.this)
         if self._dialect == "postgres":  # it follows the text's collation, which may be "C"
-            return _collated(type(recased)(this=_collated(recased.this, "und-x-icu")), "C")
+            return collated(type(recased)(this=collated(exp.paren(recased.this), "und-x-icu")), "C")
         return None
 
     def _dates(self, node: exp.Expr, original: exp.Expr) -> exp.Expr | None:

@@ -14,7 +14,7 @@ from ...engines.duckdb import DuckDB
 from ...model.attribute import Storage
 from ...model.predicates import double_sql
 from ...names import unique_names
-from ...sql_builder import call, relation
+from ...sql_builder import call, collated, relation
 from ..fields import TYPED_NUMBERS, Field, Intake, Request, literal_path
 from .arrow_types import carry_exact_cells
 
@@ -53,8 +53,7 @@ def _byte_by_byte(column: Field) -> Field:
     """Text without its collation, under which 'a' may equal 'A', even in other columns put in one list."""
     if column.storage != "text":
         return column
-    binary = exp.to_identifier("binary", quoted=True)
-    return replace(column, value=exp.Paren(this=exp.Collate(this=column.value.copy(), expression=binary)))
+    return replace(column, value=collated(column.value.copy(), "binary"))
 
 
 def storage_of(type_name: str) -> Storage | None:
