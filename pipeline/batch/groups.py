@@ -80,10 +80,10 @@ def _jobs(whole: Table, source: str, options: Options, local: DuckDB) -> list[Jo
             if number in labelled
             else partial(_refuse_unlabelled, whole)
         )
-        rows = Group(ascii((name, value)), full_title, load_group)
+        group = Group(ascii((name, value)), full_title, load_group)
         own = replace(options, positive=positive)
         folder = "(missing)" if value is None else value
-        jobs.append(Job(title, folder, source, own, rows, value, positive, labelled.get(number, 0)))
+        jobs.append(Job(title, folder, source, own, group, value, positive, labelled.get(number, 0)))
     return jobs
 
 
