@@ -117,7 +117,7 @@ def test_of_thousands_of_branches_the_largest_are_drawn_and_the_rest_counted(tmp
     source = write_csv(tmp_path / "t.csv", ["city", "class"], rows)
     svg = drawn(source, tmp_path, method="id3", use=["city"])
     left_out = 2000 - (len(cards(svg)) - 2)
-    assert "v1999" in [texts(card)[0] for card in cards(svg)[1:-1]]
+    assert texts(cards(svg)[-2])[0] == "v1999"
     assert texts(cards(svg)[-1])[0] == f"{left_out:,} more branches"
     assert any(
         text.startswith(f"{left_out:,} of the 2,000") and "gaintree export" in text for text in texts(svg)
