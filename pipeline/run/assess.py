@@ -22,6 +22,7 @@ from .validation_and_test import review_files
 class Assessment(NamedTuple):
     scores: "Scores"
     findings: list[dict[str, Any]]  # rows of the `findings` table
+    low_findings: list[dict[str, Any]]
     node_sql: NodeSql
     held_out_on: str | None  # the rows that the findings were checked on
     design_effect: float | None
@@ -52,6 +53,7 @@ def assess(fit: Fit) -> Assessment:
     return Assessment(
         scores=scores,
         findings=list(findings(whole, settings.segments, held_out, effects, whole_sql)),
+        low_findings=list(findings(whole, None, held_out, effects, whole_sql, is_low=True)),
         node_sql=node_sql,
         held_out_on=held_out_on,
         design_effect=float(effects.of_rate[0]) if table.entity else None,

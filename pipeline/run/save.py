@@ -29,7 +29,8 @@ def save(fit: Fit, path: Path, progress: Progress) -> None:
         progress(_("Measuring accuracy").say(dataset.lang))
         assessment = assess(fit)
         create_schema(local, spreads=fit.settings.spreads, target=tree.target)
-        for name, rows in (assessment.scores.tables() | {"findings": assessment.findings}).items():
+        found = {"findings": assessment.findings, "low_findings": assessment.low_findings}
+        for name, rows in (assessment.scores.tables() | found).items():
             insert_rows(local, name, rows)
 
         progress(_("Writing {nodes:,} nodes", nodes=len(tree)).say(dataset.lang))

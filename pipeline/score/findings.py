@@ -30,10 +30,19 @@ class HeldOut(NamedTuple):
 
 
 def findings(
-    tree: Tree, wanted: int | None, held_out: HeldOut | None, effects: DesignEffects, node_sql: NodeSql
+    tree: Tree,
+    wanted: int | None,
+    held_out: HeldOut | None,
+    effects: DesignEffects,
+    node_sql: NodeSql,
+    *,
+    is_low: bool = False,
 ) -> Iterator[dict[str, Any]]:
-    """Rows of the `findings` table. `wanted` is --segments."""
-    target, ranking = tree.target, _Ranking(tree, held_out, effects)
+    """Rows of the `findings` table, or of `low_findings`. `wanted` is --segments."""
+    if is_low and not tree.target.has_classes:
+        return
+    target, ranking = tree.target, _Ranking(tree, held_out, effects, is_low)
+    excess = tree.n * (target.rate(tree.sums) - target.rate(tree.sums)[0])
     nodes = ranking.best(wanted)
     for place, (node, low, high) in enumerate(zip(nodes, *ranking.intervals(nodes), strict=True), 1):
         condition = node_sql.condition(path := tree.path(node))
@@ -47,6 +56,9 @@ def findings(
             "n": tree.n[node],
             "rows": tree.rows[node],
             "share": tree.n[node] / tree.n[0],
+            "excess": excess[node],
+            "own_share": tree.n[node] / tree.n[0],
+            "own_excess": excess[node],
             "rate_low": low,
             "rate_high": high,
             "past_period": bool(ranking.is_past[node]),
@@ -94,7 +106,7 @@ class _Ranking:
     A split counts as well as a leaf, so that one large segment is not reported as the pieces it was cut into.
     """
 
-    def __init__(self, tree: Tree, held_out: HeldOut | None, effects: DesignEffects) -> None:
+    def __init__(self, tree: Tree, held_out: HeldOut | None, effects: DesignEffects, is_low: bool) -> None:
         self._tree, self._effects, self.is_past = tree, effects, in_a_past_period(tree)
         target, is_kept = tree.target, ~tree.pruned & (tree.n > 0)
         self._rate = rate = target.rate(tree.sums)
@@ -107,6 +119,8 @@ class _Ranking:
 
         rows = round(tree.rows[0])
         is_allowed, is_far = target.stands_out(tree.sums, tree.sums[:, :1])
+        if is_low:
+            is_allowed, is_far = (rate < rate[0]) & (tree.rows * rate[0] > 2.5), rate <= 0.9 * rate[0]
         is_allowed &= is_kept & (tree.rows > (_FEWEST_ROWS_IN_A_LARGE_TABLE - 1e-6) * (rows > _LARGE_TABLE))
         if effects.entities is not None:
             is_allowed &= effects.entities >= _FEWEST_ENTITIES

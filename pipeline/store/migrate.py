@@ -37,6 +37,7 @@ def show_as_current(connection: DuckDBPyConnection, settings: Mapping[str, str])
     )
     connection.execute(types + read_sql(f"run_file/from_version_{settings['format_version']}"))
     connection.execute(f"use blank; {read_sql('run_file/tables')}; use memory.main")
+    connection.execute(read_sql("run_file/older_findings"))
     sources = {name: f"released.{name}" for name in names("released", "main")}
     sources |= {name: f"migrated.{name}" for name in names("memory", "migrated")}
     for table in names("memory", "blank"):

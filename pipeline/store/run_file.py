@@ -19,10 +19,12 @@ from ..model.arrays import Flags
 from ..model.classes import Classes
 from ..model.numbers import Numbers
 from ..model.reading import Reading
+from ..model.segment import Segment, StoredFinding
 from ..model.settings import MissingRule
 from ..model.split import Split
 from ..model.tree import Tree
 from ..version import FORMAT_VERSION
+from .findings import read_segment
 from .messages import read_message
 from .migrate import show_as_current
 from .record import Record
@@ -218,6 +220,27 @@ class RunFile:
     def is_planned(self) -> Flags:
         """The nodes that were set by hand, and the nodes that lead to them."""
         return self.tree.add_up(self.is_by_hand.astype(float)) > 0
+
+    @property
+    def findings(self) -> list[StoredFinding]:
+        """The `findings` table, best first."""
+        return self._findings[False]
+
+    @property
+    def low_findings(self) -> list[StoredFinding]:
+        """The `low_findings` table, best first."""
+        return self._findings[True]
+
+    @cached_property
+    def _findings(self) -> dict[bool, list[StoredFinding]]:
+        found: dict[bool, list[StoredFinding]] = {False: [], True: []}
+        searched = self.records("from stored_segments order by node")
+        for row in self.records(read_sql("run_file/read_findings")):
+            is_low = row.pop("is_low")
+            own = [each for each in searched if (each["is_low"], each["rank"]) == (is_low, row["rank"])]
+            where = read_segment(self.tree, own) if own else Segment(self.tree, row["node"])
+            found[is_low].append(StoredFinding(where=where, **row))
+        return found
 
     @cached_property
     def finding_nodes(self) -> list[int]:

@@ -15,9 +15,12 @@ create table findings (
     rank integer, node integer, segment varchar, prediction answer, n row_count, positives row_count,
     share double, positive_rate double, lift double, condition varchar, rate_low double, rate_high double,
     held_out_n row_count, held_out_rate double, "rows" double, held_out_rows double, mean double,
-    past_period boolean, entities bigint, query varchar
+    past_period boolean, entities bigint, query varchar, excess double, own_share double, own_excess double
 );
 comment on table findings is 'One row is a large segment with a high rate of the positive class, or an unusual mean.';
+
+create table low_findings as from findings;
+comment on table low_findings is 'One row is a large segment with a low rate of the positive class.';
 
 create table pruning (
     node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count,
@@ -73,6 +76,12 @@ comment on table stored_nodes is 'One row is a row of nodes, in codes.';
 
 create table stored_splits (split integer, position integer, thresholds double[], branches smallint[]);
 comment on table stored_splits is 'One row is a question that nodes ask, with the branch of each code, or -1 for none.';
+
+create table stored_segments (
+    is_low boolean, rank integer, node integer, parent integer, depth integer, is_end boolean,
+    feature integer, thresholds double[], branches smallint[], sums double[]
+);
+comment on table stored_segments is 'One row is a node of the small tree that leads to a finding which --max-conditions searched for.';
 
 create table stored_sums (node integer, code integer, amount double);
 comment on table stored_sums is 'One row is a sum over the rows at a node, such as the count of the class with that code.';
