@@ -72,6 +72,11 @@ class Run:
         """The segments that stand out, best first."""
         return self.sql("from findings order by rank")
 
+    @property
+    def low_findings(self) -> duckdb.DuckDBPyRelation:
+        """The segments where the positive class is rare, best first."""
+        return self.sql("from low_findings order by rank")
+
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """A read-only query of the run file."""
         with speaking(self.file.lang):

@@ -12,7 +12,15 @@ from typing import Any, Literal, get_args
 from .base.errors import InputError, speaking
 from .base.messages import LANGUAGES, Language, _
 from .base.tuning import Tuning
-from .model.settings import RULES_ON_VALIDATION, Criterion, MethodName, MissingRule, PruneRule, SplitKind
+from .model.settings import (
+    RULES_ON_VALIDATION,
+    Criterion,
+    MethodName,
+    MissingRule,
+    PruneRule,
+    Ranking,
+    SplitKind,
+)
 from .option_values import (
     Option,
     columns,
@@ -139,6 +147,13 @@ class Options(ReadingOptions):
 
     # Output
     segments: int | None = whole_number("N", _("Tell N findings, where so many are above average."), least=1)
+    rank: Ranking | None = one_of(
+        get_args(Ranking),
+        _("Order findings by strength, the default, or by excess: the cases or amount beyond the average."),
+    )
+    max_conditions: int | None = whole_number(
+        "N", _("Search for findings that name at most N attributes. They may overlap."), least=1
+    )
     out: str | os.PathLike[str] | None = text("DIR", _("The output folder. Default: one under out/."))
     no_report: bool = switch(_("Write only the run file."))
     lang: Language | None = one_of(

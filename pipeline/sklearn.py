@@ -26,7 +26,7 @@ from .load.formats.float32 import as_doubles
 from .load.roles.amounts import is_count_name
 from .load.table import StoredColumn
 from .model.arrays import Floats, Ints
-from .model.settings import Criterion, MethodName, MissingRule, PruneRule, SplitKind
+from .model.settings import Criterion, MethodName, MissingRule, PruneRule, Ranking, SplitKind
 from .options import Options, Source
 from .run.assess import assess
 from .run.fit import fit
@@ -77,6 +77,8 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     entity: str | None = None
     no_entity: bool = False
     segments: int | None = None
+    rank: Ranking | None = None
+    max_conditions: int | None = None
     threads: int | None = None
     memory_limit: str | None = None
 

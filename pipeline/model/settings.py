@@ -10,6 +10,7 @@ Criterion = Literal["gain", "gain-ratio", "gini", "variance"]
 SplitKind = Literal["multiway", "binary"]
 MissingRule = Literal["branch", "spread", "join"]
 PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post", "ccp"]
+Ranking = Literal["strength", "excess"]
 # These decide by the rows of --validation.
 RULES_ON_VALIDATION = ("pre", "post")
 
@@ -32,6 +33,8 @@ class Settings:
     min_gain: float | None = None
     folds: int = 0  # of the cross-validation
     segments: int | None = None  # how many findings to tell
+    rank: Ranking = "strength"  # what orders the findings
+    max_conditions: int | None = None  # the most attributes that a finding may name
     alpha_chosen_on: str | None = None  # `validation` or `cv`, unless the user gave α
     is_large: bool = False  # whether numbers are first counted in bins, so that not every threshold is seen
     preferred: tuple[int, ...] = ()  # attributes that win ties, in order

@@ -41,7 +41,12 @@ def settings_of(table: Table, target: Target, options: Options) -> Settings:
     settings = settings_for(options, table.cases, target, preferred)
     if settings.splits == "binary":
         _check_values_to_part(table)
-    return replace(settings, folds=_fold_count(table, options, settings))
+    return replace(
+        settings,
+        folds=_fold_count(table, options, settings),
+        rank=options.rank or settings.rank,
+        max_conditions=options.max_conditions,
+    )
 
 
 def _check_values_to_part(table: Table) -> None:
