@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,12 +19,13 @@ from ..picture.drawing import Picture
 from ..picture.faces import CARD_HEIGHT, LINE_HEIGHT
 from ..picture.layouts import BEND, MARGIN, PITCH, box_and_tail, label_above, label_on_edge
 from ..sizes import BestLeaves, first_sight
+from ..wording import brief
 from ..worksheet import Worksheet
 from .cases import CaseForm, case_form
-from .render import environment
+from .panel import Panel
 
 _MOST_DEPTH = 100
-_MOST_STEP_LINES_WITH_LOSERS = 3_000  # beyond these, only a node's winner is worked out
+_MOST_STEP_LINES_WITH_LOSERS = 300  # beyond these, only a node's winner is worked out
 _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT = 20, 1600
 
 
@@ -65,8 +66,10 @@ def _pack(
     if not best:
         fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
     nodes = [card.node for card in picture.cards if not card.is_stand_in]
-    steps, left_out = _steps(run, nodes, most_lines)
-    panels = _panels(run, picture, steps, left_out)
+    left_out, winner_only = _room_for_steps(run, nodes, most_lines)
+    steps = read_steps(run, (node for node in nodes if node not in left_out))
+    steps |= read_steps(run, left_out, with_candidates=False)
+    panels = _panels(run, picture, {node: steps[node] for node in nodes}, left_out, winner_only)
     places = {card: place for place, card in enumerate(picture.cards)}
     cards = [
         _card(picture, card)
@@ -80,7 +83,7 @@ def _pack(
     form = case_form(run.tree, lang)
     text = json.dumps({"sizes": sizes, "cards": cards, "cases": form and form.nodes}, ensure_ascii=False)
     packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
-    found = read_steps(run, (finding.node for finding in picture.findings), with_candidates=False)
+    found = read_steps(run, (each.node for each in picture.findings if not each.query), with_candidates=False)
     queries = {each.node: each.query or found[each.node].query for each in picture.findings}
     return PackedTree(picture, panels[0], queries, form, packed, len(left_out))
 
@@ -104,56 +107,34 @@ def _card(picture: Picture, card: Card) -> dict[str, Any]:
     }
 
 
-def _steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[dict[int, NodeSteps], set[int]]:
-    """The nodes' records, and the nodes whose steps don't fit. The largest splits get room first."""
+def _room_for_steps(run: RunFile, nodes: Sequence[int], most_lines: int) -> tuple[set[int], set[int]]:
+    """The nodes whose steps don't fit, and those with room for only the winner's. Large splits come first."""
     sizes = run.records(read_sql("report/page_lines"), [str(list(nodes)), min(nodes), max(nodes)])
     lines = {row["node"]: row["lines"] for row in sizes}
-    left_out = set()
+    left_out, winner_only, taken = set(), set(), 0
     for node in sorted(nodes, key=lambda node: (not run.tree.is_split[node], -run.tree.n[node])):
-        if node and lines.get(node, 0) > max(most_lines, 0):
+        if node and lines.get(node, 0) > max(most_lines - taken, 0):
             left_out.add(node)
-        else:
-            most_lines -= lines.get(node, 0)
-    steps = read_steps(run, (node for node in nodes if node not in left_out))
-    steps |= read_steps(run, left_out, with_candidates=False)
-    return {node: steps[node] for node in nodes}, left_out
+            continue
+        taken += lines.get(node, 0)
+        if node and taken > _MOST_STEP_LINES_WITH_LOSERS and not is_small(run):
+            winner_only.add(node)
+    return left_out, winner_only
 
 
 def _panels(
-    run: RunFile, picture: Picture, steps: dict[int, NodeSteps], left_out: set[int]
+    run: RunFile, picture: Picture, steps: dict[int, NodeSteps], left_out: set[int], winner_only: set[int]
 ) -> dict[int, str]:
     """`steps` has parents before their children."""
     tree, lang = run.tree, picture.lang
-    shared = {
-        "tree": tree,
-        "colours": picture.painter.colours,
-        "settings": run.settings,
-        "is_small": is_small(run),
-        "has_data": "data" in run.table_names,
-    }
-    macros: Any = environment(lang).get_template("node.html").make_module(shared)
-    brief = environment(lang).filters["brief"]
     words = lru_cache(maxsize=None)(
         lambda condition: brief(condition_words(tree.attributes[condition.attribute], condition, lang))
     )
     paths: dict[int, Path] = {}
     panels = {}
-    with_losers = set(steps) if is_small(run) else _with_losers(steps.values())
     for node, record in steps.items():
         paths[node] = extend(paths[int(tree.parent[node])], tree.condition(node)) if node else ()
         path = join_words(map(words, paths[node]), lang)
-        sheet = Worksheet(run, record)
-        panels[node] = str(macros.panel(sheet, path, node in left_out, node in with_losers))
+        panel = Panel(Worksheet(run, record), picture.painter.colours, lang)
+        panels[node] = panel.html(path, with_steps=node not in left_out, with_losers=node not in winner_only)
     return panels
-
-
-def _with_losers(records: Iterable[NodeSteps]) -> set[int]:
-    """The root and the largest other nodes, which have room for the steps of every candidate."""
-    nodes, lines = {0}, 0
-    for record in sorted(records, key=lambda record: -record.n):
-        lines += sum(
-            len(each.branches) + len(each.thresholds) + len(each.partitions) for each in record.candidates
-        )
-        if lines <= _MOST_STEP_LINES_WITH_LOSERS:
-            nodes.add(record.node)
-    return nodes

@@ -1,19 +1,18 @@
 """The templates in assets/, filled so that users' text stays text."""
 
-import json
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from ...base.messages import Language, Message, _, plural
 from ...base.text import count, measured, printable
 from ...version import VERSION
 from ..blocks import Table, plain_text
-from ..wording import Words, brief, largest, percent, rounded, say
-from ..worksheet.formula import Check
-from ..worksheet.text import cell_text
-from ..worksheet.verdict import why_barred
+from ..wording import Words, brief, percent, say
+from . import markup
 
 
 @cache
@@ -36,23 +35,22 @@ def environment(lang: Language) -> Environment:
         # Compiling the templates would take a small run longer than learning its tree.
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
-    made.globals.update(lang=lang, _=_, plural=plural, largest=largest, Table=Table, why_barred=why_barred)
+    made.globals.update(lang=lang, _=_, plural=plural, Table=Table, swatch=_as_markup(markup.swatch))
+    for piece in (markup.left_out, markup.left_out_rows, markup.rows_sql):
+        made.globals[piece.__name__] = _as_markup(partial(piece, lang=lang))
     made.filters.update(
-        json=json.dumps,
         text=partial(plain_text, lang=lang),
         brief=briefly,
-        rounded=rounded,
         measured=measured,
         percent=percent,
         rows=count,
-        written=cell_text,
-    )
-    made.tests.update(
-        printable=lambda text: printable(text) == text,
-        check=lambda cell: isinstance(cell, Check),
-        in_subset=lambda quantity, subset: subset.get(quantity) is not None,
     )
     return made
+
+
+def _as_markup(piece: Callable[..., str]) -> Callable[..., Markup]:
+    """A function of markup.py has escaped its words already, so a template must not do so again."""
+    return lambda *arguments: Markup(piece(*arguments))
 
 
 def render(template_name: str, *, lang: Language, **context: Any) -> str:

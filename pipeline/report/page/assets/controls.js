@@ -1,10 +1,14 @@
 // What clicks, keys and the address do. The address names the selected node, as in #node=12.
 const ZOOM_STEP = 1.25;
+const COPIED_MILLISECONDS = 2000;
 const startsWithPanel = explorer.classList.contains("with-panel");
 
-// A choice is a step that Back undoes. A mere move, as by an arrow key, is not.
-function remember(how, node = selected.node) {
-  if (node !== null && location.hash !== `#node=${node}`) history[how](null, "", `#node=${node}`);
+// Back returns to the node that was chosen last. So the mere moves since then, as by an arrow key or a fold, share one
+// entry in the history, which the next choice takes over.
+function remember(node, { isMove = false } = {}) {
+  const [address, followsMove] = [`#node=${node}`, history.state?.isMove];
+  if (node === null || (address === location.hash && !followsMove)) return;
+  history[followsMove ? "replaceState" : "pushState"]({ isMove }, "", address);
 }
 
 function followAddress() {
@@ -16,7 +20,7 @@ function followAddress() {
 
 function goTo(node) {
   // First, so that Back returns to where the page is now.
-  remember("pushState", node);
+  remember(node);
   showNode(node);
 }
 
@@ -26,7 +30,7 @@ function activate(card) {
   card.element.focus({ preventScroll: true });
   setPanel(true);
   if (narrow.matches) moveTo(card);
-  remember("pushState");
+  remember(card.node);
 }
 
 function zoomBy(factor) {
@@ -57,7 +61,9 @@ const actions = {
   async copySql(button) {
     try {
       await navigator.clipboard.writeText(exactText(sqlBeside(button)));
+      button.dataset.label ??= button.textContent;
       button.textContent = button.dataset.done;
+      setTimeout(() => (button.textContent = button.dataset.label), COPIED_MILLISECONDS);
     } catch {
       // Where the page may not use the clipboard, the reader can still copy a selection.
       getSelection().selectAllChildren(sqlBeside(button));
@@ -89,7 +95,7 @@ const keys = new Map(Object.entries({
 function moving(action) {
   const before = selected;
   action();
-  if (selected !== before) remember("replaceState");
+  if (selected !== before) remember(selected.node, { isMove: true });
 }
 
 viewport.element.addEventListener("keydown", (event) => {

@@ -59,6 +59,7 @@ function select(card) {
   card.element.tabIndex = 0;
   if (card !== selected) panel.innerHTML = card.panel ?? card.parent.panel;
   selected = card;
+  explorer.dispatchEvent(new CustomEvent("nodeselected", { detail: card.node }));
   for (const path of edgeLayer.querySelectorAll(".on-path")) path.classList.remove("on-path");
   for (let step = card; step.parent; step = step.parent) {
     edgeLayer.children[shown.indexOf(step) - 1].classList.add("on-path");
@@ -107,6 +108,8 @@ function selectNode(node) {
   for (let above = card.owner; above; above = above.owner) above.open = true;
   draw();
   select(card);
+  // After Fit, a large tree is too small to read the node in.
+  if (viewport.scale < LEGIBLE_SCALE) viewport.zoomBy(1 / viewport.scale, 0, 0);
   viewport.reveal(boxOf(card));
   return true;
 }
