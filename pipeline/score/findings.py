@@ -121,6 +121,8 @@ class _Ranking:
         is_allowed, is_far = target.stands_out(tree.sums, tree.sums[:, :1])
         if is_low:
             is_allowed, is_far = (rate < rate[0]) & (tree.rows * rate[0] > 2.5), rate <= 0.9 * rate[0]
+        elif target.has_classes:
+            is_allowed &= rate > rate[0]
         is_allowed &= is_kept & (tree.rows > (_FEWEST_ROWS_IN_A_LARGE_TABLE - 1e-6) * (rows > _LARGE_TABLE))
         if effects.entities is not None:
             is_allowed &= effects.entities >= _FEWEST_ENTITIES
