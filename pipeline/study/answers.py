@@ -10,6 +10,10 @@ FEWEST_PLACES = 2
 _MOST_PLACES = 9
 _NUMBER = r"[-+]?(?:\d{1,15}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d{1,2})?"
 _ANSWER = re.compile(rf"({_NUMBER})(?:/({_NUMBER})|(%))?", re.ASCII)
+# Words around a number that leave its value as it is: 约0.38, 14个, 0.38 bits.
+_WORDS = re.compile(
+    r"^(?:大?约(?:为|等于)?|共有?|about|~)|(?:[个條条行例](?:样本|樣本)?|样本|比特|bits?|rows?|cases?)?\.?$"
+)
 _PLAIN = str.maketrans({"−": "-", "–": "-", "⁄": "/", "÷": "/", ",": ".", "。": ".", "≈": "=", " ": ""})
 
 
@@ -29,10 +33,10 @@ class Written(NamedTuple):
 
 
 def read_answer(given: object, *, fewest_places: int = 1) -> Written | None:
-    """Reads `0.353`, `0,353`, `35.3%`, `6/17` or `6/17 ≈ 0.353`. A whole number counts as exact."""
+    """Reads `0.353`, `0,353`, `35.3%`, `6/17`, `6/17 ≈ 0.353` or `14个`. A whole number counts as exact."""
     text = f"{given:.12g}" if isinstance(given, float) else str(given).strip()
     plain = unicodedata.normalize("NFKC", text).lower().translate(_PLAIN).rpartition("=")[2]
-    if not (match := _ANSWER.fullmatch(plain)):
+    if not (match := _ANSWER.fullmatch(_WORDS.sub("", plain))):
         return None
     number, divisor, percent = match.groups()
     if divisor:

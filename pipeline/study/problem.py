@@ -1,7 +1,7 @@
 """A node's worksheet as a problem to solve: its figures become questions."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..base.errors import InputError
 from ..base.messages import Message, _, verbatim
@@ -10,8 +10,20 @@ from ..report.node_steps import read_steps
 from ..report.wording import Words, joined
 from ..report.worksheet import Worksheet
 from ..report.worksheet.formula import Figure
+from ..report.worksheet.quantities import IMPURITIES, KNOWN_SHARE, WEIGHT
 from ..report.worksheet.tables import Quantity, Subset, Working
 from ..store.run_file import RunFile
+
+Step = Literal["counts", "label_counts", "entropies", "weights", "gains", "choice", "splits", "pruning"]
+STEP_NAMES: dict[Step, Message] = {
+    "counts": _("Counts"),
+    "label_counts": _("Counts by class"),
+    "entropies": _("Entropies"),
+    "weights": _("Weights"),
+    "gains": _("Gains"),
+    "choice": _("Choice"),
+}
+STEPS = tuple(STEP_NAMES)
 
 
 class Question(NamedTuple):
@@ -27,6 +39,15 @@ class Question(NamedTuple):
     @property
     def working(self) -> Working | None:
         return self.owner if isinstance(self.owner, Working) else self.owner.working
+
+    @property
+    def step(self) -> Step:
+        """Any impurity counts among the entropies, and all that is worked out from them among the gains."""
+        if self.figure.is_count:
+            return "counts" if self.quantity.label is None else "label_counts"
+        if any(self.quantity in (each.of_subset, each.of_known) for each in IMPURITIES):
+            return "entropies"
+        return "weights" if self.quantity in (WEIGHT, KNOWN_SHARE) else "gains"
 
     @property
     def what(self) -> Message:

@@ -1,7 +1,7 @@
 """The slips of a hand calculation, each with the number that it leads to. `check` and `mark` share them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
@@ -10,20 +10,28 @@ from ..model.settings import TEXTBOOK_ROWS
 from ..model.words import value_words
 from ..report.wording import CRITERION_NAMES, Deferred
 from ..report.worksheet.formula import Figure
-from ..report.worksheet.quantities import ENTROPY, GAIN_RATIO, GINI, WEIGHT
+from ..report.worksheet.quantities import ENTROPY, GAIN_RATIO, GINI, IMPURITIES, WEIGHT
 from ..report.worksheet.tables import Subset, Working
 from .answers import FEWEST_PLACES, Written
 from .arithmetic import Arithmetic, inputs
 from .problem import Problem, Question, owner_name
 
 _MOST_COUNTS_TO_VARY = 60
-_MOST_PLACES_ROUNDED_TO = 4
+_MOST_PLACES_ROUNDED_TO = 5
+# One of the dozens of ways to miscount a row fits many a shorter answer by chance.
+PLACES_TO_SHOW_A_MISCOUNT = 4
+_NOT_OF_METHOD = ("miscount", "other_attribute", "other_value", "node_entropy", "not_a_number")
 
 
 class Slip(NamedTuple):
     kind: str  # docs/study.md lists them
     words: Message
     is_harmless: bool = False  # the method was right, and only the rounding differs
+
+    @property
+    def is_of_method(self) -> bool:
+        """Whether it is a misunderstanding, which would recur wherever the same step is taken."""
+        return not self.is_harmless and self.kind not in _NOT_OF_METHOD
 
 
 _Outcomes = Iterator[tuple[Slip, float]]
@@ -32,7 +40,7 @@ _Outcomes = Iterator[tuple[Slip, float]]
 def fitting_slips(
     problem: Problem, question: Question, answer: Written, *known: Mapping[Figure, float]
 ) -> list[Slip]:
-    """The slips that give the answer, the likeliest first.
+    """The slips that give the answer, the likeliest first. A miscount is offered only if nothing else fits.
 
     Each of `known` is a reading of the student's earlier figures: as written, say, and before rounding.
     """
@@ -40,45 +48,71 @@ def fitting_slips(
     if figure.is_count:
         is_one = math.isclose(abs(answer.value - figure.value), 1)
         return [Slip("miscount", _("One row is miscounted.") if is_one else _("The rows are miscounted."))]
-    found: list[Slip] = []
-    for source in (
-        _logarithms,
-        _signs,
-        _weights,
-        _other_figures,
-        _other_splits,
-        _other_owners,
-        _parents,
-        _roundings,
-        _miscounts,
-    ):
-        outcomes = (source(problem, question, Arithmetic(each)) for each in known or [{}])
-        for same in zip(*outcomes, strict=True):
-            slip = same[0][0]
-            # If several roundings fit, only the one with the most digits is reported.
-            is_new = slip not in found and not any(
-                each.kind == slip.kind == "rounded_early" for each in found
-            )
-            if is_new and answer.fits(*(value for _slip, value in same)):
-                found.append(slip)
-    if (
-        not any(slip.is_harmless for slip in found)
-        and 0 <= answer.value < figure.value < answer.value + 2 * answer.leeway
-    ):
-        found.append(Slip("cut_off", _("The last digit is cut off, not rounded."), is_harmless=True))
-    return found
+    sources = (
+        *(_logarithms, _logarithms_of_zero, _signs, _weights, _other_figures, _other_splits),
+        *(_dropped_terms, _other_owners, _parents),
+    )
+    found = [slip for source in sources for slip in _fitting(source, problem, question, answer, known)]
+    if rounding := fitting_rounding(problem, question, answer, *known):
+        found.append(rounding)
+    if not found and answer.places >= PLACES_TO_SHOW_A_MISCOUNT:
+        found += _fitting(_miscounts, problem, question, answer, known)
+    return list({(slip.kind, slip.words.say("en")): slip for slip in found}.values())
+
+
+def fitting_rounding(
+    problem: Problem, question: Question, answer: Written, *known: Mapping[Figure, float]
+) -> Slip | None:
+    """A way of rounding that gives the answer. Of several, it is the one that keeps the most digits."""
+    cut = cut_off(answer, question.figure.value)
+    return cut or next(_fitting(_roundings, problem, question, answer, known), None)
+
+
+def cut_off(answer: Written, value: float) -> Slip | None:
+    if not 0 <= answer.value < value < answer.value + 2 * answer.leeway - 1e-9:
+        return None
+    return Slip("cut_off", _("The last digit is cut off, not rounded."), answer.places >= FEWEST_PLACES)
+
+
+def _fitting(
+    source: Callable[[Problem, Question, Arithmetic], _Outcomes],
+    problem: Problem,
+    question: Question,
+    answer: Written,
+    known: Sequence[Mapping[Figure, float]],
+) -> Iterator[Slip]:
+    outcomes = (source(problem, question, Arithmetic(each)) for each in known or [{}])
+    for same in zip(*outcomes, strict=True):
+        if answer.fits(*(value for _slip, value in same)):
+            yield same[0][0]
 
 
 def _roundings(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
+    """People round what they write down: the last results only, the impurities too, or every term."""
     figure, subsets = question.figure, _subsets(problem, question)
     impurities = {
         cell
         for each in subsets
-        for kind in (ENTROPY, GINI)
+        for kind in IMPURITIES
         if isinstance(cell := each.get(kind.of_subset), Figure)
-    }
-    with_weights = impurities | {cell for each in subsets if isinstance(cell := each.get(WEIGHT), Figure)}
+    } - {figure}
+    weights = {cell for each in subsets if isinstance(cell := each.get(WEIGHT), Figure)} - {figure}
     everything = {each for each in inputs(figure.formula) if not each.is_count}
+    habits = [
+        *(
+            arithmetic._replace(rounded=rounded)
+            for rounded in (
+                impurities,
+                impurities | weights,
+                everything & {*inputs(figure.formula, everything)},
+            )
+        ),
+        *(
+            arithmetic._replace(rounded=rounded, rounds_terms=terms, rounds_shares=shares)
+            for rounded in (everything - weights, everything)
+            for terms, shares in ((False, False), (True, False), (True, True))
+        ),
+    ]
     for places in range(_MOST_PLACES_ROUNDED_TO, 0, -1):
         words = plural(
             "Rounded too early: figures on the way were taken to {n} place.",
@@ -86,8 +120,11 @@ def _roundings(problem: Problem, question: Question, arithmetic: Arithmetic) -> 
             n=places,
         )
         slip = Slip("rounded_early", words, is_harmless=places >= FEWEST_PLACES)
-        for rounded in (impurities, with_weights, everything):
-            yield slip, arithmetic._replace(rounded=rounded, places=places).value(figure)
+        for habit in habits if slip.is_harmless else habits[:2]:
+            yield slip, habit._replace(places=places).result(figure)
+        # Some books cut their entropies short, as in 0.970 for 0.97095.
+        if places > FEWEST_PLACES:
+            yield slip, habits[0]._replace(places=places, cuts=True).result(figure)
 
 
 def _subsets(problem: Problem, question: Question) -> list[Subset]:
@@ -101,6 +138,29 @@ def _logarithms(problem: Problem, question: Question, arithmetic: Arithmetic) ->
         (Slip("log10", _("log₁₀, a calculator's log key, was used in place of log₂.")), 10),
     ):
         yield slip, arithmetic._replace(base=base).result(question.figure)
+
+
+def _logarithms_of_zero(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
+    entropies = (each.get(ENTROPY.of_subset) for each in _subsets(problem, question) if each.rows.value)
+    used = {question.figure, *inputs(question.figure.formula, arithmetic.known)}
+    if pure := [each for each in entropies if isinstance(each, Figure) and not each.value and each in used]:
+        words = _("Rows of one class have an entropy of 0, not 1. Take 0 × log₂ 0 to be 0.")
+        yield Slip("log_of_zero", words), arithmetic.taking(dict.fromkeys(pure, 1)).value(question.figure)
+
+
+def _dropped_terms(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
+    figure, labels = question.figure, problem.run.tree.labels
+    used = inputs(figure.formula, arithmetic.known)
+    for label in problem.sheet.classes if question.step != "weights" else ():
+        counts = [each.counts[label] for each in _subsets(problem, question)]
+        if any(each.value and each in used for each in counts):
+            words = _("The term of class {label} was left out of the sum.", label=labels[label])
+            yield Slip("dropped_term", words), arithmetic._replace(dropped=counts).result(figure)
+    for subset in question.owner.known if isinstance(question.owner, Working) else ():
+        term = subset[problem.sheet.procedure.impurity.product]
+        if term.value and term in used:
+            words = _("The term of {value} was left out of the sum.", value=owner_name(subset))
+            yield Slip("dropped_term", words), arithmetic.taking({term: 0}).result(figure)
 
 
 def _signs(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:

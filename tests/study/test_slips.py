@@ -4,7 +4,7 @@ import random
 
 import pytest
 from click.testing import CliRunner
-from student import SLIPS, blank_cells, places_of, rounded, tallies, work
+from student import ENTROPY, LABELS, SLIPS, blank_cells, places_of, rounded, tallies, work
 from support import DATA
 
 import gaintree
@@ -13,7 +13,7 @@ from gaintree.report.worksheet.quantities import GINI
 from gaintree.study.answers import read_answer
 from gaintree.study.check import check_figure
 from gaintree.study.form import Form
-from gaintree.study.judge import judge
+from gaintree.study.judge import judge, judge_typed, named_in
 from gaintree.study.problem import Problem, Question
 from gaintree.study.returned import Returned
 from gaintree.study.slips import fitting_slips
@@ -45,7 +45,7 @@ def attempts(desks, slip, seed=0):
         exercise, form, blank = chance.choice(desks)
         name, places = (
             chance.choice(list(tallies(exercise))),
-            chance.choice([3, 4] if slip == "rounded_early" else [2, 3, 4]),
+            chance.choice({"rounded_early": [3, 4], "miscount": [4]}.get(slip, [2, 3, 4])),
         )
         cells = work(exercise, slip, chance, name)
         if abs(round(cells[name, "Gain"], places) - work(exercise)[name, "Gain"]) > 10**-places:
@@ -54,11 +54,15 @@ def attempts(desks, slip, seed=0):
 
 @pytest.mark.parametrize("slip", SLIPS)
 def test_check_names_the_slip(slip, desks):
-    named = [
-        slip
-        in [each.kind for each in check_figure(form.problem, name, f"{cells[name, 'Gain']:.{places}f}").slips]
-        for form, _, cells, name, places in attempts(desks, slip)
-    ]
+    named = []
+    for form, _, cells, name, places in attempts(desks, slip):
+        figure = check_figure(form.problem, name, f"{cells[name, 'Gain']:.{places}f}")
+        kinds = {each.kind for each in figure.slips}
+        # A miscount that leaves a value pure gives exactly what dropping that value's term does.
+        named.append(
+            slip in kinds or (slip == "miscount" and not kinds.isdisjoint(["dropped_term", "no_weights"]))
+        )
+        assert "miscount" not in kinds or (len(kinds) == 1 and places >= 4)
     assert len(named) > 10 and sum(named) >= 0.95 * len(named)
 
 
@@ -181,3 +185,62 @@ def test_the_fall_in_gini_at_another_threshold_is_recognised(learn):
 def test_under_the_gain_ratio_a_slip_in_the_gain_is_named_too(learn):
     run = learn(DATA / "watermelon.csv", criterion="gain-ratio", lang="en")
     assert "ln was used" in str(run.check({"纹理": "0.2638"}))
+
+
+def wrong_cells(desk, changed):
+    exercise, form, blank = desk
+    cells = rounded(work(exercise), 3)
+    return [cell for cell in judged(form, blank, cells | changed(cells)) if cell.status != "right"]
+
+
+def test_swapped_classes_are_one_slip(desks):
+    def swapped(cells):
+        other = dict(zip(LABELS, reversed(LABELS), strict=True))
+        return {key: cells[*key[:2], other[key[-1]]] for key in cells if key[-1] in other}
+
+    for desk in desks:
+        wrong = wrong_cells(desk, swapped)
+        assert {(cell.step, cell.slips[0].kind) for cell in wrong} == {("label_counts", "classes_swapped")}
+        assert [cell.repeats for cell in wrong].count(False) == 1
+
+
+@pytest.mark.parametrize("filler", [0, 1])
+def test_a_filler_carries_nothing_and_is_no_slip_made_throughout(filler, desks):
+    def filled(cells):
+        return {key: filler for key in cells if key[-1] in (ENTROPY, "Conditional entropy")} | {
+            key: 0 for key in cells if key[-1] == "Gain"
+        }
+
+    for desk in desks:
+        wrong = wrong_cells(desk, filled)
+        assert {cell.status for cell in wrong} == {"wrong"}
+        assert not any(cell.repeats for cell in wrong if cell.given == "0")
+
+
+def test_counts_and_the_choice_may_be_written_in_words(desks):
+    def in_words(cells):
+        choice = ("The attribute to split on",)
+        counts = {key: f"{cell}个" for key, cell in cells.items() if isinstance(cell, int)}
+        return counts | {choice: f"选{cells[choice]}。"}
+
+    assert not wrong_cells(desks[0], in_words)
+    names = ["wind", "wind speed", "触感"]
+    phrases = ("Split on wind speed", "按触感划分", "window", "不选触感", "wind or 触感")
+    assert [named_in(each, names) for each in phrases] == ["wind speed", "触感", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "kind"),
+    [
+        ("纹理 = 模糊, Ent(Dᵛ)", "Err:502", "log_of_zero"),
+        ("纹理 = 模糊, Ent(Dᵛ)", "1", "log_of_zero"),
+        ("纹理 = 清晰, Ent(Dᵛ)", "#NUM!", "not_a_number"),  # it has no count of 0
+        ("纹理 = 清晰, Ent(Dᵛ)", "0.282", "dropped_term"),
+        ("纹理, Conditional entropy", "0.405", "dropped_term"),
+    ],
+)
+def test_one_typed_cell_has_its_slip_named(name, typed, kind, melons):
+    form = Form(Problem(melons.file, 0), "en")
+    [question] = [each for each in form.questions if each.name.say("en") == name]
+    [cell] = judge_typed(form, {question: typed}).values()
+    assert cell.status == "wrong" and cell.slips[0].kind == kind

@@ -132,6 +132,7 @@ GINI = Impurity(
     after=(_("Gini index"), "Gini_index", lambda candidate: candidate.gini),
     fall=(_("Fall in Gini"), "ΔGini", lambda candidate: candidate.gini_fall),
 )
+IMPURITIES = (ENTROPY, GINI)  # of classes
 
 
 def _threshold_cost(working: Working) -> Figure | None:
