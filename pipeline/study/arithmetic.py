@@ -61,6 +61,8 @@ class Arithmetic(NamedTuple):
                 return left and left * right
             case "over", (left, right):
                 return left / right
+            case "largest", _:
+                return max(operands)
             case "square", (base,):
                 return self._shortened(base, self.rounds_shares) ** 2
             case "information", (part, whole):

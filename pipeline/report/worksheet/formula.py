@@ -31,7 +31,7 @@ class Figure(Formula):
 
 @dataclass(eq=False)
 class Operation(Formula):
-    name: Literal["sum", "less", "times", "over", "square", "information"]
+    name: Literal["sum", "less", "times", "over", "square", "information", "largest"]
     operands: Sequence[Formula]
 
 
@@ -67,6 +67,10 @@ def sum_of(terms: Iterable[Formula]) -> Operation:
 
 def square(base: Formula) -> Operation:
     return Operation("square", (base,))
+
+
+def largest_of(counts: Iterable[Figure]) -> Operation:
+    return Operation("largest", tuple(counts))
 
 
 def information(part: Figure, whole: Figure) -> Operation:
