@@ -3,9 +3,11 @@
 import re
 
 from ...base.messages import Language
-from ..blocks import PART, TITLE, Block, Code, Document, Heading, Paragraph, Table, grid, spans
+from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, Span, width
-from .tex import tex_formula, tex_text
+from .diagram import BOX_HEIGHT, SIZE, Diagram, Point, layout
+from .document import GAP, PAGE, Explanation, column_widths, group_starts
+from .tex import in_pieces, tex_formula, tex_text
 
 _PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[a4paper]{article}
@@ -15,29 +17,32 @@ _PREAMBLE = r"""% !TeX program = xelatex
 _CHINESE_PACKAGE = "\\usepackage[scheme=plain]{ctex}\n"
 _LAYOUT = r"""\setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt}
-\setlength{\LTleft}{0pt}
 \setlength{\LTpre}{4pt}
 \setlength{\LTpost}{4pt}
-\renewcommand{\arraystretch}{1.3}
+\renewcommand{\arraystretch}{1.15}
 \raggedright
 """
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
-_HEADINGS = {TITLE: "section", PART: "subsection"}
-# In characters: a line of the page, the gap between columns, and the widest column that is never wrapped.
-_LINE, _GAP, _NARROW = 92, 3, 20
+_MOST_ROWS_KEPT_TOGETHER = 24
 
 
-def as_latex(document: Document) -> str:
-    body = "\n\n".join(_block(block, document.lang) for block in document.blocks)
-    packages = _PREAMBLE + (_CHINESE_PACKAGE if _CHINESE.search(body) else "")
+def as_latex(explanation: Explanation) -> str:
+    parts, packages = [_block(block, explanation.lang) for block in explanation.blocks], _PREAMBLE
+    if explanation.diagram:
+        parts.append(_tikz(explanation.diagram))
+        packages += "\\usepackage{tikz}\n"
+    body = "\n\n".join(parts)
+    packages += _CHINESE_PACKAGE if _CHINESE.search(body) else ""
     return f"{packages}{_LAYOUT}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 
 def _block(block: Block, lang: Language) -> str:
     match block:
+        case Heading(text, _, level) if level == TITLE:
+            return rf"\begin{{center}}\Large\bfseries {_inline(spans(text, lang))}\end{{center}}"
         case Heading(text, remark, level):
             beside = rf"\quad\textmd{{\normalsize {_inline(spans(remark, lang))}}}" if remark else ""
-            kind = _HEADINGS.get(level, "subsubsection")
+            kind = "subsection" if level == PART else "subsubsection"
             return rf"\needspace{{6\baselineskip}}\{kind}*{{{_inline(spans(text, lang))}{beside}}}"
         case Paragraph(content):
             return _inline(spans(content, lang))
@@ -45,27 +50,63 @@ def _block(block: Block, lang: Language) -> str:
             return rf"\texttt{{{_inline(spans(text, lang))}}}"
         case Table():
             header, rows, align = grid(block, lang)
-            top = [_row(header), r"\midrule\endhead"] if any(map(width, header)) else []
-            columns = _columns([max(map(width, each)) for each in zip(header, *rows, strict=True)], align)
-            return "\n".join(
-                [rf"\begin{{longtable}}{{{columns}}}", *top, *map(_row, rows), r"\end{longtable}"]
-            )
+            return _table(header, rows, align)
 
 
-def _columns(widths: list[int], align: str) -> str:
-    """Where a table is wider than the page, its wide columns share what the narrow ones leave."""
-    wide = sum(each for each in widths if each > _NARROW)
-    room = max(_LINE - (sum(widths) - wide) - _GAP * len(widths), _NARROW)
-    return "".join(
-        rf">{{\raggedright\arraybackslash}}p{{{each * room / wide / _LINE:.2f}\linewidth}}"
-        if each > _NARROW and wide > room
+def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
+    """A short table stays on one page. One with a header is centred and ruled."""
+    widths = column_widths([header, *rows])
+    line = max(PAGE, sum(each.characters + GAP for each in widths))
+    columns = "".join(
+        rf">{{\raggedright\arraybackslash}}m{{{each.characters / line:.2f}\linewidth}}"
+        if each.wraps
         else {"<": "l", ">": "r"}[side]
         for each, side in zip(widths, align, strict=True)
     )
+    has_header, is_short = any(map(width, header)), len(rows) < _MOST_ROWS_KEPT_TOGETHER
+    starts = group_starts(rows) if has_header else set()
+    lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row) for place, row in enumerate(rows)]
+    if has_header:
+        lines = [
+            r"\toprule",
+            _row(header),
+            r"\midrule" + r"\endhead" * (not is_short),
+            *lines,
+            r"\bottomrule",
+        ]
+    body = "\n".join(lines)
+    if not is_short:
+        return f"\\begin{{longtable}}[{'c' if has_header else 'l'}]{{{columns}}}\n{body}\n\\end{{longtable}}"
+    table = f"\\begin{{tabular}}{{{columns}}}\n{body}\n\\end{{tabular}}"
+    return rf"{{\centering{table}\par}}\smallskip" if has_header else table
 
 
 def _row(cells: list[Line]) -> str:
-    return " & ".join(map(_inline, cells)) + r" \\"
+    row = " & ".join(map(_inline, cells))
+    # Fractions in neighbouring rows would touch.
+    return row + (r" \\[3pt]" if r"\frac" in row else r" \\")
+
+
+def _tikz(diagram: Diagram) -> str:
+    def at(point: Point) -> str:
+        return f"({point[0]:g}, {point[1]:g})"
+
+    drawn = layout(diagram.boxes)
+    lines = [
+        rf"\nopagebreak{{\centering\begin{{tikzpicture}}[x=1pt, y=-1pt, scale={drawn.scale:.3f},",
+        rf"  transform shape, font=\fontsize{{{SIZE}}}{{{SIZE}}}\selectfont,",
+        r"  every node/.style={inner sep=1.5pt, fill=white},",
+        rf"  split/.style={{draw, minimum height={BOX_HEIGHT}pt}},",
+        rf"  leaf/.style={{split, rounded corners={8 * drawn.scale:.1f}pt}}]",
+    ]
+    for box, middle, edge, label_at in drawn.placed:
+        if edge:
+            lines.append(
+                rf"\draw {' -- '.join(map(at, edge))} {at(label_at)} node {{{tex_text(box.label)}}};"
+            )
+        look = f"{'leaf' if box.is_leaf else 'split'}, minimum width={box.width}pt"
+        lines.append(rf"\node[{look}] at {at(middle)} {{{tex_text(box.title)}}};")
+    return "\n".join([*lines, r"\end{tikzpicture}\par}"])
 
 
 def _inline(cell: Line) -> str:
@@ -78,6 +119,9 @@ def _span(span: Span) -> str:
     if not span.text.strip():
         return span.text
     if span.kind == "formula":
-        # The braces keep the space after a sign that ends the span.
-        return f"${tex_formula(span.text)}{'{}' if span.text.endswith(' ') else ''}$"
+        # The braces keep the space on both sides of a sign.
+        return " ".join(
+            f"${'{}' * bool(sign)}{tex_formula(sign + piece)}{'{}' * (not piece)}$"
+            for sign, piece in in_pieces(span.text)
+        )
     return rf"\textbf{{{tex_text(span.text)}}}" if "bold" in span.style else tex_text(span.text)

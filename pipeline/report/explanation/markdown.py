@@ -3,17 +3,37 @@
 import re
 
 from ...base.messages import Language
-from ..blocks import Block, Code, Document, Heading, Paragraph, Table, grid, spans
+from ..blocks import Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, Span, line, width
+from .diagram import Diagram
+from .document import Explanation
 from .tex import tex_formula
 
 # Marks anywhere, a dash that another follows, and what would start a list.
 _MARKUP = re.compile(r"""[\\`*_{}\[\]<>#|$~^&@"']|-(?=-)|^[-+:(]|(?<=^\w)[.)](?= )|(?<=^\w\w)[.)](?= )""")
+_MERMAID_MARKUP = re.compile(r"""[!"#$%&'*+/:;<=>@\[\\\]^_`{|}~]|^-(?!\d)|[.)](?= )""")
 _LEAST_DASHES = 6
 
 
-def as_markdown(document: Document) -> str:
-    return "\n\n".join(_block(block, document.lang) for block in document.blocks) + "\n"
+def as_markdown(explanation: Explanation) -> str:
+    parts = [_block(block, explanation.lang) for block in explanation.blocks]
+    if explanation.diagram:
+        parts.append(_mermaid(explanation.diagram))
+    return "\n\n".join(parts) + "\n"
+
+
+def _mermaid(diagram: Diagram) -> str:
+    """A flowchart, which GitHub, Typora, Obsidian and JupyterLab draw."""
+
+    def quoted(text: str) -> str:
+        # Mermaid reads HTML, Markdown and TeX even within quotes, but not where they are written as codes.
+        return '"{}"'.format(_MERMAID_MARKUP.sub(lambda mark: f"#{ord(mark[0])};", text) or " ")
+
+    lines = []
+    for place, box in enumerate(diagram.boxes):
+        edge = "" if box.parent is None else f"n{box.parent} -->|{quoted(box.label)}| "
+        lines.append(f"    {edge}n{place}" + ("([{}])" if box.is_leaf else "[{}]").format(quoted(box.title)))
+    return "\n".join(["```mermaid", "flowchart TD", *lines, "```"])
 
 
 def _block(block: Block, lang: Language) -> str:

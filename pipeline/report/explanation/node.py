@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...base.messages import _
+from ...base.messages import Message, _, verbatim
+from ...model.tree import Tree
 from ...model.words import path_words
 from ...store.run_file import RunFile
 from ..blocks import PART, Block, Cell, Heading, Paragraph, Table, formula, note
@@ -20,8 +21,29 @@ _MOST_CHILDREN = 30
 _MOST_CLASSES = 8
 
 
+def worksheet_of(run: RunFile, steps: NodeSteps, log: Logarithm) -> Worksheet:
+    return Worksheet(run, log.converted(run, steps), most_classes=_MOST_CLASSES)
+
+
+def node_size(sheet: Worksheet) -> Message:
+    """`17; 好瓜: 否 (9), 是 (8)`"""
+    tree, node, n = sheet.run.tree, sheet.steps.node, sheet.steps.n
+    if not n:
+        return verbatim("0")
+    classes = view_of(tree).target_at(node)
+    size = _("{n:count}; {target}: {classes}", n=n, target=tree.target.name, classes=classes)
+    if tree.target.is_weighted:
+        return _("{size}; the weight of {rows}", size=size, rows=row_count(tree.rows[node]))
+    return size
+
+
+def largest_children(tree: Tree, node: int) -> list[int]:
+    """As many of the node's children as a table lists, in order, even if pruning removed them."""
+    return sorted(sorted(tree.grown_children(node), key=lambda child: -tree.n[child])[:_MOST_CHILDREN])
+
+
 def node_blocks(run: RunFile, steps: NodeSteps, log: Logarithm) -> Iterator[Block]:
-    sheet = Worksheet(run, log.converted(run, steps), most_classes=_MOST_CLASSES)
+    sheet = worksheet_of(run, steps, log)
     yield from _introduction(sheet, log)
     yield from Steps(sheet, log).blocks()
     if steps.candidates:
@@ -34,14 +56,10 @@ def _introduction(sheet: Worksheet, log: Logarithm) -> Iterator[Block]:
     tree, node, n = sheet.run.tree, sheet.steps.node, sheet.steps.n
     place = _("depth {depth}, under node {parent}", depth=tree.depth[node], parent=tree.parent[node])
     yield Heading(_("Node {node}", node=node), place if node else _("the root"), PART)
-    classes = view_of(tree).target_at(node)
-    size = _("{n:count}; {target}: {classes}", n=n, target=tree.target.name, classes=classes)
-    if tree.target.is_weighted:
-        size = _("{size}; the weight of {rows}", size=size, rows=row_count(tree.rows[node]))
     rows: list[tuple[str, Cell]] = [("D", Deferred.of(path_words, tree, node))]
     if sheet.members:
         rows.append(("", sheet.members))
-    rows.append(("|D|", size if n else "0"))
+    rows.append(("|D|", node_size(sheet)))
     if n:
         if sheet.mean:
             rows.append(("ȳ", formula(cell_text(sheet.mean))))
@@ -54,7 +72,7 @@ def _children(run: RunFile, node: int) -> Iterator[Block]:
     tree, children = run.tree, run.tree.grown_children(node)
     if not children:
         return
-    shown = sorted(sorted(children, key=lambda child: -tree.n[child])[:_MOST_CHILDREN])
+    shown = largest_children(tree, node)
     entries = [Entry.of(tree, child) for child in shown]
     yield Heading(_("Children"), "" if tree.is_split[node] else _("removed by pruning"))
     yield node_table(run, entries)

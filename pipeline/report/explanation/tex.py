@@ -2,13 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+
+from rich.cells import cell_len
 
 _SIGNS = {
     "−": "-",
     "×": r"\times",
     "·": r"\cdot",
     "Σ": r"\sum",
-    "|": r"\vert",
+    "|": r"\mid",
+    # These have no partner, being in a piece of a long formula.
+    "(": r"\text{(}",
+    ")": r"\text{)}",
     "…": r"\cdots",
     "≈": r"\approx",
     "≠": r"\neq",
@@ -35,22 +41,46 @@ _ESCAPES = {
     # In braces, these don't become an argument of the line break before them.
     **{mark: f"{{{mark}}}" for mark in "[]*"},
 }
-_RAISED, _LOWERED = "[²³ᵛ]+", "[₀-₉ₖᵢₜ]+"
+_RAISED, _LOWERED = "[¹²³⁴ᵛ]+", "[₀-₉ₖᵢₜ]+"
 _ACCENTED = f"[A-Za-z][{''.join(_ACCENTS)}]"
 _GREEK = "[α-ξπρσ-ωΔ]"
 _AMOUNT = r"\d(?:[\d,.]*\d)?(?:e-\d+)?|\|D[^|\s]?\|"
+# Text whose brackets pair up, two deep.
+_BALANCED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
 _TOKEN = re.compile(
     rf"(?P<above>{_AMOUNT})/(?P<below>{_AMOUNT})|(?P<number>\d[\d.]*)e(?P<power>[-+]\d+)"
-    r"|(?P<name>[A-Za-z][A-Za-z_]+(?: [a-z]{2,})*|[\u3400-\u9fff]+)"
-    rf"|{_RAISED}|{_LOWERED}|{_ACCENTED}|, |."
+    r"|(?P<name>[A-Za-z][A-Za-z_]+(?: [a-z']{2,})*|[\u3400-\u9fff]+)"
+    rf"|\|(?P<size>[DT][^|\s]?)\||\((?P<inside>{_BALANCED})\)|{_RAISED}|{_LOWERED}|{_ACCENTED}|, |."
 )
+# Books write 2/5 log₂ 2/5, with no sign or brackets.
+_TIMES_LOG = re.compile(rf"× (log[₀-₉]+|ln)\(((?:{_AMOUNT})/(?:{_AMOUNT}))\)")
+_FRACTION = re.compile(rf"({_AMOUNT})/({_AMOUNT})")
+_LONGEST_PIECE = 72  # in characters of running text
 # What the fonts of running text lack.
 _SYMBOL = re.compile(rf"{_RAISED}|{_LOWERED}|D\u0303|{_GREEK}|[Σ≈≠≤≥→←✓✗]")
 
 
 def tex_formula(text: str) -> str:
     """`6/17 × log₂(…)` as it stands between dollar signs."""
-    return _TOKEN.sub(_token, unicodedata.normalize("NFD", text).replace("=\u0338", "≠")).strip()
+    text = unicodedata.normalize("NFD", text).replace("=\u0338", "≠")
+    return re.sub(" +", " ", _TOKEN.sub(_token, _TIMES_LOG.sub(r"\1 \2", text))).strip()
+
+
+def typeset_width(text: str) -> int:
+    """About how many characters of running text are as wide as the formula."""
+    stacked = _FRACTION.sub(lambda match: max(match.groups(), key=len), _TIMES_LOG.sub(r"\1 \2", text))
+    return cell_len(stacked) + sum(map(stacked.count, "+−×=")) // 2
+
+
+def in_pieces(text: str) -> Iterator[tuple[str, str]]:
+    """A formula's pieces, each with the sign before it. A line may break between them.
+
+    Only a long formula has several. LibreOffice can't show an equation that starts with its sign.
+    """
+    signs = "=→≈+" if typeset_width(text) > _LONGEST_PIECE else ""
+    parts = re.split(rf"(^[=→≈] ?| [{signs}] )" if signs else "(^[=→≈] ?)", text)
+    pieces = zip(["", *parts[1::2]], parts[::2], strict=True)
+    return ((sign, piece) for sign, piece in pieces if sign or piece)
 
 
 def _token(match: re.Match[str]) -> str:
@@ -60,7 +90,16 @@ def _token(match: re.Match[str]) -> str:
     if match["number"]:
         return rf"{match['number']}\times 10^{{{int(match['power'])}}}"
     if match["name"]:
-        return f"\\{text} " if text in ("log", "ln") else rf"\text{{{tex_text(text)}}}"
+        return f"\\{text} " if text in ("log", "ln") else r"\text{" + text.replace("_", r"\_") + "}"
+    if match["size"]:
+        return rf"\left\vert {tex_formula(match['size'])}\right\vert "
+    if (inside := match["inside"]) is not None:
+        inside = tex_formula(inside)
+        return rf"\left({inside}\right)" if r"\frac" in inside else f"({inside})"
+    return _symbol(text)
+
+
+def _symbol(text: str) -> str:
     for pattern, mark in ((_RAISED, "^"), (_LOWERED, "_")):
         if re.fullmatch(pattern, text):
             return f"{mark}{{{unicodedata.normalize('NFKC', text)}}}"

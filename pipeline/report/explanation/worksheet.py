@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ...base.messages import Language, Message, _
+from ...base.messages import Message, _
 from ..blocks import Block, Cell, Heading, Table, Text, formula, note
 from ..lines import BOLD, DIM, GOOD, PLAIN, command
 from ..overview import has_few_rows
@@ -23,6 +23,10 @@ _MOST_TRIED = 127  # the ways to part 8 values
 _THRESHOLDS_IN_A_BLOCK, _MOST_COLUMNS = 8, 12
 
 
+def rule_formula(rule: Message, log: Logarithm) -> Text:
+    return formula(Deferred.of(lambda lang: log.spelled(rule.say(lang))))
+
+
 class Steps:
     """The steps by value are shown for the best few attributes, and the final scores for more of them."""
 
@@ -39,8 +43,7 @@ class Steps:
                 yield from self._tried(tried)
         sections = self._sheet.procedure.sections
         for section in sections:
-            rule = formula(Deferred.of(self._spelled, section.rule)) if section.rule else ""
-            yield Heading(section.heading, rule)
+            yield Heading(section.heading, rule_formula(section.rule, self._log) if section.rule else "")
             yield self._per_attribute(section) if section.per_attribute else self._per_value(section)
             if section is sections[0]:
                 yield from self._values_left_out()
@@ -48,9 +51,6 @@ class Steps:
                 if more := len(self._sheet.ranked) - len(self._compared):
                     yield self._see(_("… and {n:,} more: ", n=more), "gains")
                 yield from (note(each) for each in self._sheet.caveats(self._compared))
-
-    def _spelled(self, rule: Message, lang: Language) -> str:
-        return self._log.spelled(rule.say(lang))
 
     def _see(self, words: Message, view: str) -> Block:
         query = f'"select * from {view} where node = {self._sheet.steps.node}"'

@@ -1,0 +1,259 @@
+"""The solution as a student hands it in: the formulas once, one attribute in full, and then tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...base.messages import Message, _, sentences, verbatim
+from ...learn.methods import method_for
+from ...model.words import edge_words, path_words
+from ...store.run_file import RunFile
+from .. import overview
+from ..blocks import PART, Block, Cell, Heading, Paragraph, Table, Text, formula, note
+from ..lines import BOLD, DIM, GOOD, PLAIN
+from ..node_steps import NodeSteps, read_steps
+from ..wording import Deferred, Words, listing
+from ..worksheet import Worksheet
+from ..worksheet.formula import Figure
+from ..worksheet.logarithm import Logarithm
+from ..worksheet.quantities import CLASSES_CHECK, ROWS_CHECK, WEIGHT
+from ..worksheet.tables import Quantity, Subset, Working
+from ..worksheet.text import cell_text, value_text
+from ..worksheet.tried import Tried
+from ..worksheet.verdict import standing, verdict
+from .node import largest_children, node_size, worksheet_of
+from .worksheet import rule_formula
+
+_MOST_SPLITS = 30
+_MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 12, 3
+_MOST_VALUES, _MOST_IN_THE_EXAMPLE = 16, 4
+_MOST_THRESHOLDS, _THRESHOLDS_IN_A_ROW, _MOST_PARTITIONS = 24, 8, 7
+_RAISED_DIGITS = "¹²³⁴"
+
+
+def short_account(run: RunFile) -> Message:
+    """It names the method that was used, since `auto` means nothing to whoever marks the work."""
+    used = method_for(run.record.settings.method, run.record.outcome.rows)
+    return _(
+        "{size}. Target: {target}. Method: {method}.",
+        size=overview.table_size(run),
+        target=run.tree.target.name,
+        method=[used.title, *overview.in_force(run)[1:]],
+    )
+
+
+def short_blocks(run: RunFile, nodes: Sequence[int], log: Logarithm) -> Iterator[Block]:
+    """A section for the first of the nodes, and for the largest others that have a split."""
+    tree = run.tree
+    # Pre-pruning by hand stops at the node that it cuts.
+    splits = [
+        node
+        for node in nodes[1:]
+        if tree.grown_children(node) and not (run.record.settings.prune == "pre" and tree.pruned[node])
+    ]
+    worked = [nodes[0], *sorted(sorted(splits, key=lambda node: -tree.n[node])[: _MOST_SPLITS - 1])]
+    sections = [_Node(worksheet_of(run, steps, log), log) for steps in read_steps(run, worked).values()]
+    children = read_steps(
+        run, [child for node in worked for child in largest_children(tree, node)], with_candidates=False
+    )
+    if rules := {rule.say("en"): (title, rule) for each in sections for title, rule in each.rules()}:
+        yield Heading(_("Formulas"), level=PART)
+        yield Table([(title, rule_formula(rule, log)) for title, rule in rules.values()], "<<")
+    for section in sections:
+        yield from section.blocks(with_example=section is sections[0])
+        if own := largest_children(tree, section.node):
+            if not (run.record.settings.prune == "pre" and tree.cut[section.node]):
+                yield _children(run, [children[child] for child in own], worked)
+            if more := len(tree.grown_children(section.node)) - len(own):
+                yield note(_("… {n:,} more", n=more))
+    if more := len(splits) + 1 - len(worked):
+        yield note(_("Smaller splits ({n:,}) are worked out in the same way, and are left out.", n=more))
+
+
+def _children(run: RunFile, children: Sequence[NodeSteps], worked: Sequence[int]) -> Table:
+    def outcome(steps: NodeSteps) -> Words:
+        if steps.node in worked:
+            return _("Continued below.")
+        if not run.tree.grown_children(steps.node):
+            # What pruning removed is said once, at the node that it cut.
+            return sentences(*verdict(run, steps._replace(status="leaf")))
+        return _(
+            "Split on {split}: {why}.", split=run.tree.split_attribute(steps.node).name, why=steps.growth
+        )
+
+    rows = [
+        (
+            str(steps.node),
+            Deferred.of(edge_words, run.tree, steps.node),
+            _("{values}", values=list(steps.row_numbers))
+            if steps.row_numbers
+            else _("{n:count} in all", n=steps.n)
+            if steps.n
+            else _("none"),
+            outcome(steps),
+        )
+        for steps in children
+    ]
+    return Table(rows, "><<<", (_("Node"), _("Branch"), _("Its rows"), _("Result")))
+
+
+class _Node:
+    def __init__(self, sheet: Worksheet, log: Logarithm) -> None:
+        self._sheet, self._log, self.node = sheet, log, sheet.steps.node
+        few = overview.has_few_rows(sheet.run)
+        self._best = sheet.best(_MOST_ATTRIBUTES_OF_A_SMALL_TABLE if few else _MOST_ATTRIBUTES)
+        self._worked = [each for each in self._best if each.candidate.barred != "inseparable"]
+        sections = sheet.procedure.sections
+        # A weight appears within the sum that uses it, and the self-checks are not handed in.
+        self._per_value: list[Quantity[Subset]] = [
+            each
+            for section in sections
+            for each in section.per_value
+            if not each.is_interim and each not in (WEIGHT, ROWS_CHECK, CLASSES_CHECK)
+        ]
+        self._per_attribute: list[Quantity[Working]] = [
+            each for section in sections for each in section.per_attribute if not each.is_interim
+        ]
+
+    def rules(self) -> Iterator[tuple[Message, Message]]:
+        for section in self._sheet.procedure.sections if self._worked else ():
+            if section.rule and not section.is_tally and WEIGHT not in section.per_value:
+                yield section.title, section.rule
+
+    def blocks(self, *, with_example: bool) -> Iterator[Block]:
+        sheet = self._sheet
+        path = Deferred.of(path_words, sheet.run.tree, self.node)
+        yield Heading(_("Node {node}: {path}", node=self.node, path=path), level=PART)
+        yield Paragraph([formula("|D|"), Text(_(" = {size}.", size=node_size(sheet)))])
+        if sheet.steps.n:
+            whole = [("ȳ", sheet.mean)] if sheet.mean else []
+            for symbol, figure in (*whole, sheet.impurity):
+                yield Paragraph(self._equation(symbol, figure))
+        if self._worked:
+            for working in self._worked:
+                if working.candidate.thresholds and (tried := sheet.tried(working.candidate)):
+                    yield from _thresholds(tried)
+            yield from self._partitions()
+            if with_example:
+                yield from self._example(min(self._worked, key=sheet.ranked.index))
+            yield self._values()
+            yield self._scores()
+        yield from map(note, self._notes())
+        yield Paragraph(sentences(*sheet.verdict))
+
+    def _equation(self, symbol: str, figure: Figure, style: str = PLAIN) -> Text:
+        return formula(self._log.spelled(f"{symbol} = {cell_text(figure)}".removeprefix(" = ")), style)
+
+    def _example(self, working: Working) -> Iterator[Block]:
+        name = working.candidate.attribute.name
+        rows: list[tuple[Cell, Cell]] = [
+            (
+                "" if place else subset.branch.words,
+                self._equation(quantity.symbol.format(f"D{digit}"), subset[quantity]),
+            )
+            for digit, subset in zip(_RAISED_DIGITS, working.known[:_MOST_IN_THE_EXAMPLE], strict=False)
+            for place, quantity in enumerate(each for each in self._per_value if each.symbol)
+        ]
+        for quantity in self._per_attribute:
+            if isinstance(figure := working.get(quantity), Figure):
+                label = "" if quantity.symbol else quantity.heading
+                rows.append((label, self._equation(quantity.symbol, figure)))
+        yield Paragraph(_("Take {name} as an example:", name=name))
+        yield Table(rows, "<<")
+        yield Paragraph(_("The other attributes are worked out in the same way:"))
+
+    def _values(self) -> Table:
+        rows: list[list[Cell]] = []
+        for working in self._worked:
+            shown = working.largest(_MOST_VALUES)
+            own: list[list[Cell]] = [
+                ["", subset.branch.words, *(_value(subset.get(each)) for each in self._per_value)]
+                for subset in shown
+            ]
+            if more := len(working.subsets) - len(shown):
+                own.append(["", Text(_("… {n:,} more", n=more), DIM)])
+            own[0][0] = working.candidate.attribute.name
+            rows += own
+        header = [_("Attribute"), _("Value"), *map(_heading, self._per_value)]
+        return Table(rows, "<<" + ">" * len(self._per_value), header)
+
+    def _scores(self) -> Table:
+        """The weighted sum is written out. So is the score, if it is the only other column."""
+        after = self._sheet.procedure.impurity.after
+        in_full = self._per_attribute if len(self._per_attribute) <= 2 else [after]
+        rows: list[list[Cell]] = []
+        for working in self._worked:
+            style = GOOD if working.candidate.chosen else PLAIN
+            cells: list[Cell] = [
+                self._equation("", working[each]) if each in in_full else _value(working.get(each))
+                for each in self._per_attribute
+            ]
+            rows.append(
+                [Text(working.candidate.title, style), *cells, Text(standing(working.candidate) or "", style)]
+            )
+        align = "".join("<" if each in in_full else ">" for each in self._per_attribute)
+        return Table(rows, f"<{align}<", [_("Attribute"), *map(_heading, self._per_attribute), ""])
+
+    def _partitions(self) -> Iterator[Block]:
+        rows: list[list[Cell]] = []
+        headings: Sequence[Words] = ()
+        for working in self._worked:
+            if not working.candidate.thresholds and (tried := self._sheet.tried(working.candidate)):
+                headings, shown = tried.headings, _near_taken(tried, _MOST_PARTITIONS)
+                own: list[list[Cell]] = [["", *_marked(tried, place)] for place in shown]
+                if more := len(tried.rows) - len(shown):
+                    own.append(["", Text(_("… {n:,} more", n=more), DIM)])
+                own[0][0] = working.candidate.attribute.name
+                rows += own
+        if rows:
+            yield Paragraph(_("The ways to part each attribute's values in two, with the best in bold:"))
+            yield Table(rows, "<<<".ljust(len(headings) + 1, ">"), [_("Attribute"), *headings])
+
+    def _notes(self) -> Iterator[Message]:
+        if names := [each.candidate.attribute.name for each in self._best if each not in self._worked]:
+            yield _("Left out, for having one value in all these rows: {names}.", names=listing(names))
+        if len(self._best) < len(self._sheet.ranked):
+            yield _(
+                "These are the best {n} of {all:,} attributes.",
+                n=len(self._best),
+                all=len(self._sheet.ranked),
+            )
+        yield from self._sheet.caveats(self._worked)
+
+
+def _value(cell: object) -> str:
+    return value_text(cell) if isinstance(cell, Figure) else ""
+
+
+def _heading(quantity: Quantity[Any]) -> Message:
+    """A figure whose heading is its whole formula goes by its symbol."""
+    if quantity.symbol and "=" in quantity.heading.say("en"):
+        return verbatim(quantity.symbol.format("Dᵛ"))
+    return quantity.heading
+
+
+def _near_taken(tried: Tried, most: int) -> range:
+    """At most so many of the rows, around the one that was taken."""
+    start = max(min((tried.taken or 0) - most // 2, len(tried.rows) - most), 0)
+    return range(start, min(start + most, len(tried.rows)))
+
+
+def _marked(tried: Tried, place: int) -> list[Text]:
+    return [Text(cell, BOLD if place == tried.taken else PLAIN) for cell in tried.rows[place]]
+
+
+def _thresholds(tried: Tried) -> Iterator[Block]:
+    """Across the page, as books print them: a row of thresholds, and their scores beneath."""
+    shown = _near_taken(tried, _MOST_THRESHOLDS)
+    rows: list[list[Cell]] = []
+    for start in range(0, len(shown), _THRESHOLDS_IN_A_ROW):
+        columns = [_marked(tried, place) for place in shown[start : start + _THRESHOLDS_IN_A_ROW]]
+        thresholds, _rows_on_the_left, *scores = zip(tried.headings, *columns, strict=True)
+        rows += map(list, (thresholds, *scores))
+    title = tried.title
+    if len(shown) < len(tried.rows):
+        title = _(
+            "{what} ({detail})", what=title, detail=_("{n} of {all:,}", n=len(shown), all=len(tried.rows))
+        )
+    yield Paragraph(_("{title}, with the best in bold:", title=title))
+    yield Table(rows, "<" + ">" * (len(rows[0]) - 1))
+    yield from map(note, tried.notes)

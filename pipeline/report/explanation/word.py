@@ -1,0 +1,187 @@
+"""An explanation as a Word file, whose formulas are Word's own equations."""
+
+import io
+from copy import deepcopy
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+import docx
+import latex2mathml.converter
+import math_ml2omml
+from docx.document import Document as WordFile
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT, WD_TABLE_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.shared import Cm, Pt, RGBColor
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from ...base.messages import Language, _
+from ..blocks import PART, STEP, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
+from ..lines import Line, line, width
+from ..picture.png import as_png
+from .diagram import Diagram, as_svg, layout
+from .document import GAP, PAGE, Explanation, column_widths, group_starts
+from .tex import in_pieces, tex_formula
+
+_A4, _MARGIN = (Cm(21), Cm(29.7)), Cm(2)
+_TEXT_WIDTH = _A4[0] - 2 * _MARGIN
+_BODY = "Body Text"
+_HEADINGS = {TITLE: "Title", PART: "Heading 1", STEP: "Heading 2"}
+# Each style's Chinese font, its size, and the space before and after it, in points. Tables are in Normal.
+_STYLES = {
+    "Normal": ("SimSun", 10, 0.5, 0.5),
+    _BODY: ("SimSun", 10.5, 4, 4),
+    "Title": ("SimHei", 16, 0, 8),
+    "Heading 1": ("SimHei", 12, 12, 4),
+    "Heading 2": ("SimHei", 10.5, 8, 3),
+}
+_MOST_ROWS_KEPT_TOGETHER = 24
+_THICK, _THIN, _HAIRLINE = 10, 6, 2  # in eighths of a point
+_PIXELS_A_POINT = 2
+_ACCENTS = {"m:limUpp": "\u0303", "m:groupChr": "\u0305"}
+
+
+def as_word(explanation: Explanation) -> bytes:
+    file, blocks = _blank_file(), explanation.blocks
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        _add(file, block, following, explanation.lang)
+    if explanation.diagram:
+        _add_diagram(file, explanation.diagram, explanation.lang)
+    content = io.BytesIO()
+    file.save(content)
+    return content.getvalue()
+
+
+def _element(name: str, **attributes: object) -> Any:
+    settings = " ".join(f'w:{key}="{value}"' for key, value in attributes.items())
+    return parse_xml(f"<w:{name} {nsdecls('w')} {settings}/>")
+
+
+def _blank_file() -> WordFile:
+    """python-docx's template, changed to black type on numbered A4 pages."""
+    file = docx.Document()
+    about, page = file.core_properties, file.sections[0]
+    about.author = about.comments = ""
+    about.created = about.modified = datetime.now(UTC)
+    page.page_width, page.page_height = _A4
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+    page.footer_distance = Cm(1)
+    for name, (chinese, size, before, after) in _STYLES.items():
+        style: Any = file.styles[name]
+        # The template's own fonts, colours and borders would override those set here.
+        for own in style.element.xpath("w:rPr | w:pPr/w:pBdr"):
+            own.getparent().remove(own)
+        style.font.name, style.font.size, style.font.color.rgb = (
+            "Times New Roman",
+            Pt(size),
+            RGBColor(0, 0, 0),
+        )
+        style.font.bold = name in _HEADINGS.values()
+        style.element.rPr.rFonts.set(qn("w:eastAsia"), chinese)
+        style.element.rPr.append(_element("lang", val="en-GB", eastAsia="zh-CN"))
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
+    file.styles["Title"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(_element("fldSimple", instr="PAGE"))
+    # With an older version, Word would open the file in its compatibility mode.
+    for setting in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
+        setting.set(qn("w:val"), "15")
+    return file
+
+
+def _add(file: WordFile, block: Block, following: Block | None, lang: Language) -> None:
+    match block:
+        case Heading(text, remark, level):
+            _write(file.add_paragraph(style=_HEADINGS[level]), spans(text, lang))
+            if remark:
+                _add(file, Paragraph(remark), following, lang)
+        case Paragraph(content):
+            paragraph = file.add_paragraph(style=_BODY)
+            paragraph.paragraph_format.keep_with_next = isinstance(following, Table) or None
+            _write(paragraph, spans(content, lang))
+        case Code(text):
+            file.add_paragraph(style=_BODY).add_run(line(text)[0].text).font.name = "Consolas"
+        case Table():
+            _add_table(file, block, lang)
+            # Word joins tables that touch.
+            if isinstance(following, Table):
+                file.add_paragraph().paragraph_format.line_spacing = Pt(8)
+
+
+def _add_table(file: WordFile, block: Table, lang: Language) -> None:
+    """A table with a header is ruled as journals rule theirs: above, below, and under the header."""
+    header, body, align = grid(block, lang)
+    has_header = any(map(width, header))
+    rows = [header, *body] if has_header else body
+    widths = [each.characters + GAP for each in column_widths(rows)]
+    table = file.add_table(0, 0)
+    table.autofit = False
+    table.alignment = WD_TABLE_ALIGNMENT.CENTER if has_header else WD_TABLE_ALIGNMENT.LEFT
+    for each in widths:
+        table.add_column(Pt(_TEXT_WIDTH * each / max(PAGE, sum(widths)) / Pt(1)))
+    above = {place + 1: _HAIRLINE for place in group_starts(body)} | {0: _THICK, 1: _THIN}
+    for place, cells in enumerate(rows):
+        row, is_last = table.add_row(), place == len(rows) - 1
+        row._tr.get_or_add_trPr().append(_element("cantSplit"))
+        if has_header and not place:
+            row._tr.get_or_add_trPr().append(_element("tblHeader"))
+        rules = {"top": above.get(place), "bottom": is_last and _THICK} if has_header else {}
+        for cell, content, side in zip(row.cells, cells, align, strict=True):
+            if any(rules.values()):
+                borders = _element("tcBorders")
+                borders.extend(_element(edge, val="single", sz=size) for edge, size in rules.items() if size)
+                cell._tc.get_or_add_tcPr().append(borders)
+            cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
+            paragraph = cell.paragraphs[0]
+            if side == ">":
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            if not is_last and (not place or len(rows) <= _MOST_ROWS_KEPT_TOGETHER):
+                paragraph.paragraph_format.keep_with_next = True
+            _write(paragraph, content)
+
+
+def _write(paragraph: WordParagraph, content: Line) -> None:
+    for span in content:
+        if span.kind == "guides":
+            paragraph.paragraph_format.left_indent = Pt(4 * len(span.text))
+        elif span.kind == "formula":
+            for sign, piece in in_pieces(span.text):
+                if sign:
+                    paragraph.add_run(sign)
+                if piece:
+                    paragraph._p.append(deepcopy(_equation(piece)))
+        elif span.text:
+            paragraph.add_run(span.text).bold = "bold" in span.style or None
+
+
+@lru_cache(maxsize=1024)
+def _equation(text: str) -> Any:
+    # Within \text, latex2mathml takes every character literally.
+    mathml = latex2mathml.converter.convert(tex_formula(text).replace(r"\_", "_"))
+    equation = parse_xml(math_ml2omml.convert(mathml).replace("<m:oMath>", f"<m:oMath {nsdecls('m')}>"))
+    # The converter puts each group in a box, within which Word would not break a line.
+    for box in list(equation.iter(qn("m:box"))):
+        parent = box.getparent()
+        place = parent.index(box)
+        parent[place : place + 1] = list(box.find(qn("m:e")))
+    # It sets the marks of D̃ and ȳ as it would a brace or a limit, where Word has accents.
+    for name, mark in _ACCENTS.items():
+        for marked in list(equation.iter(qn(name))):
+            accent = parse_xml(f'<m:acc {nsdecls("m")}><m:accPr><m:chr m:val="{mark}"/></m:accPr></m:acc>')
+            accent.append(marked.find(qn("m:e")))
+            marked.getparent().replace(marked, accent)
+    return equation
+
+
+def _add_diagram(file: WordFile, diagram: Diagram, lang: Language) -> None:
+    drawn = layout(diagram.boxes)
+    file.paragraphs[-1].paragraph_format.keep_with_next = True
+    paragraph = file.add_paragraph(style=_BODY)
+    paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    png = io.BytesIO(as_png(as_svg(drawn, _PIXELS_A_POINT)))
+    picture = paragraph.add_run().add_picture(png, width=Pt(drawn.width * drawn.scale))
+    picture._inline.docPr.set("descr", _("Tree").say(lang))
