@@ -123,7 +123,7 @@ def _solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
 
 
 def _short_solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
-    yield Heading(_("Decision tree for {target}", target=run.tree.target.name), level=TITLE)
+    yield Heading(_("Building a decision tree for {target}", target=run.tree.target.name), level=TITLE)
     yield Paragraph(short_account(run))
     yield from _data(run)
     yield from short_blocks(run, _nodes(run), log)
@@ -133,7 +133,7 @@ def _short_solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
 def _data(run: RunFile) -> Iterator[Block]:
     if (listed := listed_rows(run)) and len(listed[0]) <= _MOST_COLUMNS_LISTED:
         yield Heading(_("Data"), level=PART)
-        yield Table(listed[1:], "<" * len(listed[0]), listed[0])
+        yield Table([[cell or "–" for cell in row] for row in listed[1:]], "<" * len(listed[0]), listed[0])
 
 
 def _ending(run: RunFile, most_links: int) -> Iterator[Block]:

@@ -26,7 +26,7 @@ class Explanation(NamedTuple):
 
 
 class Width(NamedTuple):
-    characters: float
+    characters: int
     wraps: bool
 
 

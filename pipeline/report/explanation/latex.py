@@ -6,7 +6,7 @@ from ...base.messages import Language
 from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, Span, width
 from .diagram import BOX_HEIGHT, SIZE, Diagram, Point, layout
-from .document import GAP, PAGE, Explanation, column_widths, group_starts
+from .document import GAP, PAGE, Explanation, Width, column_widths, group_starts
 from .tex import in_pieces, tex_formula, tex_text
 
 _PREAMBLE = r"""% !TeX program = xelatex
@@ -65,11 +65,11 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     )
     has_header, is_short = any(map(width, header)), len(rows) < _MOST_ROWS_KEPT_TOGETHER
     starts = group_starts(rows) if has_header else set()
-    lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row) for place, row in enumerate(rows)]
+    lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row, widths) for place, row in enumerate(rows)]
     if has_header:
         lines = [
             r"\toprule",
-            _row(header),
+            _row(header, widths),
             r"\midrule" + r"\endhead" * (not is_short),
             *lines,
             r"\bottomrule",
@@ -81,8 +81,8 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     return rf"{{\centering{table}\par}}\smallskip" if has_header else table
 
 
-def _row(cells: list[Line]) -> str:
-    row = " & ".join(map(_inline, cells))
+def _row(cells: list[Line], widths: list[Width]) -> str:
+    row = " & ".join(_inline(cell, own.characters) for cell, own in zip(cells, widths, strict=True))
     # Fractions in neighbouring rows would touch.
     return row + (r" \\[3pt]" if r"\frac" in row else r" \\")
 
@@ -109,11 +109,11 @@ def _tikz(diagram: Diagram) -> str:
     return "\n".join([*lines, r"\end{tikzpicture}\par}"])
 
 
-def _inline(cell: Line) -> str:
-    return "".join(map(_span, cell)).strip(" ")
+def _inline(cell: Line, room: int = PAGE) -> str:
+    return "".join(_span(span, room) for span in cell).strip(" ")
 
 
-def _span(span: Span) -> str:
+def _span(span: Span, room: int) -> str:
     if span.kind == "guides":
         return rf"\hspace*{{{len(span.text) / 2:g}em}}"
     if not span.text.strip():
@@ -122,6 +122,6 @@ def _span(span: Span) -> str:
         # The braces keep the space on both sides of a sign.
         return " ".join(
             f"${'{}' * bool(sign)}{tex_formula(sign + piece)}{'{}' * (not piece)}$"
-            for sign, piece in in_pieces(span.text)
+            for sign, piece in in_pieces(span.text, room)
         )
     return rf"\textbf{{{tex_text(span.text)}}}" if "bold" in span.style else tex_text(span.text)

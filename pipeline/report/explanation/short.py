@@ -1,6 +1,8 @@
 """The solution as a student hands it in: the formulas once, one attribute in full, and then tables."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from ...base.messages import Message, _, sentences, verbatim
@@ -25,9 +27,10 @@ from .worksheet import rule_formula
 
 _MOST_SPLITS = 30
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 12, 3
-_MOST_VALUES, _MOST_IN_THE_EXAMPLE = 16, 4
+_MOST_VALUES, _MOST_COLUMNS = 16, 10
 _MOST_THRESHOLDS, _THRESHOLDS_IN_A_ROW, _MOST_PARTITIONS = 24, 8, 7
-_RAISED_DIGITS = "¹²³⁴"
+_RAISED_DIGITS = "¹²³⁴"  # one for each value of the example
+_WHOLE_NUMBER = re.compile(r"\.0000\b")
 
 
 def short_account(run: RunFile) -> Message:
@@ -84,7 +87,7 @@ def _children(run: RunFile, children: Sequence[NodeSteps], worked: Sequence[int]
         (
             str(steps.node),
             Deferred.of(edge_words, run.tree, steps.node),
-            _("{values}", values=list(steps.row_numbers))
+            ", ".join(steps.row_numbers)
             if steps.row_numbers
             else _("{n:count} in all", n=steps.n)
             if steps.n
@@ -123,75 +126,82 @@ class _Node:
         sheet = self._sheet
         path = Deferred.of(path_words, sheet.run.tree, self.node)
         yield Heading(_("Node {node}: {path}", node=self.node, path=path), level=PART)
-        yield Paragraph([formula("|D|"), Text(_(" = {size}.", size=node_size(sheet)))])
-        if sheet.steps.n:
-            whole = [("ȳ", sheet.mean)] if sheet.mean else []
-            for symbol, figure in (*whole, sheet.impurity):
-                yield Paragraph(self._equation(symbol, figure))
+        opening = [formula("|D|"), Text(_(" = {size}. ", size=node_size(sheet)))]
+        if sheet.mean and sheet.steps.n:
+            opening += [self._equation("ȳ", sheet.mean), Text(_("; "))]
+        yield Paragraph([*opening, self._equation(*sheet.impurity)] if sheet.steps.n else opening)
         if self._worked:
+            best = min(self._worked, key=sheet.ranked.index)
             for working in self._worked:
                 if working.candidate.thresholds and (tried := sheet.tried(working.candidate)):
                     yield from _thresholds(tried)
             yield from self._partitions()
             if with_example:
-                yield from self._example(min(self._worked, key=sheet.ranked.index))
-            yield self._values()
-            yield self._scores()
-        yield from map(note, self._notes())
-        yield Paragraph(sentences(*sheet.verdict))
+                yield from self._example(best)
+            yield from self._tables()
+            if not with_example:
+                yield Paragraph(self._in_one_line(best))
+        yield Paragraph(sentences(*self._notes(), *sheet.verdict))
 
-    def _equation(self, symbol: str, figure: Figure, style: str = PLAIN) -> Text:
-        return formula(self._log.spelled(f"{symbol} = {cell_text(figure)}".removeprefix(" = ")), style)
+    def _equation(self, symbol: str, figure: Figure) -> Text:
+        text = _WHOLE_NUMBER.sub("", f"{symbol} = {cell_text(figure)}".removeprefix(" = "))
+        return formula(self._log.spelled(text))
 
     def _example(self, working: Working) -> Iterator[Block]:
-        name = working.candidate.attribute.name
         rows: list[tuple[Cell, Cell]] = [
             (
                 "" if place else subset.branch.words,
                 self._equation(quantity.symbol.format(f"D{digit}"), subset[quantity]),
             )
-            for digit, subset in zip(_RAISED_DIGITS, working.known[:_MOST_IN_THE_EXAMPLE], strict=False)
+            for digit, subset in zip(_RAISED_DIGITS, working.known, strict=False)
             for place, quantity in enumerate(each for each in self._per_value if each.symbol)
         ]
         for quantity in self._per_attribute:
             if isinstance(figure := working.get(quantity), Figure):
                 label = "" if quantity.symbol else quantity.heading
                 rows.append((label, self._equation(quantity.symbol, figure)))
-        yield Paragraph(_("Take {name} as an example:", name=name))
+        yield Paragraph(_("Take {name} as an example:", name=working.candidate.attribute.name))
         yield Table(rows, "<<")
-        yield Paragraph(_("The other attributes are worked out in the same way:"))
+        yield Paragraph(_("In the same way, for every attribute:"))
 
-    def _values(self) -> Table:
-        rows: list[list[Cell]] = []
-        for working in self._worked:
-            shown = working.largest(_MOST_VALUES)
-            own: list[list[Cell]] = [
-                ["", subset.branch.words, *(_value(subset.get(each)) for each in self._per_value)]
-                for subset in shown
-            ]
-            if more := len(working.subsets) - len(shown):
-                own.append(["", Text(_("… {n:,} more", n=more), DIM)])
-            own[0][0] = working.candidate.attribute.name
-            rows += own
-        header = [_("Attribute"), _("Value"), *map(_heading, self._per_value)]
-        return Table(rows, "<<" + ">" * len(self._per_value), header)
+    def _in_one_line(self, working: Working) -> list[Text]:
+        """The weighted sum, and the score that follows from it."""
+        procedure = self._sheet.procedure
+        texts = [Text(_("For {name}, ", name=working.candidate.attribute.name))]
+        for quantity in dict.fromkeys((procedure.impurity.after, procedure.deciding)):
+            texts += [self._equation(quantity.symbol or "Gain", working[quantity]), Text(_("; "))]
+        return texts[:-1]
 
-    def _scores(self) -> Table:
-        """The weighted sum is written out. So is the score, if it is the only other column."""
-        after = self._sheet.procedure.impurity.after
-        in_full = self._per_attribute if len(self._per_attribute) <= 2 else [after]
-        rows: list[list[Cell]] = []
-        for working in self._worked:
-            style = GOOD if working.candidate.chosen else PLAIN
-            cells: list[Cell] = [
-                self._equation("", working[each]) if each in in_full else _value(working.get(each))
-                for each in self._per_attribute
-            ]
-            rows.append(
-                [Text(working.candidate.title, style), *cells, Text(standing(working.candidate) or "", style)]
-            )
-        align = "".join("<" if each in in_full else ">" for each in self._per_attribute)
-        return Table(rows, f"<{align}<", [_("Attribute"), *map(_heading, self._per_attribute), ""])
+    def _tables(self) -> Iterator[Table]:
+        """The attributes' scores stand beside their values if the page has room, and otherwise below."""
+        of_values = [_("Attribute"), _("Value"), *map(_heading, self._per_value)]
+        of_scores = [*map(_heading, self._per_attribute), ""]
+        align_values, align_scores = "<<" + ">" * len(self._per_value), ">" * len(self._per_attribute) + "<"
+        groups = [self._values(working) for working in self._worked]
+        scores = [self._scores(working) for working in self._worked]
+        if len(of_values) + len(of_scores) <= _MOST_COLUMNS:
+            for group, own in zip(groups, scores, strict=True):
+                group[0] += own
+            yield Table([*chain(*groups)], align_values + align_scores, [*of_values, *of_scores])
+        else:
+            yield Table([*chain(*groups)], align_values, of_values)
+            rows = [[group[0][0], *own] for group, own in zip(groups, scores, strict=True)]
+            yield Table(rows, f"<{align_scores}", [_("Attribute"), *of_scores])
+
+    def _values(self, working: Working) -> list[list[Cell]]:
+        shown = working.largest(_MOST_VALUES)
+        rows: list[list[Cell]] = [
+            ["", subset.branch.words, *(_value(subset.get(each)) for each in self._per_value)]
+            for subset in shown
+        ]
+        if more := len(working.subsets) - len(shown):
+            rows.append(["", Text(_("… {n:,} more", n=more), DIM)])
+        rows[0][0] = Text(working.candidate.attribute.name, GOOD if working.candidate.chosen else PLAIN)
+        return rows
+
+    def _scores(self, working: Working) -> list[Cell]:
+        texts = [*(_value(working.get(each)) for each in self._per_attribute), standing(working.candidate)]
+        return [Text(text or "", GOOD if working.candidate.chosen else PLAIN) for text in texts]
 
     def _partitions(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []

@@ -1,5 +1,6 @@
 """Formulas and text as TeX. A formula is read from its plain text, so every worksheet's can be set."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -55,7 +56,8 @@ _TOKEN = re.compile(
 # Books write 2/5 log₂ 2/5, with no sign or brackets.
 _TIMES_LOG = re.compile(rf"× (log[₀-₉]+|ln)\(((?:{_AMOUNT})/(?:{_AMOUNT}))\)")
 _FRACTION = re.compile(rf"({_AMOUNT})/({_AMOUNT})")
-_LONGEST_PIECE = 72  # in characters of running text
+# LibreOffice sets every equation at 12 points, and cuts off one that is wider than its cell.
+_FORMULA_SCALE = 1.25
 # What the fonts of running text lack.
 _SYMBOL = re.compile(rf"{_RAISED}|{_LOWERED}|D\u0303|{_GREEK}|[Σ≈≠≤≥→←✓✗]")
 
@@ -67,18 +69,18 @@ def tex_formula(text: str) -> str:
 
 
 def typeset_width(text: str) -> int:
-    """About how many characters of running text are as wide as the formula."""
+    """About how many characters of a table's text are as wide as the formula, erring on the wide side."""
     stacked = _FRACTION.sub(lambda match: max(match.groups(), key=len), _TIMES_LOG.sub(r"\1 \2", text))
-    return cell_len(stacked) + sum(map(stacked.count, "+−×=")) // 2
+    return math.ceil(cell_len(stacked) * _FORMULA_SCALE)
 
 
-def in_pieces(text: str) -> Iterator[tuple[str, str]]:
+def in_pieces(text: str, room: int) -> Iterator[tuple[str, str]]:
     """A formula's pieces, each with the sign before it. A line may break between them.
 
-    Only a long formula has several. LibreOffice can't show an equation that starts with its sign.
+    Only a formula that is wider than `room` has several. A sign that starts it is always kept apart,
+    because LibreOffice can't show an equation that starts with one.
     """
-    signs = "=→≈+" if typeset_width(text) > _LONGEST_PIECE else ""
-    parts = re.split(rf"(^[=→≈] ?| [{signs}] )" if signs else "(^[=→≈] ?)", text)
+    parts = re.split("(^[=→≈] ?| [=→≈+] )" if typeset_width(text) > room else "(^[=→≈] ?)", text)
     pieces = zip(["", *parts[1::2]], parts[::2], strict=True)
     return ((sign, piece) for sign, piece in pieces if sign or piece)
 

@@ -14,7 +14,7 @@ from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT, WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from ...base.messages import Language, _
@@ -118,11 +118,14 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     has_header = any(map(width, header))
     rows = [header, *body] if has_header else body
     widths = [each.characters + GAP for each in column_widths(rows)]
+    # The widths are estimates, so a last column that no rule shows takes the rest of the page.
+    if not has_header and align[-1] == "<":
+        widths[-1] += max(PAGE - sum(widths), 0)
     table = file.add_table(0, 0)
     table.autofit = False
     table.alignment = WD_TABLE_ALIGNMENT.CENTER if has_header else WD_TABLE_ALIGNMENT.LEFT
     for each in widths:
-        table.add_column(Pt(_TEXT_WIDTH * each / max(PAGE, sum(widths)) / Pt(1)))
+        table.add_column(Emu(_TEXT_WIDTH * each // max(PAGE, sum(widths))))
     above = {place + 1: _HAIRLINE for place in group_starts(body)} | {0: _THICK, 1: _THIN}
     for place, cells in enumerate(rows):
         row, is_last = table.add_row(), place == len(rows) - 1
@@ -130,7 +133,7 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
         if has_header and not place:
             row._tr.get_or_add_trPr().append(_element("tblHeader"))
         rules = {"top": above.get(place), "bottom": is_last and _THICK} if has_header else {}
-        for cell, content, side in zip(row.cells, cells, align, strict=True):
+        for cell, content, side, room in zip(row.cells, cells, align, widths, strict=True):
             if any(rules.values()):
                 borders = _element("tcBorders")
                 borders.extend(_element(edge, val="single", sz=size) for edge, size in rules.items() if size)
@@ -141,15 +144,15 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if not is_last and (not place or len(rows) <= _MOST_ROWS_KEPT_TOGETHER):
                 paragraph.paragraph_format.keep_with_next = True
-            _write(paragraph, content)
+            _write(paragraph, content, room - GAP)
 
 
-def _write(paragraph: WordParagraph, content: Line) -> None:
+def _write(paragraph: WordParagraph, content: Line, room: int = PAGE) -> None:
     for span in content:
         if span.kind == "guides":
             paragraph.paragraph_format.left_indent = Pt(4 * len(span.text))
         elif span.kind == "formula":
-            for sign, piece in in_pieces(span.text):
+            for sign, piece in in_pieces(span.text, room):
                 if sign:
                     paragraph.add_run(sign)
                 if piece:
