@@ -150,7 +150,7 @@ class DataTab:
                 formula = f'IF({own}="",{weight_cell},{formula})'
             if parent:
                 formula = f"{address(row, self._node_columns[parent])}*{formula}"
-            share = _share(attribute, condition, cell)
+            share = branch_share(attribute, condition, cell)
             self._weights[node].append(above * share)
             self._tab.put(row, place, Live(formula, above * share), CENTRED)
 
@@ -184,7 +184,7 @@ class DataTab:
         return f"SUMPRODUCT({product}{'*1' if len(factors) == 1 and not columns else ''})"
 
 
-def _share(attribute: Attribute, condition: Condition, cell: Any) -> float:
+def branch_share(attribute: Attribute, condition: Condition, cell: Any) -> float:
     """How much of a row with this cell takes the branch."""
     if cell is None:
         return condition.missing_weight

@@ -38,8 +38,8 @@ class _Writer:
                 each = Figure(0)
                 (self._ranges[each],) = self._runs(counts)
                 return f"SUMPRODUCT({self.text(term(each))})"
-            case Operation("sum", terms):
-                return self.added(terms)
+            case Operation("sum" | "largest" as name, terms):
+                return self.added(terms) if name == "sum" else self._largest(terms)
             case Operation("less", (left, right)):
                 return f"{self.text(left)}-{self._factor(right)}"
             case Operation("times", (left, right)):
@@ -74,10 +74,16 @@ class _Writer:
         return f"IF({n}=0,0,-{share}*LOG({share},2))"
 
     def added(self, terms: Sequence[Formula]) -> str:
+        cells = self._as_cells(terms)
+        return f"SUM({','.join(cells)})" if cells else "+".join(map(self.text, terms)) or "0"
+
+    def _largest(self, terms: Sequence[Formula]) -> str:
+        return f"MAX({','.join(self._as_cells(terms) or map(self.text, terms))})"
+
+    def _as_cells(self, terms: Sequence[Formula]) -> list[str]:
+        """The terms as ranges, or none unless each has a cell of its own."""
         figures = [term for term in terms if isinstance(term, Figure) and term in self._homes]
-        if terms and len(figures) == len(terms):
-            return f"SUM({','.join(self._runs(figures))})"
-        return "+".join(map(self.text, terms)) or "0"
+        return self._runs(figures) if len(figures) == len(terms) else []
 
     def _runs(self, figures: Sequence[Figure]) -> list[str]:
         """The cells of figures that stand in one row or one column, with neighbours joined into ranges."""

@@ -22,6 +22,11 @@ _STEPS_BY_GINI = _(
     "Each node's sheet chooses one split in five steps: count the rows of each value, count them by class, "
     "find each value's Gini, find its weight, and compare the attributes' Gini indices. ✓ marks a self-check."
 )
+_STEPS_BY_ERROR = _(
+    "Each node's sheet chooses one split in five steps: count the rows of each value, count them by class, "
+    "find each value's error, find its weight, and compare the attributes' errors. ✓ marks a self-check."
+)
+_STEPS_BY_CRITERION = {"gini": _STEPS_BY_GINI, "error": _STEPS_BY_ERROR, "variance": _STEPS_FOR_A_NUMBER}
 _LIVE = _(
     "The figures are formulas that lead back to the Data sheet. Change a label there, or a blue threshold "
     "on a node's sheet, and the gains follow. Rows added below the data are not counted, and the tree "
@@ -49,7 +54,7 @@ def write_guide(
     )
     paragraphs = [
         overview.account(run),
-        {"gini": _STEPS_BY_GINI, "variance": _STEPS_FOR_A_NUMBER}.get(run.record.settings.criterion, _STEPS),
+        _STEPS_BY_CRITERION.get(run.record.settings.criterion, _STEPS),
         typed if why_no_rows else _LIVE,
         _SAVE_A_COPY,
     ]
