@@ -28,7 +28,7 @@ batch: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest -n auto --dist loadfile -m 'not slow and not engines' $(value ARGS)
 
-test-all: test
+test-all: test .venv/dbt/bin/dbt
 	$(BIN)/pytest -n auto --dist loadfile -m 'slow and not engines' $(value ARGS)
 
 test-engines: .venv/has-engines .venv/oldest-duckdb
@@ -71,6 +71,12 @@ $(BIN)/python:
 # The oldest client that docs/tables.md says can open a run file.
 .venv/oldest-duckdb: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ 'duckdb==1.4.*'
+
+# dbt pins many packages, so it has an environment of its own. From 1.12 its install downloads from GitHub.
+.venv/dbt/bin/dbt: | $(BIN)/python
+	@echo "Installing dbt" >&2
+	$(BIN)/python -m venv .venv/dbt
+	.venv/dbt/bin/python -m pip install --quiet --disable-pip-version-check dbt-duckdb 'dbt-core<1.12'
 
 .windows/python/python.exe:
 	micromamba create --yes --quiet --platform win-64 --override-channels --channel conda-forge \

@@ -20,12 +20,13 @@ from .base.messages import _
 from .base.scratch import scratch_folder
 from .base.text import silent, unused_name
 from .export.rules import tree_rules
-from .export.sql import tree_sql
+from .export.sql import SqlOptions, tree_sql
 from .load.derive.derivation import source_columns
 from .load.formats.float32 import as_doubles
 from .load.roles.amounts import is_count_name
 from .load.table import StoredColumn
 from .model.arrays import Floats, Ints
+from .model.segment import Segment
 from .model.settings import Criterion, MethodName, MissingRule, PruneRule, Ranking, SplitKind
 from .options import Options, Source
 from .run.assess import assess
@@ -161,7 +162,8 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     def to_sql(self, *, dialect: str = "duckdb", table: str = "data", prefix: str = "") -> str:
         """A SELECT that adds the tree's answers to a table."""
         check_is_fitted(self)
-        return tree_sql(self.tree_, self._columns, dialect, table, prefix, findings=self._findings)
+        findings = [Segment(self.tree_, node) for node in self._findings]
+        return tree_sql(self.tree_, self._columns, findings, SqlOptions(dialect, table, prefix))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_")

@@ -13,6 +13,7 @@ SLOW_FIXTURES = {"browser", "firefox", "recalculated"}
 SLOW_TESTS = (
     # These run other programs, or other projects' checks.
     "report/test_number_formats.py::test_a_spreadsheet_shows_*",
+    "score/test_export_dbt.py::test_dbt_builds_*",
     "score/test_sklearn.py::test_estimator_checks",
     "study/test_marking.py::*_in_libreoffice",
     "study/test_solution.py::test_the_latex_compiles_*",

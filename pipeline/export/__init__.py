@@ -1,5 +1,7 @@
 """A run's tree for other programs."""
 
+import warnings
+
 from .. import dialects
 from ..base.errors import InputError
 from ..base.messages import _
@@ -7,9 +9,10 @@ from ..store.run_file import RunFile
 from .dot import tree_dot
 from .json import tree_json
 from .rules import tree_rules
-from .sql import tree_sql
+from .sql import SqlOptions, segments_sql, tree_sql
 
-FORMATS = ("sql", "rules", "dot", "svg", "png", "json")
+_SQL_FORMATS = ("sql", "segments", "dbt")
+FORMATS = (*_SQL_FORMATS, "rules", "dot", "svg", "png", "json")
 DIALECTS = tuple(dialects.DIALECTS)
 
 
@@ -32,16 +35,23 @@ def export(
                 "tree in any format, give --max-leaves to gaintree run."
             )
         )
-    if raw and (format, dialect) != ("sql", "duckdb"):
+    if raw and (format not in _SQL_FORMATS or dialect != "duckdb"):
         raise InputError(
             _(
-                "--raw is for --format sql with --dialect duckdb. "
+                "--raw is for --format sql, segments or dbt, with --dialect duckdb. "
                 "For another engine, give the table's numbers and dates their types, or use gaintree predict."
             )
         )
     match format:
-        case "sql":
-            text = tree_sql(run.tree, run.columns, dialect, table, prefix, raw, run.finding_nodes, run.lang)
+        case "sql" | "segments" | "dbt":
+            findings = [finding.where for finding in run.findings]
+            if format == "segments" and not findings:
+                notice = _("This run has no findings, so the SQL gives every row NULL.")
+                warnings.warn(notice.say(run.lang), stacklevel=3)
+            options = SqlOptions(dialect, table, prefix, raw, format == "dbt", run.lang)
+            text = (segments_sql if format == "segments" else tree_sql)(
+                run.tree, run.columns, findings, options
+            )
         case "rules":
             text = tree_rules(run.tree, run.lang)
         case "dot":

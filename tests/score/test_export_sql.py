@@ -21,10 +21,11 @@ from random_trees import (
 
 from gaintree.base.errors import InputError
 from gaintree.export import DIALECTS
-from gaintree.export.sql import tree_sql
+from gaintree.export.sql import SqlOptions, tree_sql
 from gaintree.load.table import StoredColumn
 from gaintree.model.attribute import Attribute
 from gaintree.model.reading import Reading
+from gaintree.model.segment import Segment
 from gaintree.model.split import Split
 
 both_rules = pytest.mark.parametrize("missing", ["branch", "spread", "join"])
@@ -34,7 +35,8 @@ SLOW_TO_PLAN = ("spark", "clickhouse")
 
 def exported(tree, dialect="duckdb", table="data", reading=None):
     columns = [StoredColumn(attribute, "feature", reading or Reading()) for attribute in tree.attributes]
-    return tree_sql(tree, columns, dialect, table, "", findings=some_findings(tree))
+    findings = [Segment(tree, node) for node in some_findings(tree)]
+    return tree_sql(tree, columns, findings, SqlOptions(dialect, table))
 
 
 def check(database, tree, rows):
@@ -166,7 +168,7 @@ def test_a_comment_lists_the_columns_that_the_tree_asks_about(dialect):
         "-- The table needs these columns:",
         '--   "a\\r\\nselect 1; $\\{env:X}\\u2028": number, with 50% as 0.5',
         '--   "rate": number, with 50% as 0.5',
-        "-- The tree asks about working columns, which hold those cells as gaintree predict reads them.",
+        "-- The CASE tests working columns, which hold those cells as gaintree predict reads them.",
     ]
 
 

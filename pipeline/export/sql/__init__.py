@@ -2,27 +2,32 @@
 
 The query reads the columns that the tree asks about, one CASE finds each row's node, and a lookup gives that
 node's answers. Under `spread` a row may reach several nodes, so its prediction is a weighted sum instead.
+The findings alone are a shorter query of the same kind, with one CASE over their conditions.
 """
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
 
 from ...base.errors import InputError
 from ...base.messages import Language, _
+from ...base.text import unused_name
 from ...dialects import DIALECTS
 from ...dialects.base import Dialect
-from ...dialects.parts import Lookup, Step, WorkingColumns, case, named, whole, with_exponent
+from ...dialects.parts import Lookup, Step, WorkingColumns, add_columns, case, whole, with_exponent
 from ...load.derive.derivation import Derivation, source_columns
 from ...load.table import StoredColumn
 from ...model.attribute import Attribute, Storage
+from ...model.segment import Segment
 from ...model.tree import Tree
 from ...score.findings import ranks_at_nodes
+from ...score.first_match import first_match
 from ...score.questions import Questions, asked_about
 from ...score.route import route
 from ...score.scoring import (
@@ -34,7 +39,8 @@ from ...score.scoring import (
     working_stem,
 )
 from .cells import clean_cell, clean_storage
-from .header import header
+from .dbt import as_model
+from .header import header, segments_summary, tree_summary
 from .layout import laid_out
 
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|([^."`]+)')
@@ -43,37 +49,89 @@ _TABLE_NAME = re.compile(rf"(?:{_NAME_PART.pattern})(?:\.(?:{_NAME_PART.pattern}
 _LONGEST_NAME_BYTES = 32
 
 
+class SqlOptions(NamedTuple):
+    """What a user asks of exported SQL."""
+
+    dialect: str = "duckdb"
+    table: str = "data"
+    prefix: str = ""
+    raw: bool = False
+    for_dbt: bool = False  # whether `table` names a dbt model
+    lang: Language = "en"
+
+
 def tree_sql(
-    tree: Tree,
-    columns: Sequence[StoredColumn],
-    dialect: str,
-    table: str,
-    prefix: str,
-    raw: bool = False,
-    findings: Sequence[int] = (),
-    lang: Language = "en",
+    tree: Tree, columns: Sequence[StoredColumn], findings: Sequence[Segment], options: SqlOptions
 ) -> str:
-    if dialect not in DIALECTS:
-        raise InputError(
-            _(
-                "{option} is one of {choices}; got {given!r}.",
-                option="--dialect",
-                choices=[*DIALECTS],
-                given=dialect,
+    names = answer_names(tree, (column.attribute.name for column in columns), options.prefix)
+    draft = _Draft(tree, columns, asked_about(tree) | _named_by(tree, findings), options)
+    are_nodes = all(finding.tree is tree for finding in findings)
+    query = _query(draft.questions, draft.table, draft.working, names, findings, are_nodes)
+    return draft.text(tree_summary(tree.target.name, options.dialect), query)
+
+
+def segments_sql(
+    tree: Tree, columns: Sequence[StoredColumn], findings: Sequence[Segment], options: SqlOptions
+) -> str:
+    """A SELECT that adds only `finding`, and so needs only the columns that the findings name."""
+    name = unused_name(f"{options.prefix}finding", (column.attribute.name for column in columns))
+    draft = _Draft(tree, columns, _named_by(tree, findings), options)
+    query = _with_answers(
+        draft.questions.dialect, draft.table, draft.working, {name: _first_match(draft.questions, findings)}
+    )
+    return draft.text(segments_summary(tree.target.name, findings, options.dialect), query)
+
+
+def _named_by(tree: Tree, findings: Sequence[Segment]) -> set[str]:
+    return {tree.attributes[step.attribute].name for finding in findings for step in finding.path}
+
+
+def _first_match(questions: Questions, findings: Sequence[Segment]) -> exp.Expr:
+    if not findings:  # a bare NULL would have no type
+        return exp.Nullif(this=whole(0), expression=whole(0))
+    return first_match(questions, [finding.path for finding in findings])
+
+
+def _with_answers(dialect: Dialect, table: exp.Table, working: WorkingColumns, answers: Step) -> exp.Select:
+    """The table with answers that need no lookup."""
+    if working.steps:
+        return dialect.with_answers(table, working, answers)
+    return add_columns(table, answers)
+
+
+class _Draft:
+    """What both kinds of query share: the table, the working columns of the `needed` attributes, the text."""
+
+    def __init__(
+        self, tree: Tree, columns: Sequence[StoredColumn], needed: Collection[str], options: SqlOptions
+    ) -> None:
+        if options.dialect not in DIALECTS:
+            raise InputError(
+                _(
+                    "{option} is one of {choices}; got {given!r}.",
+                    option="--dialect",
+                    choices=[*DIALECTS],
+                    given=options.dialect,
+                )
             )
-        )
-    DIALECTS[dialect].check_names(table, prefix)
-    taken = [column.attribute.name for column in columns]
-    names, stem = answer_names(tree, taken, prefix), working_stem(taken)
-    source, needed = _table(table, dialect), asked_about(tree)
-    asked = [column for column in columns if column.attribute.name in needed]
-    clean_tree, working = _reading(tree, asked, columns, DIALECTS[dialect], source, stem, raw)
-    query = _query(Questions(clean_tree, dialect), source, working, names, findings)
-    comment = header(tree.target.name, source_columns(asked, columns), DIALECTS[dialect], raw)
-    sql = comment + laid_out(query, dialect)
-    if notice := DIALECTS[dialect].length_notice(sql):
-        warnings.warn(notice.say(lang), stacklevel=4)
-    return sql
+        dialect, stem = DIALECTS[options.dialect], working_stem(each.attribute.name for each in columns)
+        dialect.check_names(options.table, options.prefix)
+        asked = [column for column in columns if column.attribute.name in needed]
+        self.table = _table(f"{stem}source" if options.for_dbt else options.table, dialect.name)
+        clean_tree, self.working = _reading(tree, asked, columns, dialect, self.table, stem, options.raw)
+        self.questions = Questions(clean_tree, dialect.name)
+        self._options, self._read = options, source_columns(asked, columns)
+
+    def text(self, summary: Sequence[str], query: exp.Select) -> str:
+        options, dialect = self._options, self.questions.dialect
+        comment = header(summary, self._read, dialect, options.raw)
+        if options.for_dbt:
+            sql = as_model(comment, query, self.table, options.table, dialect.name)
+        else:
+            sql = comment + laid_out(query, dialect.name)
+        if notice := dialect.length_notice(sql):
+            warnings.warn(notice.say(options.lang), stacklevel=5)
+        return sql
 
 
 def _reading(
@@ -131,25 +189,30 @@ def _query(
     table: exp.Table,
     working: WorkingColumns,
     names: dict[str, str],
-    findings: Sequence[int],
+    findings: Sequence[Segment],
+    are_nodes: bool,
 ) -> exp.Select:
-    """`names` has the name in the result of each answer."""
-    tree, stem, ranks = questions.tree, working.stem, ranks_at_nodes(questions.tree, findings)
+    """`names` has the name in the result of each answer. The lookup has the findings if they `are_nodes`."""
+    tree, stem = questions.tree, working.stem
+    ranks = ranks_at_nodes(tree, [finding.end for finding in findings if are_nodes])
     labels = label_literals(questions) if tree.target.has_classes else []
 
     def constants(node: int) -> Step:
         own = _answers_at(tree, node, labels)
-        return {"node": whole(node), **own, "finding": whole(int(ranks[node]))}
+        return {"node": whole(node), **own} | ({"finding": whole(int(ranks[node]))} if are_nodes else {})
 
     def finished(answers: Step) -> Step:
         doubles = ("probability", "positive_probability") if labels else ("prediction",)
         answers |= {name: exp.Cast(this=answers[name], to=exp.DType.DOUBLE.into_expr()) for name in doubles}
-        answers["finding"] = exp.Nullif(this=answers["finding"], expression=whole(0))
+        answers["finding"] = (
+            exp.Nullif(this=answers["finding"], expression=whole(0))
+            if are_nodes
+            else _first_match(questions, findings)
+        )
         return {name: answers[answer] for answer, name in names.items()}
 
     if not tree.is_split[0]:
-        added = [named(answer, name) for name, answer in finished(constants(0)).items()]
-        return exp.Select(expressions=[exp.Star(), *added]).from_(table, copy=False)
+        return _with_answers(questions.dialect, table, working, finished(constants(0)))
 
     steps, blended = list(working.steps), Step()
     if tree.missing == "spread":

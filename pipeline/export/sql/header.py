@@ -5,25 +5,41 @@ from collections.abc import Sequence
 from ...base.text import printable
 from ...dialects.base import Dialect
 from ...load.table import StoredColumn
+from ...model.segment import Segment
+from ...model.words import condition_words, join_words
 from .cells import duration_words, source_name
 from .raw import needs_text
 
 _TYPES = {"float": "number", "other": "text"}
 
 
-def header(target: str, asked: Sequence[StoredColumn], dialect: Dialect, raw: bool) -> str:
+def tree_summary(target: str, dialect: str) -> list[str]:
+    return [f"gaintree: predicts {_quoted(target)}, in {dialect} SQL."]
+
+
+def segments_summary(target: str, findings: Sequence[Segment], dialect: str) -> list[str]:
+    """Each finding in words, for a reviewer to compare with its line of the CASE."""
+    lines = [f"gaintree: the findings for {_quoted(target)}, in {dialect} SQL."]
+    if not findings:
+        return [*lines, "The run has no findings, so every row gets NULL."]
+    lines.append("A row gets the number of the first of these that it lies in, or else NULL:")
+    for rank, finding in enumerate(findings, 1):
+        attributes = finding.tree.attributes
+        words = (condition_words(attributes[step.attribute], step, "en", None) for step in finding.path)
+        lines.append(f"  {rank}: {_in_a_comment(join_words(words, 'en'))}")
+    return lines
+
+
+def header(summary: Sequence[str], asked: Sequence[StoredColumn], dialect: Dialect, raw: bool) -> str:
     def words(column: StoredColumn) -> str:
         if column.reading.duration:
             return duration_words(column, dialect)
         return _raw_words(column) if raw else _type_words(column)
 
-    lines = [f"gaintree: predicts {_quoted(target)}, in {dialect.name} SQL."]
-    lines.append("The table needs these columns:" if asked else "The tree asks about no column.")
+    lines = [*summary, "The table needs these columns:" if asked else "The query reads no column."]
     lines += [f"  {_name(column, dialect)}: {words(column)}" for column in asked]
     if asked:
-        lines.append(
-            "The tree asks about working columns, which hold those cells as gaintree predict reads them."
-        )
+        lines.append("The CASE tests working columns, which hold those cells as gaintree predict reads them.")
     return "".join(f"-- {line}\n" for line in lines)
 
 
@@ -34,8 +50,13 @@ def _name(column: StoredColumn, dialect: Dialect) -> str:
 
 
 def _quoted(name: str) -> str:
-    """A name that can't end the comment: it has no line end, and no `${x}` for Spark to substitute."""
-    return '"' + printable(name).replace('"', '""').replace("${", "$\\{") + '"'
+    return '"' + _in_a_comment(name).replace('"', '""') + '"'
+
+
+def _in_a_comment(text: str) -> str:
+    """Text that can't end the comment: it has no line end, and no `${x}` for Spark to substitute."""
+    # In Spark, a backslash at the end of a line would continue the comment.
+    return printable(text).replace("${", "$\\{") + " " * text.endswith("\\")
 
 
 def _raw_words(column: StoredColumn) -> str:
