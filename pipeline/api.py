@@ -15,6 +15,7 @@ from .base.messages import Language, Message, _
 from .base.names import find_name
 from .base.scratch import remove_with, scratch_folder
 from .base.text import Progress, silent
+from .load import query_text
 from .model.tree import Tree
 from .options import Options, Source, listed_sources
 from .run.explore import EditedTree
@@ -28,14 +29,21 @@ if TYPE_CHECKING:
     from .study.check import Checked
 
 
-def _options(given: Mapping[str, Any], known: Sequence[str] = ()) -> Options:
+def options_of(given: Mapping[str, Any], known: Sequence[str] = ()) -> Options:
+    """The options that a user gives, checked, and with the text of a query in place of its file."""
     known = known or [field.name for field in fields(Options)]
     if unknown := [name for name in given if name not in known]:
         with speaking(given.get("lang")):
             raise InputError(
                 _("There is no option {name!q}. The options are {known}.", name=unknown[0], known=known)
             )
-    return Options(**given)
+    options = Options(**given)
+    with speaking(options.lang):
+        return (
+            options
+            if options.query is None
+            else replace(options, query=query_text(options.query, options.lang))
+        )
 
 
 class Run:
@@ -126,16 +134,17 @@ class Run:
 
         A frame gives a frame of its kind, and a path or relation a DuckDB relation; notices come as
         warnings. With `out` the rows go to that file instead, and the result has `rows` and `notices`.
+        A list of files with the stems of the run's own goes through the run's query.
         """
         from .score.predict import predict
 
-        lang = reading.get("lang") or self.file.lang
+        source, lang = _one_or_several(source), reading.get("lang") or self.file.lang
         with speaking(lang):
             if out is not None:
-                return predict(self.file, source, Path(out).expanduser(), _options(reading), prefix=prefix)
+                return predict(self.file, source, Path(out).expanduser(), options_of(reading), prefix=prefix)
             from .score.frames import predict_frame
 
-            frame, notices = predict_frame(self.file, source, _options(reading), prefix=prefix)
+            frame, notices = predict_frame(self.file, source, options_of(reading), prefix=prefix)
         for notice in notices:
             warnings.warn(notice.say(lang), stacklevel=2)
         return frame
@@ -146,10 +155,10 @@ class Run:
         """How the findings and the tree do on other rows, which may lack labels. `out` is for a page."""
         from .report.evaluation import evaluate
 
-        lang = reading.get("lang") or self.file.lang
+        source, lang = _one_or_several(source), reading.get("lang") or self.file.lang
         with speaking(lang):
             return evaluate(
-                self.file, source, _options(reading), lang, None if out is None else Path(out).expanduser()
+                self.file, source, options_of(reading), lang, None if out is None else Path(out).expanduser()
             )
 
     def export(
@@ -198,7 +207,7 @@ class Run:
         from .run.reopen import REOPENING_OPTIONS
 
         with speaking(self.file.lang):
-            _options(options, REOPENING_OPTIONS)
+            options_of(options, REOPENING_OPTIONS)
         edit = Edit(node, on, at, leaf)
         if self._remove_folder is None or options.get("out") is not None:
             return Run(regrow(self.file, edit, source, options, progress))
@@ -210,7 +219,7 @@ class Run:
 
     def report(self, lang: Language | None = None, progress: Progress = silent) -> None:
         """Write the reports into the output folder again."""
-        write_reports_again(self.file, _options({"lang": lang}).lang or self.file.lang, progress)
+        write_reports_again(self.file, options_of({"lang": lang}).lang or self.file.lang, progress)
 
     def close(self) -> None:
         self.file.close()
@@ -244,7 +253,7 @@ def run(source: Source, *, progress: Progress = silent, **options: Any) -> Run:
     A frame's run goes, without reports, to a temporary folder that lasts as long as the result.
     A column that is set aside unasked is a warning.
     """
-    result = run_quietly(source, _options(options), progress)
+    result = run_quietly(source, options_of(options), progress)
     file = result.file
     names = [column.attribute.name for column in file.columns if column.role == "ignored"]
     for notice in set_aside_notices(
@@ -316,12 +325,12 @@ def explore(source_or_run: Source, *, progress: Progress = silent, **options: An
             )
             source = options.pop("source", None)
             with speaking(options.get("lang") or file.lang):
-                _options(options, REOPENING_OPTIONS)
+                options_of(options, REOPENING_OPTIONS)
                 dataset = held.enter_context(Reopening(file, source, options).prepare(scratch, progress))
             notices = [each.say(dataset.lang) for each in dataset.notices]
         else:
             dataset = held.enter_context(
-                prepare(_one_or_several(source_or_run), _options(options), scratch, progress)
+                prepare(_one_or_several(source_or_run), options_of(options), scratch, progress)
             )
             notices = set_aside_notices(dataset.set_aside, dataset.options, dataset.lang)
         for notice in notices:

@@ -54,7 +54,9 @@ class ReadingOptions:
     """How to read a source. `predict` and `evaluate` take these options too."""
 
     table: str | None = text("NAME", _("The table to read from a database."))
-    query: str | None = text("SQL", _("A query of a database, or of files, each a table under its stem."))
+    query: str | None = text(
+        "SQL|FILE.sql", _("A query of a database, or of files, each a table under its stem.")
+    )
     sheet: str | None = text("NAME", _("The sheet to read from a workbook."))
     encoding: str | None = text("NAME", _("The text's encoding, such as gbk. Default: detected."))
     delimiter: str | None = text("CHAR", _("What separates the cells. Default: detected."))

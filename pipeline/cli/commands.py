@@ -9,9 +9,8 @@ import click
 
 from .. import api
 from ..base.errors import InputError
-from ..base.messages import Language, _, plural
-from ..load import read_text
-from ..options import Options
+from ..base.messages import Language, _, plural, sentences
+from ..load import query_text
 from ..store.output_file import save_export
 from ..version import VERSION
 from . import flags
@@ -39,11 +38,11 @@ for command in STUDY_COMMANDS:
 
 
 @gaintree.command(**described(_("Learn a tree from a file, a database, or - for standard input.")))
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@flags.sources
 @flags.training
 def run(sources: tuple[str, ...], **options: Any) -> None:
     with progress() as step:
-        result = api.run_quietly(sources, Options(**options), step)
+        result = api.run_quietly(sources, api.options_of(options), step)
     _show_run(result)
 
 
@@ -91,7 +90,7 @@ def _show_run(result: api.Run) -> None:
         _("A SOURCE is a local file, or a folder of files."),
     )
 )
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@flags.sources
 @click.option("--by", metavar="COL", help=say(_("Grow a tree for each value of this column of one table.")))
 @flags.training
 def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
@@ -100,7 +99,7 @@ def batch(sources: tuple[str, ...], by: str | None, **options: Any) -> int:
     from ..report.lines import show
 
     with progress() as step:
-        result = run_batch(sources, by, Options(**options), step)
+        result = run_batch(sources, by, api.options_of(options), step)
     notices = [notice.say(result.lang) for notice in result.notices]
     for notice in (
         *notices,
@@ -141,10 +140,7 @@ def sql(
     from .query_result import print_result, save_result
 
     with opened_run(run_path, lang) as opened:
-        if query.endswith(".sql") and not query.lower().lstrip().startswith(("select ", "from ", "with ")):
-            if not Path(query).is_file():
-                raise InputError(_("There is no file {source}.", source=query))
-            query = read_text(Path(query), opened.file.lang, encoding)
+        query = query_text(query, opened.file.lang, encoding)
         if out is None:
             print_result(opened.sql(query), format or "table", opened.file.lang)
         else:
@@ -163,19 +159,26 @@ def report(run_path: str, lang: Language | None) -> None:
         write_result("".join(f"{opened.path / name}\n" for name in REPORT_NAMES))
 
 
-@gaintree.command(**described(_("Add prediction, probability, node and finding to each row of SOURCE.")))
+_KEPT_QUERY = _("If the run learned from a --query, files with the same stems go through it.")
+
+
+@gaintree.command(
+    **described(_("Add prediction, probability, node and finding to each row of SOURCE."), _KEPT_QUERY)
+)
 @run_argument
-@click.argument("source")
+@flags.sources
 @click.option("--out", metavar="FILE", required=True, help=say(_("The file to write: .csv or .parquet.")))
 @flags.prefix
 @flags.reading
 @flags.resources
 @flags.lang
-def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | None, **options: Any) -> None:
+def predict(
+    run_path: str, sources: tuple[str, ...], out: str, prefix: str, lang: Language | None, **options: Any
+) -> None:
     with opened_run(run_path, lang) as opened:
         with progress() as step:
-            step(_("Predicting {source}", source=source).say(opened.file.lang))
-            predicted = opened.predict(source, out, prefix=prefix, lang=lang, **options)
+            step(_("Predicting {source}", source=sources).say(opened.file.lang))
+            predicted = opened.predict(sources, out, prefix=prefix, lang=lang, **options)
         for notice in predicted.notices:
             tell(notice.say(opened.file.lang))
         wrote = plural("Wrote {n:,} row to {path}", "Wrote {n:,} rows to {path}", n=predicted.rows, path=out)
@@ -185,25 +188,30 @@ def predict(run_path: str, source: str, out: str, prefix: str, lang: Language | 
 @gaintree.command(
     **described(
         _("Check a run's findings and accuracy on new rows."),
-        _("Rows without labels are compared by size alone. The run is not changed."),
+        sentences(_("Rows without labels are compared by size alone. The run is not changed."), _KEPT_QUERY),
     )
 )
 @run_argument
-@click.argument("source")
+@flags.sources
 @click.option("--format", type=click.Choice(("table", "csv", "json")), default="table", show_default=True)
 @click.option("--out", metavar="FILE", help=say(_("Also write a page to this .html file.")))
 @flags.reading
 @flags.resources
 @flags.lang
 def evaluate(
-    run_path: str, source: str, format: str, out: str | None, lang: Language | None, **reading: Any
+    run_path: str,
+    sources: tuple[str, ...],
+    format: str,
+    out: str | None,
+    lang: Language | None,
+    **reading: Any,
 ) -> None:
     from ..report.lines import show
 
     with opened_run(run_path, lang) as opened:
         with progress() as step:
-            step(_("Reading {source}", source=source).say(opened.file.lang))
-            result = opened.evaluate(source, out, lang=lang, **reading)
+            step(_("Reading {source}", source=sources).say(opened.file.lang))
+            result = opened.evaluate(sources, out, lang=lang, **reading)
         for notice in result.notices:
             tell(notice)
         if format == "table":
@@ -214,16 +222,31 @@ def evaluate(
             tell(_("Wrote {path}", path=out).say(opened.file.lang))
 
 
-@gaintree.command(**described(_("Write the tree as SQL, rules, a picture or JSON.")))
+@gaintree.command(
+    **described(
+        _("Write the tree as SQL, rules, a picture or JSON."),
+        _("segments is SQL that adds only each row's finding. dbt is the SQL as a dbt model."),
+    )
+)
 @run_argument
-@click.option("--format", default="sql", show_default=True, help=say(_("sql, rules, dot, svg, png or json.")))
+@click.option(
+    "--format",
+    default="sql",
+    show_default=True,
+    help=say(_("sql, segments, dbt, rules, dot, svg, png or json.")),
+)
 @click.option(
     "--dialect",
     default="duckdb",
     show_default=True,
     help=say(_("Of the SQL: duckdb, postgres, sqlite, mysql, spark, bigquery, snowflake or clickhouse.")),
 )
-@click.option("--table", default="data", show_default=True, help=say(_("The table that the SQL reads.")))
+@click.option(
+    "--table",
+    default="data",
+    show_default=True,
+    help=say(_("The table that the SQL reads, or the dbt model.")),
+)
 @flags.prefix
 @click.option(
     "--raw", is_flag=True, help=say(_("The table has cells as the training file did, such as $1,200."))

@@ -65,6 +65,7 @@ def prefix(command: Command) -> Command:
 
 
 run_argument = click.argument("run_path", metavar="RUN")
+sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from .formats.decoding import read_text
 from .formats.sources import READABLE_SUFFIXES, source_files, source_name
+from .query import query_text
 from .reader import load, load_like
 from .roles.decide import describe
 
@@ -10,6 +11,7 @@ __all__ = [
     "describe",
     "load",
     "load_like",
+    "query_text",
     "read_text",
     "source_files",
     "source_name",

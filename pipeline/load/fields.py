@@ -144,6 +144,10 @@ class Request:
     is_data: RowJudge | None = None
     keep_every_row: bool = False
     training_facts: Mapping[str, str] = field(default_factory=dict)
+    # Whether `options.query` comes from a run file, and so may be a stranger's.
+    is_query_kept: bool = False
+    # The columns of a query's result that only the target needs. Unlabelled files can't supply them.
+    label_columns: frozenset[str] = frozenset()
 
     @property
     def is_training(self) -> bool:

@@ -1,11 +1,30 @@
 """A user's --query, as a part of our own statements."""
 
+import os
+from pathlib import Path
+
 from sqlglot import TokenType, exp
 from sqlglot.dialects import Dialect
 from sqlglot.errors import TokenError
 
 from ..base.errors import InputError
 from ..base.messages import _
+from .formats.decoding import read_text
+
+
+def query_text(query: str | os.PathLike[str], lang: str | None, encoding: str | None = None) -> str:
+    """The query itself, or the text of the .sql file that it names.
+
+    Only what a user gives may pass through here. A run file's query must never name a file to read.
+    """
+    if isinstance(query, str) and (
+        not query.lower().endswith(".sql") or query.lower().lstrip().startswith(("select ", "from ", "with "))
+    ):
+        return query
+    path = Path(query).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(_("There is no file {source}.", source=query))
+    return read_text(path, lang, encoding)
 
 
 def users_subquery(query: str, dialect: str) -> exp.Expr:

@@ -19,8 +19,10 @@ from .derive.asked import add_derived
 from .derive.derivation import source_columns
 from .fields import Field, OpenSource, Request
 from .formats.extras import drop_empty_columns
-from .formats.sources import open_source, source_files, source_label
+from .formats.sources import open_source, source_files, source_label, source_name
+from .kept_query import KeptTable, as_facts
 from .like import read_like
+from .like.query import open_later_source
 from .locate import is_data
 from .roles.column_options import ColumnOptions
 from .roles.decide import decide, find_amounts
@@ -35,6 +37,8 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
     request = Request(source_label(source), options, local)
     with _blaming_the_source(request):
         opened = open_source(source, request)
+        if options.query is not None and opened.facts["format"] != "query":  # a database
+            opened.facts |= as_facts({source_name(source, Options()): KeptTable()})
         with speaking(opened.language(options)), _adding_advice(opened):
             drop_empty_columns(opened, local)
             untyped = tuple(opened.fields)
@@ -76,7 +80,7 @@ def load_like(
         sheet = held_out_sheet(files[0], training_facts, needed, request)
         request = replace(request, options=replace(options, sheet=sheet))
     with _blaming_the_source(request):
-        opened = open_source(source, request)
+        opened = open_later_source(source, columns, request)
         with _adding_advice(opened):
             return read_like(opened, columns, request, may_lack_labels)
 

@@ -25,7 +25,8 @@ class PredictedFrame(NamedTuple):
 
 def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str = "") -> PredictedFrame:
     """A new frame, with the source's columns untouched. A path, relation or query gives a relation."""
-    if options.query is not None or isinstance(source, str | os.PathLike | duckdb.DuckDBPyRelation):
+    are_files = isinstance(source, str | os.PathLike | list | tuple)
+    if are_files or options.query is not None or isinstance(source, duckdb.DuckDBPyRelation):
         return _predict_relation(run, source, options, prefix)
     is_lazy, source = libraries.is_polars_lazyframe(source), collected(source)
     with scratch_engine(options) as local:

@@ -19,6 +19,7 @@ from ...base.names import match_table, unique_names
 from ...base.sql_builder import fill, relation
 from ...model.reading import Reading
 from ..fields import TYPED_NUMBERS, Field, OpenSource, Request
+from .barred import query_of_database
 from .stage import text_rows
 from .typed import open_typed, read_relation
 
@@ -27,6 +28,8 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 
 def read_duckdb(path: Path, request: Request) -> OpenSource:
     local, query = request.local, request.options.query
+    if request.is_query_kept:
+        return query_of_database(path, request)
     location = str(path.resolve())
     catalog = "source_" + hashlib.sha256(location.encode(errors="replace")).hexdigest()[:12]
     attach = exp.Attach(

@@ -8,7 +8,7 @@ import sqlglot
 from sqlglot import TokenType, exp
 
 from ...base.errors import EngineError, InputError
-from ...base.messages import Message, _
+from ...base.messages import Message, _, sentences
 from ...base.names import find_name, fold
 from ...base.sql_builder import call, relation
 from ...engines.duckdb import is_users_fault
@@ -17,12 +17,14 @@ from ...options import Options
 from ..cells.categories import trimmed
 from ..cells.clean import clean_together
 from ..cells.interpret import TypeHint, interpret
-from ..cells.missing_codes import apply_missing_codes
+from ..cells.missing_codes import apply_missing_codes, with_missing_codes
 from ..cells.units import clashing_units
 from ..fields import TYPED_NUMBERS, Field, OpenSource, Request
+from ..kept_query import KeptColumn, KeptTable, as_facts, kept_tables
 from ..query import users_subquery
 from ..roles.profile import Profiler
 from ..source_cells import note_source_sql
+from .barred import query_of_tables
 from .extras import drop_empty_columns
 from .lineage import Flow, Lineage, Output, SourceColumn, by_name, trace
 from .typed import open_typed
@@ -41,26 +43,19 @@ def read_query(tables: Mapping[str, Opened], request: Request) -> OpenSource:
         *(name for table in tables.values() for name in table.opened.names),
         *(t.text for t in tokens),
     ]
-    for table in tables.values():
-        _type_columns(*table, all_names)
+    trained = {fold(name): table.columns for name, table in kept_tables(request.training_facts).items()}
+    words = {fold(token.text) for token in tokens}
+    kept = {
+        name: KeptTable(table.opened.facts, _type_columns(*table, all_names, trained.get(fold(name), {})))
+        for name, table in tables.items()
+    }
+    absent = list(_add_stand_ins(tables, trained, words)) if request.is_query_kept else []
     lineage = trace(request.options.query, {name: table.opened.names for name, table in tables.items()})
+    unknown = [name for source in absent for name in _labels_made_from(source, lineage, tables, request)]
     _merge_spellings(tables, lineage, {t.text for t in tokens if t.token_type == TokenType.STRING}, request)
-    for name, (opened, _own) in tables.items():
-        cells = [column.value.as_(column.name, quoted=True) for column in opened.fields]
-        rows = exp.select(*cells).from_(relation(opened.rows))
-        query = query.with_(exp.to_identifier(name, quoted=True), rows, materialized=False, copy=False)
-    try:
-        result = open_typed(request.local.keep("read", query), request, "query", may_have_collations=True)
-    except EngineError as error:
-        if not is_users_fault(error):
-            raise
-        raise InputError(
-            _(
-                "--query failed: {cause}. Its tables are {names!q}.",
-                cause=str(error.__cause__).splitlines()[0].rstrip(".!"),
-                names=list(tables),
-            )
-        ) from error
+    rows = {name: _typed_rows(table.opened) for name, table in tables.items()}
+    result = query_of_tables(rows, request) if request.is_query_kept else _run(query, rows, request)
+    result.facts |= {"format": "query", **as_facts(kept)}
     sources = _source_fields(tables)
     if lineage and len(lineage.outputs) == len(result.fields):
         outputs = dict(zip(result.names, lineage.outputs, strict=True))
@@ -73,9 +68,60 @@ def read_query(tables: Mapping[str, Opened], request: Request) -> OpenSource:
         )
         for column in result.fields
     ]
-    _pass_on_notices(result, outputs, tables, {fold(token.text) for token in tokens})
+    _pass_on_notices(result, outputs, tables, words)
+    # Made from NULLs, as by `case when y = 1 then 'yes' else 'no' end`, these would be false labels.
+    result.fields = [column for column in result.fields if not find_name(column.name, unknown)]
     result.other_names = all_names
     return result
+
+
+def _typed_rows(opened: OpenSource) -> exp.Select:
+    cells = [column.value.as_(column.name, quoted=True) for column in opened.fields]
+    return exp.select(*cells).from_(relation(opened.rows))
+
+
+def _run(query: exp.Select, tables: Mapping[str, exp.Select], request: Request) -> OpenSource:
+    for name, rows in tables.items():
+        query = query.with_(exp.to_identifier(name, quoted=True), rows, materialized=False, copy=False)
+    try:
+        return open_typed(request.local.keep("read", query), request, "query", may_have_collations=True)
+    except EngineError as error:
+        if not is_users_fault(error):
+            raise
+        raise InputError(
+            _(
+                "--query failed: {cause}. Its tables are {names!q}.",
+                cause=str(error.__cause__).splitlines()[0].rstrip(".!"),
+                names=list(tables),
+            )
+        ) from error
+
+
+def _add_stand_ins(
+    tables: Mapping[str, Opened], trained: Mapping[str, Mapping[str, KeptColumn]], words: Collection[str]
+) -> Iterator[SourceColumn]:
+    """Gives later files a column of NULLs for each one that the query names and they lack."""
+    for table, (opened, _own) in tables.items():
+        for name, column in trained[fold(table)].items():
+            if fold(name) in words and not find_name(name, opened.names):
+                opened.fields.append(column.stand_in(name))
+                yield SourceColumn(table, name)
+
+
+def _labels_made_from(
+    absent: SourceColumn, lineage: Lineage | None, tables: Mapping[str, Opened], request: Request
+) -> list[str]:
+    """The result's columns that rest on an absent one. It is an error if more than the target does."""
+    if lineage and absent not in lineage.filters:
+        names = [each.name for each in lineage.outputs if absent in {flow.source for flow in each.flows}]
+        if names and all(find_name(name, list(request.label_columns)) for name in names):
+            return names
+    lack = _(
+        "{source} has no column {name!q}, which the run's query needs.",
+        source=tables[absent.table].request.label,
+        name=absent.name,
+    )
+    raise InputError(sentences(lack, _("--query gives another query.")))
 
 
 def _source_fields(tables: Mapping[str, Opened]) -> dict[SourceColumn, Field]:
@@ -86,20 +132,35 @@ def _source_fields(tables: Mapping[str, Opened]) -> dict[SourceColumn, Field]:
     }
 
 
-def _type_columns(opened: OpenSource, request: Request, all_names: Collection[str]) -> None:
-    """A column with a stray word stays text. That is an error only if the query's result holds it."""
+def _type_columns(
+    opened: OpenSource, request: Request, all_names: Collection[str], trained: Mapping[str, KeptColumn]
+) -> dict[str, KeptColumn]:
+    """A later file's columns are typed as they were in training, and any other by its cells.
+
+    A column with a stray word then stays text. That is an error only if the query's result holds it.
+    """
     local, options = request.local, request.options
     drop_empty_columns(opened, local)
     untyped = tuple(opened.fields)
     apply_missing_codes(opened, options.na, all_names)
-    hints = {column.name: hint for column in opened.fields if (hint := _type_hint(column, options))}
+    known = {name: trained[found] for name in opened.names if (found := find_name(name, list(trained)))}
+    for name, kept in known.items():
+        opened.put(with_missing_codes(opened.named(name), kept.reading.na))
+    hints = {
+        column.name: hint
+        for column in opened.fields
+        if column.storage == "text"
+        and (hint := known[column.name].hint if column.name in known else _type_hint(column, options))
+    }
     interpret(opened, request, hints)
     note_source_sql(opened, untyped, local)
     numbers = [
         column for column in opened.fields if column.written and column.is_number and not _is_duration(column)
     ]
+    whole = set()
     for column, profile in zip(numbers, Profiler(local, opened.rows).numbers(numbers), strict=True):
-        if profile.is_whole:
+        if profile.is_whole and (column.name not in known or known[column.name].is_whole):
+            whole.add(column.name)
             opened.put(replace(column, value=exp.cast(column.value, "bigint")))
     for column in opened.fields:
         if column.storage is None:
@@ -107,6 +168,7 @@ def _type_columns(opened: OpenSource, request: Request, all_names: Collection[st
         elif _is_duration(column):  # as seconds, `wait > interval 3 day` would fail
             span = call("to_microseconds", exp.cast(column.value * 1_000_000, "bigint"))
             opened.put(replace(column, value=span))
+    return {column.name: KeptColumn.of(column, column.name in whole) for column in opened.fields}
 
 
 def _is_duration(column: Field) -> bool:
@@ -114,7 +176,7 @@ def _is_duration(column: Field) -> bool:
 
 
 def _type_hint(column: Field, options: Options) -> TypeHint | None:
-    if column.storage != "text" or find_name(column.name, [*options.categorical, *options.ordinal]):
+    if find_name(column.name, [*options.categorical, *options.ordinal]):
         return None
     if find_name(column.name, options.numeric):
         return TypeHint("numeric", strays_are_missing=True)

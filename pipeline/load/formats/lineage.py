@@ -46,6 +46,8 @@ class Lineage(NamedTuple):
     outputs: list[Output]
     # Each comparison, and each column of a set operation, with all that flows into it.
     meetings: list[frozenset[Flow]]
+    # The columns that decide which rows the query keeps, as in a WHERE or a JOIN.
+    filters: set[SourceColumn]
 
 
 def trace(query: str, tables: Mapping[str, Sequence[str]]) -> Lineage | None:
@@ -61,7 +63,7 @@ def trace(query: str, tables: Mapping[str, Sequence[str]]) -> Lineage | None:
     tracer = _Tracer(tables)
     for scope in scopes:
         tracer.add(scope)
-    return Lineage(tracer.outputs_of(scopes[-1].expression), tracer.meetings)
+    return Lineage(tracer.outputs_of(scopes[-1].expression), tracer.meetings, tracer.filters)
 
 
 class _Tracer:
@@ -73,6 +75,7 @@ class _Tracer:
         }
         self._outputs: dict[int, list[Output]] = {}
         self.meetings: list[frozenset[Flow]] = []
+        self.filters: set[SourceColumn] = set()
 
     def outputs_of(self, query: exp.Expr) -> list[Output]:
         return self._outputs.get(id(query.unnest()), [])
@@ -90,6 +93,9 @@ class _Tracer:
         else:
             return
         self._outputs[id(query)] = outputs
+        for clause in scope.find_all(exp.Where, exp.Join, exp.Having, exp.Qualify):
+            if clause.parent is query:  # the WHERE of an aggregate's FILTER keeps every row
+                self.filters |= {flow.source for flow in self._flows(clause.args.get("on") or clause, scope)}
         for comparison in scope.find_all(exp.Predicate):
             sides = [self._flows(side, scope) for side in comparison.iter_expressions()]
             if sum(map(bool, sides)) > 1:
