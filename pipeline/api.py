@@ -95,16 +95,27 @@ class Run:
         node: int | Literal["all"] = 0,
         lang: Language | None = None,
         *,
-        format: str = "text",
+        format: str | None = None,
+        short: bool = False,
         log_base: int | str = 2,
-    ) -> str:
-        """One node's arithmetic, step by step, or the whole solution: as text, markdown or latex."""
-        from .report.explanation import explanation, written
-        from .report.worksheet.logarithm import logarithm
+        out: str | os.PathLike[str] | None = None,
+    ) -> Any:
+        """One node's arithmetic, or the whole solution: as text, markdown or latex, or for `docx` bytes.
 
-        lang = lang or self.file.lang
+        With `out` it goes to that file instead, whose name gives the format.
+        """
+        from .report.explanation import explanation, format_for, written
+        from .report.worksheet.logarithm import logarithm
+        from .store.output_file import save_export
+
+        lang, path = lang or self.file.lang, None if out is None else Path(out).expanduser()
         with speaking(lang):
-            return written(explanation(self.file, node, lang, logarithm(log_base)), format)
+            format = format_for(format, path)
+            content = written(explanation(self.file, node, lang, logarithm(log_base), short=short), format)
+            if path is None:
+                return content
+            save_export(content, path)
+        return None
 
     def check(self, answers: Mapping[str, float | str], node: int = 0) -> "Checked":
         """Whether each attribute's figure is right at the digits given, or else the slips that give it."""

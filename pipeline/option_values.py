@@ -146,6 +146,12 @@ def listed_values(values: Any) -> tuple[str, ...]:
     return tuple(str(value).strip() for value in values)
 
 
+def listed_names(given: Any, option: str) -> tuple[str, ...]:
+    """One text is split at its commas. Several are names as they stand, so a name may hold a comma."""
+    names = _names(given, option)
+    return listed_values(names[0]) if len(names) == 1 else names
+
+
 def lists_by_column(given: Any, option: str) -> dict[str, tuple[str, ...]]:
     lists = {}
     for name, values in _pairs(given, at_last_sign=False):

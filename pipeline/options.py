@@ -27,6 +27,7 @@ from .option_values import (
     costs_by_label,
     expressions_by_name,
     flag,
+    listed_names,
     lists_by_column,
     missing_codes,
     number,
@@ -61,6 +62,7 @@ class ReadingOptions:
     encoding: str | None = text("NAME", _("The text's encoding, such as gbk. Default: detected."))
     delimiter: str | None = text("CHAR", _("What separates the cells. Default: detected."))
     no_header: bool = switch(_("The first row is data."))
+    transpose: bool = switch(_("The table lies sideways: each line starts with a column's name."))
     keep_case: bool = switch(_("Keep spellings apart that differ only in letter case."))
     date_order: DateOrder | None = one_of(
         get_args(DateOrder), _("How to read dates such as 01/02/2024, where nothing in the file shows it.")
@@ -101,6 +103,9 @@ class Options(ReadingOptions):
         lists_by_column,
     )
     count: str | None = text("COL", _("A row stands for this many cases."))
+    class_counts: Sequence[str] = repeatable(
+        "A,B", _("These columns count the cases of each class."), listed_names
+    )
     weight: str | None = text("COL", _("Survey weights."))
     entity: str | None = text(
         "COL", _("Rows with the same value belong to one customer. Default: a key that repeats.")

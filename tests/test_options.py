@@ -67,6 +67,7 @@ def test_an_estimators_parameters_are_options_with_the_same_defaults(estimator):
 
 def test_the_classifier_has_every_option_that_is_about_learning():
     reading = {"table", "query", "sheet", "encoding", "delimiter", "no_header", "date_order", "decimal"}
+    reading |= {"transpose", "class_counts"}
     given_to_fit = {"target", "count", "weight"}
     evaluation = {"validation", "cv", "test", "holdout", "holdout_by"}
     output = {"out", "no_report", "lang"}

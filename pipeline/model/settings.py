@@ -6,7 +6,7 @@ from typing import Literal
 from .arrays import Flags, Floats
 
 MethodName = Literal["auto", "id3", "c45", "cart"]
-Criterion = Literal["gain", "gain-ratio", "gini", "variance"]
+Criterion = Literal["gain", "gain-ratio", "gini", "error", "variance"]
 SplitKind = Literal["multiway", "binary"]
 MissingRule = Literal["branch", "spread", "join"]
 PruneRule = Literal["none", "mdl", "pessimistic", "pre", "post", "ccp"]

@@ -68,6 +68,7 @@ def _as_trained(sources: Sequence[Source], request: Request) -> Options:
         query=facts["query"],
         sheet=options.sheet or (facts.get("sheet") if are_workbooks else None),
         no_header=options.no_header or facts.get("no_header") == "true",
+        transpose=options.transpose or facts.get("transpose") == "true",
         keep_case=options.keep_case or facts.get("keep_case") == "true",
     )
 
