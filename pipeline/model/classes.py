@@ -15,7 +15,7 @@ from .attribute import Attribute
 from .judgement import Judgement, Metric
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import DescriptionLength, Predicted, Target, Term
+from .target import DescriptionLength, Predicted, Target, Term, divergence
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -23,11 +23,10 @@ if TYPE_CHECKING:
 _TIE, _TIE_OF_WEIGHTS = 1e-12, 1e-11
 _MOST_CLASSES_FOR_CORNERS = 4
 _MOST_ORDERINGS = 10
-_LEAST_LIFT, _FEWEST_POSITIVES = 1.1, 3  # of a finding
+_FEWEST_POSITIVES = 3  # that a finding has, or that a low finding would have at the average rate
 # A column leaks if it removes this share of the entropy, unless so few rows are outside the commonest class
 # that it could set them apart by luck.
 _LEAKING_SHARE, _FEWEST_ROWS_OF_OTHER_CLASSES = 0.95, 10
-_NEARLY_ZERO = 1e-300
 # Probabilities are clipped as in scikit-learn, so that one sure mistake doesn't make the log loss infinite.
 _LEAST_PROBABILITY = float(np.finfo(float).eps)
 _MOST_POINTS_OF_A_CURVE = 101
@@ -50,7 +49,6 @@ class Classes(Target):
     impurity_name = "entropy"
     stratum = "label"
     loss_precision = 1e-12
-    least_rate = 0.0
     pure_reason = _("pure: all rows have one class")
 
     @property
@@ -179,7 +177,9 @@ class Classes(Target):
             as_leaf, split_bits=sum_by(parent[1:], (as_child - as_leaf)[None, 1:], len(n))[0]
         )
 
-    def interval(self, sums: Floats, n: Floats, z: Floats) -> tuple[Floats, Floats]:
+    def interval(
+        self, sums: Floats, n: Floats, z: Floats, root: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         """Wilson's score interval."""
         rate = self.rate(sums)
         middle = (n * rate + z**2 / 2) / (n + z**2)
@@ -188,23 +188,19 @@ class Classes(Target):
 
     def log_likelihood_ratio(self, sums: Floats, whole: Floats) -> Floats:
         """n × the Kullback–Leibler divergence of the group's rate from the whole's."""
-        rate, average = self.rate(sums), self.rate(whole)
-        bits = sum(
-            x_log_x(own) - own * np.log2(np.maximum(usual, _NEARLY_ZERO))
-            for own, usual in ((rate, average), (np.maximum(1 - rate, 0), 1 - average))
-        )
-        return np.asarray(self.effective_rows(sums) * np.maximum(bits, 0) * math.log(2))
+        return np.asarray(self.effective_rows(sums) * divergence(self.rate(sums), self.rate(whole)))
 
     def stands_out(self, sums: Floats, root: Floats) -> tuple[Flags, Flags]:
         rate, average = self.rate(sums), self.rate(root)
-        has_positives = rate * self.rows(sums) > _FEWEST_POSITIVES - 0.5
-        return (rate > average * (1 + 1e-9)) & has_positives, rate >= _LEAST_LIFT * average
+        has_positives = np.maximum(rate, average) * self.rows(sums) > _FEWEST_POSITIVES - 0.5
+        return (abs(rate - average) > 1e-9 * average) & has_positives, self.has_notable_ratio(sums, root)
 
     def expected_difference(self, rate: float, average: float, average_now: float) -> float:
         """The smaller of two differences: that at the same lift, and that at the same odds ratio."""
         same_lift = rate * average_now / average
         others = (1 - rate) * (1 - average_now) / (1 - average)
-        return min(same_lift, same_lift / (same_lift + others) if same_lift else 0) - average_now
+        same_odds = same_lift / (same_lift + others) if same_lift else 0
+        return min(same_lift - average_now, same_odds - average_now, key=abs)
 
     def leaking_gain(self, root: Floats) -> float:
         others = self.rows(root)[0] * (1 - self.counts(root).max() / self.weight(root)[0])

@@ -20,7 +20,7 @@ from .judgement import Judgement, Metric
 from .predicates import double_sql
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import DescriptionLength, Predicted, Target, Term
+from .target import DescriptionLength, Predicted, Target, Term, divergence
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -50,6 +50,7 @@ class Numbers(Target):
     centre: float = 0.0
     # d = (y − centre) / unit, so impurities and losses are in units of unit².
     unit: float = 1.0
+    is_never_negative: bool = False  # as money is, so that means can be compared by their ratio
 
     has_classes = False
     impurity_name = "variance"
@@ -204,23 +205,71 @@ class Numbers(Target):
             squared_error=self.squared_error(sums), parameter_bits=np.log2(np.maximum(rows, 1)) / 2
         )
 
-    def interval(self, sums: Floats, n: Floats, z: Floats) -> tuple[Floats, Floats]:
-        """Student's interval. The quantile t comes from the first terms of Fisher's expansion."""
+    @property
+    def least_rate(self) -> float:
+        return 0.0 if self.is_never_negative else -np.inf
+
+    def _is_skewed(self, root: Floats) -> Flags:
+        """Whether amounts vary by more than their mean, as where most are 0 and a few are large."""
+        return np.asarray(self.is_never_negative & (self.deviation(root) > self.rate(root)))
+
+    def _usual_amount(self, sums: Floats, root: Floats) -> Floats:
+        """Σy² / Σy, of a group or of all rows if that is more: the size of the amounts that make up a sum.
+
+        Rows that were each 0 or this amount would have the same mean and variance.
+        """
+
+        def of(sums: Floats) -> Floats:
+            mean, deviation = self.rate(sums), self.deviation(sums)
+            return np.asarray(mean + deviation * _relative(deviation, mean))
+
+        return np.maximum(of(sums), of(root))
+
+    def interval(
+        self, sums: Floats, n: Floats, z: Floats, root: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """Student's interval, or for skewed amounts Fay and Feuer's gamma interval.
+
+        The quantile t comes from the first terms of Fisher's expansion. The gamma interval's upper end allows
+        for one more large amount than the group has, so a group of zeros is not taken to be certain.
+        """
         mean, freedom = self.rate(sums), np.maximum(n - 1, 1)
         t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-        half = np.where(n > 1.5, t * self.deviation(sums) / np.sqrt(freedom), np.inf)
-        return mean - half, mean + half
+        error = self.deviation(sums) / np.sqrt(freedom)
+        half = np.where(n > 1.5, t * error, np.inf)
+        if root is None or not self._is_skewed(root)[0]:
+            return mean - half, mean + half
+        one_more = self._usual_amount(sums, root) / freedom
+        low = np.minimum(_gamma_quantile(mean, error, -t), mean)
+        high = _gamma_quantile(mean + one_more, np.hypot(error, one_more), z)
+        # Later rows may have negative amounts after all, such as refunds.
+        fits = (n > 1.5) & ((mean > 0) | (error == 0))
+        return np.where(fits, low, mean - half), np.where(fits, high, mean + half)
 
     def log_likelihood_ratio(self, sums: Floats, whole: Floats) -> Floats:
-        """z² / 2 at the larger variance, so that neither an outlier nor a few equal values seem a segment."""
+        """z² / 2 at the larger variance, so that neither an outlier nor a few equal values seem a segment.
+
+        The mean of skewed amounts is far from normal, so they are compared as rates of the usual amount.
+        """
         variance = np.maximum(self.impurity(sums), self.impurity(whole))
         difference = (self.rate(sums) - self.rate(whole)) / self.unit
-        return ratio(self.effective_rows(sums) * np.square(difference), 2 * variance)
+        of_a_row = ratio(np.square(difference), 2 * variance)
+        if (is_skewed := self._is_skewed(whole)).any():
+            amount = self._usual_amount(sums, whole)
+            as_rates = divergence(ratio(self.rate(sums), amount), ratio(self.rate(whole), amount))
+            of_a_row = np.where(is_skewed, as_rates, of_a_row)
+        return np.asarray(self.effective_rows(sums) * of_a_row)
 
     def stands_out(self, sums: Floats, root: Floats) -> tuple[Flags, Flags]:
         gap = np.abs(self.rate(sums) - self.rate(root))
         is_far = gap >= _LEAST_DEVIATIONS_FROM_AVERAGE * self.deviation(root)
+        is_far |= self.is_never_negative & self.has_notable_ratio(sums, root)
         return (gap > 0) & (self.rows(sums) > _FEWEST_ROWS - 0.5), is_far
+
+    def expected_difference(self, rate: float, average: float, average_now: float) -> float:
+        """The same difference or, for amounts that have shrunk on average, the same ratio."""
+        has_shrunk = self.is_never_negative and 0 < average_now < average
+        return (rate - average) * (average_now / average if has_shrunk else 1)
 
     def leaking_gain(self, root: Floats) -> float:
         return float(self.impurity(root)[0] * _LEAKING_SHARE)
@@ -242,17 +291,31 @@ class Numbers(Target):
         yield Metric(f"{prefix}rmse", float(np.sqrt(error / self.weight(whole)[0])) * self.unit)
 
     def facts(self) -> dict[str, Any]:
-        return ({"target_unit": self.unit} if self.unit != 1 else {}) | super().facts()
+        unit = {"target_unit": self.unit} if self.unit != 1 else {}
+        return unit | {"target_never_negative": self.is_never_negative} | super().facts()
 
     @classmethod
     def from_facts(cls, attribute: Attribute, centre: float, facts: Mapping[str, str]) -> Self:
-        return cls(attribute, facts.get("weight") is not None, centre, float(facts.get("target_unit", 1)))
+        unit, is_never_negative = float(facts.get("target_unit", 1)), facts.get("target_never_negative")
+        return cls(attribute, facts.get("weight") is not None, centre, unit, is_never_negative == "true")
 
     def rule_figures(self, sums: Floats, prediction: Predictions, root: Floats) -> dict[str, Floats]:
         return {"deviation": self.deviation(sums)}
 
     def finding_figures(self, sums: Floats, root: Floats) -> dict[str, Floats]:
-        return {"mean": self.rate(sums)}
+        mean = self.rate(sums)
+        return {"mean": mean} | ({"lift": mean / self.rate(root)} if self.is_never_negative else {})
+
+
+def _gamma_quantile(mean: Floats, deviation: Floats, z: Floats) -> Floats:
+    """Wilson and Hilferty's approximation, by which the cube root of a gamma variable is normal."""
+    spread = _relative(deviation, mean) / 3
+    return np.asarray(np.maximum(mean * (1 - np.square(spread) + z * spread) ** 3, 0))
+
+
+def _relative(deviation: Floats, mean: Floats) -> Floats:
+    """The coefficient of variation, or 0 where the mean is not positive."""
+    return np.asarray(deviation / np.where(mean > 0, mean, np.inf))
 
 
 def deviation_sql(y: exp.Expr, centre: exp.Expr, unit: float, *, fails_on_underflow: bool) -> exp.Expr:

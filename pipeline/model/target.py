@@ -15,7 +15,7 @@ import numpy as np
 from sqlglot import exp
 
 from ..base.messages import Message
-from .arrays import Flags, Floats, Ints, Predictions, ratio, sum_by
+from .arrays import Flags, Floats, Ints, Predictions, ratio, sum_by, x_log_x
 from .attribute import Attribute
 from .judgement import Judgement, Metric
 from .settings import Criterion
@@ -26,6 +26,18 @@ if TYPE_CHECKING:
 # One thing that SQL adds up: the product of these columns, times the number of cases that the row stands
 # for. For example, ("weight", "y") is Σwy, and () counts the cases.
 Term = tuple[str, ...]
+
+_LEAST_RATIO = 1.1
+_NEARLY_ZERO = 1e-300
+
+
+def divergence(rate: Floats, average: Floats) -> Floats:
+    """The Kullback–Leibler divergence of one rate from another, in nats."""
+    bits = sum(
+        x_log_x(own) - own * np.log2(np.maximum(usual, _NEARLY_ZERO))
+        for own, usual in ((np.maximum(rate, 0), average), (np.maximum(1 - rate, 0), 1 - average))
+    )
+    return np.asarray(np.maximum(bits, 0) * np.log(2))
 
 
 class Predicted(NamedTuple):
@@ -58,7 +70,6 @@ class Target(ABC):
     fixed_criterion: ClassVar[Criterion | None] = None  # None if --criterion chooses the impurity
     default_min_leaf: ClassVar[int] = 0  # under the method `auto`
     loss_precision: ClassVar[float]  # the relative rounding error of a sum of losses
-    least_rate: ClassVar[float] = -np.inf
     pure_reason: ClassVar[Message]  # why a pure node is a leaf
 
     @property
@@ -271,8 +282,15 @@ class Target(ABC):
 
     # Findings. In these methods `root` is the sums of all the rows, as one column.
 
+    @property
+    def least_rate(self) -> float:
+        """No rate is below this. Where it is 0, rates can be compared by their ratio."""
+        return 0.0
+
     @abstractmethod
-    def interval(self, sums: Floats, n: Floats, z: Floats) -> tuple[Floats, Floats]:
+    def interval(
+        self, sums: Floats, n: Floats, z: Floats, root: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         """A confidence interval of each rate, at the effective sample size n and the normal quantile z."""
 
     @abstractmethod
@@ -285,6 +303,11 @@ class Target(ABC):
     @abstractmethod
     def stands_out(self, sums: Floats, root: Floats) -> tuple[Flags, Flags]:
         """Whether each node may be a finding at all, and whether its rate is far from the average."""
+
+    def has_notable_ratio(self, sums: Floats, root: Floats) -> Flags:
+        """Whether the greater of each rate and the average is at least 1.1 times the other."""
+        rate, average = self.rate(sums), self.rate(root)
+        return np.asarray(np.maximum(rate, average) >= _LEAST_RATIO * np.minimum(rate, average))
 
     def expected_difference(self, rate: float, average: float, average_now: float) -> float:
         """How far from today's average a segment would be, if it stood out as much as it did in training."""
