@@ -155,3 +155,14 @@ def test_a_database_with_the_same_stem_goes_through_the_query(learn, tmp_path, c
     with pytest.warns(UserWarning, match="own query"):
         scored = run.predict(shop(tmp_path / "april", [(20, None), (0, None)]))
     assert scored.select("x, prediction").fetchall() == [(-20, "high"), (0, "low")]
+
+
+def test_a_strangers_derived_column_reaches_no_other_file(learn, tmp_path):
+    table = write_csv(tmp_path / "t.csv", ["a", "y"], [(1, "low"), (9, "high")] * 2)
+    with learn(table, derive={"x": "a + 12345"}, ignore=["a"]) as run:
+        path = shutil.copy(run.path / "run.duckdb", tmp_path)
+    with duckdb.connect(path) as connection:
+        read = f"(select count(*) from read_text('{table.as_posix()}'))"
+        connection.execute("update stored_attributes set reading = replace(reading, '12345', ?)", [read])
+    with gaintree.open(path) as edited, pytest.raises(InputError, match="from that row alone"):
+        edited.predict(table)

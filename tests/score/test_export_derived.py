@@ -94,7 +94,7 @@ def test_the_dialects_that_are_not_run_parse(runs, dialect):
 
 
 def test_the_header_lists_the_inputs(runs):
-    assert '--   "x": number\n--   "n": number\n-- The tree' in runs["x / n"][0].export("sql")
+    assert '--   "x": number\n--   "n": number\n-- The CASE' in runs["x / n"][0].export("sql")
 
 
 @pytest.mark.parametrize(

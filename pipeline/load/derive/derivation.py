@@ -12,6 +12,7 @@ from ...model.predicates import double_sql
 from ...model.reading import Derived, Input, Reading
 from ..fields import Field
 from ..table import StoredColumn
+from .expression import check_is_of_the_row
 from .translation import in_dialect
 
 SQL_TYPES: dict[Storage, str] = {
@@ -48,7 +49,10 @@ class Derivation(Derived):
 
     @property
     def expression(self) -> exp.Expr:
-        return sqlglot.parse_one(self.sql, dialect="duckdb")
+        expression = sqlglot.parse_one(self.sql, dialect="duckdb")
+        # In a run file that somebody has edited, a subquery could read any file.
+        check_is_of_the_row(self.sql, expression)
+        return expression
 
     def input_columns(self, columns: Sequence[StoredColumn]) -> list[StoredColumn]:
         """The inputs, to be read in a later file like any column of the training rows."""

@@ -40,8 +40,7 @@ def parse(name: str, text: str) -> exp.Expr:
             )
         )
     expression = parsed[0]
-    if found := expression.find(*_OTHER_ROWS, *_NO_SINGLE_VALUE):
-        raise InputError(_not_of_the_row(name, found.sql("duckdb", normalize_functions="lower")))
+    check_is_of_the_row(name, expression)
     if expression.find(exp.Collate):
         raise InputError(
             _(
@@ -60,6 +59,11 @@ def parse(name: str, text: str) -> exp.Expr:
             )
         )
     return expression
+
+
+def check_is_of_the_row(name: str, expression: exp.Expr) -> None:
+    if found := expression.find(*_OTHER_ROWS, *_NO_SINGLE_VALUE):
+        raise InputError(_not_of_the_row(name, found.sql("duckdb", normalize_functions="lower")))
 
 
 def _not_of_the_row(name: str, part: str) -> Message:
