@@ -115,7 +115,7 @@ class C45(Id3):
                 average = (gain * averaged).sum(axis=1) / averaged.sum(axis=1)
             bars[Barred.BELOW_AVERAGE] = ~(gain >= average[:, None] - _AVERAGE_GAIN_SLACK)
         barred = np.select(list(bars.values()), list(bars), Barred.NONE)
-        taken_off = cost * (criterion != "gini")
+        taken_off = cost * (criterion not in ("gini", "error"))
         score = np.where(barred, -np.inf, gains.score(criterion, taken_off))
 
         node, order = np.arange(len(score)), self._tie_order
