@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import click
 
@@ -16,8 +16,6 @@ from . import flags
 from .flags import opened_run, run_argument
 from .language import described, say
 from .screen import progress, write_result
-
-_FORMAT_OF_SUFFIX = {".md": "markdown", ".tex": "latex"}
 
 
 def _node_or_all(text: str) -> int | Literal["all"]:
@@ -38,8 +36,15 @@ def _node_or_all(text: str) -> int | Literal["all"]:
 @click.argument("node", default="0")
 @click.option(
     "--format",
-    type=click.Choice(("text", "markdown", "latex")),
+    type=click.Choice(("text", "markdown", "latex", "docx")),
     help=say(_("Default: text, or as --out ends.")),
+)
+@click.option(
+    "--short",
+    is_flag=True,
+    help=say(
+        _("As a student would hand it in: one attribute in full, tables for the rest, and the tree drawn.")
+    ),
 )
 @click.option(
     "--log-base",
@@ -51,30 +56,33 @@ def _node_or_all(text: str) -> int | Literal["all"]:
 @click.option("--out", metavar="FILE", help=say(_("The file to write. Default: standard output.")))
 @flags.lang
 def explain(
-    run_path: str, node: str, format: str | None, log_base: str, out: str | None, lang: Language | None
+    run_path: str,
+    node: str,
+    format: str | None,
+    short: bool,
+    log_base: str,
+    out: str | None,
+    lang: Language | None,
 ) -> None:
-    from ..report.blocks import as_lines
-    from ..report.explanation import explanation, written
+    from ..report.explanation import explanation, format_for, written
     from ..report.lines import show
     from ..report.worksheet.logarithm import logarithm
 
-    suffix = Path(out or "").suffix.lower()
-    format = format or _FORMAT_OF_SUFFIX.get(suffix, "text")
+    path = None if out is None else Path(out).expanduser()
     with opened_run(run_path, lang) as opened:
-        if suffix in (".docx", ".doc", ".pdf"):
+        format = format_for(format, path)
+        if format == "docx" and path is None:
             raise InputError(
-                _(
-                    "--out writes .txt, .md or .tex. pandoc makes a Word file of the .md, "
-                    "and xelatex a PDF of the .tex."
-                )
+                _("A Word file can't be shown here: name a file for it, such as --out solution.docx.")
             )
-        blocks = explanation(opened.file, _node_or_all(node), opened.file.lang, logarithm(log_base))
-        if out is not None:
-            save_export(written(blocks, format), Path(out).expanduser())
+        run = opened.file
+        explained = explanation(run, _node_or_all(node), run.lang, logarithm(log_base), short=short)
+        if path is not None:
+            save_export(written(explained, format), path)
         elif format == "text":
-            show(as_lines(blocks))
+            show(explained.lines())
         else:
-            write_result(written(blocks, format))
+            write_result(cast(str, written(explained, format)))
 
 
 def _pairs(words: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
