@@ -91,7 +91,7 @@ comment on table stored_label_counts is 'One row is a row of label_counts, in co
 
 create table stored_branches (
     node integer, position integer, code integer, n row_count, entropy double, weight double, gini double,
-    split_info double, "rows" double, mean double, variance double
+    split_info double, "rows" double, mean double, variance double, error double
 );
 comment on table stored_branches is 'One row is a row of value_counts, entropies and weights, in codes.';
 
@@ -100,7 +100,7 @@ create table stored_gains (
     gain double, split_info double, gain_ratio double, gini double, gini_fall double, chosen boolean,
     tied boolean, barred varchar, known_share double, known_entropy double, known_gini double,
     threshold_cost double, threshold_is_best boolean, average_gain double, score double, cost double,
-    known_variance double, conditional_variance double,
+    known_variance double, conditional_variance double, error double, known_error double, error_fall double,
     -- The kind of split, and the side (1 or 2) on which the rows with no value are counted, if any.
     kind varchar, missing_side tinyint
 );
@@ -112,5 +112,7 @@ comment on table stored_thresholds is 'One row is a row of thresholds, in codes.
 create table stored_groups (node integer, position integer, code integer, side tinyint, n row_count, rate double);
 comment on table stored_groups is 'One row is a row of groups, in codes.';
 
-create table stored_partitions (node integer, position integer, members smallint, gain double, gini double);
+create table stored_partitions (
+    node integer, position integer, members smallint, gain double, gini double, error double
+);
 comment on table stored_partitions is 'One row is a row of partitions. `members` has a bit for each of the values at the node.';

@@ -85,7 +85,7 @@ order by counts.node, counts.position, counts.code, counts.label_code;
 comment on view label_counts is 'Step 2. One row counts the rows at a node that have one value and one class.';
 
 create view entropies as
-select node, attribute, value, entropy, gini
+select node, attribute, value, entropy, gini, error
 from stored_branch_names
 where entropy is not null
 order by node, position, code;
@@ -116,7 +116,7 @@ create view gains as
 select
     node, attribute, threshold, conditional_entropy, gain, split_info, gain_ratio, gini, chosen, tied,
     barred is null as eligible, known_share, known_entropy, known_gini, threshold_cost, threshold_is_best,
-    gini_fall, average_gain, score, barred, cost, known_variance, conditional_variance
+    gini_fall, average_gain, score, barred, cost, known_variance, conditional_variance, error, known_error, error_fall
 from stored_gains
 join stored_attributes using (position)
 order by node, position;
@@ -127,7 +127,7 @@ select node, attribute, threshold, n_left, gain
 from stored_thresholds
 join stored_attributes using (position)
 order by node, position, threshold;
-comment on view thresholds is 'One row is a candidate threshold of a numeric attribute at a small node. Under the Gini criterion, its gain is the fall in the Gini index.';
+comment on view thresholds is 'One row is a candidate threshold of a numeric attribute at a small node. Under the Gini or error criterion, its gain is the fall in that measure.';
 
 create view "groups" as
 select members.node, attribute, stored_values.value, stored_sides.value as side, n, rate
@@ -150,7 +150,7 @@ with places as (
 select
     node, attribute,
     string_agg(coalesce(value, '(missing)'), ', ' order by code = 0, code) as side,
-    any_value(gain) as gain, any_value(gini) as gini
+    any_value(gain) as gain, any_value(gini) as gini, any_value(error) as error
 from stored_partitions
 join places using (node, position)
 join stored_attributes using (position)
@@ -169,7 +169,11 @@ with winners as (
 ),
 
 falls as (
-    select *, case (select value from run where key = 'criterion') when 'gini' then gini_fall else gain end as fall
+    select
+        *,
+        case (select value from run where key = 'criterion')
+            when 'gini' then gini_fall when 'error' then error_fall else gain
+        end as fall
     from stored_gains
 ),
 
