@@ -1,9 +1,11 @@
-"""The sizes at which gaintree changes how it works. None changes a tree.
+"""The sizes at which gaintree changes how it works. Only `large_table_rows` changes a tree.
 
 Tests pass a `Tuning` with small sizes, as the option `tuning`, to reach a large table's code with a few rows.
 """
 
 from dataclasses import dataclass
+
+LARGE_TABLE_ROWS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,8 +14,10 @@ class Tuning:
     large_file_bytes: int = 8_000_000
     cells_to_guess_from: int = 200_000
 
-    # Counting. Above these rows, numbers are first counted in bins, and a largest child by subtraction.
-    rows_counted_by_value: int = 100_000
+    # Above this, `auto` counts numbers in fixed bins, and asks more of a split.
+    large_table_rows: int = LARGE_TABLE_ROWS
+
+    # Counting. Above this, a split's largest child is found by subtraction.
     fewest_rows_to_subtract: int = 100_000
     # Above this, the rows that `spread` has multiplied are counted, to plan the next level's statements.
     fewest_spread_rows_to_count: int = 1000

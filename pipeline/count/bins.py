@@ -1,86 +1,160 @@
-"""Equal bins over a numeric attribute, for tables too large to count by value at every node."""
+"""The fixed bins of a large table's numbers: about equal shares of the rows, between round edges.
 
-import math
+The edges follow from exact counts of all the rows, so they are the same in any row order and on any engine.
+"""
+
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 from sqlglot import exp
 
-from ..learn.counts import Cells
-from ..load.table import Column
-from ..model.arrays import Floats, Ints
-from ..model.attribute import MISSING
+from ..base.sql_builder import fill
+from ..dialects.parts import case
+from ..load.fields import batches, union_all
+from ..load.table import Table
+from ..model.arrays import Floats, Ints, between
+from ..model.attribute import Attribute
 from ..model.predicates import double_sql
-from ..model.target import Target
 
-_TAIL_SHARE = 0.002
-_MOST_WHOLE_NUMBERS = 256
+_BINS = 32
+# Each outer bin is halved so many times, down to 1/4096 of the rows, since rare extremes often matter.
+_HALVINGS_OF_A_TAIL = 7
+# An edge may move by this share of its bin's rows, to reach a rounder number.
+_LEEWAY = 0.4
+_MOST_VALUES_WITH_THEIR_OWN_BINS = 127
+_INTERVALS, _MOST_HISTOGRAMS = 2048, 8
+# Within these limits no engine's arithmetic on an interval overflows or underflows.
+_LARGEST, _NARROWEST = 1e300, 1e-290
+
+
+class Histogram(NamedTuple):
+    """The intervals of a number that have rows, in order, each with its least and greatest value."""
+
+    least: Floats
+    greatest: Floats
+    rows: Floats
+
+    @property
+    def shares(self) -> Floats:
+        """Each interval's share of the rows, capped at a bin's, so that 90% of zeros take only one bin."""
+        rows = self.rows
+        for _round in range(_BINS):
+            rows = np.minimum(rows, rows.sum() / _BINS) if len(rows) > _BINS else np.ones_like(rows)
+        return np.asarray(rows / rows.sum())
+
+    def crowded(self) -> Ints:
+        """The intervals that hold several values and more than a bin's rows."""
+        return np.flatnonzero((self.rows * _BINS > self.rows.sum()) & (self.least < self.greatest))
+
+    def replacing(self, crowded: Ints, finer: "Histogram") -> "Histogram":
+        columns = [
+            np.append(np.delete(ours, crowded), theirs) for ours, theirs in zip(self, finer, strict=True)
+        ]
+        order = np.argsort(columns[0])
+        return Histogram(*(column[order] for column in columns))
 
 
 class Bins(NamedTuple):
-    """Bin k, from 1, ends at (start + k) · width. The outer two have no outer end; 0 holds missing values.
+    """Bin k, from 1, holds `edges[k − 2] < x <= edges[k − 1]`. Code 0 is for missing values."""
 
-    The width is a power of two, so dividing by it is exact, and SQL and Python agree on every edge.
-    """
-
-    start: int
-    width: float
-    size: int
-    is_exact: bool = False  # each bin holds one whole number
+    edges: Floats
+    # By code, as `Cells` has them: the bin's ends, or twice its value if it holds only one.
+    low: Floats
+    high: Floats
 
     @classmethod
-    def of(cls, column: Column, within: tuple[float, float], most: int) -> Self:
-        whole_values = column.attribute.whole_values
-        if column.kind == "numeric" and whole_values and whole_values <= _MOST_WHOLE_NUMBERS:
-            return cls(int(column.finite_range[0]) - 1, 1.0, whole_values + 1, is_exact=True)
-        return cls.over(*within, most)
-
-    @classmethod
-    def over(cls, low: float, high: float, most: int) -> Self:
-        # With narrower bins, a double could not hold a bin's number exactly.
-        finest = max(abs(low), abs(high), 1e-200) * 2.0**-48
-        width = 2.0 ** math.ceil(math.log2(max(high / (most - 4) - low / (most - 4), finest)))
-        start = math.ceil(low / width) - 1
-        return cls(start, width, math.ceil(high / width) - start + 2)
-
-    def doubled(self) -> "Bins":
-        """Bins twice as wide, with edges among the old edges, so that old counts can be merged into them."""
-        start = -(-(self.start + 1) // 2) - 1
-        return Bins(start, 2 * self.width, (self.start + self.size - 2) // 2 - start + 2)
-
-    def numbers_of(self, narrower: "Bins", number: Ints) -> Ints:
-        return np.where(number == MISSING, MISSING, self.number_of(narrower.edges(number)[1]))
-
-    def sql(self, number: exp.Expr, *, may_be_missing: bool) -> exp.Expr:
-        lowest, highest = (self.start + 1) * self.width, (self.start + self.size - 1) * self.width
-        raised = exp.Greatest(this=number.copy(), expressions=[double_sql(lowest)], ignore_nulls=True)
-        held: exp.Expr = exp.Least(this=raised, expressions=[double_sql(highest)], ignore_nulls=True)
-        if self.width > 1:  # a tiny number would underflow to 0, or on PostgreSQL to an error
-            held = exp.Ceil(this=held)
-        edge = exp.Ceil(this=exp.Mul(this=held, expression=double_sql(1 / self.width)))
-        bin_number = exp.cast(exp.Sub(this=edge, expression=double_sql(self.start)), "int", copy=False)
-        if may_be_missing:
-            return exp.case().when(number.is_(exp.Null()), exp.convert(0)).else_(bin_number)
-        return bin_number
-
-    def edges(self, number: Ints) -> tuple[Floats, Floats]:
-        high: Floats = (number + self.start).astype(float) * self.width
-        if self.is_exact:
-            return high, high
-        return np.where(number == 1, -np.inf, high - self.width), np.where(
-            number == self.size - 1, np.inf, high
+    def of(cls, attribute: Attribute, histogram: Histogram) -> Self:
+        least, greatest, _rows = histogram
+        lower, upper = greatest[:-1], least[1:]
+        if len(least) > _MOST_VALUES_WITH_THEIR_OWN_BINS or (least < greatest).any():
+            first, last = _gaps_for_edges(histogram)
+            lower, upper = lower[first], upper[last]
+        ends = np.array([lower, between(lower, upper), upper]).T.tolist()
+        edges = np.unique([attribute.roundest(*each) for each in ends])
+        low, high = np.append(-np.inf, edges), np.append(edges, greatest[-1])
+        # The first and last interval that reach into each bin.
+        first = np.minimum(np.searchsorted(greatest, low, "right"), len(least) - 1) * (
+            np.arange(len(low)) > 0
+        )
+        last = np.searchsorted(least, high, "right") - 1
+        is_one_value = least[first] == greatest[last]
+        return cls(
+            edges, *(np.append(np.nan, np.where(is_one_value, least[first], end)) for end in (low, high))
         )
 
-    def number_of(self, high: Floats) -> Ints:
-        """The bin that holds a value, or that ends there."""
-        high = np.ceil(high) if self.width > 1 else high
-        return np.asarray(np.clip(np.ceil(high / self.width) - self.start, 1, self.size - 1), np.int64)
+    def code_of(self, number: Floats) -> Ints:
+        return np.searchsorted(self.edges, number) + 1
+
+    def is_cut_by(self, thresholds: Floats) -> bool:
+        """Whether a threshold lies inside a bin, so that codes alone don't tell which side a row is on."""
+        code = self.code_of(thresholds)
+        return bool(((self.low[code] < thresholds) & (thresholds < self.high[code])).any())
 
 
-def central_range(cells: Cells, target: Target, within: tuple[float, float]) -> tuple[float, float]:
-    """The range without outliers. If bins stretched to cover outliers, one would hold nearly all rows."""
-    order = np.argsort(cells.high, kind="stable")
-    running = np.cumsum(target.rows(cells.sums)[order])
-    first, last = order[np.searchsorted(running, running[-1] * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))]
-    low, high = np.clip([cells.low[first], cells.high[last]], *within).tolist()
-    return (low, high) if low < high else within
+def _gaps_for_edges(histogram: Histogram) -> tuple[Ints, Ints]:
+    """For each edge, the first and last gap between intervals at which it may lie."""
+    below, tail = np.cumsum(histogram.shares)[:-1], 0.5 ** np.arange(1, _HALVINGS_OF_A_TAIL + 1) / _BINS
+    wanted = np.concatenate([tail, np.arange(1, _BINS) / _BINS, 1 - tail])
+    leeway = _LEEWAY * np.minimum(1 / _BINS, np.minimum(wanted, 1 - wanted) / 2)
+    if not len(below):
+        return np.zeros(0, int), np.zeros(0, int)
+    nearest = abs(below[:, None] - wanted).argmin(axis=0)
+    first, after = np.searchsorted(below, wanted - leeway), np.searchsorted(below, wanted + leeway)
+    return np.minimum(first, nearest), np.maximum(after - 1, nearest)
+
+
+def bins_of(table: Table) -> dict[int, Bins]:
+    """The bins of each numeric attribute. A crowded interval is counted again in narrower ones."""
+    features = table.features
+    everything = Histogram(*np.array([[-np.inf], [np.inf], [1.0]]))
+    histograms = {place: everything for place, each in enumerate(features) if not each.attribute.is_coded}
+    unfinished = list(histograms)
+    for _pass in range(_MOST_HISTOGRAMS):
+        crowded = {place: found for place in unfinished if len(found := histograms[place].crowded())}
+        finer, unfinished = dict(_counted(table, histograms, crowded)), []
+        for place, own in finer.items():
+            if len(own.rows) > len(crowded[place]) or histograms[place] is everything:
+                histograms[place] = histograms[place].replacing(crowded[place], own)
+                unfinished.append(place)
+    return {place: Bins.of(features[place].attribute, own) for place, own in histograms.items()}
+
+
+def _counted(
+    table: Table, histograms: Mapping[int, Histogram], crowded: Mapping[int, Ints]
+) -> Iterator[tuple[int, Histogram]]:
+    """Histograms of the crowded intervals."""
+    features, count = table.features, table.with_role("count")
+    for places in batches(list(crowded)):
+        queries = [
+            fill(
+                "count/histogram",
+                part=exp.convert(place),
+                interval=_interval_sql(histograms[place], crowded[place], features[place].finite_range),
+                number=table.as_number(features[place]),
+                cases=exp.cast(count.value, "bigint") if count else exp.convert(1),
+                source_rows=table.rows,
+            )
+            for place in places
+        ]
+        found = table.engine.arrays("choose bins", union_all(queries))
+        for place in places:
+            if (own := found["part"] == place).any():
+                yield place, Histogram(*(found[name][own] + 0.0 for name in ("least_x", "greatest_x", "n")))
+
+
+def _interval_sql(histogram: Histogram, crowded: Ints, finite_range: tuple[float, float]) -> exp.Expr:
+    """The number of the narrower interval that `x` is in, or NULL if it is in no crowded one."""
+    x, whens = exp.column("x"), []
+    for place, (least, greatest) in enumerate(np.array(histogram[:2])[:, crowded].T.tolist()):
+        start, end = np.clip([least, greatest], *np.clip(finite_range, -_LARGEST, _LARGEST)).tolist()
+        width = max((end - start) / _INTERVALS, _NARROWEST)
+        # Infinite values are held just outside the finite ones, so that they get intervals of their own.
+        held = exp.Greatest(this=x.copy(), expressions=[double_sql(start - width)], ignore_nulls=True)
+        held_too = exp.Least(this=held, expressions=[double_sql(end + 2 * width)], ignore_nulls=True)
+        steps = exp.Div(
+            this=exp.paren(held_too - double_sql(start - 2 * width)), expression=double_sql(width)
+        )
+        slot = exp.cast(exp.Floor(this=steps), "int", copy=False) + place * 2 * _INTERVALS
+        whens.append((x.between(double_sql(least), double_sql(greatest)), slot))
+    return case(whens, None)

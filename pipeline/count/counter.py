@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Self
 
 import numpy as np
@@ -14,12 +14,11 @@ from ..learn.counts import Cells, Descent
 from ..model.arrays import Flags, Floats, Ints, first_of_each
 from ..model.numbers import Numbers
 from ..model.split import CodeLookup
-from .bin_counter import BinCounter
 from .level import LevelRows
 from .packing import BitField, Packing, fields_sql, number_column
 from .recount import centres_table, recounted, with_centres
-from .results import joined
-from .routes import answer_sql, splits_and_routes
+from .results import joined, with_bins_opened
+from .routes import Step, step_down
 from .siblings import NONE, Siblings
 from .statements import GroupBy, Statements
 from .tree_case import TreeCase
@@ -66,7 +65,12 @@ class LevelCounter:
         # The level as it is before any join to its nodes' centres, and those centres in the learner's order.
         self._uncentred, self._centres = self._level, np.full(roots, target.centre)
         self._runs = [range(roots)]  # ranges of nodes, counted one after another to save memory
-        self._binned = BinCounter(packing)
+        self._centres_in_sql = self._centres
+        # The numeric attributes whose values the level's rows hold. Copying them is most of a level's cost,
+        # so those with bins are left behind until a threshold falls inside a bin.
+        self._unbinned = [each for each in packing.numeric if each not in packing.bins]
+        self._by_value = list(self._unbinned if table.engine.holds_rows else packing.numeric)
+        self._root_rows, self._steps = root_rows, list[Step]()
 
     def totals(self) -> Floats:
         level, target = self._level, self._target
@@ -94,7 +98,8 @@ class LevelCounter:
         )
         if not (wanted := wanted & (target.weight(sums) > 0)).any():
             return sums
-        rows, tables = self._rows_below(splits, share, np.where(wanted, np.cumsum(wanted) - 1, NONE), [])
+        down = self._step_down(splits, share, np.where(wanted, np.cumsum(wanted) - 1, NONE))
+        rows, tables = self._rows_below(self._uncentred.rows, down, [])
         step, sums = level.step("count about the means"), sums.copy()
         sums[:, wanted] = recounted(self._statements, step, rows, sums[:, wanted], spread=self._spread)
         for table in tables:
@@ -103,7 +108,7 @@ class LevelCounter:
 
     def _measure_from(self, centres: Floats, in_sql: Floats) -> None:
         """Take this level's sums about these centres, given for the learner's nodes and for SQL's."""
-        level, self._centres = self._uncentred, centres
+        level, self._centres, self._centres_in_sql = self._uncentred, centres, in_sql
         if (in_sql != self._target.centre).any():
             self._held.append(table := centres_table(self._engine, in_sql))
             level = replace(
@@ -114,42 +119,87 @@ class LevelCounter:
             )
         self._level = level
 
-    def count(self, *, may_bin: bool) -> Iterator[Cells]:
+    def count(self) -> Iterator[Cells]:
         for run in self._runs:
             level = self._level
             if len(self._runs) > 1:
-                level = level.at(run, self._packing.attribute_columns(), level.size / len(self._runs))
-            counts = chain(self._count_categories(level), () if may_bin else self._count_numbers(level))
+                level = level.at(run, self._columns, level.size / len(self._runs))
+            counts = chain(self._count_codes(level), self._count_numbers(level))
             yield from (cells._replace(first_node=run.start) for cells in counts)
-        if may_bin:
-            yield from self._binned.count(self._level)
 
-    def open_bins(self, bins: Sequence[tuple[Cells, Flags]]) -> Iterator[Cells]:
-        return self._binned.open(self._level, bins)
+    @property
+    def _columns(self) -> list[exp.Expr]:
+        """The attributes' columns in the level's rows."""
+        return self._packing.attribute_columns(self._by_value)
 
-    def _count_categories(self, level: LevelRows) -> Iterator[Cells]:
-        keys, rows = self._keys(level), level.smaller_children(self._packing.word_columns())
+    def open_bins(self, cells: Cells, wanted: Flags) -> Cells:
+        attribute, node = cells.attribute_of[cells.candidate], cells.node_of[cells.candidate]
+        opened = np.unique(attribute[wanted]).tolist()
+        self._fetch_values(opened)
+        level, lookups, parts, insides = self._level, [], [], []
+        for own in opened:
+            field, is_own = self._packing.bin_fields[own], wanted & (attribute == own)
+            code = self._packing.bins[own].code_of(cells.high[is_own]) - field.first_code
+            lookups.append(
+                self._engine.lookup({"slot": level.siblings.sql_number[node[is_own]] * field.size + code})
+            )
+            rows = fill(
+                "count/inside_bins",
+                attribute=number_column(own),
+                amounts=level.statements.amounts.columns,
+                level_rows=level.rows,
+                bins=lookups[-1],
+                codes=exp.convert(field.size),
+                code=fields_sql([field]),
+            )
+            parts.append(GroupBy(number_column(own), self._target.rows(cells.sums[:, is_own]).sum(), rows))
+        nodes, counted = cells.candidates // len(cells.attributes), level.step("count inside bins")
+        for own, groups in zip(opened, level.statements.count_each(counted, level.whole, parts), strict=True):
+            inside = groups.numbers([own], level.siblings)
+            first = cells.attributes.tolist().index(own) * nodes - cells.first_node
+            insides.append(inside._replace(candidate=inside.candidate + first))
+        for lookup in lookups:
+            self._engine.release(lookup)
+        return with_bins_opened(cells, wanted, insides)
+
+    def _fetch_values(self, attributes: Sequence[int]) -> None:
+        """Make the level's rows hold these attributes' values, by taking the root's rows down again."""
+        if not (lacking := [each for each in attributes if each not in self._by_value]):
+            return
+        self._by_value += lacking
+        rows: exp.Expr = self._root_rows
+        for step in self._steps:
+            rows = self._kept_below(rows, step, self._uncentred.step("fetch values"))
+        if self._steps:
+            self._uncentred = replace(self._uncentred, rows=rows)
+            self._measure_from(self._centres, self._centres_in_sql)
+
+    def _count_codes(self, level: LevelRows) -> Iterator[Cells]:
+        """Count categories and bins."""
+        bins = self._packing.bins
+        keys, rows = self._keys(level), level.smaller_children(self._packing.attribute_columns(()))
         parts = [
             level.group_by(
                 fields_sql(key), 1 << sum(each.bits for each in key), math.prod(each.size for each in key)
             )
             for key in keys
         ]
-        step = level.step("count categories")
+        step = level.step("count categories and bins" if bins else "count categories")
         for places, groups in level.statements.count(step, rows, parts):
-            cells = [
-                level.completed(field.attribute, tally, field.codes).cells(field.attribute, level.nodes)
+            tallies = {
+                field.attribute: level.completed(field.attribute, tally, field.codes)
                 for place, part in zip(places, groups.each_part(len(places)), strict=True)
                 for field, tally in part.categories(keys[place])
-            ]
-            yield joined(cells)
+            }
+            for _are_bins, alike in groupby(tallies, bins.__contains__):
+                yield joined([tallies[each].cells(each, level.nodes, bins.get(each)) for each in alike])
 
     def _keys(self, level: LevelRows) -> list[list[BitField]]:
         """Attributes that share a GROUP BY. Fewer scans are quicker, until the groups grow too many."""
         groups = min(max(level.counted_size / 8, 4096), _MOST_GROUPS_IN_A_KEY)
         most_bits = min(math.log2(groups / (level.siblings.counted * self._target.width)), 16)
         keys: list[list[BitField]] = []
-        for field in self._packing.fields.values():
+        for field in self._packing.all_fields.values():
             first = keys[-1][0] if keys else None
             if first and first.word == field.word and field.shift + field.bits - first.shift <= most_bits:
                 keys[-1].append(field)
@@ -159,7 +209,7 @@ class LevelCounter:
 
     def _count_numbers(self, level: LevelRows) -> Iterator[Cells]:
         """Count numeric attributes by value, at every node: none is found by subtraction."""
-        attributes, nodes = self._packing.numeric, level.whole.nodes
+        attributes, nodes = self._unbinned, level.whole.nodes
         parts = [
             GroupBy(number_column(each), min(self._values(each) * nodes, level.size)) for each in attributes
         ]
@@ -200,37 +250,49 @@ class LevelCounter:
         self._engine.expect_rows(counted_size)
 
     def _joined_to_splits(self, level: LevelRows, descent: Descent, number: Ints) -> LevelRows:
-        query, tables = self._rows_below(
-            descent.splits, descent.share, number, self._packing.attribute_columns()
-        )
-        kept = self._engine.keep(level.step("filter rows"), query)
-        self._release()
-        self._held = [kept, *tables]
+        step = self._step_down(descent.splits, descent.share, number)
+        if len(self._by_value) < len(self._packing.numeric):
+            self._steps.append(step)
+        kept = self._kept_below(self._uncentred.rows, step, level.step("filter rows"))
         return replace(level, rows=kept, with_finished=None)
 
+    def _step_down(self, lookup: CodeLookup, share: Floats, number: Ints) -> Step:
+        """The step to the children that have a `number`."""
+        bins = self._packing.bins.items()
+        self._fetch_values(
+            [each for each, own in bins if own.is_cut_by(lookup.threshold[lookup.attribute == each])]
+        )
+        in_sql, shares = self._uncentred.siblings.sql_number, share if self._spread else None
+        return step_down(self._packing, lookup, self._by_value, in_sql, number, shares)
+
+    def _kept_below(self, rows: exp.Expr, step: Step, purpose: str) -> exp.Expr:
+        """Keep the rows one step down, in place of those that were held."""
+        query, tables = self._rows_below(rows, step, self._columns)
+        kept = self._engine.keep(purpose, query)
+        self._release()
+        self._held = [kept, *tables]
+        return kept
+
     def _rows_below(
-        self, lookup: CodeLookup, share: Floats, number: Ints, attributes: Sequence[exp.Expr]
+        self, rows: exp.Expr, step: Step, attributes: Sequence[exp.Expr]
     ) -> tuple[exp.Select, list[exp.Expr]]:
-        """The rows of the children that have a `number`, and the tables that the query joins."""
-        above, shares = self._uncentred, share if self._spread else None
-        tables = splits_and_routes(self._packing, lookup, above.siblings.sql_number, number, shares)
-        splits, routes = map(self._engine.lookup, tables)
+        """The query for the rows one step down, and the tables that it joins."""
+        splits, routes = self._engine.lookup(step.splits), self._engine.lookup(step.routes)
         query = fill(
             "count/descend",
             attributes=attributes,
             amounts=self._statements.amounts.below(exp.column("share", table="routes")),
-            level_rows=above.rows,
+            level_rows=rows,
             splits=splits,
             routes=routes,
-            answer=answer_sql(self._packing, tables[0]["attribute"]),
+            answer=step.answer,
         )
         return query, [splits, routes]
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
         """Ranges of nodes small enough that one attribute's counts fit in memory. `rows` is by node."""
-        values: list[float] = [field.size for field in self._packing.fields.values()]
-        if not self._binned.levels_counted:
-            values += map(self._values, self._packing.numeric)
+        sizes = (field.size for field in self._packing.all_fields.values())
+        values = [*sizes, *map(self._values, self._unbinned)]
         sums = np.minimum(rows, max(values, default=0)) * self._target.width
         run = (np.cumsum(sums) - sums).astype(np.int64) // self._packing.most_sums
         return [range(*pair) for pair in pairwise([*np.flatnonzero(first_of_each(run)).tolist(), len(rows)])]

@@ -1,18 +1,20 @@
 """How a table's rows are encoded for counting: which column holds each attribute, and in which bits."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from ..base.sql_builder import fill
+from ..dialects.parts import case, whole
 from ..load.table import Column, Table
 from ..model.attribute import MISSING
 from ..model.predicates import band_sql
 from ..model.target import Target
 from .amounts import Amounts, amount_cells
+from .bins import Bins
 
 _WORD_BITS = 62
 # Far more than a double's 8 bytes, since the learner works out many arrays as long as the sums.
@@ -20,7 +22,7 @@ _BYTES_FOR_A_SUM = 500
 
 
 class BitField(NamedTuple):
-    """The bits of a word that hold a categorical attribute's code, less `first_code`."""
+    """The bits of a word that hold the code of an attribute's category or bin, less `first_code`."""
 
     attribute: int
     word: int
@@ -41,55 +43,73 @@ class BitField(NamedTuple):
 class Packing:
     """Attributes are known by their position among the table's features."""
 
-    def __init__(self, table: Table, target: Target, memory_bytes: float = math.inf) -> None:
-        self.table, self.target = table, target
+    def __init__(
+        self, table: Table, target: Target, memory_bytes: float = math.inf, bins: Mapping[int, Bins] = {}
+    ) -> None:
+        self.table, self.target, self.bins = table, target, bins
         # How many sums Python is to hold at a time.
         self.most_sums = int(min(memory_bytes / _BYTES_FOR_A_SUM, table.engine.tuning.most_sums))
         self.features = table.features
-        self.fields = {field.attribute: field for field in _pack(self.features)}
-        self.words = len({field.word for field in self.fields.values()})
+        self.fields = _packed(self.features, _values_of(self.features))
         self.numeric = [attribute for attribute in range(len(self.features)) if attribute not in self.fields]
+        # Bins have words of their own, which the run file does not keep.
+        self.words = len({field.word for field in self.fields.values()})
+        sizes = {attribute: len(own.edges) + 1 for attribute, own in bins.items()}
+        self.bin_fields = _packed(self.features, sizes, first_word=self.words)
+        self.all_fields = self.fields | self.bin_fields
 
-    def attribute_columns(self) -> list[exp.Expr]:
-        """The columns that carry the attributes from level to level."""
-        return [*self.word_columns(), *map(number_column, self.numeric)]
-
-    def word_columns(self) -> list[exp.Expr]:
-        return [*map(word_column, range(self.words))]
+    def attribute_columns(self, numbers: Iterable[int] | None = None) -> list[exp.Expr]:
+        """The words, and the columns of these numeric attributes, or else of all."""
+        words = sorted({field.word for field in self.all_fields.values()})
+        return [*map(word_column, words), *map(number_column, self.numeric if numbers is None else numbers)]
 
     def content(self) -> list[exp.Expr]:
         """What to sort encoded rows by. Attributes go by name, so the order of the columns has no effect."""
         by_name = sorted(range(len(self.features)), key=lambda attribute: self.features[attribute].name)
-        words: dict[int, exp.Expr] = {}
-        for moved in _pack([self.features[attribute] for attribute in by_name]):
-            code = fields_sql([self.fields[by_name[moved.attribute]]])
-            shifted = exp.paren(exp.BitwiseLeftShift(this=code, expression=exp.convert(moved.shift)))
-            earlier = words.get(moved.word)
-            words[moved.word] = exp.BitwiseOr(this=earlier, expression=shifted) if earlier else shifted
-        return [*words.values(), *(number_column(each) for each in by_name if each not in self.fields)]
+        features = [self.features[attribute] for attribute in by_name]
+        words = _words(
+            (moved, _shifted(fields_sql([self.fields[by_name[moved.attribute]]]), moved.shift))
+            for moved in _packed(features, _values_of(features)).values()
+        )
+        numbers = (number_column(each) for each in by_name if each not in self.fields)
+        return [*(word.unalias() for word in words), *numbers]
 
     def encode(self, plain_columns: Sequence[exp.Expr]) -> exp.Select:
         """The label and the words, beside some other columns over the table's rows."""
         target = self.table.target
         label = self._translate(target, first_code=1, shift=0) if self.target.has_classes else exp.convert(0)
-        terms: list[list[exp.Expr]] = [[] for _ in range(self.words)]
-        for field in self.fields.values():
-            terms[field.word].append(
-                self._translate(self.features[field.attribute], field.first_code, field.shift)
-            )
-        words = [
-            reduce(lambda left, right: exp.BitwiseOr(this=left, expression=right), parts).as_(
-                word_column(word).name
-            )
-            for word, parts in enumerate(terms)
-        ]
-        return fill(
+        words = _words(
+            (field, self._translate(self.features[field.attribute], field.first_code, field.shift))
+            for field in self.fields.values()
+        )
+        # Finding a bin names its number several times, so the number is worked out once, in a subquery.
+        numbers = [self.table.as_number(self.features[each]).as_(_to_bin(each).name) for each in self.bins]
+        encoded = fill(
             "count/encode",
             label=exp.cast(label, "int"),
             words=words,
-            plain_columns=plain_columns,
+            plain_columns=[*plain_columns, *numbers],
             source_rows=self.table.rows,
         )
+        if not self.bins:
+            return encoded
+        columns = [exp.column(name) for name in encoded.named_selects[: -len(numbers)]]
+        return fill("count/encode_bins", columns=columns, words=self._bin_words, encoded_rows=encoded)
+
+    @cached_property
+    def _bin_words(self) -> list[exp.Expr]:
+        engine = self.table.engine
+
+        def bits(field: BitField) -> exp.Expr:
+            number = _to_bin(field.attribute)
+            code = engine.edges_below(number, self.bins[field.attribute].edges.tolist())
+            if field.first_code == MISSING:
+                code = exp.Paren(this=case([(number.is_(exp.Null()), whole(0))], code + 1))
+            shifted = _shifted(exp.cast(code, "bigint", copy=False), field.shift)
+            # As finished text, since copying so many nodes would cost more than writing them.
+            return exp.Var(this=shifted.sql(engine.dialect, copy=False))
+
+        return _words((field, bits(field)) for field in self.bin_fields.values())
 
     def coded(self, column: Column, threshold: float = 0.0) -> tuple[exp.Expr, Mapping[Any, int]]:
         """A cell's SQL, and the code of each value but missing. A number is coded by band or `threshold`."""
@@ -127,16 +147,40 @@ class Packing:
         )
 
 
-def _pack(features: Sequence[Column]) -> Iterator[BitField]:
-    word = shift = 0
-    for attribute, column in enumerate(features):
-        if (described := column.attribute).is_coded:
-            first_code = MISSING if column.missing else MISSING + 1
-            field = BitField(attribute, word, shift, first_code, len(described.values) + 1 - first_code)
-            if shift + field.bits > _WORD_BITS:
-                field = field._replace(word=word + 1, shift=0)
-            word, shift = field.word, field.shift + field.bits
-            yield field
+def _values_of(features: Sequence[Column]) -> dict[int, int]:
+    """How many values each coded attribute has."""
+    attributes = (column.attribute for column in features)
+    return {place: len(each.values) for place, each in enumerate(attributes) if each.is_coded}
+
+
+def _packed(
+    features: Sequence[Column], values: Mapping[int, int], first_word: int = 0
+) -> dict[int, BitField]:
+    fields, word, shift = {}, first_word, 0
+    for attribute, count in values.items():
+        first_code = MISSING if features[attribute].missing else MISSING + 1
+        field = BitField(attribute, word, shift, first_code, count + 1 - first_code)
+        if shift + field.bits > _WORD_BITS:
+            field = field._replace(word=word + 1, shift=0)
+        fields[attribute], word, shift = field, field.word, field.shift + field.bits
+    return fields
+
+
+def _words(terms: Iterable[tuple[BitField, exp.Expr]]) -> list[exp.Expr]:
+    """The words under their names, given each field's bits in their place."""
+    words: dict[int, exp.Expr] = {}
+    for field, bits in terms:
+        earlier = words.get(field.word)
+        words[field.word] = exp.BitwiseOr(this=earlier, expression=bits) if earlier else bits
+    return [exp.alias_(bits, word_column(word).name, copy=False) for word, bits in words.items()]
+
+
+def _shifted(code: exp.Expr, shift: int) -> exp.Expr:
+    return exp.Paren(this=exp.BitwiseLeftShift(this=code, expression=exp.convert(shift)))
+
+
+def _to_bin(attribute: int) -> exp.Column:
+    return exp.column(f"to_bin_{attribute}")
 
 
 def word_column(word: int) -> exp.Column:

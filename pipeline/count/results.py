@@ -34,18 +34,12 @@ class Tally(NamedTuple):
         keys, place = _places((node * size + code)[is_used], len(siblings.sql_number) * size, len(sums))
         return _with_rows(keys, size, sum_by(place, sums.compress(is_used, axis=1), len(keys)), target)
 
-    def renumbered(self, siblings: Siblings) -> "Tally":
-        """The tally with SQL's node numbers changed to the learner's, and without the leaves."""
-        node = siblings.learners_number[self.node]
-        order = np.argsort(node, kind="stable")[np.count_nonzero(node == NONE) :]
-        return Tally(node[order], self.code[order], self.sums.take(order, axis=1))
-
     def cells(self, attribute: int, nodes: int, bins: Bins | None = None) -> Cells:
         is_known = self.code != MISSING
         missing = np.zeros((len(self.sums), nodes))
         missing[:, self.node[~is_known]] = self.sums[:, ~is_known]
         code = self.code[is_known]
-        low, high = bins.edges(code) if bins else (code.astype(float),) * 2
+        low, high = (bins.low[code], bins.high[code]) if bins else (code.astype(float),) * 2
         return Cells(
             np.array([attribute]),
             self.node[is_known],
@@ -124,13 +118,13 @@ def joined(parts: Sequence[Cells]) -> Cells:
     return Cells(*(np.concatenate(arrays, axis=-1) for arrays in zip(*shifted, strict=True)))  # type: ignore[arg-type]
 
 
-def with_bins_opened(cells: Cells, opened: Flags, inside: Cells, bins: Bins) -> Cells:
+def with_bins_opened(cells: Cells, opened: Flags, insides: Sequence[Cells]) -> Cells:
     """The cells, with each opened bin replaced by the values inside it."""
     candidate, low, high, sums = (
-        np.concatenate([np.compress(~opened, ours, axis=-1), theirs], axis=-1)
-        for ours, theirs in zip(cells[1:5], inside[1:5], strict=True)
+        np.concatenate([np.compress(~opened, ours, axis=-1), *theirs], axis=-1)
+        for ours, *theirs in zip(cells[1:5], *(inside[1:5] for inside in insides), strict=True)
     )
-    order = np.argsort(candidate * bins.size + bins.number_of(high), kind="stable")
+    order = _order(candidate, high, cells.candidates)
     return cells._replace(
         candidate=candidate[order], low=low[order], high=high[order], sums=sums.take(order, axis=1)
     )

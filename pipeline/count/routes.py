@@ -1,28 +1,46 @@
 """A level's splits as two small tables, and the SQL that reads a row's answer off them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sqlglot import exp
 
 from ..engines.base import Arrays
-from ..model.arrays import Floats, Ints
+from ..model.arrays import Floats, Ints, starts_of
 from ..model.attribute import LEFT, MISSING, RIGHT
 from ..model.split import NO_BRANCH, CodeLookup
-from .packing import Packing, bits_of, number_column, word_column
+from .bins import Bins
+from .packing import BitField, Packing, bits_of, number_column, word_column
 from .siblings import NONE
 
 
-def splits_and_routes(
-    packing: Packing, lookup: CodeLookup, node_number: Ints, child_number: Ints, shares: Floats | None = None
-) -> tuple[Arrays, Arrays]:
-    """The tables of sql/count/descend.sql, given the numbers that nodes and children have in SQL.
+class Step(NamedTuple):
+    """What sql/count/descend.sql needs to take rows one level down."""
 
-    `shares` says how much of a spread row each child gets.
+    splits: Arrays
+    routes: Arrays
+    answer: exp.Expr
+
+
+def step_down(
+    packing: Packing,
+    lookup: CodeLookup,
+    by_value: Collection[int],
+    node_number: Ints,
+    child_number: Ints,
+    shares: Floats | None = None,
+) -> Step:
+    """The step for these splits, given the numbers that nodes and children have in SQL.
+
+    Numeric attributes are read `by_value`, or else by bin. `shares` says how much of a spread row each child
+    gets.
     """
+    fields = {place: field for place, field in packing.all_fields.items() if place not in by_value}
+    lookup = _by_bin(lookup, {place: bins for place, bins in packing.bins.items() if place in fields})
     places = [
         (field.word, field.shift, (1 << field.bits) - 1, field.first_code) if field else (-1, 0, 0, 0)
-        for field in map(packing.fields.get, range(len(packing.features)))
+        for field in map(fields.get, range(len(packing.features)))
     ]
     node = np.unique(lookup.parent[child_number != NONE])  # only nodes with a child that keeps rows
     word, shift, mask, first_code = np.array(places)[lookup.attribute[node]].T
@@ -42,16 +60,30 @@ def splits_and_routes(
         slot = np.concatenate([slot, lookup.first_slot[lookup.parent] + MISSING])
         child, share = np.concatenate([child, np.arange(len(lookup.parent))]), np.append(share, shares)
     is_taken, number = (child_number[child] != NONE) & (share > 0), child_number.astype(np.int32)
-    return splits, {"slot": slot[is_taken], "child": number[child[is_taken]], "share": share[is_taken]}
+    routes = {"slot": slot[is_taken], "child": number[child[is_taken]], "share": share[is_taken]}
+    return Step(splits, routes, _answer_sql(packing, fields, splits["attribute"]))
 
 
-def answer_sql(packing: Packing, asked: Ints) -> exp.Expr:
+def _by_bin(lookup: CodeLookup, bins: Mapping[int, Bins]) -> CodeLookup:
+    """The lookup with a slot for each bin of these attributes, in place of the two sides of a threshold."""
+    if not bins:
+        return lookup
+    children = np.split(lookup.child, lookup.first_slot[1:])
+    for node, attribute in enumerate(lookup.attribute.tolist()):
+        if attribute in bins:
+            side = LEFT + (bins[attribute].high > lookup.threshold[node])
+            side[MISSING] = MISSING
+            children[node] = children[node][side]
+    return lookup._replace(
+        first_slot=starts_of(np.array([*map(len, children)])), child=np.concatenate(children)
+    )
+
+
+def _answer_sql(packing: Packing, fields: Mapping[int, BitField], asked: Ints) -> exp.Expr:
     """What a row answers to its node's split, for a level whose splits ask about these attributes."""
     attributes = sorted(set(asked.tolist()))
-    numeric = [attribute for attribute in attributes if attribute not in packing.fields]
-    words = sorted(
-        {packing.fields[attribute].word for attribute in attributes if attribute in packing.fields}
-    )
+    numeric = [attribute for attribute in attributes if attribute not in fields]
+    words = sorted({fields[attribute].word for attribute in attributes if attribute in fields})
     answer = exp.case()
     if words:
         word = _pick("word", words, [word_column(word) for word in words])

@@ -11,6 +11,7 @@ from sqlglot import exp
 from ..base.messages import Message, _
 from ..base.sql_builder import call
 from ..base.tuning import Tuning
+from ..model.predicates import double_sql
 
 Arrays = dict[str, NDArray[Any]]
 Result = TypeVar("Result")
@@ -95,6 +96,20 @@ class Engine(ABC):
     @abstractmethod
     def seconds_since_1970(self, moment: exp.Expr) -> exp.Expr:
         """A date or timestamp as a double."""
+
+    def edges_below(self, number: exp.Expr, edges: Sequence[float]) -> exp.Expr:
+        """SQL for how many of these ascending edges are below a double, by binary search."""
+
+        def among(first: int, last: int) -> exp.Expr:
+            if first == last:
+                return exp.Literal.number(first)
+            middle = (first + last) // 2
+            is_below = exp.LTE(this=number.copy(), expression=double_sql(edges[middle]))
+            return exp.Case(
+                ifs=[exp.If(this=is_below, true=among(first, middle))], default=among(middle + 1, last)
+            )
+
+        return among(0, len(edges))
 
     def expect_rows(self, rows: float) -> None:  # noqa: B027
         """Tells the engine about how many rows the next level will read. It is 0 after the last level."""

@@ -220,6 +220,12 @@ class Postgres(Server):
         found = exp.cast(call("jsonb_object_field", table, exp.cast(cell, "text")), "bigint", copy=False)
         return exp.Coalesce(this=found, expressions=[exp.convert(otherwise or 0)])
 
+    def edges_below(self, number: exp.Expr, edges: Sequence[float]) -> exp.Expr:
+        # `width_bucket` puts a number that equals an edge above it, so it is given their negatives.
+        negatives = exp.convert("{" + ",".join(repr(-edge) for edge in reversed(edges)) + "}")
+        array = exp.cast(negatives, exp.DataType.build("double[]", dialect="postgres"))
+        return exp.paren(exp.convert(len(edges)) - call("width_bucket", exp.Neg(this=number.copy()), array))
+
     def row_hash(self, cells: Sequence[exp.Expr]) -> exp.Expr:
         return call("hashtextextended", exp.cast(call("row", *cells), "text"), 0)
 

@@ -43,7 +43,7 @@ class Proposal(NamedTuple):
     missing_side: Ints | int = MISSING  # LEFT or RIGHT, where the rows with no value are counted on that side
     threshold: Floats | float = np.nan
     bits: Floats | float = 0.0  # log₂ of how many splits the candidate's was chosen from
-    is_best: Flags | bool = True  # false where the search stopped early, since the attribute could not win
+    is_best: Flags | bool = True  # false where bins hid some thresholds from the search
     members: Columns | None = None  # the values on each side of a split into groups
     # The splits that were tried, as rows for the run file, by the name of their table.
     listings: Mapping[str, Columns] = {}

@@ -3,7 +3,7 @@
 Open nodes are numbered from 0 within their level. model/target.py says what an array of sums holds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -69,10 +69,10 @@ class RowCounter(Protocol):
     def totals(self) -> Floats:
         """The sums of each node of the current level."""
 
-    def count(self, *, may_bin: bool) -> Iterator[Cells]:
+    def count(self) -> Iterator[Cells]:
         """The counts of all attributes, a few at a time. Numbers are counted by value, or by bin."""
 
-    def open_bins(self, bins: Sequence[tuple[Cells, Flags]]) -> Iterator[Cells]:
+    def open_bins(self, cells: Cells, wanted: Flags) -> Cells:
         """The same cells, with the flagged bins counted again by value."""
 
     def recount(self, splits: CodeLookup, share: Floats, sums: Floats) -> Floats:

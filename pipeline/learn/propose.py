@@ -2,44 +2,67 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from ..base.messages import _
+from ..model.arrays import Flags
+from ..model.split import NO_SPLIT
 from .candidates import Candidates, OpenNodes, Proposal
 from .checks import check_sums
 from .counts import Cells, RowCounter
 from .methods.id3 import Id3
-from .splits import given, groups, threshold, values
-from .splits.bins import refine_bins
+from .splits import bins, given, groups, threshold, values
 from .splits.divisions import Divisions
 
 
-def propose(counts: Iterable[Cells], nodes: OpenNodes, method: Id3, counter: RowCounter) -> Candidates:
+def propose(
+    counts: Iterable[Cells], nodes: OpenNodes, method: Id3, counter: RowCounter, *, may_all_win: bool = False
+) -> Candidates:
+    """Bins are counted by value only for a node's winner, or with `may_all_win` for any attribute."""
     proposals: list[Proposal] = []
     planned: list[Proposal] = []
-    binned = []
+    doubtful: dict[int, tuple[Cells, Flags]] = {}  # by proposal: its cells, and the bins worth opening
+
+    def divided(cells: Cells) -> Divisions:
+        return Divisions(cells, method.target, method.settings)
+
     for cells in counts:
-        _check(cells, nodes, method)
         cells = cells._replace(centres=method.target.centres(nodes.sums)[cells.node_of])
+        _check(cells, nodes, method)
         if nodes.depth == 0:
             method.note_roots(cells, nodes)
-        if cells.is_bin.any():
-            binned.append(cells)
+        if method.attributes[cells.attributes[0]].is_coded:
+            kind = groups if method.settings.splits == "binary" else values
+            planned += given.propose(cells, nodes, method)
+            proposals.append(kind.propose(cells, nodes, method))
             continue
+        divisions = divided(cells)
+        if cells.is_bin.any() and (wanted := bins.worth_opening(divisions, nodes)).any():
+            doubtful[len(proposals)] = cells, wanted
+        proposals.append(threshold.propose(divisions, nodes, method))
+        if (is_cut := bins.cut_by_plans(cells, nodes)).any():
+            cells = counter.open_bins(cells, is_cut)
         planned += given.propose(cells, nodes, method)
-        if not method.attributes[cells.attributes[0]].is_coded:
-            proposals.append(
-                threshold.propose(Divisions(cells, method.target, method.settings), nodes, method)
-            )
-        elif method.settings.splits == "binary":
-            proposals.append(groups.propose(cells, nodes, method))
-        else:
-            proposals.append(values.propose(cells, nodes, method))
-    if binned:
-        for divisions, is_best in refine_bins(binned, proposals, nodes, method, counter):
-            _check(divisions.cells, nodes, method)
-            planned += given.propose(divisions.cells, nodes, method)
-            proposal = threshold.propose(divisions, nodes, method)
-            proposals.append(proposal._replace(is_best=is_best))
-    return Candidates(proposals, nodes, method.target, method.settings, planned)
+
+    candidates = Candidates(proposals, nodes, method.target, method.settings, planned)
+    if not doubtful:
+        return candidates
+    is_contender, is_changed = _contenders(candidates, method) | may_all_win, False
+    for place, (cells, wanted) in doubtful.items():
+        if (wanted := wanted & is_contender[cells.node_of, cells.attribute_of][cells.candidate]).any():
+            cells, is_changed = counter.open_bins(cells, wanted), True
+            _check(cells, nodes, method)
+            proposals[place] = threshold.propose(divided(cells), nodes, method)
+    return Candidates(proposals, nodes, method.target, method.settings, planned) if is_changed else candidates
+
+
+def _contenders(candidates: Candidates, method: Id3) -> Flags:
+    """Nodes × attributes: the winners, the attributes that plans name, and all where nothing wins."""
+    winner = method.choose(candidates).winner[:, None]
+    is_contender = (np.arange(len(method.attributes)) == winner) | (winner == NO_SPLIT)
+    for node, plan in candidates.nodes.plans.items():
+        is_contender[node, plan.attribute] |= plan.attribute != NO_SPLIT
+    return np.asarray(is_contender)
 
 
 def _check(cells: Cells, nodes: OpenNodes, method: Id3) -> None:

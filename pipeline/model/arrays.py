@@ -52,3 +52,17 @@ def greatest_by(group: Ints, score: Floats, groups: int) -> Floats:
 def starts_of(sizes: Ints) -> Ints:
     """Where each piece starts, when pieces of these sizes are laid end to end."""
     return np.cumsum(sizes) - sizes
+
+
+def between(lower: Floats, upper: Floats) -> Floats:
+    """Thresholds t with lower <= t < upper: halfway, and finite if they can be."""
+    with np.errstate(all="ignore"):
+        middle = lower / 2 + upper / 2
+        under_upper = np.where(np.isinf(upper), 0.0, upper - np.maximum(1, abs(upper)))
+        middle = np.where(np.isneginf(lower), under_upper, middle)
+        # Round to 15 digits: a person expects 0.3815 between 0.36 and 0.403, but doubles may be off in
+        # the last bit.
+        scale = 10.0 ** (14 - np.floor(np.log10(np.maximum(abs(lower), abs(upper)))))
+        tidy = np.rint(middle * scale) / scale + 0.0
+        middle = np.where((scale >= 1) & (scale <= 1e22) & (lower < tidy) & (tidy < upper), tidy, middle)
+    return np.where((lower <= middle) & (middle < upper), middle, lower)

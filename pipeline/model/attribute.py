@@ -1,5 +1,6 @@
 """A column that a tree may ask about, or predicts."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,8 @@ Storage = Literal["text", "boolean", "number", "float", "date", "timestamp", "ot
 # A cell is known by a code. The values of a categorical attribute have the codes 1, 2, 3 and so on, as
 # do the intervals into which thresholds divide a number.
 MISSING, LEFT, RIGHT = 0, 1, 2
+
+_SECONDS_IN_UNITS = (86_400, 3600, 60, 1)
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,14 @@ class Attribute:
     def is_coded(self) -> bool:
         """Whether it is counted by the codes of its `values`, and not as a number."""
         return self.is_categorical or bool(self.bands)
+
+    def roundest(self, lower: float, middle: float, upper: float) -> float:
+        """The shortest number, or the roundest time, t with lower <= t < upper. It is near `middle`."""
+        if not math.isfinite(upper - lower) or lower == upper:
+            return middle
+        units = _SECONDS_IN_UNITS if self.kind == "date" or self.seconds_as else ()
+        coarsest = -math.ceil(math.log10(max(abs(lower), abs(upper)))) - 1
+        places = () if self.kind == "date" else range(max(coarsest, -307), coarsest + 18)
+        times = (round(at / unit) * float(unit) for unit in units for at in (middle, lower))
+        numbers = (round(at, place) + 0.0 for place in places for at in (middle, lower))
+        return next((at for tried in (times, numbers) for at in tried if lower <= at < upper), middle)

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from .tree import Tree
 
 _TIE, _TIE_OF_WEIGHTS = 1e-12, 1e-11
-_MOST_CLASSES_FOR_CORNERS = 4
 _MOST_ORDERINGS = 10
 _FEWEST_POSITIVES = 3  # that a finding has, or that a low finding would have at the average rate
 # A column leaks if it removes this share of the entropy, unless so few rows are outside the commonest class
@@ -126,13 +124,6 @@ class Classes(Target):
             return per_row
         degrees = np.maximum(np.count_nonzero(self.counts(sums), axis=0) - 1, 1)
         return np.asarray(per_row * 2 * math.log(2) * self.impurity(sums, "gini") / degrees)
-
-    def corners(self, sums: Floats) -> Sequence[Floats]:
-        """A part of a group holds from none to all of each class, so its counts lie in a box."""
-        if self._own_width > _MOST_CLASSES_FOR_CORNERS:
-            return []
-        shares = [*product((0, 1), repeat=self._own_width)][1:-1]
-        return [sums * np.resize(corner, self.width)[:, None] for corner in shares]
 
     def orderings(self, sums: Floats, whole: Floats, whole_of: Ints) -> Sequence[Floats]:
         """The share of each of the node's commonest classes. For two classes, one is enough."""

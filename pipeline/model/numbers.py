@@ -155,8 +155,7 @@ class Numbers(Target):
         return np.asarray(np.sqrt(self.impurity(sums)) * self.unit)
 
     def total_impurity(self, sums: Floats, criterion: Criterion) -> Floats:
-        with np.errstate(over="ignore"):  # at a corner with no rows, which then bounds nothing
-            return np.asarray(sums[2] - sums[1] * ratio(sums[1], sums[0]))
+        return np.asarray(sums[2] - sums[1] * ratio(sums[1], sums[0]))
 
     def tolerance(self, sums: Floats) -> Floats:
         """The rounding error of the sums, plus the error that large values had before they were centred."""
@@ -168,12 +167,6 @@ class Numbers(Target):
     def worth_of_a_bit(self, sums: Floats, criterion: Criterion) -> Floats:
         """A small fall in variance saves n/2 × log₂(before / after) bits."""
         return np.asarray(2 * math.log(2) * self.impurity(sums) / self.effective_rows(sums))
-
-    def corners(self, sums: Floats) -> Sequence[Floats]:
-        """By Cauchy–Schwarz, a part's Σy is within √(n × squared error) / 2 of its share of the whole's."""
-        shift = np.zeros_like(sums)
-        shift[1] = np.sqrt(sums[0] * np.maximum(self.total_impurity(sums, "variance"), 0)) / 2
-        return [shift, -shift, sums + shift, sums - shift]
 
     def orderings(self, sums: Floats, whole: Floats, whole_of: Ints) -> Sequence[Floats]:
         """Each value's mean, as standard deviations from its node's mean."""

@@ -18,6 +18,8 @@ class Growth(IntEnum):
     NO_GAIN_FOR_C45 = auto()
     MIN_LEAF = auto()
     BY_HAND = auto()
+    STOPPED_PAYING = auto()
+    BEYOND_MAX_LEAVES = auto()
 
 
 class Barred(IntEnum):

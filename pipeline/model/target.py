@@ -239,13 +239,6 @@ class Target(ABC):
         """The fall in a group's impurity that shortens the description of its rows by one bit."""
 
     @abstractmethod
-    def corners(self, sums: Floats) -> Sequence[Floats]:
-        """Points whose convex hull, with 0 and `sums`, holds the sums of any subset of a group's rows.
-
-        They bound the score of any threshold inside a bin. The list is empty if there would be too many.
-        """
-
-    @abstractmethod
     def orderings(self, sums: Floats, whole: Floats, whole_of: Ints) -> Sequence[Floats]:
         """Keys to sort values by before dividing them in two. If there is one key, it finds the best set."""
 

@@ -14,6 +14,7 @@ from ..base.text import Progress
 from ..learn.follow import descend_to, lineage
 from ..learn.grow import grow
 from ..learn.levels import Level, grafted
+from ..learn.methods.id3 import Id3
 from ..learn.plan import Plan
 from ..learn.propose import propose
 from ..learn.steer import check_followed
@@ -44,6 +45,7 @@ class _State(NamedTuple):
 
     dataset: Dataset  # with the settings and the plan from which `fit` grows this tree again
     learned: Learned
+    method: Id3
 
 
 class EditedTree:
@@ -59,12 +61,12 @@ class EditedTree:
             settings.prune == "ccp" and settings.alpha is None and "validation" not in dataset.held_out
         )
         with self._working(dataset):
-            first = fit(
-                dataset, settings if needs_folds else replace(settings, folds=0), dataset.plan, progress
-            )
-        self._method = first.method
-        chosen = replace(first.settings, folds=settings.folds)
-        self._states = [_State(replace(dataset, settings=chosen), first.whole)]
+            self._states = [self._fitted(dataset, settings.folds if needs_folds else 0)]
+
+    def _fitted(self, dataset: Dataset, folds: int = 0) -> _State:
+        made = fit(dataset, replace(dataset.settings, folds=folds), dataset.plan, self._progress)
+        chosen = replace(made.settings, folds=dataset.settings.folds)
+        return _State(replace(dataset, settings=chosen), made.whole, made.method)
 
     @property
     def tree(self) -> Tree:
@@ -72,13 +74,13 @@ class EditedTree:
 
     def candidates(self, node: int | Key) -> list[Candidate]:
         """Every attribute's best split of a node's rows, best first. The node may be a leaf."""
-        (dataset, learned), node = self._states[-1], self._number(node)
+        (dataset, learned, method), node = self._states[-1], self._number(node)
         with self._working(dataset), dataset.counter(dataset.settings) as counter:
             check_in_tree(self.tree, node)
             descend_to(self.tree, node, counter)
-            nodes = Level.at_node(learned.grown, node, self._method, Plan()).open_nodes()
-            found = propose(counter.count(may_bin=False), nodes, self._method, counter)
-        choice, candidates = self._method.choose(found), []
+            nodes = Level.at_node(learned.grown, node, method, Plan()).open_nodes()
+            found = propose(counter.count(), nodes, method, counter, may_all_win=True)
+        choice, candidates = method.choose(found), []
         order = np.lexsort(
             (-found.gains.gain[0], -choice.score[0], np.arange(len(self.tree.attributes)) != choice.winner[0])
         )
@@ -106,12 +108,15 @@ class EditedTree:
 
     def resize(self, max_leaves: int | None) -> None:
         """Keep the best subtree with at most so many leaves, or with None the whole pruned tree."""
-        dataset, learned = self._states[-1]
+        dataset, learned, method = self._states[-1]
         with self._working(dataset):
             options = replace(dataset.options, max_leaves=max_leaves)
             settings = replace(dataset.settings, max_leaves=options.max_leaves)
             dataset = replace(dataset, options=options, settings=settings)
-            self._states.append(_State(dataset, pruned(dataset, settings, learned.grown)))
+            if method.stops_early:  # how far the tree grows depends on the limit
+                self._states.append(self._fitted(dataset))
+            else:
+                self._states.append(_State(dataset, pruned(dataset, settings, learned.grown), method))
 
     def undo(self) -> None:
         """Take back the latest `split`, `prune` or `resize`."""
@@ -139,17 +144,21 @@ class EditedTree:
             return self.tree.checked(node) if found is None else found
 
     def _edit(self, edit: Edit) -> None:
-        (dataset, learned), tree, node = self._states[-1], self.tree, edit.node
+        (dataset, learned, method), tree, node = self._states[-1], self.tree, edit.node
         with self._working(dataset):
             edit.check(tree)
             own_plan = edit.own_plan(dataset.table, tree.missing)
+            dataset = edit.applied_to(dataset, tree, learned.grown.growth == Growth.BY_HAND)
+            if method.stops_early and dataset.settings.max_leaves:
+                # The branches compete for the leaves, so an edit changes how far the others grow.
+                self._states.append(self._fitted(dataset))
+                return
             with dataset.counter(dataset.settings) as counter:
                 descend_to(tree, node, counter)
-                start = Level.at_node(learned.grown, node, self._method, own_plan)
-                [subtree] = grow(start, counter, self._method, check_followed)
+                start = Level.at_node(learned.grown, node, method, own_plan)
+                [subtree] = grow(start, counter, method, check_followed)
             grown = grafted(learned.grown, node, subtree)
-            dataset = edit.applied_to(dataset, tree, learned.grown.growth == Growth.BY_HAND)
-            self._states.append(_State(dataset, pruned(dataset, dataset.settings, grown)))
+            self._states.append(_State(dataset, pruned(dataset, dataset.settings, grown), method))
 
     def save_to(self, out: Path, *, no_report: bool | None) -> Path:
         """Fit the whole tree again, now with its folds, and write the run's folder."""

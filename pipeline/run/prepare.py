@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..base.errors import InputError, speaking
 from ..base.messages import Language, Message, _, worded
 from ..base.text import Progress
+from ..count.bins import bins_of
 from ..count.counter import LevelCounter
 from ..count.entities import EntityCounter
 from ..count.packing import Packing
@@ -83,7 +84,7 @@ class Dataset:
         return {column.name: column.reason for column in self.table.columns if column.role == "ignored"}
 
     def method(self, settings: Settings) -> Id3:
-        is_large = self.table.cases > self.options.tuning.rows_counted_by_value
+        is_large = self.table.cases > self.options.tuning.large_table_rows
         settings = replace(settings, is_large=is_large, design_effects=self.design_effects)
         attributes = [column.attribute for column in self.table.features]
         return method_for(settings.method, self.table.cases)(attributes, self.target, settings)
@@ -138,8 +139,10 @@ def encoded(
 ) -> Dataset:
     """The last step of preparing, which is also the slowest, so the options are checked before it."""
     progress(_("Encoding {rows:,} rows", rows=table.row_count).say(origin.lang))
-    packing = Packing(table, target, local.memory_bytes)
-    allows_for_entities = table.entity and method_for(settings.method, table.cases).discounts_design_effects
+    method = method_for(settings.method, table.cases)
+    uses_bins = method.uses_bins and table.cases > options.tuning.large_table_rows
+    packing = Packing(table, target, local.memory_bytes, bins_of(table) if uses_bins else {})
+    allows_for_entities = table.entity and method.discounts_design_effects
     return Dataset(
         # The working folder may change before an explorer saves.
         source=_absolute(source),

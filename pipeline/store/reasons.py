@@ -34,6 +34,13 @@ def _growth_messages(method: Id3) -> dict[Growth, Message]:
         Growth.MAX_DEPTH: _("at --max-depth {limit}", limit=settings.max_depth),
         Growth.MIN_SPLIT: _("fewer rows than --min-split {limit}", limit=settings.min_split),
         Growth.MIN_GAIN: _("the best split gains less than --min-gain {limit}", limit=settings.min_gain),
+        Growth.STOPPED_PAYING: _(
+            "splits have stopped paying: the best one here gains too little for its cost"
+        ),
+        Growth.BEYOND_MAX_LEAVES: _(
+            "splits have stopped paying: better ones already fill --max-leaves {limit}",
+            limit=settings.max_leaves,
+        ),
         Growth.TOO_FEW_FOR_C45: _("fewer than the {least} rows that C4.5 splits", least=2 * MIN_BRANCH_ROWS),
         Growth.NO_GAIN_FOR_C45: _(
             "no split gains anything and has two branches of {least} rows", least=MIN_BRANCH_ROWS

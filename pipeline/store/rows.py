@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from ..base.sql_builder import relation
-from ..count.packing import Packing, fields_sql
+from ..count.packing import Packing, fields_sql, word_column
 from ..engines.duckdb import DuckDB
 from ..load.table import Column
 
@@ -23,13 +23,14 @@ class EncodedRows:
         }
         kept = [each.value.as_(self._plain[each.name].name) for each in columns if each.name in self._plain]
         self._rows = local.keep("encode rows", packing.encode(kept))
-        counted = [exp.column("label"), *packing.word_columns(), *packing.plain_columns(self._plain)]
+        counted = [exp.column("label"), *packing.attribute_columns(()), *packing.plain_columns(self._plain)]
         self.for_counting = exp.select(*counted).from_(relation(self._rows))
 
     def store(self) -> None:
         """Copy the rows into the run file, with the view `data` that decodes them."""
         local, packing, table, cells = self._local, self._packing, self._packing.table, dict(self._plain)
-        rows = exp.select("*").from_(relation(self._rows))
+        words = map(word_column, range(packing.words))
+        rows = exp.select("label", *words, *self._plain.values()).from_(relation(self._rows))
         local.rows("store data", exp.Create(this=exp.table_(_TABLE), kind="TABLE", expression=rows))
         if table.target.name not in cells:
             cells[table.target.name] = _decoded(

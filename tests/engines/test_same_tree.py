@@ -134,7 +134,7 @@ def test_regrow_reads_the_source_again(site, learn, tmp_path):
 
 @classic
 def test_numbers_counted_in_bins(compare, tune):
-    tune(rows_counted_by_value=100)
+    tune(large_table_rows=100)
     tune(fewest_rows_to_subtract=100)
     query = """
         select

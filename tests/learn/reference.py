@@ -39,8 +39,6 @@ def gini(rows):
 class Reference:
     """Rows are dicts whose label is under "y"."""
 
-    is_large = False
-
     def __init__(self, rows, numeric, criterion="gain", missing="branch", max_depth=None, min_split=0):
         self.rows, self.numeric, self.criterion, self.spreads = rows, numeric, criterion, missing == "spread"
         self.attributes = [name for name in rows[0] if name != "y"]
@@ -83,13 +81,7 @@ class Reference:
         scored = [(self.figures(rows, attribute, threshold), threshold) for threshold in thresholds]
         scored = [pair for pair in scored if pair[0]]
         best = first_best(scored, "gini" if self.criterion == "gini" else "gain")
-        return best and (*best, attribute, self.threshold_count(rows, attribute, len(scored)))
-
-    def threshold_count(self, rows, attribute, tried):
-        """In a large table, a number is charged for as many thresholds as the node's rows could have."""
-        if self.is_large and attribute in self.numeric:
-            return max(sum(row[attribute] is not None for row, _ in rows) - 1, 1)
-        return tried
+        return best and (*best, attribute, len(scored))
 
     def grow(self, rows=None, depth=0, inherited=None):
         rows = [(row, 1.0) for row in self.rows] if rows is None else rows

@@ -22,7 +22,7 @@ def run_both(learn, rows, **options):
     return run, Reference(rows, numeric, **options)
 
 
-def assert_same_tree(run, expected_root, *, losers_are_exact=True):
+def assert_same_tree(run, expected_root):
     children, gains = {}, {}
     for node in records(run, "select * from nodes where status != 'pruned'"):
         children.setdefault(node["parent"], []).append(node)
@@ -39,9 +39,8 @@ def assert_same_tree(run, expected_root, *, losers_are_exact=True):
         own_gains = gains.get(node["node"], {})
         assert own_gains.keys() == expected.gains.keys()
         for name, gain in own_gains.items():
-            assert gain["threshold_is_best"] or not (losers_are_exact or gain["chosen"])
-            if gain["threshold_is_best"]:
-                assert gain["gain"] == pytest.approx(expected.gains[name], abs=1e-12)
+            assert gain["threshold_is_best"]
+            assert gain["gain"] == pytest.approx(expected.gains[name], abs=1e-12)
         if expected.attribute:
             assert node["threshold"] == expected.threshold
             sides = {"<": "left", ">": "right"}
@@ -107,22 +106,20 @@ def test_description_length_prunes_as_the_reference_does(learn, seed):
 @pytest.mark.parametrize("missing", ["branch", "spread"])
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("classes", [2, 3, 6])
-def test_counting_by_bins_finds_the_exact_winner(learn, tune, classes, criterion, missing):
-    tune(rows_counted_by_value=0)
+def test_a_large_table_gets_the_reference_tree_too(learn, tune, classes, criterion, missing):
+    tune(large_table_rows=0)
     tune(fewest_rows_to_subtract=0)
     rows = random_rows(f"{classes}{criterion}{missing}", 160, classes, spread_of_numbers=60)
     rows[7]["x0"] = 1e9
     prune = "mdl" if missing == "branch" else "none"
     run, reference = run_both(learn, rows, criterion=criterion, missing=missing, max_depth=4, prune=prune)
-    reference.is_large = True
     root = reference.grow()
     if prune == "mdl":
         bits = reference.prune_by_description_length(root)
         assert run.sql("select least(as_leaf, as_split) from pruning where node = 0").fetchall() == [
             (pytest.approx(bits),)
         ]
-    assert run.sql("select * from queries where step like '%inside bins'").fetchall()
-    assert_same_tree(run, root, losers_are_exact=criterion == "gain-ratio")
+    assert_same_tree(run, root)
     assert_queries_give_the_counts(run)
 
 

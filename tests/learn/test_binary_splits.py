@@ -99,7 +99,7 @@ def test_each_split_is_the_best_of_all_sets_and_thresholds(learn, seed):
 @pytest.mark.parametrize("by_bins", [False, True])
 def test_auto_charges_each_split_for_its_choices(learn, tune, kind, by_bins):
     if by_bins:
-        tune(rows_counted_by_value=0)
+        tune(large_table_rows=0)
         tune(fewest_rows_to_subtract=0)
     rows = table_of(f"{kind}", 150, kind, spread_of_numbers=60)
     run = grow(learn, rows, max_depth=3, prune="none")

@@ -15,7 +15,7 @@ from gaintree.base.tuning import Tuning
 from gaintree.model.words import path_words
 
 PENGUINS = DATA / "penguins.csv"
-IN_BINS = Tuning(rows_counted_by_value=0, fewest_rows_to_subtract=0)
+IN_BINS = Tuning(large_table_rows=0, fewest_rows_to_subtract=0)
 SETTINGS = {
     "id3": {"method": "id3"},
     "auto": {},

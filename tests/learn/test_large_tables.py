@@ -35,14 +35,14 @@ def assert_same_tree(first, second):
 
 
 @pytest.mark.parametrize(("kind", "method"), [(2, "cart"), (5, "cart"), (3, "id3"), ("numbers", "cart")])
-def test_bins_and_subtraction_from_the_parent(learn, tune, kind, method):
+def test_subtraction_from_the_parent(learn, tune, kind, method):
     options = {"target": "y", "method": method, "max_depth": 7, "min_split": 8, "cv": 2}
     plain = learn(table_of(kind), **options)
-    tune(rows_counted_by_value=0)
+    tune(large_table_rows=0)
     tune(fewest_rows_to_subtract=0)
     quick = learn(table_of(kind), **options)
     assert quick.sql(
-        "from queries where step like '%count bins' and sql like '%level_rows.node < %'"
+        "from queries where step like '%count categories' and sql like '%level_rows.node < %'"
     ).fetchall()
     assert_same_tree(plain, quick)
 

@@ -81,7 +81,7 @@ def test_setting_what_the_learner_chose_changes_no_figure(learn, options):
 @pytest.mark.parametrize("by_bins", [False, True])
 def test_edits_add_up_but_for_those_below_the_node(learn, tune, by_bins):
     if by_bins:
-        tune(rows_counted_by_value=0)
+        tune(large_table_rows=0)
     run = regrown(learn(PENGUINS, target="species"), 0, on="body_mass_g", at=4510)
     run = regrown(regrown(run, 1, on="island", at="dream"), 2, leaf=True, tuning=tune.tuning)
     assert by_hand(run) == ["all rows", "body_mass_g <= 4510", "(body_mass_g > 4510 or missing)"]

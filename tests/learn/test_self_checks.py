@@ -46,13 +46,9 @@ def miscount(monkeypatch, step, change):
         ("id3", "level 0: count categories", "the counts of 'sky' at depth 0"),
         ("id3", "level 2: count numbers", "the counts of 'heat' at depth 2"),
         ("c45", "level 1: count categories", "the counts of 'sky' at depth 1"),
-        ("id3", "level 0: count bins", "the counts of 'heat' at depth 0"),
-        ("id3", "level 1: count inside bins", "the counts of 'heat' at depth 1"),
     ],
 )
-def test_one_row_lost_or_counted_twice(learn, source, monkeypatch, tune, method, step, message, change):
-    if "bins" in step:
-        tune(rows_counted_by_value=0)
+def test_one_row_lost_or_counted_twice(learn, source, monkeypatch, method, step, message, change):
     miscount(monkeypatch, step, change)
     with pytest.raises(SelfCheckError, match=message):
         learn(source, method=method)

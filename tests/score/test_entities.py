@@ -182,7 +182,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(learn):
 def test_bins_give_the_tree_that_values_give(learn, tune):
     rows = small(7, "within")
     by_value = records(learn(rows, max_depth=1), TREE)
-    tune(rows_counted_by_value=10)
+    tune(large_table_rows=10)
     assert records(learn(rows, max_depth=1), TREE) == by_value
 
 

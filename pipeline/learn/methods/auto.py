@@ -10,26 +10,34 @@ from typing import Any
 import numpy as np
 
 from ...base.messages import Message, _
+from ...base.tuning import LARGE_TABLE_ROWS
 from ...model.arrays import Floats
 from ...model.attribute import Attribute
 from ...model.target import Target
 from .id3 import Id3
 
-_SMALLEST_SHARE_TO_SPLIT = 0.001
-_SECONDS_IN_UNITS = (86_400, 3600, 60, 1)
+# A large table's growth is limited by what splits gain, so it may go on to smaller nodes.
+_SMALLEST_SHARE_TO_SPLIT, _SMALLEST_SHARE_OF_A_LARGE_TABLE = 0.001, 0.0001
 
 
 class Auto(Id3):
     title = "auto"
     discounts_design_effects = True
+    uses_bins = True
+
+    @property
+    def stops_early(self) -> bool:
+        """With --min-gain, the user has said when to stop."""
+        return self.settings.min_gain is None
 
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
+        share = _SMALLEST_SHARE_OF_A_LARGE_TABLE if rows > LARGE_TABLE_ROWS else _SMALLEST_SHARE_TO_SPLIT
         return {
             "splits": "binary",
             "missing": "join",
             "prune": "mdl",
-            "min_split": math.ceil(rows * _SMALLEST_SHARE_TO_SPLIT),
+            "min_split": math.ceil(rows * share),
             "min_leaf": target.default_min_leaf,
         }
 
@@ -47,16 +55,7 @@ class Auto(Id3):
 
     def threshold_in_tree(self, attribute: Attribute, lower: float, middle: float, upper: float) -> float:
         """The shortest number, or the roundest time, that divides the rows in the same way."""
-        if not math.isfinite(upper - lower) or lower == upper or attribute.storage == "date":
-            return middle
-        tried = []
-        if attribute.kind == "date" or attribute.seconds_as:
-            tried += [round(at / unit) * float(unit) for unit in _SECONDS_IN_UNITS for at in (middle, lower)]
-        if attribute.kind != "date":
-            coarsest = -math.ceil(math.log10(max(abs(lower), abs(upper)))) - 1
-            places = range(max(coarsest, -307), coarsest + 18)
-            tried += [round(at, place) + 0.0 for place in places for at in (middle, lower)]
-        return next((at for at in tried if lower <= at < upper), middle)
+        return middle if attribute.storage == "date" else attribute.roundest(lower, middle, upper)
 
     def why_best(self) -> Message:
         return _("{best}, less the cost of naming the split", best=super().why_best())

@@ -43,6 +43,7 @@ class Id3:
     always_prunes_by: tuple[str, ...] = ()
     needs_classes = False
     discounts_design_effects = False
+    uses_bins = False  # whether a large table's numbers are counted in fixed bins
     favours_positive = True  # whether --positive wins a tie between classes
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
@@ -53,8 +54,9 @@ class Id3:
         self._tie_order = np.array([*settings.preferred, *others], int)
 
     @property
-    def may_bin(self) -> bool:
-        return self.settings.is_large
+    def stops_early(self) -> bool:
+        """Whether growth ends where splits have stopped paying."""
+        return False
 
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
@@ -70,7 +72,9 @@ class Id3:
     def is_listed(self, nodes: OpenNodes) -> Flags:
         """The nodes at which the run file lists all the splits that were tried."""
         is_small = self.target.rows(nodes.sums) <= TEXTBOOK_ROWS
-        return np.asarray(is_small & (np.arange(len(is_small)) < len(nodes.shown)) & (not self.may_bin))
+        return np.asarray(
+            is_small & (np.arange(len(is_small)) < len(nodes.shown)) & (not self.settings.is_large)
+        )
 
     def note_roots(self, cells: Cells, nodes: OpenNodes) -> None:
         """A hook for a method that needs the counts at the roots, which cover whole training sets."""
@@ -92,18 +96,10 @@ class Id3:
 
     def thresholds(self, divisions: Divisions, nodes: OpenNodes) -> tuple[Ints, Floats, Floats]:
         """For each candidate: its best division, the threshold there, and how many thresholds it had."""
-        best = divisions.best()
+        best, cells = divisions.best, divisions.cells
         threshold = np.full(len(best), np.nan)
         threshold[best != NO_DIVISION] = divisions.midpoints(best[best != NO_DIVISION])
-        return best, threshold, self.threshold_count(divisions)
-
-    def threshold_count(self, divisions: Divisions) -> Floats:
-        """How many thresholds each candidate has. Where bins hide the values, the most it could have."""
-        cells = divisions.cells
-        if not self.may_bin:
-            return np.bincount(cells.candidate, divisions.is_allowed, cells.candidates).astype(float)
-        most = np.array([attribute.whole_values or np.inf for attribute in self.attributes])
-        return np.asarray(np.minimum(self.target.rows(divisions.known), most[cells.attribute_of]) - 1)
+        return best, threshold, np.bincount(cells.candidate, divisions.is_allowed, len(best)).astype(float)
 
     def threshold_in_tree(self, attribute: Attribute, lower: float, middle: float, upper: float) -> float:
         """Where the tree puts a winning threshold, between two neighbouring values."""

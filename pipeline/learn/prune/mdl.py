@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...base.messages import Message, _
-from ...model.arrays import ratio
+from ...model.arrays import Floats, Ints, ratio
 from ...model.target import Target
 from ...model.tree import Tree
 from .rule import ROUNDING, Decision, Decisions, Evidence, Rule
@@ -22,16 +22,13 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
     threshold or set. A leaf of a numeric target costs n/2 × log₂(its squared error / the subtree's).
     """
     rows, design_effect = tree.target.effective_rows(tree.sums), evidence.design_effects(tree).of_split
-    lengths = tree.target.description_length(tree.sums, tree.parent, rows / design_effect)
-    leaf_bits, own_error, parameter_bits, split_bits = (np.broadcast_to(each, len(tree)) for each in lengths)
-    as_split = _SHARE_OF_BITS_CHARGED * (1 + math.log2(len(tree.attributes)) + evidence.bits)
-    as_split += _SHARE_OF_BITS_CHARGED * parameter_bits + split_bits
-    # Under a design effect of 4, a quarter of a split's fall in squared error counts. The rest stays error.
-    fall = np.maximum(own_error - np.bincount(tree.parent[1:], own_error[1:], len(tree)), 0)
-    subtree_error, as_leaf, cut = fall * (1 - 1 / design_effect), leaf_bits.copy(), np.zeros(len(tree), bool)
+    naming_bits = math.log2(len(tree.attributes)) + evidence.bits
+    leaf_bits, own_error, as_split, subtree_error = _own_terms(
+        tree.target, tree.sums, tree.parent, naming_bits, design_effect
+    )
+    as_leaf, cut = leaf_bits.copy(), np.zeros(len(tree), bool)
     for level in reversed(tree.levels):
-        left = np.clip(ratio(subtree_error[level], own_error[level]), _LEAST_SHARE_OF_ERROR, 1)
-        as_leaf[level] -= rows[level] / 2 * np.log2(np.where(own_error[level] > 0, left, 1))
+        as_leaf[level] += _bits_of_error(rows[level], own_error[level], subtree_error[level])
         cut[level] = (as_leaf[level] < as_split[level] + ROUNDING) & ~evidence.is_planned[level]
         if level.start:
             stays, parent = tree.is_split[level] & ~cut[level], tree.parent[level]
@@ -39,6 +36,46 @@ def decide(tree: Tree, evidence: Evidence) -> Decisions:
             np.add.at(as_split, parent, np.where(stays, as_split[level], leaf_bits[level]))
     node = np.flatnonzero(tree.is_split)
     return Decisions(node, as_leaf[node], as_split[node], cut[node], (rows / design_effect)[node])
+
+
+def bits_saved(
+    target: Target,
+    root: Floats,
+    nodes: Floats,
+    children: Floats,
+    parent: Ints,
+    naming_bits: Floats,
+    design_effect: Floats,
+) -> Floats:
+    """What each node's split saves by itself, with its children as leaves. The first three are sums."""
+    # The nodes hang from the root, which tells the target how many classes there are.
+    sums, own = np.hstack([root, nodes, children]), slice(1, 1 + nodes.shape[1])
+    parent = np.concatenate([[-1], np.zeros(nodes.shape[1], int), parent + 1])
+    around = 1, children.shape[1]
+    leaf_bits, own_error, as_split, error_left = _own_terms(
+        target, sums, parent, np.pad(naming_bits, around), np.pad(design_effect, around, constant_values=1)
+    )
+    as_split += np.bincount(parent[1:], leaf_bits[1:], len(parent))
+    error_left += np.bincount(parent[1:], own_error[1:], len(parent))
+    as_leaf = leaf_bits + _bits_of_error(target.effective_rows(sums), own_error, error_left)
+    return np.asarray((as_leaf - as_split)[own])
+
+
+def _own_terms(
+    target: Target, sums: Floats, parent: Ints, naming_bits: Floats, design_effect: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each node's bits and squared error as a leaf, and its split's bits and error without the children's."""
+    lengths = target.description_length(sums, parent, target.effective_rows(sums) / design_effect)
+    leaf_bits, error, parameter_bits, other_bits = (np.broadcast_to(each, len(parent)) for each in lengths)
+    split_bits = _SHARE_OF_BITS_CHARGED * (1 + naming_bits + parameter_bits) + other_bits
+    # Under a design effect of 4, a quarter of a split's fall in squared error counts. The rest stays error.
+    fall = np.maximum(error - np.bincount(parent[1:], error[1:], len(parent)), 0)
+    return leaf_bits, error, split_bits, fall * (1 - 1 / design_effect)
+
+
+def _bits_of_error(rows: Floats, as_leaf: Floats, as_split: Floats) -> Floats:
+    share_left = np.clip(ratio(as_split, as_leaf), _LEAST_SHARE_OF_ERROR, 1)
+    return np.asarray(-rows / 2 * np.log2(np.where(as_leaf > 0, share_left, 1)))
 
 
 def _comparison(decision: Decision, target: Target) -> Message:

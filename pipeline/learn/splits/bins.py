@@ -1,55 +1,60 @@
-"""Exact thresholds from counts by bin: only the bins that could hold a node's winner are counted by value."""
+"""A threshold lies on an edge between bins. If the target jumps there, those bins are counted by value.
 
-from collections.abc import Iterator, Sequence
+Where the target changes gradually, a round edge is as good as any threshold near it. A jump, as at a legal
+limit, may lie anywhere in the two bins beside the edge.
+"""
 
 import numpy as np
 
-from ...model.arrays import Flags
-from ..candidates import Candidates, OpenNodes, Proposal
-from ..counts import Cells, RowCounter
-from ..methods.id3 import Id3
-from .divisions import Divisions
+from ...model.arrays import Flags, Floats, Ints
+from ..candidates import OpenNodes
+from ..counts import Cells
+from .divisions import NO_DIVISION, Divisions
 
-# This many tie tolerances exceed any rounding error in an upper bound, so a bin that could tie is opened.
-_SLACK = 1000
+# A jump makes the two bins differ at least half as much as the split's two sides do, even if it lies in the
+# middle of a bin. Gains grow as the square of a difference, which gives 1/4; the rest allows for noise.
+_LEAST_SHARE_OF_CONTRAST = 1 / 8
+# Chance alone gives two bins so different less than once in a million times.
+_LEAST_BITS_OF_A_JUMP = 20
 
 
-def refine_bins(
-    binned: Sequence[Cells], others: Sequence[Proposal], nodes: OpenNodes, method: Id3, counter: RowCounter
-) -> Iterator[tuple[Divisions, Flags]]:
-    """Count the promising bins by value.
+def _beside_jumps(divisions: Divisions, nodes: OpenNodes) -> Flags:
+    """The bins on both sides of each candidate's best edge, if the target jumps there."""
+    cells, target, criterion = divisions.cells, divisions.target, divisions.settings.criterion
+    edge: Ints = divisions.best[divisions.best != NO_DIVISION]
+    edge = edge[~divisions.is_last[edge]]
+    edge = edge[cells.is_bin[edge] | cells.is_bin[edge + 1]]
+    below, above = cells.sums[:, edge], cells.sums[:, edge + 1]
 
-    Returns the divisions, and for each candidate whether its best threshold is certain to be among them.
-    """
-    target, settings = method.target, method.settings
-    best = np.full(len(nodes.tree), -np.inf)
-    if others:
-        best = method.choose(Candidates(others, nodes, target, settings)).score.max(axis=1)
-    found = []
-    for cells in binned:
-        divisions = Divisions(cells, target, settings)
-        bits = np.log2(np.maximum(method.threshold_count(divisions), 1))
-        cost = method.cost(bits, nodes.sums[:, cells.node_of])
-        found.append((own_best := divisions.best_score(), divisions.upper_bound(), cost))
-        np.maximum.at(best, cells.node_of, own_best * method.gain_multiplier[cells.attribute_of] - cost)
+    def gain(left: Floats, right: Floats) -> Floats:
+        return target.gain_of_sides(target.total_impurity(left + right, criterion), left, right, criterion)
 
-    slack, cutoffs, wanted = _SLACK * target.tolerance(nodes.sums), [], []
-    for cells, (own_best, upper_bound, cost) in zip(binned, found, strict=True):
-        # The gain ratio is measured at an attribute's best threshold by gain, so every attribute needs its
-        # best threshold found. An attribute whose rows all share one bin needs that too, or it would have no
-        # threshold to show.
-        needs_own = np.isinf(own_best) | (settings.criterion == "gain-ratio")
-        is_asked_for = np.zeros(len(upper_bound), bool)
-        for node, plan in nodes.plans.items():
-            if plan.attribute in cells.attributes:
-                needs_own[node] = True
-                for at in (at for split in plan.splits for at in split.thresholds or ()):
-                    is_asked_for |= (cells.candidate == node) & (cells.low < at) & (at < cells.high)
-        to_win = (best[cells.node_of] + cost) / method.gain_multiplier[cells.attribute_of]
-        cutoffs.append(np.where(needs_own, own_best, to_win) - slack[cells.node_of] / 2)
-        wanted.append(
-            (cells, is_asked_for | (upper_bound >= (cutoffs[-1] - slack[cells.node_of] / 2)[cells.candidate]))
-        )
-    for cells, cutoff in zip(counter.open_bins(wanted), cutoffs, strict=True):
-        divisions = Divisions(cells, target, settings)
-        yield divisions, divisions.best_score() >= cutoff
+    def contrast(left: Floats, right: Floats) -> Floats:
+        """The gain of telling two groups apart, if they were of equal size."""
+        return gain(left / target.weight(left), right / target.weight(right))
+
+    whole = nodes.sums[:, cells.node_of[cells.candidate[edge]]]
+    a_bit = target.worth_of_a_bit(whole, criterion) * target.weight(whole)
+    sides = contrast(divisions.left[:, edge], divisions.right[:, edge])
+    is_jump = gain(below, above) >= _LEAST_BITS_OF_A_JUMP * a_bit
+    is_jump &= contrast(below, above) >= _LEAST_SHARE_OF_CONTRAST * sides
+    is_beside = np.zeros(len(cells.candidate), bool)
+    is_beside[edge[is_jump]] = is_beside[edge[is_jump] + 1] = True
+    return is_beside
+
+
+def worth_opening(divisions: Divisions, nodes: OpenNodes) -> Flags:
+    """The bins beside a jump, and any bin that holds all of a node's values and so has no edge to offer."""
+    cells = divisions.cells
+    is_only = np.bincount(cells.candidate, minlength=cells.candidates)[cells.candidate] == 1
+    return np.asarray((_beside_jumps(divisions, nodes) | is_only) & cells.is_bin)
+
+
+def cut_by_plans(cells: Cells, nodes: OpenNodes) -> Flags:
+    """The bins that a plan's threshold cuts through."""
+    is_cut = np.zeros(len(cells.candidate), bool)
+    for node, plan in nodes.plans.items():
+        is_planned = ((cells.node_of == node) & (cells.attribute_of == plan.attribute))[cells.candidate]
+        for at in (at for split in plan.splits for at in split.thresholds or ()):
+            is_cut |= is_planned & (cells.low < at) & (at < cells.high)
+    return is_cut

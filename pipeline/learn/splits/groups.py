@@ -123,7 +123,7 @@ def _try_order(sides: Sides, key: Floats, wanted: Flags, best: _Best) -> None:
         candidate=cells.candidate[order], low=place, high=place, sums=cells.sums[:, order]
     )
     divisions = Divisions(in_order, sides.target, sides.settings)
-    division = divisions.best()
+    division = divisions.best
     found = np.flatnonzero(division != NO_DIVISION)
     found = found[divisions.score[division[found]] > best.score[found] + sides.tolerance[found]]
     best.score[found] = divisions.score[division[found]]

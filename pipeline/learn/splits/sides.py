@@ -53,11 +53,6 @@ class Sides:
         gain = self.target.gain_of_sides(self._before[candidate], left, right, self.settings.criterion)
         return np.asarray(gain / self._weight[candidate])
 
-    def bound(self, candidate: Ints, left: Floats, right: Floats) -> Floats:
-        """The score without regard to --min-leaf, and so an upper bound on what `scored` gives."""
-        falls = [self._fall(candidate, *sides) for sides in self._placements(candidate, left, right)]
-        return np.asarray(np.maximum(*falls)) if self._joins else falls[0]
-
     def scored(self, candidate: Ints, left: Floats, right: Floats) -> SideScores:
         """Under `join`, rows with no value take the side where they gain most, and in a tie the larger."""
         weight = self.target.weight

@@ -46,6 +46,7 @@ def propose(divisions: Divisions, nodes: OpenNodes, method: Id3) -> Proposal:
         missing_side=missing_side * divisions.has_missing,
         threshold=threshold,
         bits=np.log2(np.maximum(choices, 1)),
+        is_best=np.bincount(cells.candidate, cells.is_bin, len(best)) == 0,
         listings={"stored_thresholds": _listing(divisions, nodes, method)},
     )
 
