@@ -44,7 +44,7 @@ def rows_at_nodes(run):
     return found
 
 
-def check_every_node(run, ordered=(), only_winners=False):
+def check_every_node(run, ordered=()):
     criterion, missing, min_leaf = (
         run.settings["criterion"],
         run.settings["missing"],
@@ -69,7 +69,7 @@ def check_every_node(run, ordered=(), only_winners=False):
         scores = {name: expected[name] - gain["cost"] for name, gain in stored[node].items()}
         winner = next(name for name, score in scores.items() if score >= max(scores.values()) - 1e-11)
         assert run.tree.split_attribute(node).name == winner
-        for name in [winner] if only_winners else expected:
+        for name in expected:
             assert stored[node][name]["fall"] == pytest.approx(expected[name], abs=1e-11)
         after = sum(
             len(rows[c]) * impurity(rows[c], criterion) for c in run.tree.grown_children(node) if rows[c]
@@ -103,8 +103,8 @@ def test_auto_charges_each_split_for_its_choices(learn, tune, kind, by_bins):
         tune(fewest_rows_to_subtract=0)
     rows = table_of(f"{kind}", 150, kind, spread_of_numbers=60)
     run = grow(learn, rows, max_depth=3, prune="none")
-    check_every_node(run, only_winners=by_bins)
-    if kind != "numbers" and not by_bins:
+    check_every_node(run)
+    if kind != "numbers":
         for name, cost in run.sql("select attribute, cost from gains where node = 0").fetchall():
             values = len({row[name] for row in rows})
             assert cost * 150 == pytest.approx(

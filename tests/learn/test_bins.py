@@ -24,7 +24,7 @@ def columns(seed=0):
         "even": rng.uniform(0, 100, ROWS).round(3),
         "skewed": rng.lognormal(0, 3, ROWS),
         "mostly_zero": np.where(rng.random(ROWS) < 0.9, 0, rng.exponential(50, ROWS)).round(2),
-        "offset": 1.7e9 + rng.normal(0, 10, ROWS).round(3),
+        "shifted": 1.7e9 + rng.normal(0, 10, ROWS).round(3),
         "outliers": np.append(rng.normal(size=ROWS - 3), [1e300, -np.inf, np.inf]),
         "group": rng.choice([*"abc"], ROWS),
     }
@@ -36,9 +36,9 @@ def columns(seed=0):
         ("even", 0.4237),
         ("skewed", 0.1),
         ("mostly_zero", 0.957),
-        ("offset", 0.61),
+        ("shifted", 0.61),
         ("outliers", 0.33),
-        ("skewed", 0.999),
+        ("skewed", 0.99),
     ],
 )
 def test_a_sharp_threshold_is_found_to_the_row(tree_of, name, share_below):
@@ -54,7 +54,7 @@ def nested():
     """Each group has its own sharp threshold, and some values are missing."""
     rng, table = columns(1)
     limit = np.select([table["group"] == "a", table["group"] == "b"], [42.37, 77.77], np.inf)
-    y = noisy((table["even"] > limit) | (table["mostly_zero"] > 61.5), rng)
+    y = noisy((table["even"] > limit) | (table["skewed"] > 61.5), rng)
     gaps = {"even": pa.array(table["even"], mask=rng.random(ROWS) < 0.03)}
     return pa.table(table | gaps | {"y": y, "amount": (y == "yes") * 10 + rng.normal(size=ROWS)})
 
@@ -73,7 +73,7 @@ def test_the_stored_counts_are_those_of_the_stated_splits(learn, nested, options
     assert records(run, "select 1 from queries where step like '%fetch values'")
     found = [at for (at,) in run.sql("select threshold from nodes where status = 'split'").fetchall() if at]
     for planted in (42.37, 77.77, 61.5):
-        assert min(abs(at - planted) for at in found) < 0.5
+        assert min(abs(at - planted) for at in found) < 0.3
     amount = "sum(weight)" if options.get("missing") == "spread" else "count(*)"
     for each in records(
         run,
@@ -121,10 +121,10 @@ def test_bins_depend_on_neither_row_order_nor_counted_rows(tree_of, nested):
 
 def test_a_given_threshold_may_cut_through_a_bin(nested):
     with gaintree.explore(nested, target="y", ignore="amount", tuning=LARGE) as explorer:
-        explorer.split(0, "offset", at=1_700_000_001.234)
+        explorer.split(0, "shifted", at=1_700_000_001.234)
         explorer.split(1, "skewed", at=0.777)
-        offset, skewed = (nested[name].to_numpy() for name in ("offset", "skewed"))
-        assert explorer.tree.n[3] == np.count_nonzero((offset <= 1_700_000_001.234) & (skewed <= 0.777))
+        shifted, skewed = (nested[name].to_numpy() for name in ("shifted", "skewed"))
+        assert explorer.tree.n[3] == np.count_nonzero((shifted <= 1_700_000_001.234) & (skewed <= 0.777))
 
 
 def test_rows_that_share_one_bin_can_still_be_split(tree_of):
@@ -134,7 +134,7 @@ def test_rows_that_share_one_bin_can_still_be_split(tree_of):
     assert tree.leaf_count == 5 and tree.target.is_pure(tree.sums[:, tree.is_leaf]).all()
 
 
-@pytest.mark.parametrize("step", ["level 1: count categories and bins", "count inside bins"])
+@pytest.mark.parametrize("step", ["level 1: count categories and bins", "level 0: count inside bins"])
 def test_a_row_lost_from_the_bins_stops_the_run(tree_of, nested, monkeypatch, step):
     miscount(monkeypatch, step, -1)
     with pytest.raises(SelfCheckError):

@@ -38,7 +38,7 @@ def test_parity_is_learned_though_its_first_splits_gain_nothing(tree_of, bits, t
 
 
 def test_the_leaves_say_why_growth_stopped(learn):
-    run = learn(table(2), cv=0, max_leaves=4)
+    run = learn(table(2, 20_000), cv=0, max_leaves=4)
     reasons = {each["reason"] for each in records(run, "select reason from nodes")}
     assert {reason for reason in reasons if "stopped paying" in reason} == {
         "splits have stopped paying: the best one here gains too little for its cost",
