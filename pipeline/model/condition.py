@@ -1,5 +1,6 @@
 """What is true of one attribute in the rows at a node."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -44,6 +45,15 @@ class Condition(NamedTuple):
         if self.above is None or not is_part_of_a_date(attribute.derived):
             return None
         return self.up_to if self.up_to == self.above + 1 and self.above.is_integer() else None
+
+    def one_of_two(self, attribute: Attribute) -> float | None:
+        """The number that meets the condition, if training had only two, such as 0 and 1."""
+        is_of_two = attribute.whole_values == 2 and attribute.kind == "numeric" and not attribute.seconds_as
+        if not is_of_two or attribute.bands or self.codes is not None:
+            return None
+        if self.above is None:
+            return None if self.up_to is None else math.floor(self.up_to)
+        return math.floor(self.above) + 1 if self.up_to is None else None
 
     def __and__(self, other: Self) -> Self:
         sets = [codes for codes in (self.codes, other.codes) if codes is not None]

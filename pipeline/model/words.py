@@ -1,4 +1,8 @@
-"""Conditions in words."""
+"""Conditions in words.
+
+The run file and the exports have exact words, which are true of any value that may arrive later. Reports
+have plainer ones, which describe the training rows: `treat = 0` for `treat <= 0`, and short lists.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,15 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from ..base.messages import Language, _
+from ..base.messages import Language, _, plural
 from ..base.text import number_text
 from .attribute import Attribute
 from .condition import Condition
 from .durations import clock_text, duration_text
+from .split import NO_BRANCH
 from .tree import Tree
 
 # How many values a condition lists for a reader. The run file's paths list them all.
 MOST_VALUES = 12
+_FEWEST_VALUES_TO_NEGATE = 3
 
 
 def threshold_text(attribute: Attribute, threshold: float, lang: Language = "en") -> str:
@@ -62,14 +68,19 @@ def value_words(
         words = "({}, {}]".format(*bounds.values())
     else:
         words = " ".join(*bounds.items())
-    return _("{values} or missing", values=words).say(lang) if condition.missing_weight else words
+    return _values_or_missing(words, condition, lang)
 
 
 def condition_words(
-    attribute: Attribute, condition: Condition, lang: Language = "en", most: int | None = MOST_VALUES
+    attribute: Attribute,
+    condition: Condition,
+    lang: Language = "en",
+    most: int | None = MOST_VALUES,
+    *,
+    exact: bool = False,
 ) -> str:
-    """A set of more than `most` values is cut short."""
-    name = attribute.name
+    """A set of more than `most` values is cut short. With None, the words are whole and `exact`."""
+    name, is_plain = attribute.name, most is not None and not exact
     if not condition.has_values:
         return _("{name} is missing", name=name).say(lang)
     others, bounds = condition.left_out(attribute), _bounds(attribute, condition, lang)
@@ -77,17 +88,52 @@ def condition_words(
         return _("{name} is not missing", name=name).say(lang)
     if condition.codes:
         values = value_words(attribute, condition._replace(missing_weight=0), lang, most)
+        if is_plain and (rest := _shorter_rest(attribute, condition, range(1, len(attribute.values) + 1))):
+            negated = _("known values except {values}", values=_listed(attribute, rest, lang, most))
+            values = min(values, negated.say(lang), key=len)
         if len(condition.codes) == 1:
             words = f"{name} = {values}"
         else:
             words = _("{name} in ({values})", name=name, values=values).say(lang)
     elif condition.only_number(attribute) is not None:
         words = f"{name} = {bounds['<=']}"
+    elif is_plain and (number := condition.one_of_two(attribute)) is not None:
+        words = f"{name} = {number_text(number)}"
     elif len(bounds) == 2:
         words = f"{bounds['>']} < {name} <= {bounds['<=']}"
     else:
         words = f"{name} {' '.join(*bounds.items())}"
+    return _or_missing(words, condition, lang)
+
+
+def _or_missing(words: str, condition: Condition, lang: Language) -> str:
     return _("({condition} or missing)", condition=words).say(lang) if condition.missing_weight else words
+
+
+def plain_value_words(
+    attribute: Attribute, condition: Condition, lang: Language = "en", most: int = MOST_VALUES
+) -> str:
+    """`value_words` for a report, where a side of a column of 0 and 1 is just its number."""
+    if (number := condition.one_of_two(attribute)) is None:
+        return value_words(attribute, condition, lang, most)
+    return _values_or_missing(number_text(number), condition, lang)
+
+
+def _values_or_missing(words: str, condition: Condition, lang: Language) -> str:
+    return _("{values} or missing", values=words).say(lang) if condition.missing_weight else words
+
+
+def _shorter_rest(attribute: Attribute, condition: Condition, among: Iterable[int]) -> list[int]:
+    """The codes `among` those given that the condition excludes, if they are fewer and shorter to write."""
+    own = condition.codes or ()
+    if len(own) < _FEWEST_VALUES_TO_NEGATE or attribute.is_ordered:
+        return []
+    rest = sorted(code for code in among if code not in own)
+
+    def letters(codes: Iterable[int]) -> int:
+        return sum(len(attribute.values[code - 1]) + len(", ") for code in codes)
+
+    return rest if len(rest) < len(own) and letters(rest) + len("not ") < letters(own) else []
 
 
 def _bounds(attribute: Attribute, condition: Condition, lang: Language) -> dict[str, str]:
@@ -104,7 +150,9 @@ def _listed(attribute: Attribute, codes: Sequence[int], lang: Language, most: in
         return _("{values}", values=values).say(lang)
     if attribute.is_ordered:
         return f"{values[0]} … {values[-1]}"
-    return _("{values} and {n:,} others", values=values[: most - 2], n=len(values) - most + 2).say(lang)
+    shown = values[: max(most - 2, 1)]
+    more = len(values) - len(shown)
+    return plural("{values} and {n:,} other", "{values} and {n:,} others", values=shown, n=more).say(lang)
 
 
 def band_names(attribute: Attribute) -> tuple[str, ...]:
@@ -112,16 +160,46 @@ def band_names(attribute: Attribute) -> tuple[str, ...]:
     return tuple(value_words(attribute, Condition(0, None, *pair)) for pair in pairwise(bounds))
 
 
-def branch_words(tree: Tree, node: int, lang: Language = "en", most: int = MOST_VALUES) -> str:
-    """The label of the branch that leads to a node."""
+def branch_words(tree: Tree, node: int, lang: Language = "en") -> str:
+    """The label of the branch that leads to a node, as an export has it."""
     condition = _own_condition(tree, node)
-    return value_words(tree.attributes[condition.attribute], condition, lang, most)
+    return value_words(tree.attributes[condition.attribute], condition, lang, MOST_VALUES)
+
+
+def edge_label(tree: Tree, node: int, lang: Language = "en", most: int = MOST_VALUES) -> str:
+    """The label of that branch in a picture. It is `not` the other branch's values, if that is shorter."""
+    condition = _own_condition(tree, node)
+    attribute = tree.attributes[condition.attribute]
+    if not (rest := _other_side(tree, node)):
+        return plain_value_words(attribute, condition, lang, most)
+    words = (
+        _("not {value}", value=_listed(attribute, rest, lang, most))
+        if len(rest) == 1
+        else _("not ({values})", values=_listed(attribute, rest, lang, most))
+    )
+    return _values_or_missing(words.say(lang), condition, lang)
 
 
 def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:
-    """A branch's label with the attribute's name: `outlook = sunny`."""
+    """That label with the attribute's name: `outlook = sunny`."""
     condition = _own_condition(tree, node)
-    return condition_words(tree.attributes[condition.attribute], condition, lang)
+    attribute = tree.attributes[condition.attribute]
+    if not (rest := _other_side(tree, node)):
+        return condition_words(attribute, condition, lang)
+    values = _listed(attribute, rest, lang, MOST_VALUES)
+    words = (
+        _("{name} is not {value}", name=attribute.name, value=values)
+        if len(rest) == 1
+        else _("{name} is none of ({values})", name=attribute.name, values=values)
+    )
+    return _or_missing(words.say(lang), condition, lang)
+
+
+def _other_side(tree: Tree, node: int) -> list[int]:
+    """The values that the node's siblings take, if they are shorter to write than its own."""
+    split = tree.split(int(tree.parent[node]))
+    routed = np.flatnonzero(split.branches[1:] != NO_BRANCH) + 1
+    return _shorter_rest(tree.attributes[split.attribute], _own_condition(tree, node), routed)
 
 
 def _own_condition(tree: Tree, node: int) -> Condition:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from ..base.messages import Message, _
-from ..base.sql_builder import read_sql
+from sqlglot import exp
+
+from ..base.messages import Language, Message, _
 from ..base.text import count
-from ..model.words import condition_words, join_words
+from ..model.segment import Segment, StoredFinding
+from ..model.words import MOST_VALUES, condition_words, join_words
 from ..score.giveaways import giveaway_notice
 from ..score.mismatch import held_out_warning, stored_mismatches
 from ..store.privacy import masking
@@ -16,23 +17,28 @@ from ..store.run_file import RunFile
 from .blocks import Column, Text
 from .kinds import view_of
 from .lines import BOLD, DIM
+from .overview import is_small, unit
 from .wording import Deferred, percent
 
 _MOST_WARNINGS = 5
+_MOST_VALUES_IN_A_SENTENCE = 5
 
 
 class Finding(NamedTuple):
-    """A row of `findings`. A figure that the run file lacks is None."""
+    """A `StoredFinding`, as the reports show it."""
 
-    node: int
-    conditions: tuple[Message, ...]
-    prediction: str
+    rank: int
+    is_low: bool
+    node: int | None  # None if --max-conditions found a segment that is not a node of the tree
+    where: Segment
     n: float
     rows: float
     share: float
-    positive_rate: float
-    lift: float
-    positives: float
+    lift: float | None
+    positives: float | None
+    excess: float
+    own_share: float
+    own_excess: float
     rate: float  # the positive rate, or the mean
     rate_low: float | None
     rate_high: float | None
@@ -40,11 +46,35 @@ class Finding(NamedTuple):
     held_out_rate: float | None
     past_period: bool
     entities: int | None
-    query: str | None
+    query: str | None  # selects its rows, or under --count adds up its cases
+
+    @property
+    def prediction(self) -> str:
+        return self.where.tree.label(self.where.end)
+
+    @property
+    def conditions(self) -> list[Message]:
+        return self._conditions(MOST_VALUES)
+
+    @property
+    def brief_conditions(self) -> list[Message]:
+        """With fewer values of each list."""
+        return self._conditions(_MOST_VALUES_IN_A_SENTENCE)
+
+    def _conditions(self, most: int) -> list[Message]:
+        attributes = self.where.tree.attributes
+        return [
+            Deferred.of(condition_words, attributes[step.attribute], step, most=most)
+            for step in self.where.path
+        ]
 
     @property
     def words(self) -> Message:
-        return Deferred.of(lambda lang: join_words((each.say(lang) for each in self.conditions), lang))
+        return Deferred.of(_all_of, self.conditions)
+
+    @property
+    def brief_words(self) -> Message:
+        return Deferred.of(_all_of, self.brief_conditions)
 
     @property
     def segment(self) -> Message:
@@ -53,19 +83,55 @@ class Finding(NamedTuple):
         return past if self.past_period else self.words
 
 
-def findings(run: RunFile, most: int = 5) -> list[Finding]:
-    # A finding leaves out the rows that `spread` divides, so its conditions don't say "or missing" for them.
-    found, tree = [], replace(run.tree, missing="branch")
-    for row in run.records(read_sql("report/findings"), [most]):
-        steps = tree.path(row["node"])
-        conditions = tuple(Deferred.of(condition_words, tree.attributes[s.attribute], s) for s in steps)
-        row["prediction"] = tree.label(row["node"])
-        found.append(Finding(conditions=conditions, **row))
-    return found
+def _all_of(conditions: Sequence[Message], lang: Language) -> str:
+    return join_words((each.say(lang) for each in conditions), lang)
+
+
+class FindingGroup(NamedTuple):
+    key: str  # the run file's table
+    title: Message
+    average: Message
+    found: list[Finding]
+    columns: dict[str, Column]
+
+
+def findings(run: RunFile, most: int = 5, *, low: bool = False) -> list[Finding]:
+    def shown(stored: StoredFinding) -> Finding:
+        fields = {name: value for name, value in stored._asdict().items() if name in Finding._fields}
+        return Finding(is_low=low, **fields)._replace(query=stored.query and cases_query(run, stored.query))
+
+    return [shown(each) for each in (run.low_findings if low else run.findings)[:most]]
+
+
+def cases_query(run: RunFile, query: str) -> str:
+    """Under --count, a query for the cases in a query's rows. Otherwise the query itself."""
+    if not (name := run.settings.get("count")):
+        return query
+    dialect = run.record.outcome.dialect
+    cases = exp.column(name, quoted=True).sql(dialect)
+    if query.startswith(every_column := "SELECT * FROM "):
+        return f"SELECT SUM({cases}) AS cases FROM {query.removeprefix(every_column)}"
+    return query
 
 
 def findings_to_tell(run: RunFile, usual: int) -> int:
-    return run.record.settings.segments or usual
+    """Homework has no use for segments, so a small table shows them only if they were asked for."""
+    return run.record.settings.segments or (0 if is_small(run) else usual)
+
+
+def finding_groups(run: RunFile, most: int) -> list[FindingGroup]:
+    """The findings and then the low ones, `most` of each unless --segments asks for another number."""
+    view, groups = view_of(run.tree), []
+    for key, low in (("findings", False), ("low_findings", True)):
+        if found := findings(run, findings_to_tell(run, most), low=low):
+            groups.append(
+                FindingGroup(key, *view.findings_title(low=low), found, finding_columns(run, found))
+            )
+    return groups
+
+
+def excess_note(run: RunFile) -> Message:
+    return view_of(run.tree).excess_meaning()
 
 
 def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]:
@@ -78,8 +144,10 @@ def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]
         return _("{rate} of {n:count}", rate=view.rate_text(finding.held_out_rate), n=finding.held_out_rows)
 
     columns = {
-        "node": Column(_("node"), [Text(str(each.node), DIM) for each in found]),
-        "rows": Column(_("rows"), [count(each.rows) for each in found]),
+        "node": Column(
+            _("node"), [Text("–" if each.node is None else str(each.node), DIM) for each in found]
+        ),
+        "rows": Column(unit(run).plural, [count(each.rows) for each in found]),
     }
     if found[0].entities is not None:
         columns["entities"] = Column(_("entities"), [count(each.entities or 0) for each in found])
@@ -90,6 +158,7 @@ def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]
         intervals = [view.interval(each.rate_low, each.rate_high) for each in found]
         columns["interval"] = Column(_("95% interval"), intervals)
     columns["against"] = Column(view.against_name, [view.against(each.rate) for each in found])
+    columns["excess"] = Column(_("excess"), [view.excess_text(each.excess) for each in found])
     held_out_names = {"test": _("in test rows"), "validation": _("in validation rows")}
     if name := held_out_names.get(run.record.outcome.held_out_on or ""):
         columns["held_out"] = Column(name, [held_out(each) for each in found])
@@ -104,13 +173,15 @@ def finding_notes(run: RunFile, found: Sequence[Finding]) -> Iterator[Message]:
             label=record.facts["positive"],
             n=len(tree.labels),
         )
-    if len(found) < (record.settings.segments or 0):
+    if (high := sum(not each.is_low for each in found)) < (record.settings.segments or 0):
         yield _(
             "--segments asks for {wanted}, but the tree has only {n} to tell.",
             wanted=record.settings.segments,
-            n=len(found),
+            n=high,
         )
-    if any(not math.isclose(each.n, tree.n[each.node]) for each in found):
+    if any(each.own_share < each.share * (1 - 1e-9) for each in found):
+        yield _("These segments overlap: a row may be in several.")
+    if any(each.node is not None and not math.isclose(each.n, tree.n[each.node]) for each in found):
         yield _(
             "A finding leaves out the rows that lack a value that it tests, so its figures differ from its "
             "node's."

@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.messages import Message, _
 from ..base.sql_builder import read_sql
+from ..base.text import number_text
 from ..learn.prune.rule import Decision
 from ..model.attribute import LEFT, MISSING, RIGHT, Attribute
 from ..model.condition import NO_VALUES, Condition
 from ..model.split import Split, SplitShape
-from ..model.words import MOST_VALUES, condition_words, threshold_text, value_words
+from ..model.words import MOST_VALUES, condition_words, plain_value_words, threshold_text, value_words
 from ..store.run_file import RunFile
+from .overview import is_small
 from .rows import row_numbers
 from .wording import Deferred, Words
 
@@ -72,7 +75,7 @@ class Candidate(NamedTuple):
     branches: tuple[Branch, ...]
     thresholds: tuple[Threshold, ...]
     partitions: tuple[Partition, ...]
-    threshold: float | None
+    threshold: float | None  # a winner's is the tree's own, which `auto` rounds from the midpoint
     threshold_text: str | None
     conditional_entropy: float
     gain: float
@@ -97,6 +100,8 @@ class Candidate(NamedTuple):
     missing_side: int | None  # LEFT or RIGHT, if the rows with no value are counted there
     members: tuple[tuple[int, int], ...]  # of groups: the code and the side of each value that the node has
     cost: float | None  # what was taken off the score
+    # A hand calculation keeps the exact words of its splits, which also identify a worksheet's questions.
+    is_exact: bool
 
     @property
     def title(self) -> Words:
@@ -104,7 +109,10 @@ class Candidate(NamedTuple):
         name = self.attribute.name
         if self.kind == "groups":
             left = self.condition(LEFT)._replace(missing_weight=0)
-            return Deferred.of(condition_words, self.attribute, left, most=_MOST_VALUES)
+            return Deferred.of(condition_words, self.attribute, left, most=_MOST_VALUES, exact=self.is_exact)
+        number = Condition(self.feature, up_to=self.threshold).one_of_two(self.attribute)
+        if number is not None and not self.is_exact:
+            return f"{name} = {number_text(number)}"
         return name if self.threshold_text is None else f"{name} <= {self.threshold_text}"
 
     @property
@@ -137,10 +145,9 @@ class Candidate(NamedTuple):
 
     def value(self, code: int) -> Message | None:
         condition = self.condition(code)
+        words = value_words if self.is_exact else plain_value_words
         return (
-            Deferred.of(value_words, self.attribute, condition, most=MOST_VALUES)
-            if condition.has_values
-            else None
+            Deferred.of(words, self.attribute, condition, most=MOST_VALUES) if condition.has_values else None
         )
 
     def merit(self, criterion: str) -> float:
@@ -195,34 +202,46 @@ class NodeSteps(NamedTuple):
         return sorted(self.candidates, key=rank)
 
     def cost_decides(self, criterion: str) -> bool:
-        """Whether other candidates would be the best if naming a split cost nothing."""
+        """Whether the candidates would rank otherwise if naming a split cost nothing."""
         rivals = [each for each in self.candidates if each.eligible]
         if not any(each.cost and each.threshold_cost is None for each in rivals):
             return False
 
+        tie = 1e-12 * (self.variance or 1)
+
         def best(figures: list[float]) -> list[bool]:
             greatest = max(figures)
-            return [greatest - figure <= 1e-12 * (self.variance or 1) for figure in figures]
+            return [greatest - figure <= tie for figure in figures]
 
-        return best([each.score or 0 for each in rivals]) != best([each.merit(criterion) for each in rivals])
+        rivals.sort(key=lambda each: (-(each.score or 0), -each.merit(criterion)))
+        merits = [each.merit(criterion) for each in rivals]
+        is_unsorted = any(later - earlier > tie for earlier, later in pairwise(merits))
+        return is_unsorted or best([each.score or 0 for each in rivals]) != best(merits)
 
 
-def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True) -> dict[int, NodeSteps]:
-    """The records of those nodes that exist, in the order asked for."""
+def read_steps(
+    run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True, winner_only: Iterable[int] = ()
+) -> dict[int, NodeSteps]:
+    """The records of those nodes that exist, in the order asked for.
+
+    At the nodes in `winner_only`, the other candidates have their scores but not their branches.
+    """
     wanted = [int(node) for node in nodes]
     if not wanted:
         return {}
 
-    def read(name: str) -> list[dict[str, Any]]:
-        return run.records(read_sql(f"report/steps_{name}"), [str(wanted), min(wanted), max(wanted)])
+    def read(name: str, *more: str) -> list[dict[str, Any]]:
+        return run.records(read_sql(f"report/steps_{name}"), [str(wanted), min(wanted), max(wanted), *more])
 
     branches = defaultdict(list)
-    for row in read("branches") if with_candidates else ():
+    for row in read("branches", str(list(winner_only))) if with_candidates else ():
         branches[row["node"], row["position"]].append(row)
     candidates, decisions, averages = defaultdict(list), defaultdict(list), {}
     for row in read("candidates") if with_candidates else ():
         node, position = row.pop("node"), row.pop("position")
         row["by_hand"] = bool(run.is_by_hand[node])
+        if row["chosen"] and row["threshold"] is not None:
+            row |= _threshold_in_tree(run, node, row)
         candidates[node].append(_candidate(run, position, row, branches[node, position]))
         averages[node] = row["average_gain"]
     for row in read("pruning"):
@@ -247,6 +266,16 @@ def read_steps(run: RunFile, nodes: Iterable[int], *, with_candidates: bool = Tr
     return {node: found[node] for node in wanted if node in found}
 
 
+def _threshold_in_tree(run: RunFile, node: int, row: dict[str, Any]) -> dict[str, Any]:
+    """A winner's threshold as its edges show it. It divides the node's rows as the stored midpoint does."""
+    split = run.tree.splits[node]
+    if split is None or not split.thresholds or (attribute := run.tree.split_attribute(node)).bands:
+        return {}
+    own = split.thresholds[0]
+    listed = [(own if at == row["threshold"] else at, *rest) for at, *rest in row["thresholds"] or ()]
+    return {"threshold": own, "threshold_text": threshold_text(attribute, own), "thresholds": listed}
+
+
 def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[dict[str, Any]]) -> Candidate:
     attribute, listed = run.columns[position].attribute, row.pop("thresholds") or ()
     members = tuple(row.pop("members") or ())
@@ -255,6 +284,7 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
         feature=run.features[position],
         branches=(),
         members=members,
+        is_exact=is_small(run),
         partitions=tuple(_partitions(attribute, members, row.pop("partitions") or ())),
         thresholds=tuple(Threshold(at, threshold_text(attribute, at), n, gain) for at, n, gain in listed),
         **{name: row[name] for name in Candidate._fields if name in row},

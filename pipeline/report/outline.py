@@ -12,9 +12,9 @@ from ..model.tree import Tree
 from ..model.words import edge_words
 from ..store.run_file import RunFile
 from .blocks import Column, Table, Text
-from .kinds import view_of
+from .kinds import TargetView, view_of
 from .lines import BOLD, DIM
-from .overview import is_small
+from .overview import is_small, unit
 from .wording import Deferred, joined, leaf_count, percent
 
 _MOST_BRANCHES_OF_A_LARGE_TREE = 8
@@ -120,22 +120,23 @@ def _largest(tree: Tree, lines: int) -> dict[int, list[int]]:
 def node_table(run: RunFile, entries: list[Entry], subtree: Tree | None = None) -> Table:
     """The figures come first, so that they line up however long or deep the conditions are."""
     tree, nodes = subtree or run.tree, [entry.node for entry in entries]
+    view = view_of(tree)
     columns = [
         Column(_("node"), [Text("" if node is None else str(node), DIM) for node in nodes]),
-        Column(_("rows"), [count(entry.rows) for entry in entries]),
+        Column(unit(run).plural, [count(entry.rows) for entry in entries]),
     ]
     if tree.target.is_weighted:
         columns.append(Column(_("weight"), [percent(entry.n / tree.n[0]) for entry in entries]))
-    columns += view_of(tree).node_columns(nodes, is_small=is_small(run))
-    return Table.of([*columns, Column("", [_entry_cell(run, tree, entry) for entry in entries], "<")])
+    columns += view.node_columns(nodes, is_small=is_small(run))
+    return Table.of([*columns, Column("", [_entry_cell(run, view, entry) for entry in entries], "<")])
 
 
-def _entry_cell(run: RunFile, tree: Tree, entry: Entry) -> list[Text]:
-    texts = [Text(entry.guides, DIM, "guides"), Text(entry.words)]
+def _entry_cell(run: RunFile, view: TargetView, entry: Entry) -> list[Text]:
+    tree, texts = view.tree, [Text(entry.guides, DIM, "guides"), Text(entry.words)]
     if entry.folded_leaves:
         texts.append(Text(folded_words(entry), DIM))
     elif entry.node is not None and not tree.is_split[entry.node]:
-        texts += [Text(" → ", DIM), Text(tree.label(entry.node), BOLD)]
+        texts += [Text(" → ", DIM), Text(view.leaf_words(entry.node), BOLD)]
         if not entry.n:
             texts.append(Text(_(" (no rows)"), DIM))
     if entry.node is not None and run.is_by_hand[entry.node]:

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -29,6 +30,31 @@ _MISSING_RULES = {
 class SetAside(NamedTuple):
     column: str
     reason: Message
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What a run's sizes count: rows, or under --count the cases that the rows stand for."""
+
+    plural: Message  # a column's heading
+    title: Message
+    count: Callable[[float], Message]
+    cost: Message
+    edge_width: Message
+
+
+_ROWS = Unit(_("rows"), _("Rows"), row_count, _("cost per row"), _("Edge width shows rows."))
+_CASES = Unit(
+    _("cases"),
+    _("Cases"),
+    lambda n: plural("{n:count} case", "{n:count} cases", n=n),
+    _("cost per case"),
+    _("Edge width shows cases."),
+)
+
+
+def unit(run: RunFile) -> Unit:
+    return _CASES if run.settings.get("count") else _ROWS
 
 
 def is_small(run: RunFile) -> bool:

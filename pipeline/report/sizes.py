@@ -16,11 +16,11 @@ _LEAVES_AT_FIRST_SIGHT = 12
 class BestLeaves(NamedTuple):
     tree: Tree
     leaves: int  # that have rows
-    words: Message  # how many of the tree's leaves these are, and the accuracy lost
+    words: Message  # how many of the tree's leaves these are, and what cutting does to its score
 
 
 class Curve(NamedTuple):
-    """Accuracy or R² by size, on one set of rows."""
+    """Accuracy, cost or R² by size, on one set of rows."""
 
     words: Message  # what it was measured on
     values: dict[int, float]  # by leaves, from few to many

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ..base.messages import Language, _
 from ..store.run_file import RunFile
 from . import REPORT_NAMES, overview, weakest_links
+from .answer import answer, basis, coverage
 from .blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines, note
 from .findings import (
-    finding_columns,
+    excess_note,
+    finding_groups,
     finding_notes,
-    findings,
     findings_to_tell,
     giveaway_notices,
     held_out_warnings,
@@ -31,7 +32,7 @@ _MOST_FINDINGS = 3
 _MOST_LINKS = 12
 _BAR_CELLS = 20
 _REPORT_PURPOSES = (
-    _("the findings and the tree, for a browser"),
+    _("the report, for a browser"),
     _("the hand calculation, in formulas"),
     _("the picture"),
 )
@@ -43,20 +44,38 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
 
 
 def summary_blocks(run: RunFile) -> list[Block]:
-    # The warnings were printed while the run went on. They are repeated beside the figures that they concern.
-    warnings = [Paragraph(Text(each, BOLD), indent=0) for each in held_out_warnings(run)]
-    giveaway = [Paragraph(Text(each, BOLD), indent=0) for each in giveaway_notices(run)[:1]]
+    """Whoever has a small table came for the tree and its arithmetic, and anyone else for the answer."""
+    view = view_of(run.tree)
+    if overview.is_small(run):
+        opening = [*_tree(run), *_root_gains(run), *_weakest_links(run), *_warnings(run), *_findings(run)]
+        return [*opening, *view.quality_blocks(run), *_account(run), *_files(run)]
     return [
+        Paragraph(Text(answer(run), BOLD), indent=0),
+        Paragraph(Text(basis(run), DIM), indent=0),
+        *_warnings(run),
+        *_findings(run),
+        *_tree(run),
+        *_verdict(run),
+        *view.quality_blocks(run),
         *_account(run),
         *_root_gains(run),
-        *_tree(run),
         *_weakest_links(run),
-        *([BLANK_LINE, *warnings] if warnings else []),
-        *_findings(run),
-        *view_of(run.tree).quality_blocks(run),
-        *([BLANK_LINE, *giveaway] if giveaway else []),
         *_files(run),
     ]
+
+
+def _warnings(run: RunFile) -> list[Block]:
+    """These were printed while the run went on. They are repeated before the figures that they concern."""
+    warnings = [*held_out_warnings(run), *giveaway_notices(run)[:1]]
+    return [BLANK_LINE, *(Paragraph(Text(each, BOLD), indent=0) for each in warnings)] if warnings else []
+
+
+def _verdict(run: RunFile) -> Iterator[Block]:
+    verdict = view_of(run.tree).verdict(run)
+    yield Heading(verdict.title)
+    yield Paragraph(verdict.sentence)
+    yield verdict.table
+    yield from map(note, verdict.caveats)
 
 
 def _account(run: RunFile) -> Iterator[Block]:
@@ -73,8 +92,9 @@ def _account(run: RunFile) -> Iterator[Block]:
     ]
     for place, words in enumerate(overview.set_aside_by_reason(run)):
         rows.append(["" if place else Text(_("Set aside"), DIM), words])
-    yield Table(rows, "<<", indent=0)
-    yield from (Paragraph(Text(each, DIM), indent=0) for each in surprises(run))
+    yield Heading(_("How it was made"))
+    yield Table(rows, "<<")
+    yield from map(note, surprises(run))
 
 
 def _root_gains(run: RunFile) -> Iterator[Block]:
@@ -95,10 +115,7 @@ def _root_gains(run: RunFile) -> Iterator[Block]:
     yield Table(
         rows, f"<{'>' * len(scores)}<", ["", *(each.heading for each in scores)] if scores[1:] else []
     )
-    merits = [
-        each.merit(run.record.settings.criterion) for each in shown if each.eligible and not each.chosen
-    ]
-    if any(each.cost for each in shown) and merits != sorted(merits, reverse=True):
+    if sheet.steps.cost_decides(run.record.settings.criterion):
         yield note(_("They are ranked after the cost of naming each split is taken off."))
     if more := len(sheet.ranked) - len(shown):
         yield note(_("… and {n:,} more: ", n=more), command("explain", run))
@@ -112,6 +129,7 @@ def _tree(run: RunFile) -> Iterator[Block]:
     yield node_table(run, entries, tree)
     if not tree.is_split[0]:
         yield note(read_steps(run, [0])[0].reason)
+    yield from map(note, view_of(tree).leaf_notes())
     list_leaves = command("export", run, "--format rules")
     if best:
         yield note(best.words)
@@ -130,15 +148,20 @@ def _weakest_links(run: RunFile) -> Iterator[Block]:
 
 
 def _findings(run: RunFile) -> Iterator[Block]:
-    most = findings_to_tell(run, 0 if overview.is_small(run) else _MOST_FINDINGS)
-    if not most:
+    if not findings_to_tell(run, _MOST_FINDINGS):
         return
-    found = findings(run, most)
-    notes = [note(each) for each in finding_notes(run, found)]
-    if found or notes:
+    groups = finding_groups(run, _MOST_FINDINGS)
+    for group in groups:
+        yield Heading(group.title, group.average)
+        yield Table.of(group.columns.values())
+        yield from map(note, filter(None, [coverage(run, group.found)]))
+    notes = list(finding_notes(run, [each for group in groups for each in group.found]))
+    if groups:
+        yield note(excess_note(run))
+    elif notes:
         yield Heading(*view_of(run.tree).findings_title())
-        yield Table.of(finding_columns(run, found).values()) if found else note(_("No segment stands out."))
-        yield from notes
+        yield note(_("No segment stands out."))
+    yield from map(note, notes)
 
 
 def _files(run: RunFile) -> Iterator[Block]:

@@ -19,7 +19,8 @@ from gaintree.cli import commands
 
 @pytest.fixture(scope="module")
 def melons(tmp_path_factory):
-    with gaintree.run(DATA / "watermelon.csv", out=tmp_path_factory.mktemp("melons"), no_report=True) as run:
+    out = tmp_path_factory.mktemp("melons")
+    with gaintree.run(DATA / "watermelon.csv", out=out, no_report=True, segments=1) as run:
         yield run
 
 
@@ -71,14 +72,15 @@ def test_a_long_set_is_cut_between_its_values(learn, tmp_path):
         labels = sorted(" ".join(texts(card)[:2]) for card in cards(drawn(run))[1:])
     assert labels == [
         "Department 00, Department 01 and 6 others",
-        "known values except Department 00 and 7 others",
+        "not (Department 00, Department 01 and 6 others)",
     ]
 
 
 def test_a_finding_is_marked_on_its_card_and_in_the_key(melons):
     svg = drawn(melons)
-    [marked] = [card for card in cards(svg) if card.find("*[@class='badge']") is not None]
-    assert texts(marked) == ["蜷缩", "是", "0 : 5", "1", "#6"]
+    marked = {card: card.findall("*[@class='badge']/{*}circle") for card in cards(svg)}
+    [solid] = [card for card, circles in marked.items() if len(circles) == 1]
+    assert texts(solid) == ["蜷缩", "是", "0 : 5", "1", "#6"]
     assert "5 个样本中“是”占 100.0%，是总体的 2.1 倍" in texts(svg)
 
 

@@ -90,7 +90,7 @@ def test_a_segment_that_predicts_the_other_class_is_found_and_a_fluke_is_not(lea
     ]
     run = learn(source, splits="multiway")
     (found,) = findings(run.file)
-    assert (found.words.say("en"), found.prediction, found.n, found.positive_rate) == (
+    assert (found.words.say("en"), found.prediction, found.n, found.rate) == (
         "kind = risky",
         "no",
         300,
@@ -109,7 +109,7 @@ def test_noise_has_no_findings(learn, tmp_path):
 def test_telcos_first_finding_is_the_whole_segment_and_none_overlap(learn):
     run = learn(shared("datasets/as-published/Telco-Customer-Churn.csv"))
     found = findings(run.file)
-    assert (found[0].n, round(found[0].positive_rate, 3)) == (1036, 0.692)
+    assert (found[0].n, round(found[0].rate, 3)) == (1036, 0.692)
     queries = [
         run.sql(f"select query from nodes where node = {each.node}").fetchall()[0][0] for each in found
     ]

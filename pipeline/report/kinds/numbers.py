@@ -1,16 +1,18 @@
 """How the reports present a numeric target: means, standard deviations, R² and errors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...base.messages import Message, _
+from ...base.messages import Message, _, plural
 from ...base.sql_builder import read_sql
 from ...base.text import rounded_to_tell
 from ...store.run_file import RunFile
 from ..blocks import Block, Column, Heading, Table, bold_first
+from ..measures import HIGHER, LOWER, Scale, Verdict
 from ..overview import by_trust
-from .base import Quality, TargetView, json_count
+from ..wording import percent
+from .base import NO_BETTER, Quality, TargetView, json_count
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ def _r2_text(r2: float) -> str:
 class NumbersView(TargetView):
     macros = "numbers.html"
     score_metric = "r2"
+    size_title = _("R² by size")
     values_table = "means"
     against_name = _("difference")
 
@@ -58,9 +61,43 @@ class NumbersView(TargetView):
     def against(self, rate: float) -> str:
         return "+" * (rate > self.average) + self._rate_text(rate - self.average)
 
-    def findings_title(self) -> tuple[Message, Message]:
+    def findings_title(self, *, low: bool = False) -> tuple[Message, Message]:
+        """Means below the average are among the findings too, so there are no low ones."""
         title = _("Where {name} is far from its mean", name=self.tree.target.name)
-        return title, _("{mean} over all rows", mean=self._rate_text(self.average))
+        return title, _("{figure} overall", figure=self._rate_text(self.average))
+
+    def stands_out(self, where: Message, rows: Message, rate: float, elsewhere: float) -> Message:
+        figures = {"rows": rows, "mean": self._rate_text(rate), "elsewhere": self._rate_text(elsewhere)}
+        parts: dict[str, Any] = {"name": self.tree.target.name, "where": where, **figures}
+        if rate > elsewhere:
+            return _(
+                "{name} is high where {where}: it averages {mean} in {rows}, against {elsewhere} elsewhere.",
+                **parts,
+            )
+        return _(
+            "{name} is low where {where}: it averages {mean} in {rows}, against {elsewhere} elsewhere.",
+            **parts,
+        )
+
+    def nothing_stands_out(self) -> Message:
+        mean = self._rate_text(self.average)
+        return _(
+            "No segment stands out: {name} averages {mean} overall.", name=self.tree.target.name, mean=mean
+        )
+
+    def coverage(self, segments: int, share: float, excess: float) -> Message:
+        return plural(
+            "This segment makes up {share} of the table.",
+            "These {n} segments make up {share} of the table.",
+            n=segments,
+            share=percent(share),
+        )
+
+    def excess_meaning(self) -> Message:
+        return _(
+            "Excess is the segment's total of {name}, less what it would be at the overall mean.",
+            name=self.tree.target.name,
+        )
 
     def rate_then_and_now(self, read: Message, then: str, now: str) -> Message:
         figures = {"read": read, "name": self.tree.target.name, "now": now, "then": then}
@@ -127,6 +164,44 @@ class NumbersView(TargetView):
         baseline = _("the baseline always guesses the mean, {mean}", mean=self.tree.label(0))
         yield Heading(_("Goodness of fit"), baseline)
         yield Table.of(self.quality_columns(run).values())
+
+    def scales(self, run: RunFile) -> dict[str, Scale]:
+        written = self.tree.rounded
+        return {
+            "mae": Scale(
+                _("average error (MAE)"), written, LOWER, _("How far a prediction is off, on average.")
+            ),
+            "rmse": Scale(
+                _("RMSE"), written, LOWER, _("An average of the errors in which large ones count for more.")
+            ),
+            "r2": Scale(
+                _("R²"), _r2_text, HIGHER, _("The share of the variance that it explains; 1 is all.")
+            ),
+        }
+
+    def baselines(self) -> dict[str, tuple[str, Message]]:
+        guess = _("always guessing {label}", label=self.tree.label(0))
+        return {"mae": ("baseline_mae", guess), "rmse": ("baseline_rmse", guess)}
+
+    def verdict(self, run: RunFile) -> Verdict:
+        best, scales, baselines = self.qualities(run)[0], self.scales(run), self.baselines()
+        mae, rmse = (
+            scales[key].measure(key, getattr(best, key), getattr(best, baseline), guess)
+            for key, (baseline, guess) in baselines.items()
+        )
+        sentence = _(
+            "The tree's predictions of {name} are off by {error} on average, against {baseline} for always "
+            "guessing the mean, {mean}.",
+            name=self.tree.target.name,
+            error=mae.value,
+            baseline=mae.baseline,
+            mean=self.tree.label(0),
+        )
+        caveats = best.caveats() + [NO_BETTER] * (not best.beats_baseline)
+        return Verdict(sentence, [mae, rmse, scales["r2"].measure("r2", best.r2)], caveats)
+
+    def skill(self, metrics: Mapping[str, float]) -> tuple[str, float]:
+        return "r2", metrics.get("r2", 0)
 
     def score_text(self, score: float) -> str:
         return _r2_text(score)

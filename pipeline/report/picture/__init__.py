@@ -1,16 +1,16 @@
 """The tree as a picture that stands alone: tree.svg, and the one for a slide."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...base.messages import Language, _, plural
-from ...model.words import join_words
 from ...store.run_file import RunFile
 from ..findings import Finding
 from ..sizes import best_leaves, first_sight
 from ..wording import Words, joined, say
 from .colours import DARK_THEME, FAINT, INK, PAPER
 from .drawing import Picture
-from .faces import BADGE_WIDTH, badge_svg
+from .faces import BADGE_WIDTH, Badge, badge_svg
 from .layouts import MARGIN, in_view
 from .text import FONTS, shortened, text_svg, text_width, tooltip_svg
 
@@ -67,46 +67,59 @@ def _key_svg(picture: Picture, room: int) -> tuple[str, int, int]:
         parts.append(f'<rect x="{x}" y="{y - 10}" width="11" height="11" rx="2" fill="{colour}"/>')
         parts.append(text_svg(name, x + 16, y, _KEY_SIZE))
         x += width
-    for rank, line in _lines(picture):
-        words = say(line, picture.lang)
-        x, y = MARGIN + bool(rank) * BADGE_WIDTH, y + _KEY_PITCH
-        parts.append(badge_svg(rank, MARGIN + 7, y - 4) if rank else "")
-        parts.append(text_svg(words, x, y, _KEY_SIZE, "" if rank else FAINT))
+    for line in (*_finding_lines(picture), *(_KeyLine(each, is_note=True) for each in _notes(picture))):
+        words = say(line.words, picture.lang)
+        x, y = MARGIN + (0 if line.is_note else BADGE_WIDTH), y + _KEY_PITCH
+        parts.append(badge_svg(line.badge, MARGIN + 7, y - 4) if line.badge else "")
+        parts.append(text_svg(words, x, y, _KEY_SIZE, FAINT if line.is_note else ""))
         # With a tenth to spare, for a wider font.
         room = max(room, x + text_width(words, 1.1 * _KEY_SIZE) + MARGIN)
     return "".join(parts), room, y + 4
 
 
-def _undrawn_finding(picture: Picture, finding: Finding) -> str:
-    """The key's line for a finding that has no card in view, with as many whole conditions as fit."""
+def _undrawn_finding(picture: Picture, finding: Finding) -> list[str]:
+    """The key's lines for a finding that has no card in view. Two findings may differ in any condition."""
+    lang, joint = picture.lang, _(" and ").say(picture.lang)
+    first, *others = (
+        shortened(each.say(lang), _KEY_SIZE, _KEY_FINDING_ROOM) for each in finding.brief_conditions
+    )
     figures = picture.painter.colours.finding_words(finding)
-    conditions = [each.say(picture.lang) for each in finding.conditions]
-    for kept in range(len(conditions), 0, -1):
-        shown = join_words([*conditions[:kept], *["…"] * (kept < len(conditions))], picture.lang)
-        words = _("{about}: {message}", about=figures, message=shown).say(picture.lang)
-        if text_width(words, _KEY_SIZE) <= _KEY_FINDING_ROOM:
-            return words
-    return figures.say(picture.lang)
+    lines = [_("{about}: {message}", about=figures, message=first).say(lang)]
+    for condition in others:
+        if text_width(longer := lines[-1] + joint + condition, _KEY_SIZE) <= _KEY_FINDING_ROOM:
+            lines[-1] = longer
+        else:
+            lines.append(joint.lstrip() + condition)
+    return lines
 
 
-def _lines(picture: Picture) -> Iterator[tuple[int | None, Words]]:
-    """What the key says below the colours. The line of a finding has its rank."""
-    painter = picture.painter
+class _KeyLine(NamedTuple):
+    words: Words
+    badge: Badge | None = None
+    is_note: bool = False
+
+
+def _finding_lines(picture: Picture) -> Iterator[_KeyLine]:
     shown = {card.node for card, _parent in in_view(picture.cards[0])}
-    for rank, finding in enumerate(picture.findings, 1):
-        if finding.node in shown:
-            yield rank, painter.colours.finding_words(finding)
-    if ranks := [rank for rank, finding in enumerate(picture.findings, 1) if finding.node not in shown]:
+    found = [*picture.findings, *picture.low_findings]
+    for finding in (each for each in found if each.node in shown):
+        yield _KeyLine(picture.painter.colours.finding_words(finding), Badge(finding.rank, finding.is_low))
+    if undrawn := [each for each in found if each.node not in shown]:
         hidden = plural(
-            "Finding {ranks} lies beyond what is drawn.",
-            "Findings {ranks} lie beyond what is drawn.",
-            n=len(ranks),
-            ranks=ranks,
+            "This finding has no box in the picture:",
+            "These findings have no box in the picture:",
+            n=len(undrawn),
         )
-        yield None, hidden
-    yield from ((rank, _undrawn_finding(picture, picture.findings[rank - 1])) for rank in ranks)
-    yield None, painter.caption()
+        yield _KeyLine(hidden, is_note=True)
+    for finding in undrawn:
+        first, *others = _undrawn_finding(picture, finding)
+        yield _KeyLine(first, Badge(finding.rank, finding.is_low))
+        yield from map(_KeyLine, others)
+
+
+def _notes(picture: Picture) -> Iterator[Words]:
+    yield picture.painter.caption()
     if picture.best:
-        yield None, picture.best.words
+        yield picture.best.words
     else:
-        yield from ((None, joined(words, " ", command)) for words, command in picture.omissions())
+        yield from (joined(words, " ", command) for words, command in picture.omissions())

@@ -10,9 +10,11 @@ from ...base.text import count
 from ...model.classes import Classes
 from ...model.numbers import Numbers
 from ...model.target import Target
+from ...model.tree import Tree
 from ...store.run_file import RunFile
 from ..findings import Finding
-from ..overview import is_small
+from ..kinds import view_of
+from ..overview import is_small, unit
 from ..wording import Words, percent
 
 INK, FAINT_INK, PAPER, EDGE, OUTLINE = "#1c2530", "#566270", "#fff", "#b9c2cc", "#6b7785"
@@ -69,7 +71,7 @@ class Scheme(ABC):
 class Colours(Scheme):
     """The positive class and the commonest others have colours of their own. Any further ones share grey."""
 
-    def __init__(self, run: RunFile, class_names: list[str]) -> None:
+    def __init__(self, run: RunFile, class_names: list[str], in_view: Tree) -> None:
         tree, positive = run.tree, run.tree.target.rate_index
         others = [label for label in np.argsort(-tree.counts[0], kind="stable").tolist() if label != positive]
         # By label, in the tree's order, which is that of the key.
@@ -78,12 +80,19 @@ class Colours(Scheme):
         # Counts are not listed under survey weights, since a reader would take their sums for rows.
         is_listed = len(tree.labels) <= _MOST_LISTED_CLASSES and not tree.target.is_weighted
         self._listed = [*self.own] if is_listed else []
-        self._shows_rate = len(tree.labels) == 2 and (tree.target.is_weighted or not is_small(run))
+        self._unit, self._is_one_answer = unit(run), view_of(in_view).is_one_answer
+        has_two = len(tree.labels) == 2 and (tree.target.is_weighted or not is_small(run))
+        self._shows_rate = has_two or self._is_one_answer
+        self._rates = tree.target.rate(tree.sums)
+        self._highest_rate = float(self._rates[in_view.is_leaf].max())
 
     def of(self, label: int) -> str:
         return self.own.get(label, REST)
 
     def fill(self, node: int) -> tuple[str, float]:
+        if self._is_one_answer and self._highest_rate:
+            strength = min(float(self._rates[node]) / self._highest_rate, 1)
+            return self.of(self._positive), _opacity(strength)
         return self.of(int(self._tree.prediction[node])), _USUAL if self._tree.n[node] else _FAINTEST
 
     def bar(self, node: int) -> list[tuple[str, float]]:
@@ -94,6 +103,8 @@ class Colours(Scheme):
         return [*parts, (REST, rest)] if total and rest > 1e-9 else parts
 
     def answer(self, node: int) -> str:
+        if self._is_one_answer and self._tree.n[node]:
+            return f"{self.rate(node)} {self._names[self._positive]}"
         return self._names[int(self._tree.prediction[node])]
 
     def counts(self, node: int) -> str:
@@ -115,14 +126,15 @@ class Colours(Scheme):
         return [
             _("Counts are {order}.", order=order) if self._listed else None,
             _("% is the rate of {label}.", label=self._names[self._positive]) if self._shows_rate else None,
+            _("The higher a leaf's rate, the stronger its colour.") if self._is_one_answer else None,
         ]
 
     def finding_words(self, finding: Finding) -> Message:
         return _(
-            "{rate} {label} in {n:count} rows, {lift:.1f}× the average",
+            "{rate} {label} in {rows}, {lift:.1f}× the average",
             rate=percent(finding.rate),
             label=self._names[self._positive],
-            n=finding.rows,
+            rows=self._unit.count(finding.rows),
             lift=finding.lift,
         )
 
@@ -130,8 +142,8 @@ class Colours(Scheme):
 class Shades(Scheme):
     """A mean above the root's is warm and one below it cool, the more so the further it lies."""
 
-    def __init__(self, run: RunFile, _class_names: list[str]) -> None:
-        tree = run.tree
+    def __init__(self, run: RunFile, _class_names: list[str], _in_view: Tree) -> None:
+        tree, self._unit = run.tree, unit(run)
         self._tree, means = tree, tree.prediction[tree.is_leaf & (tree.n > 0)]
         self.lowest, self.middle, self.highest = (
             float(means.min()),
@@ -145,7 +157,7 @@ class Shades(Scheme):
         strength = (
             min(abs(distance / (end - self.middle)), 1) if end != self.middle and self._tree.n[node] else 0
         )
-        return colour, round(_FAINTEST + strength * (_STRONGEST - _FAINTEST), 2)
+        return colour, _opacity(strength)
 
     def bar(self, node: int) -> list[tuple[str, float]]:
         """A bar whose length shows where the node's mean lies between the lowest leaf's and the highest."""
@@ -171,7 +183,14 @@ class Shades(Scheme):
         return [_("Figures are means; the further from {mean}, the stronger the colour.", mean=mean)]
 
     def finding_words(self, finding: Finding) -> Message:
-        return _("a mean of {mean} in {n:count} rows", mean=self._tree.label(finding.node), n=finding.rows)
+        return _("a mean of {mean} in {rows}", mean=finding.prediction, rows=self._unit.count(finding.rows))
 
 
-SCHEMES: dict[type[Target], Callable[[RunFile, list[str]], Scheme]] = {Classes: Colours, Numbers: Shades}
+def _opacity(strength: float) -> float:
+    return round(_FAINTEST + strength * (_STRONGEST - _FAINTEST), 2)
+
+
+SCHEMES: dict[type[Target], Callable[[RunFile, list[str], Tree], Scheme]] = {
+    Classes: Colours,
+    Numbers: Shades,
+}

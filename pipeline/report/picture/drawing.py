@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from ...base.messages import Language, Message, _
 from ...store.run_file import RunFile
-from .. import overview
 from ..findings import findings, findings_to_tell
 from ..sizes import BestLeaves
 from .cards import Card, choose_cards, shows_empty_branches
 from .colours import EDGE
-from .faces import Painter
+from .faces import Badge, Painter
 from .layouts import BEND, LAYOUTS, MARGIN
 
-_MOST_FINDINGS, _MOST_FINDINGS_IN_A_SMALL_TABLE = 6, 3
+_MOST_FINDINGS, _MOST_LOW_FINDINGS = 6, 3
 
 
 class Picture:
@@ -21,12 +20,13 @@ class Picture:
     ) -> None:
         """With `best`, all that lies beyond those leaves is folded."""
         self.tree, self.lang, self.best = run.tree, lang, best
-        most_findings = _MOST_FINDINGS_IN_A_SMALL_TABLE if overview.is_small(run) else _MOST_FINDINGS
-        self.findings = findings(run, findings_to_tell(run, most_findings))
-        self.painter = Painter(run, lang, [finding.node for finding in self.findings])
-        self.cards = choose_cards(
-            self.tree, most_cards, most_depth, (best.tree if best else run.tree).is_split
-        )
+        self.findings = findings(run, findings_to_tell(run, _MOST_FINDINGS))
+        self.low_findings = findings(run, findings_to_tell(run, _MOST_LOW_FINDINGS), low=True)
+        marked = (*self.low_findings, *self.findings)
+        badges = {each.node: Badge(each.rank, each.is_low) for each in marked if each.node is not None}
+        in_view = best.tree if best else run.tree
+        self.painter = Painter(run, lang, badges, in_view)
+        self.cards = choose_cards(self.tree, most_cards, most_depth, in_view.is_split)
         self.faces = self.painter.faces(self.cards[:1])
         self.cards[0].x, self.cards[0].width = MARGIN, self.faces[self.cards[0]].width
         self._add_branches()

@@ -1,14 +1,15 @@
 """What a card says, and how it looks. Styles are attributes, so they can't leak into a notebook's page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from ...base.messages import Language, Message, _, sentences
-from ...model.words import MOST_VALUES, branch_words
+from ...model.tree import Tree
+from ...model.words import MOST_VALUES, edge_label
 from ...store.run_file import RunFile
-from ..overview import is_small
-from ..wording import leaf_count, row_count, shortened_apart
+from ..overview import is_small, unit
+from ..wording import leaf_count, shortened_apart
 from .cards import Card, drawn_leaves
 from .colours import FAINT, OUTLINE, PAPER, SCHEMES
 from .text import in_lines, shortened, text_svg, text_width, tooltip_svg
@@ -20,7 +21,13 @@ _NARROWEST, _TITLE_ROOM, _LABEL_ROOM = 72, 170, 160
 _TITLE_SIZE = 13
 _WIDE_TITLE_SIZE = 1.15 * _TITLE_SIZE  # bold DejaVu Sans, which Linux may use, is that much wider than Arial
 _THINNEST_EDGE, _THICKEST_EDGE = 1.2, 13
-_FEWEST_VALUES = 3
+
+
+class Badge(NamedTuple):
+    """A finding's mark. That of a low finding is hollow."""
+
+    rank: int
+    is_low: bool = False
 
 
 class Face(NamedTuple):
@@ -34,7 +41,7 @@ class Face(NamedTuple):
     tail: str = ""  # shown beside the card while it is folded
     description: str = ""  # in full, for a tooltip or a screen reader
     number: str = ""  # by which `explain` and the workbook know the node
-    finding: int | None = None  # its rank
+    finding: Badge | None = None
 
     @property
     def label_width(self) -> int:
@@ -51,26 +58,32 @@ class Face(NamedTuple):
         return text_width(self.tail, SMALL_SIZE) + 2 * PADDING if self.tail else 0
 
 
-def badge_svg(rank: int, x: float, y: float) -> str:
+def badge_svg(badge: Badge, x: float, y: float) -> str:
     """A finding's mark, around its middle."""
-    number = text_svg(str(rank), x, y + 4, SMALL_SIZE, f' class="blank" fill="{PAPER}" text-anchor="middle"')
-    return f'<g class="badge"><circle cx="{x:g}" cy="{y:g}" r="7.5"/>{number}</g>'
+    blank, circle = f' class="blank" fill="{PAPER}"', f'<circle cx="{x:g}" cy="{y:g}"'
+    hollow = f'{circle} r="6.5"{blank}/>' if badge.is_low else ""
+    number = text_svg(
+        str(badge.rank), x, y + 4, SMALL_SIZE, f'{"" if hollow else blank} text-anchor="middle"'
+    )
+    return f'<g class="badge">{circle} r="7.5"/>{hollow}{number}</g>'
 
 
 class Painter:
-    def __init__(self, run: RunFile, lang: Language, findings: Sequence[int]) -> None:
-        """`findings` are the nodes to mark, best first."""
-        self.tree, self.lang = run.tree, lang
-        self.colours = SCHEMES[type(self.tree.target)](run, shortened_apart(self.tree.labels, _title))
+    def __init__(self, run: RunFile, lang: Language, badges: Mapping[int, Badge], in_view: Tree) -> None:
+        """`badges` are by node. `in_view` is the run's tree, cut to what is unfolded at first."""
+        self.tree, self.lang, self._unit = run.tree, lang, unit(run)
+        self.colours = SCHEMES[type(self.tree.target)](
+            run, shortened_apart(self.tree.labels, _title), in_view
+        )
         self.leaves = drawn_leaves(self.tree)
-        self._ranks = {node: rank for rank, node in enumerate(findings, 1)}
+        self._badges = badges
         self._is_small = is_small(run)
         questions = [each.name.rstrip("?？") + "?" for each in self.tree.attributes]
         self._questions = shortened_apart(questions, _title)
 
     def caption(self) -> Message:
         """How to read a card's figures."""
-        edges = _("Edge width shows weight.") if self.tree.target.is_weighted else _("Edge width shows rows.")
+        edges = _("Edge width shows weight.") if self.tree.target.is_weighted else self._unit.edge_width
         return sentences(edges, *self.colours.caption())
 
     def faces(self, siblings: Sequence[Card]) -> dict[Card, Face]:
@@ -84,12 +97,12 @@ class Painter:
 
     def _stand_in_face(self, card: Card) -> Face:
         title = _("{n:,} more branches", n=len(card.branches)).say(self.lang)
-        rows = row_count(float(self.tree.rows[card.branches].sum())).say(self.lang)
+        rows = self._unit.count(float(self.tree.rows[card.branches].sum())).say(self.lang)
         return Face((), title, title, rows, description=f"{title}, {rows}")
 
     def _face(self, node: int, label: str, short_label: str) -> Face:
         tree = self.tree
-        rows = row_count(float(tree.rows[node])).say(self.lang)
+        rows = self._unit.count(float(tree.rows[node])).say(self.lang)
         title, question, tail = tree.label(node), "", ""
         if tree.is_split[node]:
             title, question = tree.split_attribute(node).name, self._questions[tree.attribute[node]]
@@ -105,15 +118,15 @@ class Painter:
             tail=tail,
             description=f"{label} → {title}, {rows}" if node else f"{title}, {rows}",
             number=f"#{node}",
-            finding=self._ranks.get(node),
+            finding=self._badges.get(node),
         )
 
     def _label(self, node: int) -> str:
         if not node:
             return ""
         # Name fewer of a set's values until the label fits: whole values read better than shortened ones.
-        for most in range(MOST_VALUES, _FEWEST_VALUES - 1, -1):
-            words = branch_words(self.tree, node, self.lang, most)
+        for most in range(MOST_VALUES, 0, -1):
+            words = edge_label(self.tree, node, self.lang, most)
             if text_width(words, LABEL_SIZE) <= 2 * _LABEL_ROOM:
                 break
         return words if self.tree.condition(node).codes else words.replace("<=", "≤")
@@ -141,7 +154,7 @@ class Painter:
         right = card.width - PADDING
         if face.finding:
             parts.append(badge_svg(face.finding, PADDING + 7, -12.5))
-        if face.rate and face.rate != title:
+        if face.rate and not title.startswith(face.rate):
             parts.append(text_svg(face.rate, right, 6, SMALL_SIZE, ' text-anchor="end"'))
         if not card.is_stand_in:
             # The number shares a line with the bar, which no font can make wider.

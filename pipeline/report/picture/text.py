@@ -41,13 +41,14 @@ def shortened(text: str, size: float, room: int) -> str:
 
 
 def in_lines(text: str, size: float, room: int) -> tuple[str, ...]:
-    """One line if it fits, and otherwise two halves: parted at a space, if there is one near the middle."""
+    """One line if it fits, and otherwise two halves: parted between values or words, near the middle."""
     if text_width(text, size) <= room:
         return (text,) if text else ()
     ends = list(accumulate(map(_ems, text)))
 
     def unevenness(place: int) -> float:
-        return abs(ends[place] - ends[-1] / 2) + (0 if text[place] == " " else 3)
+        ends_a_value = text[place] == "、" or text[place - 1 : place + 1] == ", "
+        return abs(ends[place] - ends[-1] / 2) + (0 if ends_a_value else 3 if text[place] == " " else 6)
 
     cut = min(range(len(text)), key=unevenness) + 1
     return text[:cut].rstrip(), text[cut:]
