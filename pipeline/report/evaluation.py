@@ -4,31 +4,41 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import InputError
-from ..base.messages import Language, Message, _, sentences, verbatim
-from ..base.text import count, measured
+from ..base.messages import Language, Message, _, sentences
+from ..base.text import count
 from ..options import Options, Source
 from ..score.evaluate import EvaluatedFinding, EvaluatedMetric, EvaluationFigures, Verdict, evaluate_run
 from ..store.output_file import EVALUATION, check_replaceable, save_export
 from ..store.privacy import masking
 from ..store.run_file import RunFile
-from .blocks import Block, Cell, Column, Document, Heading, Paragraph, Table, Text, as_lines, note
-from .findings import findings
+from .blocks import BLANK_LINE, Block, Cell, Column, Document, Heading, Paragraph, Table, Text, as_lines, note
+from .findings import Finding, findings
+from .holding import Checked, holding
 from .kinds import view_of
 from .lines import BOLD, DIM, GOOD, Line, as_text
-from .overview import judged_on
+from .measures import Scale
+from .overview import judged_on, unit
 from .page.render import render
-from .wording import percent, row_count
+from .wording import Words, joined, percent
 
-_VERDICTS = {"holds": _("holds"), "faded": _("faded"), "gone": _("gone"), "unclear": _("unclear")}
+_VERDICTS = {
+    "holds": _("holds"),
+    "faded": _("faded"),
+    "gone": _("gone"),
+    "reversed": _("reversed"),
+    "unclear": _("unclear"),
+}
 _MEANINGS = {
     "holds": _("Holds: it stands out about as much as it did."),
     "faded": _("Faded: it stands out, but clearly less."),
     "gone": _("Gone: it has no rows, or no longer stands out."),
+    "reversed": _("Reversed: it now lies clearly on the other side of the average."),
     "few_rows": _("Unclear: there are too few rows to tell."),
     "no_labels": _("Unclear: none of its rows has a label."),
     "mismatch": _("No verdict: it would rest on the cells that are unlike training's, named above."),
@@ -40,8 +50,15 @@ _SMALL_SHIFT, _LARGE_SHIFT = 0.1, 0.25
 class _Section(NamedTuple):
     name: str  # its id on the page
     title: Message
-    table: Table | None
     notes: list[Message]
+    columns: dict[str, Column]
+    # For each row of the table: its figures, and in a table of findings the finding.
+    records: Sequence[EvaluatedFinding | EvaluatedMetric] = ()
+    found: Sequence[Finding] = ()
+
+    @property
+    def table(self) -> Table | None:
+        return Table.of(self.columns.values()) if self.columns else None
 
 
 class Evaluation:
@@ -57,13 +74,30 @@ class Evaluation:
         self.labelled_rows = figures.labelled_rows
         self.warnings = [masking(run).apply(each.message).say(lang) for each in figures.mismatches]
         self._lead = list(_lead(run, figures))
-        self._sections = [_findings(run, figures), *([_metrics(run, figures)] if self.metrics else [])]
+        self._shown_notices = [masking(run).apply(notice) for notice in figures.notices]
+        self._view = view_of(run.tree)
+        high, low = (_checked(run, figures, low=low) for low in (False, True))
+        self.outcome, self._answer = holding(run, figures, [*high, *low])
+        self.answer = self._answer.say(lang)
+        self._made = _(
+            "Checked on {today}, against a tree that was learned on {then}.",
+            today=datetime.now(UTC).date().isoformat(),
+            then=run.record.outcome.created[:10],
+        )
+        self._sections = [
+            _findings(run, figures, "findings", _("Findings, then → now"), high),
+            *([_findings(run, figures, "low_findings", _("Low findings, then → now"), low)] if low else []),
+            *([_metrics(run, figures)] if self.metrics else []),
+            _shift(figures),
+        ]
 
     def lines(self) -> list[Line]:
         blocks: list[Block] = [Paragraph(Text(each, BOLD), indent=0) for each in self.warnings]
+        blocks.append(Paragraph(Text(self._answer, BOLD), indent=0))
         blocks += [Paragraph(each, indent=0) for each in self._lead]
         for section in self._sections:
             blocks += [Heading(section.title), *filter(None, [section.table]), *map(note, section.notes)]
+        blocks += [BLANK_LINE, Paragraph(Text(self._made, DIM), indent=0)]
         return list(as_lines(Document(blocks, self._lang)))
 
     def to_csv(self) -> str:
@@ -84,14 +118,21 @@ class Evaluation:
         return json.dumps(vars(self._figures) | lists, ensure_ascii=False, indent=2) + "\n"
 
     def to_html(self) -> str:
-        """A page that works offline. It has the warnings, but not the notices, which may quote any cell."""
+        """A page that works offline. Its warnings and notices quote only cells that the report may show."""
         return render(
             "evaluation.html",
             lang=self._lang,
             name=self._name,
             source=self._figures.source,
             warnings=self.warnings,
+            answer=self._answer,
+            outcome=self.outcome,
+            made=self._made,
             lead=self._lead,
+            notices=self._shown_notices,
+            view=self._view,
+            average_then=self.rate_then,
+            average_now=self.rate_now,
             sections=self._sections,
         )
 
@@ -114,7 +155,7 @@ def evaluate(run: RunFile, source: Source, options: Options, lang: Language, out
 
 def _lead(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
     view, name = view_of(run.tree), run.tree.target.name
-    read = _("{about}: {message}", about=figures.source, message=row_count(figures.rows))
+    read = _("{about}: {message}", about=figures.source, message=unit(run).count(figures.rows))
     now, then = view.rate_text(figures.rate_now), view.rate_text(figures.rate_then)
     if 0 < figures.labelled_rows < figures.rows:
         read = _(
@@ -132,15 +173,23 @@ def _lead(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
     yield from _which_rows(run, figures)
     if run.tree.target.is_weighted:
         yield _("Rates, means and shares are weighted.")
-    if verdicts := Counter(filter(None, (each.verdict or each.reason for each in figures.findings))):
+    yield from (masking(run).apply(each.message) for each in getattr(figures, "slight_mismatches", ()))
+
+
+def _tally(found: Sequence[EvaluatedFinding]) -> Iterator[Message]:
+    if verdicts := Counter(filter(None, (each.verdict or each.reason for each in found))):
         tally = {
             "holds": _("{n} holding", n=verdicts["holds"]),
             "faded": _("{n} faded", n=verdicts["faded"]),
             "gone": _("{n} gone", n=verdicts["gone"]),
+            "reversed": _("{n} reversed", n=verdicts["reversed"]),
             "unclear": _("{n} unclear", n=verdicts["unclear"]),
             "mismatch": _("{n} with no verdict", n=verdicts["mismatch"]),
         }
         yield _("Findings: {tally}.", tally=[words for each, words in tally.items() if each in verdicts])
+
+
+def _shift(figures: EvaluationFigures) -> _Section:
     beyond_chance = figures.psi - figures.psi_by_chance
     if beyond_chance < _SMALL_SHIFT or figures.psi < 2 * figures.psi_by_chance:
         shift = _("The rows show no clear shift among the leaves.")
@@ -150,14 +199,16 @@ def _lead(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
         shift = _("The rows have shifted somewhat among the leaves.")
     else:
         shift = _("The rows have shifted a lot among the leaves.")
-    yield sentences(
-        shift,
-        _(
-            "PSI is {psi:.3f}; chance alone gives {chance:.3f}.",
-            psi=figures.psi,
-            chance=figures.psi_by_chance,
-        ),
+    psi = _(
+        "PSI is {psi:.3f}; chance alone gives {chance:.3f}.", psi=figures.psi, chance=figures.psi_by_chance
     )
+    meaning = _(
+        "PSI, the population stability index, says how far the leaves' shares of the rows have moved. "
+        "Lower is better: under {small} is small, and over {large} is large.",
+        small=_SMALL_SHIFT,
+        large=_LARGE_SHIFT,
+    )
+    return _Section("shift", _("The mix of rows"), [sentences(shift, psi), meaning], {})
 
 
 def _which_rows(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
@@ -174,7 +225,11 @@ def _which_rows(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
             n=figures.other_groups_rows,
         )
     if 0 < figures.labelled_rows < figures.rows and figures.rate_now is not None:
-        yield _("Sizes count all the rows. Rates, verdicts and scores count only those with a label.")
+        yield _(
+            "Sizes count all the rows. Rates, verdicts and scores count only those with a label, "
+            "which leaves out {rows}.",
+            rows=unit(run).count(figures.rows - figures.labelled_rows),
+        )
     if figures.absent_key:
         yield _(
             "The rows have no {name!q}, so they are taken to be as alike as training's. "
@@ -185,39 +240,50 @@ def _which_rows(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
         yield _("Since some labels are in doubt, the whole tree is not scored.")
 
 
-def _meanings(run: RunFile, figures: EvaluationFigures) -> list[Message]:
+def _meanings(run: RunFile, figures: EvaluationFigures, found: Sequence[EvaluatedFinding]) -> list[Message]:
     """What each verdict in the table means, or why it is unclear."""
     name, positive = run.tree.target.name, run.settings["positive"]
     if positive is not None and not figures.rate_now:
         alike = _("Unclear: no row has {event}, so no segment can stand out.", event=f"{name} = {positive}")
     else:
         alike = _("Unclear: {name!q} is the same in every row, so no segment can stand out.", name=name)
-    shown = {each.reason or each.verdict for each in figures.findings}
+    shown = {each.reason or each.verdict for each in found}
     return [meaning for key, meaning in (_MEANINGS | {"one_class": alike}).items() if key in shown]
 
 
-def _findings(run: RunFile, figures: EvaluationFigures) -> _Section:
-    found, view, title = figures.findings, view_of(run.tree), _("Findings, then → now")
-    if not found:
-        return _Section("findings", title, None, [_("The run has no findings.")])
-    columns = [
-        Column("#", [Text(str(each.rank), DIM) for each in found]),
-        Column(_("rows"), [f"{count(each.rows_then)} → {count(each.rows_now)}" for each in found]),
-        Column(_("share"), [f"{percent(each.share_then)} → {percent(each.share_now)}" for each in found]),
-    ]
+def _checked(run: RunFile, figures: EvaluationFigures, *, low: bool) -> list[Checked]:
+    evaluated = getattr(figures, "low_findings", []) if low else figures.findings
+    return [Checked(*pair) for pair in zip(findings(run, len(evaluated), low=low), evaluated, strict=True)]
+
+
+def _findings(
+    run: RunFile, figures: EvaluationFigures, name: str, title: Message, checked: Sequence[Checked]
+) -> _Section:
+    if not checked:
+        return _Section(name, title, [_("The run has no findings.")], {})
+    view, found = view_of(run.tree), [each.now for each in checked]
+    columns = {
+        "rank": Column("#", [Text(str(each.rank), DIM) for each in found]),
+        "rows": Column(
+            unit(run).plural, [f"{count(each.rows_then)} → {count(each.rows_now)}" for each in found]
+        ),
+        "share": Column(
+            _("share"), [f"{percent(each.share_then)} → {percent(each.share_now)}" for each in found]
+        ),
+    }
     if figures.rate_now is not None:
         if figures.labelled_rows < figures.rows:
-            columns.append(Column(_("with a label"), [count(each.labelled_now) for each in found]))
-        columns += [
-            Column(
-                view.rate_name,
-                [f"{view.rate_text(each.rate_then)} → {view.rate_text(each.rate_now)}" for each in found],
-            ),
-            Column(_("95% interval now"), [view.interval(each.rate_low, each.rate_high) for each in found]),
-            Column(_("verdict"), [_verdict_cell(each.verdict) for each in found]),
-        ]
-    columns.append(Column(_("segment"), [each.segment for each in findings(run, len(found))], "<"))
-    return _Section("findings", title, Table.of(columns), _meanings(run, figures))
+            columns["labelled"] = Column(_("with a label"), [count(each.labelled_now) for each in found])
+        rates = [f"{view.rate_text(each.rate_then)} → {view.rate_text(each.rate_now)}" for each in found]
+        intervals = [view.interval(each.rate_low, each.rate_high) for each in found]
+        columns |= {
+            "rate": Column(view.rate_name, rates),
+            "interval": Column(_("95% interval now"), intervals),
+            "verdict": Column(_("verdict"), [_verdict_cell(each.verdict) for each in found]),
+        }
+    columns["segment"] = Column(_("segment"), [each.finding.segment for each in checked], "<")
+    notes = [*_tally(found), *_meanings(run, figures, found)]
+    return _Section(name, title, notes, columns, found, [each.finding for each in checked])
 
 
 def _verdict_cell(verdict: Verdict | None) -> Cell:
@@ -225,38 +291,29 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
 
 
 def _metrics(run: RunFile, figures: EvaluationFigures) -> _Section:
-    positive = run.settings["positive"]
-    names = {
-        "auc": verbatim("AUC"),
-        "top_tenth": _("{label} in the top tenth", label=positive),
-        "accuracy": _("accuracy"),
-        "baseline": _("baseline"),
-        "recall": _("recall of {label}", label=positive),
-        "log_loss": _("log loss"),
-        "brier": _("Brier score"),
-        "cost": _("cost per row"),
-        "baseline_cost": _("baseline's cost"),
-        "r2": verbatim("R²"),
-        "rmse": verbatim("RMSE"),
-        "mae": verbatim("MAE"),
-    }
+    view, positive = view_of(run.tree), run.settings["positive"]
     by_name = {each.metric: each for each in figures.metrics if each.label in (None, positive)}
-    shown = [by_name[name] for name in names if name in by_name]
+    shown: list[tuple[EvaluatedMetric, Words, Scale, Words]] = []
+    for key, scale in view.scales(run).items():
+        if key in by_name:
+            shown.append((by_name[key], scale.name, scale, scale.explained))
+            baseline, guess = view.baselines().get(key, ("", ""))
+            if baseline in by_name:
+                shown.append((by_name[baseline], joined("  ", guess), scale, _("The figure to beat.")))
+    records, names, scales, meanings = zip(*shown, strict=True)
 
-    def text(metric: str, value: float | None) -> str:
-        if value is None:
-            return "–"
-        if metric in ("top_tenth", "accuracy", "baseline", "recall"):
-            return percent(value)
-        return measured(value) if metric in ("rmse", "mae", "cost", "baseline_cost") else f"{value:z.3f}"
+    def texts(when: str) -> list[str]:
+        values = (getattr(each, when) for each in records)
+        return [
+            "–" if value is None else scale.written(value)
+            for value, scale in zip(values, scales, strict=True)
+        ]
 
-    columns = [
-        Column("", [names[each.metric] for each in shown], "<"),
-        Column(
-            _("then ({rows})", rows=judged_on(run)[figures.then_on]),
-            [text(each.metric, each.then) for each in shown],
-        ),
-        Column(_("now"), [text(each.metric, each.now) for each in shown]),
-    ]
+    columns = {
+        "name": Column("", names, "<"),
+        "then": Column(_("then ({rows})", rows=judged_on(run)[figures.then_on]), texts("then")),
+        "now": Column(_("now"), texts("now")),
+        "meaning": Column("", [Text(each, DIM) for each in meanings], "<"),
+    }
     caveat = _("The cells named above may have made these scores worse.")
-    return _Section("metrics", _("The whole tree"), Table.of(columns), [caveat] if figures.mismatches else [])
+    return _Section("metrics", _("The whole tree"), [caveat] if figures.mismatches else [], columns, records)
