@@ -74,7 +74,10 @@ class Candidates:
         self.is_multiway: Flags = np.array([proposal.kind == "values" for proposal in proposals])[
             self._proposal
         ]
-        self.gains = measure(self.branches, nodes.used.shape, target, spread=settings.spreads)
+        by_error = settings.criterion == "error"
+        self.gains = measure(
+            self.branches, nodes.used.shape, target, spread=settings.spreads, with_error=by_error
+        )
         self.first_code: Ints = self._table([each.first_code for each in proposals], 0)
         self.threshold: Floats = self._table([each.threshold for each in proposals], np.nan)
         self.bits: Floats = self._table([each.bits for each in proposals], 0.0)

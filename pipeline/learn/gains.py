@@ -49,6 +49,13 @@ class Gains(NamedTuple):
     split_info: Floats  # IV(a) = −Σᵥ |Dᵛ| / |D| · log₂(|Dᵛ| / |D|)
     impurity: Fall  # the entropy of classes, or the variance of a numeric target
     gini: Fall
+    error: Fall | None = None  # measured only where it is the criterion
+
+    def by(self, criterion: Criterion) -> Fall:
+        """The impurity that the criterion works in."""
+        if criterion == "error" and self.error:
+            return self.error
+        return self.gini if criterion == "gini" else self.impurity
 
     @property
     def gain(self) -> Floats:
@@ -56,13 +63,15 @@ class Gains(NamedTuple):
 
     def score(self, criterion: Criterion, cost: Floats | float = 0.0) -> Floats:
         """The criterion's figure, with `cost` taken off the fall in impurity. Higher is better."""
-        fall = (self.gini if criterion == "gini" else self.impurity).fall - cost
+        fall = self.by(criterion).fall - cost
         if criterion == "gain-ratio":
             return np.divide(fall, self.split_info, out=np.zeros_like(fall), where=self.split_info > 0)
         return fall
 
 
-def measure(branches: Branches, shape: tuple[int, ...], target: Target, *, spread: bool) -> Gains:
+def measure(
+    branches: Branches, shape: tuple[int, ...], target: Target, *, spread: bool, with_error: bool = False
+) -> Gains:
     nodes, attributes = shape
     candidate, candidates = branches.node * attributes + branches.attribute, nodes * attributes
 
@@ -93,4 +102,5 @@ def measure(branches: Branches, shape: tuple[int, ...], target: Target, *, sprea
         split_info=total(split_info_term).reshape(shape),
         impurity=impurity,
         gini=impurity if target.fixed_criterion else fall("gini"),
+        error=fall("error") if with_error else None,
     )

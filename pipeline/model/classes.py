@@ -101,7 +101,9 @@ class Classes(Target):
         return np.asarray(np.count_nonzero(self.counts(sums), axis=0) == 1)
 
     def impurity(self, sums: Floats, criterion: Criterion = "gain") -> Floats:
-        """Ent(D) = −Σ pₖ log₂ pₖ, or Gini(D) = 1 − Σ pₖ²"""
+        """Ent(D) = −Σ pₖ log₂ pₖ, Gini(D) = 1 − Σ pₖ², or Error(D) = 1 − max pₖ"""
+        if criterion == "error":
+            return ratio(self.total_impurity(sums, criterion), self.weight(sums))
         shares = ratio(self.counts(sums), self.weight(sums))
         if criterion == "gini":
             return np.asarray(1.0 - np.square(shares).sum(axis=0))
@@ -110,6 +112,8 @@ class Classes(Target):
 
     def total_impurity(self, sums: Floats, criterion: Criterion) -> Floats:
         counts, n = self.counts(sums), self.weight(sums)
+        if criterion == "error":
+            return np.asarray(counts.sum(axis=0) - counts.max(axis=0))
         if criterion == "gini":
             return np.asarray(n - ratio(np.square(counts).sum(axis=0), n))
         return np.asarray(x_log_x(n) - x_log_x(counts).sum(axis=0))
@@ -118,7 +122,10 @@ class Classes(Target):
         return np.full(sums.shape[1], self._tie)
 
     def worth_of_a_bit(self, sums: Floats, criterion: Criterion) -> Floats:
-        """n × gain is in bits. A fall in Gini is turned into bits by way of χ², which both approach."""
+        """n × gain is in bits. A fall in Gini is turned into bits by way of χ², which both approach.
+
+        A misclassified row counts as one bit.
+        """
         per_row = 1 / self.effective_rows(sums)
         if criterion != "gini":
             return per_row

@@ -75,19 +75,14 @@ def growth_reasons(
     for node, tied in ties.items():
         if grown.growth[node] == Growth.BEST_SPLIT:
             reasons[node] = tie(grown.tree.split(node).attribute, tied)
+    why = {
+        "gini": _("set by hand; the best split, on {name}, would lower Gini by {fall:.4g}"),
+        "error": _("set by hand; the best split, on {name}, would lower the error by {fall:.4g}"),
+    }.get(method.settings.criterion, _("set by hand; the best split, on {name}, would gain {gain:.4g}"))
     for node, (best, gain) in overruled.items():
         if best != NO_SPLIT:
-            name = method.attributes[best].name
-            why = (
-                _(
-                    "set by hand; the best split, on {name}, would lower Gini by {fall:.4g}",
-                    name=name,
-                    fall=gain,
-                )
-                if method.settings.criterion == "gini"
-                else _("set by hand; the best split, on {name}, would gain {gain:.4g}", name=name, gain=gain)
-            )
-            reasons[node] = messages.number(why)
+            parameters = {"name": method.attributes[best].name, "fall": gain, "gain": gain}
+            reasons[node] = messages.number(Message(why.id, parameters))
     return reasons
 
 

@@ -86,6 +86,8 @@ class StepTables:
             if target.has_classes
             else {"mean": candidates.means[is_shown]}
         )
+        if gains.error:
+            figures["error"] = gains.error.of_branch[is_shown]
         if target.is_weighted:
             figures["rows"] = target.rows(sums)
         weight, term = gains.weight[is_shown], gains.split_info_term[is_shown]
@@ -127,6 +129,12 @@ class StepTables:
                 "gini_fall": gains.gini.fall[at],
             }
             figures["gain_ratio"] = gains.score("gain-ratio", 0 if cost is None else np.nan_to_num(cost))[at]
+        if error := gains.error:
+            figures |= {
+                "known_error": error.before[at],
+                "error": error.after[at],
+                "error_fall": error.fall[at],
+            }
         self._buffer(
             "stored_gains",
             node,

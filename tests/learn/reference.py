@@ -36,6 +36,10 @@ def gini(rows):
     return 1 - sum((n / size(rows)) ** 2 for n in class_counts(rows).values())
 
 
+def error(rows):
+    return 1 - max(class_counts(rows).values()) / size(rows)
+
+
 class Reference:
     """Rows are dicts whose label is under "y"."""
 
@@ -56,7 +60,7 @@ class Reference:
         return parts
 
     def figures(self, rows, attribute, threshold):
-        """Gain, gain ratio and fall in the Gini index, or None if the rows are not separated."""
+        """Each criterion's score, or None if the rows are not separated."""
         parts = self.partition(rows, attribute, threshold)
         split_info = -sum(
             size(part) / size(rows) * math.log2(size(part) / size(rows)) for part in parts.values()
@@ -71,7 +75,8 @@ class Reference:
             after = sum(size(part) / size(known) * impurity(part) for part in parts.values())
             return size(known) / size(rows) * (impurity(known) - after)
 
-        return {"gain": fall(entropy), "gain-ratio": fall(entropy) / split_info, "gini": fall(gini)}
+        gain = fall(entropy)
+        return {"gain": gain, "gain-ratio": gain / split_info, "gini": fall(gini), "error": fall(error)}
 
     def candidate(self, rows, attribute):
         thresholds = [None]
@@ -80,7 +85,7 @@ class Reference:
             thresholds = [(low + high) / 2 for low, high in pairwise(values)] or values
         scored = [(self.figures(rows, attribute, threshold), threshold) for threshold in thresholds]
         scored = [pair for pair in scored if pair[0]]
-        best = first_best(scored, "gini" if self.criterion == "gini" else "gain")
+        best = first_best(scored, "gain" if self.criterion == "gain-ratio" else self.criterion)
         return best and (*best, attribute, len(scored))
 
     def grow(self, rows=None, depth=0, inherited=None):

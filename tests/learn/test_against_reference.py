@@ -11,7 +11,7 @@ from random_tables import random_rows
 from reference import Reference
 from support import records
 
-CRITERIA = ("gain", "gain-ratio", "gini")
+CRITERIA = ("gain", "gain-ratio", "gini", "error")
 
 
 def run_both(learn, rows, **options):

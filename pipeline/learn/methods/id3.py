@@ -115,9 +115,7 @@ class Id3:
         return np.ones(len(self.attributes))
 
     def fall(self, candidates: Candidates) -> Floats:
-        return (
-            candidates.gains.gini if self.settings.criterion == "gini" else candidates.gains.impurity
-        ).fall
+        return candidates.gains.by(self.settings.criterion).fall
 
     def bars(self, candidates: Candidates) -> dict[Barred, Flags]:
         """The candidates that can't be chosen. The first reason that holds is given."""
@@ -174,6 +172,10 @@ class Id3:
         """The reason that a report gives for the winning attribute, such as the highest gain."""
         if self.settings.criterion == "variance":
             return _("greatest fall in variance")
+        if self.settings.criterion == "error":
+            return (
+                _("greatest fall in the error") if self.settings.spreads else _("lowest classification error")
+            )
         if self.settings.criterion != "gini":
             return _("highest gain") if self.settings.criterion == "gain" else _("highest gain ratio")
         return _("greatest fall in the Gini index") if self.settings.spreads else _("lowest Gini index")

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...model.arrays import Flags, Floats, Ints, first_of_each, ratio, starts_of
 from ...model.attribute import LEFT, MISSING, RIGHT
+from ...model.settings import Criterion
 from ...model.split import NO_BRANCH, Split
 from ..candidates import Columns, OpenNodes, Proposal
 from ..counts import Cells
@@ -223,19 +224,19 @@ def _listing(sides: Sides, values: Ints, is_ordered: Flags, nodes: OpenNodes, me
         else:
             branches = [left, right] if method.settings.spreads else [left, right, missing]
         whole = np.sum(branches, axis=0)
-        after = {
-            each: sum(target.total_impurity(branch, each) for branch in branches) for each in ("gain", "gini")
-        }
+        criteria: set[Criterion] = {"gain", "gini", method.settings.criterion}
+        after = {each: sum(target.total_impurity(branch, each) for branch in branches) for each in criteria}
         gain = (target.total_impurity(whole, "gain") - after["gain"]) / target.weight(known + missing)
         gini = (
             gain * np.nan
             if target.fixed_criterion
             else ratio(np.asarray(after["gini"]), target.weight(whole))
         )
+        error = ratio(np.asarray(after["error"]), target.weight(whole)) if "error" in after else gain * np.nan
         members_of = np.tile(sets @ (1 << np.arange(sets.shape[1])), len(candidate))
         is_allowed = ~is_ordered[owner] | np.tile(is_run, len(candidate))
-        parts.append(np.array([owner, members_of, np.maximum(gain, 0), gini])[:, is_allowed])
-    owner, members_of, gain, gini = np.hstack([np.zeros((4, 0)), *parts])
+        parts.append(np.array([owner, members_of, np.maximum(gain, 0), gini, error])[:, is_allowed])
+    owner, members_of, gain, gini, error = np.hstack([np.zeros((5, 0)), *parts])
     at = owner.astype(np.int64)
     return {
         "node": cells.node_of[at],
@@ -243,4 +244,5 @@ def _listing(sides: Sides, values: Ints, is_ordered: Flags, nodes: OpenNodes, me
         "members": members_of.astype(np.int16),
         "gain": gain,
         "gini": gini,
+        "error": error,
     }
