@@ -39,6 +39,7 @@ class Branch(NamedTuple):
     # Of a numeric target, which has no counts, entropy or Gini.
     mean: float | None = None
     variance: float | None = None
+    error: float | None = None  # only under --criterion error
 
     @property
     def is_spread(self) -> bool:
@@ -55,7 +56,7 @@ class Threshold(NamedTuple):
     threshold: float
     text: str
     n_left: float
-    gain: float  # under the Gini criterion, the fall in the index
+    gain: float  # under the Gini or error criterion, the fall in that measure
 
 
 class Partition(NamedTuple):
@@ -65,6 +66,7 @@ class Partition(NamedTuple):
     right: frozenset[int]
     gain: float
     gini: float
+    error: float
 
 
 class Candidate(NamedTuple):
@@ -91,6 +93,10 @@ class Candidate(NamedTuple):
     known_share: float
     known_entropy: float
     known_gini: float
+    # Only under --criterion error.
+    error: float
+    known_error: float
+    error_fall: float
     # Of a numeric target, whose gain is the fall in variance, and which has no entropy or Gini.
     known_variance: float
     conditional_variance: float
@@ -152,7 +158,8 @@ class Candidate(NamedTuple):
 
     def merit(self, criterion: str) -> float:
         """Its score, before any cost of naming it."""
-        return {"gain-ratio": self.gain_ratio, "gini": self.gini_fall}.get(criterion, self.gain)
+        others = {"gain-ratio": self.gain_ratio, "gini": self.gini_fall, "error": self.error_fall}
+        return others.get(criterion, self.gain)
 
     @property
     def eligible(self) -> bool:
@@ -293,15 +300,17 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
 
 
 def _partitions(
-    attribute: Attribute, members: Sequence[tuple[int, int]], listed: Iterable[tuple[int, float, float]]
+    attribute: Attribute,
+    members: Sequence[tuple[int, int]],
+    listed: Iterable[tuple[int, float, float, float]],
 ) -> Iterator[Partition]:
     """A stored set has a bit for each value at the node. For ordered values, missing has no bit."""
     codes = [code for code, _side in members if code != MISSING or not attribute.is_ordered]
-    for bits, gain, gini in listed if codes else ():
+    for bits, gain, gini, error in listed if codes else ():
         one = frozenset(code for place, code in enumerate(codes) if bits >> place & 1)
         other = frozenset(codes) - one
         is_left = min(set(codes) - {MISSING}) in one
-        yield Partition(*((one, other) if is_left else (other, one)), gain, gini)
+        yield Partition(*((one, other) if is_left else (other, one)), gain, gini, error)
 
 
 def _branch(run: RunFile, candidate: Candidate, row: dict[str, Any]) -> Branch:

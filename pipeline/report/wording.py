@@ -19,6 +19,7 @@ CRITERION_NAMES = {
     "gain": _("information gain"),
     "gain-ratio": _("gain ratio"),
     "gini": _("Gini index"),
+    "error": _("classification error"),
 }
 
 

@@ -14,7 +14,7 @@ grouped as (
 ),
 
 parted as (
-    select node, position, list((members, gain, gini) order by members) as partitions
+    select node, position, list((members, gain, gini, error) order by members) as partitions
     from stored_partitions
     where node between $2 and $3 and node in (select unnest($1::integer[]))
     group by node, position
