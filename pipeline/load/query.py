@@ -1,6 +1,7 @@
 """A user's --query, as a part of our own statements."""
 
 import os
+import re
 from pathlib import Path
 
 from sqlglot import TokenType, exp
@@ -11,15 +12,16 @@ from ..base.errors import InputError
 from ..base.messages import _
 from .formats.decoding import read_text
 
+# A query may end in a comment that names a file.
+_FILE_NAME = re.compile(r"(?!\s*(select|from|with)\s).*\.sql", re.IGNORECASE)
+
 
 def query_text(query: str | os.PathLike[str], lang: str | None, encoding: str | None = None) -> str:
     """The query itself, or the text of the .sql file that it names.
 
     Only what a user gives may pass through here. A run file's query must never name a file to read.
     """
-    if isinstance(query, str) and (
-        not query.lower().endswith(".sql") or query.lower().lstrip().startswith(("select ", "from ", "with "))
-    ):
+    if isinstance(query, str) and not _FILE_NAME.fullmatch(query):
         return query
     path = Path(query).expanduser()
     if not os.path.isfile(path):  # noqa: PTH113
