@@ -12,7 +12,7 @@ from .diagram import Diagram
 from .tex import typeset_width
 
 # In characters: a line of the page, the gap between columns, and the widest column that is never wrapped.
-PAGE, GAP, _NARROW = 92, 3, 12
+PAGE, GAP, _NARROW = 100, 3, 11
 
 
 class Explanation(NamedTuple):
@@ -30,13 +30,17 @@ class Width(NamedTuple):
     wraps: bool
 
 
-def column_widths(rows: Sequence[Sequence[Line]]) -> list[Width]:
-    """Where a table is wider than the page, its widest columns wrap, all at the same width."""
-    wanted = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    room, most = PAGE - GAP * len(wanted), max(wanted)
-    while most > _NARROW and sum(min(each, most) for each in wanted) > room:
+def column_widths(header: Sequence[Line], rows: Sequence[Sequence[Line]]) -> list[Width]:
+    """Where a table is wider than the page its headings wrap, and then its widest columns, to one width."""
+    columns = [[*map(_width, column)] for column in zip(header, *rows, strict=True)]
+    wanted = widths = [*map(max, columns)]
+    room = PAGE - GAP * len(wanted)
+    if sum(wanted) > room:
+        widths = [max(min(heading, _NARROW), *cells, 0) for heading, *cells in columns]
+    most = max(widths)
+    while most > _NARROW and sum(min(each, most) for each in widths) > room:
         most -= 1
-    return [Width(min(each, most), each > most) for each in wanted]
+    return [Width(min(own, most), min(own, most) < whole) for own, whole in zip(widths, wanted, strict=True)]
 
 
 def _width(cell: Line) -> int:

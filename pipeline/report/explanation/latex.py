@@ -43,7 +43,7 @@ def _block(block: Block, lang: Language) -> str:
         case Heading(text, remark, level):
             beside = rf"\quad\textmd{{\normalsize {_inline(spans(remark, lang))}}}" if remark else ""
             kind = "subsection" if level == PART else "subsubsection"
-            return rf"\needspace{{6\baselineskip}}\{kind}*{{{_inline(spans(text, lang))}{beside}}}"
+            return rf"\Needspace{{6\baselineskip}}\{kind}*{{{_inline(spans(text, lang))}{beside}}}"
         case Paragraph(content):
             return _inline(spans(content, lang))
         case Code(text):
@@ -55,7 +55,7 @@ def _block(block: Block, lang: Language) -> str:
 
 def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     """A short table stays on one page. One with a header is centred and ruled."""
-    widths = column_widths([header, *rows])
+    widths = column_widths(header, rows)
     line = max(PAGE, sum(each.characters + GAP for each in widths))
     columns = "".join(
         rf">{{\raggedright\arraybackslash}}m{{{each.characters / line:.2f}\linewidth}}"
@@ -78,7 +78,8 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     if not is_short:
         return f"\\begin{{longtable}}[{'c' if has_header else 'l'}]{{{columns}}}\n{body}\n\\end{{longtable}}"
     table = f"\\begin{{tabular}}{{{columns}}}\n{body}\n\\end{{tabular}}"
-    return rf"{{\centering{table}\par}}\smallskip" if has_header else table
+    # It stays with the words that lead to it.
+    return r"\nopagebreak" + (rf"{{\centering{table}\par}}\smallskip" if has_header else table)
 
 
 def _row(cells: list[Line], widths: list[Width]) -> str:

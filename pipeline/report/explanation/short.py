@@ -22,6 +22,7 @@ from ..worksheet.tables import Quantity, Subset, Working
 from ..worksheet.text import cell_text, value_text
 from ..worksheet.tried import Tried
 from ..worksheet.verdict import standing, verdict
+from .document import GAP
 from .node import largest_children, node_size, worksheet_of
 from .worksheet import rule_formula
 
@@ -29,6 +30,7 @@ _MOST_SPLITS = 30
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 12, 3
 _MOST_VALUES, _MOST_COLUMNS = 16, 10
 _MOST_THRESHOLDS, _THRESHOLDS_IN_A_ROW, _MOST_PARTITIONS = 24, 8, 7
+_ROOM_FOR_THRESHOLDS = 82  # in characters
 _RAISED_DIGITS = "¹²³⁴"  # one for each value of the example
 _WHOLE_NUMBER = re.compile(r"\.0000\b")
 
@@ -255,10 +257,11 @@ def _thresholds(tried: Tried) -> Iterator[Block]:
     """Across the page, as books print them: a row of thresholds, and their scores beneath."""
     shown = _near_taken(tried, _MOST_THRESHOLDS)
     rows: list[list[Cell]] = []
-    for start in range(0, len(shown), _THRESHOLDS_IN_A_ROW):
-        columns = [_marked(tried, place) for place in shown[start : start + _THRESHOLDS_IN_A_ROW]]
-        thresholds, _rows_on_the_left, *scores = zip(tried.headings, *columns, strict=True)
-        rows += map(list, (thresholds, *scores))
+    longest = max(len(str(cell)) for place in shown for cell in (tried.rows[place][0], tried.rows[place][-1]))
+    across = min(_ROOM_FOR_THRESHOLDS // (longest + GAP), _THRESHOLDS_IN_A_ROW)
+    for start in range(0, len(shown), across):
+        columns = [_marked(tried, place) for place in shown[start : start + across]]
+        rows += [[tried.headings[end], *(column[end] for column in columns)] for end in (0, -1)]
     title = tried.title
     if len(shown) < len(tried.rows):
         title = _(

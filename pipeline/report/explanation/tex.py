@@ -92,12 +92,14 @@ def _token(match: re.Match[str]) -> str:
     if match["number"]:
         return rf"{match['number']}\times 10^{{{int(match['power'])}}}"
     if match["name"]:
-        return f"\\{text} " if text in ("log", "ln") else r"\text{" + text.replace("_", r"\_") + "}"
+        return f"\\{text} " if text in ("log", "ln", "max") else r"\text{" + text.replace("_", r"\_") + "}"
     if match["size"]:
         return rf"\left\vert {tex_formula(match['size'])}\right\vert "
     if (inside := match["inside"]) is not None:
         inside = tex_formula(inside)
-        return rf"\left({inside}\right)" if r"\frac" in inside else f"({inside})"
+        # LibreOffice can raise only a whole bracket to a power.
+        is_whole = r"\frac" in inside or match.string.startswith("²", match.end())
+        return rf"\left({inside}\right)" if is_whole else f"({inside})"
     return _symbol(text)
 
 

@@ -117,7 +117,7 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     header, body, align = grid(block, lang)
     has_header = any(map(width, header))
     rows = [header, *body] if has_header else body
-    widths = [each.characters + GAP for each in column_widths(rows)]
+    widths = [each.characters + GAP for each in column_widths(header, body)]
     # The widths are estimates, so a last column that no rule shows takes the rest of the page.
     if not has_header and align[-1] == "<":
         widths[-1] += max(PAGE - sum(widths), 0)

@@ -1,6 +1,7 @@
 """Writing cells: text is always text, and a formula always carries its value."""
 
 import math
+from functools import cache
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
@@ -28,7 +29,8 @@ WINNER: Style = {"bg_color": "#DFF3E3", "bold": True}
 _FAILED: Style = {"bg_color": "#FFD7D5", "font_color": "#B00020"}
 _A4 = 9
 _LINE_HEIGHT = 16
-_MARGIN_INCHES = 0.4
+POINTS_AN_INCH = 72
+MARGIN, TOP_MARGIN, BOTTOM_MARGIN = 29, 32, 43  # in points
 # These are the widths in characters of a portrait page at full size, and of a landscape page at 75%.
 _UPRIGHT_PAGE, _PAGE_ON_ITS_SIDE = 105, 190
 
@@ -48,6 +50,7 @@ def measure_style(number: float) -> Style:
     return FIGURE if size < 1000 else CELL | {"num_format": "#,##0.00_)" if size < 1e7 else "#,##0_)"}
 
 
+@cache
 def address(row: int, column: int, *, fixed: bool = False) -> str:
     """`C9`, or `$C$9`, from positions that start at 0."""
     mark = "$" if fixed else ""
@@ -67,24 +70,48 @@ class Tab:
         self.page = book.add_worksheet(name)
         self.page.hide_gridlines(2)
         self.page.set_paper(_A4)
-        self.page.set_margins(_MARGIN_INCHES, _MARGIN_INCHES)
+        self.page.set_margins(
+            *(each / POINTS_AN_INCH for each in (MARGIN, MARGIN, TOP_MARGIN, BOTTOM_MARGIN))
+        )
+        self.page.set_footer("&C&A  (&P/&N)")  # the tab's name, the page's number, and how many there are
         self._widths: dict[int, float] = {}
+        self._heights: dict[int, float] = {}
         self.page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def _format(self, style: Style) -> Any:
         key = tuple(style.items())
-        if key not in self._formats:
-            self._formats[key] = self._book.add_format(style)
-        return self._formats[key]
+        if (found := self._formats.get(key)) is None:
+            found = self._formats[key] = self._book.add_format(style)
+        return found
 
     def set_width(self, column: int, width: float) -> None:
         """A wide tab prints in landscape, and then on several pages, so that it stays legible."""
         self.page.set_column(column, column, width)
         self._widths[column] = width
-        total = sum(self._widths.values())
-        if total > _UPRIGHT_PAGE:
+        if sum(self._widths.values()) > _UPRIGHT_PAGE:
             self.page.set_landscape()
-        self.page.fit_to_pages(math.ceil(total / _PAGE_ON_ITS_SIDE), 0)
+        self.page.fit_to_pages(self.pages_across, 0)
+
+    @property
+    def pages_across(self) -> int:
+        return math.ceil(sum(self._widths.values()) / _PAGE_ON_ITS_SIDE)
+
+    @property
+    def width(self) -> float:
+        """In points. A character of the default font takes 7 pixels, and a column 5 more."""
+        return sum(7 * each + 5 for each in self._widths.values()) * 0.75
+
+    def set_height(self, row: int, points: float) -> None:
+        self.page.set_row(row, points)
+        self._heights[row] = points
+
+    def expect_wrapping(self, row: int, text: str, width: float) -> None:
+        """Notes how tall the spreadsheet will make a row, for text that wraps in a cell of this width."""
+        needed = _LINE_HEIGHT * math.ceil(cell_len(text) / (width - 1))
+        self._heights[row] = max(needed, self.height(range(row, row + 1)))
+
+    def height(self, rows: range) -> float:
+        return sum(self._heights.get(row, _LINE_HEIGHT) for row in rows)
 
     def put(self, row: int, column: int, content: Live | Message | str | float | None, style: Style) -> None:
         if isinstance(content, Message):
@@ -107,7 +134,7 @@ class Tab:
         """Wrapped across the first columns, which are `width` wide. A merged cell's height must be given."""
         text = words.say(self._lang)
         self.merge(range(row, row + 1), range(columns), text, {"text_wrap": True, "valign": "top"})
-        self.page.set_row(row, _LINE_HEIGHT * (cell_len(text) // width + 1) + 4)
+        self.set_height(row, _LINE_HEIGHT * (cell_len(text) // width + 1) + 4)
 
     def link(self, row: int, column: int, text: str, tab: str, cell: str = "A1") -> None:
         self.page.write_url(row, column, f"internal:'{tab}'!{cell}", self._format(_LINK), text)

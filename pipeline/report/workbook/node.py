@@ -43,6 +43,7 @@ from .cells import (
 from .conditions import BranchTest, separator, serial
 from .data import DataTab, is_before_excels_dates, number_format
 from .excel import excel_formula
+from .printing import paginate
 
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 100, 30
 _MOST_VALUES = 100
@@ -86,12 +87,11 @@ class NodeTab:
         subsets = [sheet.node, *(each for working in self._worked for each in _subsets(working))]
         self._rows = {subset: row for row, subset in enumerate(subsets, _NODE_ROW)}
         self._scores_row = _NODE_ROW + len(subsets) + 1
-        # Where each figure is worked out, and, by row, all the figures that stand in it.
+        # Where each figure is worked out, and, by row, the figures that it repeats from another row.
         self._homes: dict[Figure, tuple[int, int]] = {}
         self._in_row: defaultdict[int, dict[Figure, tuple[int, int]]] = defaultdict(dict)
         for place, cell in self._cells():
-            if isinstance(cell, Figure):
-                self._homes.setdefault(cell, place)
+            if isinstance(cell, Figure) and self._homes.setdefault(cell, place)[0] != place[0]:
                 self._in_row[place[0]].setdefault(cell, place)
         # The test and the weight's cell of each of the winner's branches, as other tabs name them.
         self.branches: dict[int, tuple[BranchTest, str]] = {}
@@ -135,8 +135,10 @@ class NodeTab:
         sentences = [*self._sheet.verdict, *self._notes()]
         for row, sentence in enumerate(sentences, top + 1):
             tab.paragraph(row, self._width, sentence, round(self._width * _FIGURE_WIDTH))
-        self._write_tried(top + len(sentences) + 2)
+        tried = self._write_tried(top + len(sentences) + 2)
         self._set_widths()
+        attributes = [self._rows[_subsets(working)[0]] for working in self._worked]
+        paginate(tab, [0, self._scores_row, *tried], attributes, range(_BANNER_ROW, _NODE_ROW))
 
     def _write_header(self) -> None:
         tab, column = self._tab, _FIRST_FIGURE_COLUMN
@@ -155,8 +157,8 @@ class NodeTab:
             [_("Attribute"), _("Value"), *(each.heading for each in self._per_value)]
         ):
             tab.put(_HEADER_ROW, column, name, HEADER)
-        tab.page.set_row(_BANNER_ROW, 48)
-        tab.page.set_row(_HEADER_ROW, 33)
+        tab.set_height(_BANNER_ROW, 48)
+        tab.set_height(_HEADER_ROW, 33)
 
     def _write_working(self, working: Working) -> None:
         rows = [self._rows[subset] for subset in _subsets(working)]
@@ -185,7 +187,9 @@ class NodeTab:
         if is_list:
             values = [attribute.values[code - 1] for code in sorted(condition.codes or ())]
             style = CENTRED | {"num_format": f"@{or_missing}", "text_wrap": True}
-            self._tab.put(row, _VALUE_COLUMN, f"{separator(attribute)} ".join(values), style | TYPED)
+            listed = f"{separator(attribute)} ".join(values)
+            self._tab.put(row, _VALUE_COLUMN, listed, style | TYPED)
+            self._tab.expect_wrapping(row, listed, _WIDEST)
         elif threshold is not None and not attribute.bands:
             # The first side's cell holds the bare threshold, so that typing another one moves both sides.
             number, sign = serial(attribute, threshold), ">" if condition.up_to is None else "<="
@@ -249,7 +253,7 @@ class NodeTab:
                 content = Live(excel_formula(cell, self._homes, row), cell.value)
             elif cell.formula:
                 # A formula is easiest to follow when it uses the cells beside it.
-                nearest = ChainMap(self._in_row[row], self._homes)
+                nearest = ChainMap(self._in_row[row], self._homes) if row in self._in_row else self._homes
                 content = Live(excel_formula(cell.formula, nearest, row), cell.value)
             self._tab.put(row, column, content, style if isinstance(content, Live) else style | TYPED)
 
@@ -266,7 +270,7 @@ class NodeTab:
         ):
             tab.put(top + 1, column, name, HEADER)
         for row in (top, top + 1):
-            tab.page.set_row(row, 33)
+            tab.set_height(row, 33)
 
         rows = dict(enumerate(self._worked, top + 2))
         deciding = self._per_attribute.index(procedure.deciding) + 1
@@ -292,15 +296,19 @@ class NodeTab:
         tab.highlight(range(top + 2, end), range(best + 1), f'${address(top + 2, best)}="★"', is_good=True)
         return end
 
-    def _write_tried(self, top: int) -> None:
-        """Each attribute's thresholds or sets in its own columns, as many side by side as the tab is wide."""
-        tab, left, bottom = self._tab, 0, top
+    def _write_tried(self, top: int) -> list[int]:
+        """Each attribute's thresholds or sets in its own columns, as many side by side as the tab is wide.
+
+        Returns the rows where those bands of tables start, and then their end.
+        """
+        tab, left, bottom, starts = self._tab, 0, top, {top}
         for candidate in (working.candidate for working in self._worked):
             if not (tried := self._sheet.tried(candidate)):
                 continue
             attribute = candidate.attribute
             if left + len(tried.headings) > self._width:
                 top, left = bottom + 1, 0
+                starts.add(top)
             tab.merge(range(top, top + 1), range(left, left + len(tried.headings)), tried.title, BANNER)
             for column, heading in enumerate(tried.headings, left):
                 tab.put(top + 1, column, heading, HEADER)
@@ -311,11 +319,13 @@ class NodeTab:
                     if isinstance(cell, Words) or (not column and is_before_excels_dates(attribute, cell)):
                         text = tried.rows[place][column]
                         tab.put(top + 2 + place, left + column, text, CELL | look | {"text_wrap": True})
+                        tab.expect_wrapping(top + 2 + place, say(text, self._lang), _FIGURE_WIDTH)
                     else:
                         figure = cell if column else serial(attribute, cell)
                         style = measure_style(cell) if column > 1 and self._sheet.mean else styles[column]
                         tab.put(top + 2 + place, left + column, figure, style | look)
             left, bottom = left + len(tried.headings) + 1, max(bottom, top + 2 + len(tried.rows))
+        return sorted({*starts, bottom})
 
     def _notes(self) -> Iterator[Message]:
         node, candidates = self._sheet.steps.node, [working.candidate for working in self._worked]
@@ -329,15 +339,13 @@ class NodeTab:
     def _set_widths(self) -> None:
         names = [working.candidate.attribute.name for working in self._worked]
         values = [say(each.branch.words, self._lang) for working in self._worked for each in working.subsets]
-        page = self._tab.page
         for column, texts in ((_NAME_COLUMN, names), (_VALUE_COLUMN, values)):
             widest = max([_FIGURE_WIDTH, *(cell_len(text) + 3 for text in texts)])
             self._tab.set_width(column, min(widest, _WIDEST))
         for column in range(_FIRST_FIGURE_COLUMN, self._width):
             self._tab.set_width(column, _FIGURE_WIDTH)
         if self._scores_row > 41:
-            page.repeat_rows(_BANNER_ROW, _HEADER_ROW)
-            page.freeze_panes(_NODE_ROW, 0)
+            self._tab.page.freeze_panes(_NODE_ROW, 0)
 
 
 def _subsets(working: Working) -> list[Subset]:
