@@ -12,13 +12,13 @@ from ..overview import is_small
 from ..picture.text import FONTS, shortened, text_svg, text_width
 from ..wording import leaf_count, shortened_apart
 
-# As many lines as one page holds, when the tree grows to the right.
+# As many boxes as one page holds, with a line for each.
 _WHOLE_TREE, _TOP = 48, 36
 # All lengths are in points.
 SIZE, BOX_HEIGHT = 9, 17
 _TEXT_ROOM, _PADDING, _GAP, _LEVEL, _BEND = 150, 7, 7, 56, 16
 _PAGE_WIDTH, _PAGE_HEIGHT = 480, 660
-_LEAST_SCALE_DOWNWARDS = 0.8
+_LEAST_SCALE_DOWNWARDS = 0.7
 _GUIDE_WIDTH = 3
 
 Point = tuple[float, float]
@@ -97,11 +97,11 @@ def _shortened(texts: Sequence[str]) -> list[str]:
 
 
 def layout(boxes: Sequence[Box]) -> Layout:
-    """Downwards, as in books, unless the tree is larger on the page when it grows to the right."""
+    """Downwards, as in books, unless a page is too narrow for that."""
     downwards = _downwards(boxes)
     if downwards.scale >= _LEAST_SCALE_DOWNWARDS:
         return downwards
-    return max(downwards, _to_the_right(boxes), key=lambda each: each.scale)
+    return max(downwards, _indented(boxes), key=lambda each: each.scale)
 
 
 def _middles(boxes: Sequence[Box], breadths: Sequence[float]) -> tuple[list[float], float]:
@@ -133,19 +133,21 @@ def _downwards(boxes: Sequence[Box]) -> Layout:
     return Layout(placed, width, max(each.middle[1] for each in placed) + BOX_HEIGHT / 2 + 1)
 
 
-def _to_the_right(boxes: Sequence[Box]) -> Layout:
-    ys, height = _middles(boxes, [BOX_HEIGHT + 4] * len(boxes))
+def _indented(boxes: Sequence[Box]) -> Layout:
+    """A line for each box, which follows its label. The edges hang from the start of the parent's line."""
     placed: list[Placed] = []
-    for box, y in zip(boxes, ys, strict=True):
-        left, room, edge = 1.0, 0, []
+    starts: list[float] = []
+    for place, box in enumerate(boxes):
+        y, start, room, edge = (place + 0.5) * (BOX_HEIGHT + 2), 1.0, 0, []
         if box.parent is not None:
-            parent = placed[box.parent]
-            start = parent.middle[0] + parent.box.width / 2
-            room = max(each.label_width for each in boxes if each.parent == box.parent) + 2 * _GAP
-            left = start + _BEND + room
-            edge = [(start, parent.middle[1]), (start + _BEND, y), (left, y)]
-        placed.append(Placed(box, (left + box.width / 2, y), edge, (left - room / 2, y)))
-    return Layout(placed, max(each.middle[0] + each.box.width / 2 for each in placed) + 1, height)
+            stem, above = starts[box.parent] + _PADDING, placed[box.parent]
+            start, room = stem + _GAP, box.label_width + _GAP
+            top = above.middle[1] + (BOX_HEIGHT / 2 if above.box.parent is None else SIZE / 2 + 1)
+            edge = [(stem, top), (stem, y), (start + room, y)]
+        starts.append(start)
+        placed.append(Placed(box, (start + room + box.width / 2, y), edge, (start + box.label_width / 2, y)))
+    width = max(each.middle[0] + each.box.width / 2 for each in placed) + 1
+    return Layout(placed, width, len(boxes) * (BOX_HEIGHT + 2))
 
 
 def as_svg(drawn: Layout, pixels_a_point: int) -> str:
@@ -153,6 +155,7 @@ def as_svg(drawn: Layout, pixels_a_point: int) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {drawn.width} {drawn.height}" font-family="{FONTS}" text-anchor="middle">'
+        '<rect width="100%" height="100%" fill="white"/>'
         f"{''.join(part for each in drawn.placed for part in _svg_parts(each))}</svg>"
     )
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len
-
 from ...base.messages import Language
 from ..blocks import Block, Document, as_lines
 from ..lines import Line
+from ..picture.text import is_wide, text_width
 from .diagram import Diagram
 from .tex import typeset_width
 
-# In characters: a line of the page, the gap between columns, and the widest column that is never wrapped.
-PAGE, GAP, _NARROW = 100, 3, 11
+# In points: a line of the page, the gap between columns, and the longest word that is never broken.
+PAGE, GAP, _LONGEST_WORD = 482, 13, 80
 
 
 class Explanation(NamedTuple):
@@ -26,25 +25,36 @@ class Explanation(NamedTuple):
 
 
 class Width(NamedTuple):
-    characters: int
+    points: int
     wraps: bool
 
 
 def column_widths(header: Sequence[Line], rows: Sequence[Sequence[Line]]) -> list[Width]:
     """Where a table is wider than the page its headings wrap, and then its widest columns, to one width."""
-    columns = [[*map(_width, column)] for column in zip(header, *rows, strict=True)]
-    wanted = widths = [*map(max, columns)]
-    room = PAGE - GAP * len(wanted)
+    columns = list(zip(header, *rows, strict=True))
+    wanted = widths = [max(map(_width, column)) for column in columns]
+    least = [min(max(map(_widest_word, column)), _LONGEST_WORD) for column in columns]
+    room = PAGE - GAP * len(columns)
     if sum(wanted) > room:
-        widths = [max(min(heading, _NARROW), *cells, 0) for heading, *cells in columns]
-    most = max(widths)
-    while most > _NARROW and sum(min(each, most) for each in widths) > room:
-        most -= 1
-    return [Width(min(own, most), min(own, most) < whole) for own, whole in zip(widths, wanted, strict=True)]
+        widths = [max([own, *map(_width, column[1:])]) for own, column in zip(least, columns, strict=True)]
+    for most in range(PAGE, -1, -2):
+        fitted = [max(min(each, most), own) for each, own in zip(widths, least, strict=True)]
+        if sum(fitted) <= room:
+            break
+    return [Width(own, own < whole) for own, whole in zip(fitted, wanted, strict=True)]
+
+
+def printed_width(text: str) -> int:
+    """In a serif font of 10 points, whose letters are about as wide as those of bold Arial at 9."""
+    return text_width(text, 9) + sum(map(is_wide, text))
 
 
 def _width(cell: Line) -> int:
-    return sum(typeset_width(span.text) if span.kind == "formula" else cell_len(span.text) for span in cell)
+    return sum((typeset_width if span.kind == "formula" else printed_width)(span.text) for span in cell)
+
+
+def _widest_word(cell: Line) -> int:
+    return max((_width([span._replace(text=word)]) for span in cell for word in span.text.split()), default=0)
 
 
 def group_starts(rows: Sequence[Sequence[Line]]) -> set[int]:

@@ -56,9 +56,9 @@ def _block(block: Block, lang: Language) -> str:
 def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     """A short table stays on one page. One with a header is centred and ruled."""
     widths = column_widths(header, rows)
-    line = max(PAGE, sum(each.characters + GAP for each in widths))
+    line = max(PAGE, sum(each.points + GAP for each in widths))
     columns = "".join(
-        rf">{{\raggedright\arraybackslash}}m{{{each.characters / line:.2f}\linewidth}}"
+        rf">{{\raggedright\arraybackslash}}m{{{each.points / line:.2f}\linewidth}}"
         if each.wraps
         else {"<": "l", ">": "r"}[side]
         for each, side in zip(widths, align, strict=True)
@@ -83,7 +83,7 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
 
 
 def _row(cells: list[Line], widths: list[Width]) -> str:
-    row = " & ".join(_inline(cell, own.characters) for cell, own in zip(cells, widths, strict=True))
+    row = " & ".join(_inline(cell, own.points) for cell, own in zip(cells, widths, strict=True))
     # Fractions in neighbouring rows would touch.
     return row + (r" \\[3pt]" if r"\frac" in row else r" \\")
 

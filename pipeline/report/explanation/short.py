@@ -22,15 +22,15 @@ from ..worksheet.tables import Quantity, Subset, Working
 from ..worksheet.text import cell_text, value_text
 from ..worksheet.tried import Tried
 from ..worksheet.verdict import standing, verdict
-from .document import GAP
+from .document import GAP, printed_width
 from .node import largest_children, node_size, worksheet_of
 from .worksheet import rule_formula
 
-_MOST_SPLITS = 30
+_MOST_SPLITS_OF_A_SMALL_TABLE, _MOST_SPLITS = 30, 7
 _MOST_ATTRIBUTES_OF_A_SMALL_TABLE, _MOST_ATTRIBUTES = 12, 3
 _MOST_VALUES, _MOST_COLUMNS = 16, 10
 _MOST_THRESHOLDS, _THRESHOLDS_IN_A_ROW, _MOST_PARTITIONS = 24, 8, 7
-_ROOM_FOR_THRESHOLDS = 82  # in characters
+_ROOM_FOR_THRESHOLDS = 400  # in points
 _RAISED_DIGITS = "¹²³⁴"  # one for each value of the example
 _WHOLE_NUMBER = re.compile(r"\.0000\b")
 
@@ -49,13 +49,13 @@ def short_account(run: RunFile) -> Message:
 def short_blocks(run: RunFile, nodes: Sequence[int], log: Logarithm) -> Iterator[Block]:
     """A section for the first of the nodes, and for the largest others that have a split."""
     tree = run.tree
-    # Pre-pruning by hand stops at the node that it cuts.
+    # A student grows the whole tree and then prunes it, except that pre-pruning stops where it cuts.
+    shows_pruned = overview.is_small(run) and run.record.settings.prune != "pre"
     splits = [
-        node
-        for node in nodes[1:]
-        if tree.grown_children(node) and not (run.record.settings.prune == "pre" and tree.pruned[node])
+        node for node in nodes[1:] if tree.grown_children(node) and (shows_pruned or not tree.pruned[node])
     ]
-    worked = [nodes[0], *sorted(sorted(splits, key=lambda node: -tree.n[node])[: _MOST_SPLITS - 1])]
+    most = _MOST_SPLITS_OF_A_SMALL_TABLE if overview.has_few_rows(run) else _MOST_SPLITS
+    worked = [nodes[0], *sorted(sorted(splits, key=lambda node: -tree.n[node])[: most - 1])]
     sections = [_Node(worksheet_of(run, steps, log), log) for steps in read_steps(run, worked).values()]
     children = read_steps(
         run, [child for node in worked for child in largest_children(tree, node)], with_candidates=False
@@ -65,9 +65,8 @@ def short_blocks(run: RunFile, nodes: Sequence[int], log: Logarithm) -> Iterator
         yield Table([(title, rule_formula(rule, log)) for title, rule in rules.values()], "<<")
     for section in sections:
         yield from section.blocks(with_example=section is sections[0])
-        if own := largest_children(tree, section.node):
-            if not (run.record.settings.prune == "pre" and tree.cut[section.node]):
-                yield _children(run, [children[child] for child in own], worked)
+        if (own := largest_children(tree, section.node)) and (shows_pruned or tree.is_split[section.node]):
+            yield _children(run, [children[child] for child in own], worked)
             if more := len(tree.grown_children(section.node)) - len(own):
                 yield note(_("… {n:,} more", n=more))
     if more := len(splits) + 1 - len(worked):
@@ -78,7 +77,7 @@ def _children(run: RunFile, children: Sequence[NodeSteps], worked: Sequence[int]
     def outcome(steps: NodeSteps) -> Words:
         if steps.node in worked:
             return _("Continued below.")
-        if not run.tree.grown_children(steps.node):
+        if not run.tree.grown_children(steps.node) or run.tree.cut[steps.node]:
             # What pruning removed is said once, at the node that it cut.
             return sentences(*verdict(run, steps._replace(status="leaf")))
         return _(
@@ -164,7 +163,7 @@ class _Node:
                 rows.append((label, self._equation(quantity.symbol, figure)))
         yield Paragraph(_("Take {name} as an example:", name=working.candidate.attribute.name))
         yield Table(rows, "<<")
-        yield Paragraph(_("In the same way, for every attribute:"))
+        yield Paragraph(_("In the same way:"))
 
     def _in_one_line(self, working: Working) -> list[Text]:
         """The weighted sum, and the score that follows from it."""
@@ -257,7 +256,9 @@ def _thresholds(tried: Tried) -> Iterator[Block]:
     """Across the page, as books print them: a row of thresholds, and their scores beneath."""
     shown = _near_taken(tried, _MOST_THRESHOLDS)
     rows: list[list[Cell]] = []
-    longest = max(len(str(cell)) for place in shown for cell in (tried.rows[place][0], tried.rows[place][-1]))
+    longest = max(
+        printed_width(str(cell)) for place in shown for cell in (tried.rows[place][0], tried.rows[place][-1])
+    )
     across = min(_ROOM_FOR_THRESHOLDS // (longest + GAP), _THRESHOLDS_IN_A_ROW)
     for start in range(0, len(shown), across):
         columns = [_marked(tried, place) for place in shown[start : start + across]]

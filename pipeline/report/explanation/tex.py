@@ -1,6 +1,5 @@
 """Formulas and text as TeX. A formula is read from its plain text, so every worksheet's can be set."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -57,7 +56,7 @@ _TOKEN = re.compile(
 _TIMES_LOG = re.compile(rf"× (log[₀-₉]+|ln)\(((?:{_AMOUNT})/(?:{_AMOUNT}))\)")
 _FRACTION = re.compile(rf"({_AMOUNT})/({_AMOUNT})")
 # LibreOffice sets every equation at 12 points, and cuts off one that is wider than its cell.
-_FORMULA_SCALE = 1.25
+_POINTS_A_CHARACTER = 6
 # What the fonts of running text lack.
 _SYMBOL = re.compile(rf"{_RAISED}|{_LOWERED}|D\u0303|{_GREEK}|[Σ≈≠≤≥→←✓✗]")
 
@@ -69,9 +68,9 @@ def tex_formula(text: str) -> str:
 
 
 def typeset_width(text: str) -> int:
-    """About how many characters of a table's text are as wide as the formula, erring on the wide side."""
+    """About how many points wide the formula is, erring on the wide side."""
     stacked = _FRACTION.sub(lambda match: max(match.groups(), key=len), _TIMES_LOG.sub(r"\1 \2", text))
-    return math.ceil(cell_len(stacked) * _FORMULA_SCALE)
+    return cell_len(stacked) * _POINTS_A_CHARACTER
 
 
 def in_pieces(text: str, room: int) -> Iterator[tuple[str, str]]:

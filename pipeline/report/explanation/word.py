@@ -117,7 +117,7 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     header, body, align = grid(block, lang)
     has_header = any(map(width, header))
     rows = [header, *body] if has_header else body
-    widths = [each.characters + GAP for each in column_widths(header, body)]
+    widths = [each.points + GAP for each in column_widths(header, body)]
     # The widths are estimates, so a last column that no rule shows takes the rest of the page.
     if not has_header and align[-1] == "<":
         widths[-1] += max(PAGE - sum(widths), 0)
@@ -163,8 +163,8 @@ def _write(paragraph: WordParagraph, content: Line, room: int = PAGE) -> None:
 
 @lru_cache(maxsize=1024)
 def _equation(text: str) -> Any:
-    # Within \text, latex2mathml takes every character literally.
-    mathml = latex2mathml.converter.convert(tex_formula(text).replace(r"\_", "_"))
+    # Within \text, latex2mathml takes every character literally. It would part a number at its commas.
+    mathml = latex2mathml.converter.convert(tex_formula(text).replace(r"\_", "_").replace("{,}", ""))
     equation = parse_xml(math_ml2omml.convert(mathml).replace("<m:oMath>", f"<m:oMath {nsdecls('m')}>"))
     # The converter puts each group in a box, within which Word would not break a line.
     for box in list(equation.iter(qn("m:box"))):

@@ -52,6 +52,7 @@ _CELLS_BESIDE_THE_CLASSES = 10
 _BANNER_ROW, _HEADER_ROW, _NODE_ROW = 3, 4, 5
 _NAME_COLUMN, _VALUE_COLUMN, _FIRST_FIGURE_COLUMN = range(3)
 _FIGURE_WIDTH, _WIDEST = 13.5, 34
+_WRAPPED = CENTRED | {"text_wrap": True}
 
 
 def cell_counts(run: RunFile, steps: NodeSteps) -> list[int]:
@@ -93,6 +94,7 @@ class NodeTab:
         for place, cell in self._cells():
             if isinstance(cell, Figure) and self._homes.setdefault(cell, place)[0] != place[0]:
                 self._in_row[place[0]].setdefault(cell, place)
+        self._values: list[str] = []  # as written, for the column's width
         # The test and the weight's cell of each of the winner's branches, as other tabs name them.
         self.branches: dict[int, tuple[BranchTest, str]] = {}
 
@@ -167,7 +169,10 @@ class NodeTab:
             range(rows[0], rows[-1] + 1), range(_VALUE_COLUMN), working.candidate.attribute.name, style
         )
         for subset in working.subsets:
-            self._tab.put(self._rows[subset], _VALUE_COLUMN, subset.branch.words, CENTRED)
+            value = say(subset.branch.words, self._lang)
+            self._tab.put(self._rows[subset], _VALUE_COLUMN, value, _WRAPPED)
+            self._tab.expect_wrapping(self._rows[subset], value, _WIDEST)
+            self._values.append(value)
             tests = [self._live_value(working.candidate, subset, rows[0], self._data)] if self._data else []
             self._write_subset(subset, tests, {})
         total = _("Known, D̃") if working.spread else _("Total")
@@ -187,9 +192,7 @@ class NodeTab:
         if is_list:
             values = [attribute.values[code - 1] for code in sorted(condition.codes or ())]
             style = CENTRED | {"num_format": f"@{or_missing}", "text_wrap": True}
-            listed = f"{separator(attribute)} ".join(values)
-            self._tab.put(row, _VALUE_COLUMN, listed, style | TYPED)
-            self._tab.expect_wrapping(row, listed, _WIDEST)
+            self._tab.put(row, _VALUE_COLUMN, f"{separator(attribute)} ".join(values), style | TYPED)
         elif threshold is not None and not attribute.bands:
             # The first side's cell holds the bare threshold, so that typing another one moves both sides.
             number, sign = serial(attribute, threshold), ">" if condition.up_to is None else "<="
@@ -338,8 +341,7 @@ class NodeTab:
 
     def _set_widths(self) -> None:
         names = [working.candidate.attribute.name for working in self._worked]
-        values = [say(each.branch.words, self._lang) for working in self._worked for each in working.subsets]
-        for column, texts in ((_NAME_COLUMN, names), (_VALUE_COLUMN, values)):
+        for column, texts in ((_NAME_COLUMN, names), (_VALUE_COLUMN, self._values)):
             widest = max([_FIGURE_WIDTH, *(cell_len(text) + 3 for text in texts)])
             self._tab.set_width(column, min(widest, _WIDEST))
         for column in range(_FIRST_FIGURE_COLUMN, self._width):

@@ -7,7 +7,8 @@ from itertools import pairwise
 from .cells import BOTTOM_MARGIN, MARGIN, POINTS_AN_INCH, TOP_MARGIN, Tab
 
 _A4 = 595, 842  # in points, as are all lengths here
-_LEAST_SCALE = 0.6
+# A tab stands upright while it is easy to read, or while it is legible and too tall to lie on its side.
+_EASY_SCALE, _LEAST_SCALE = 0.7, 0.6
 
 
 def paginate(tab: Tab, steps: Sequence[int], attributes: Sequence[int], header: range) -> None:
@@ -15,14 +16,15 @@ def paginate(tab: Tab, steps: Sequence[int], attributes: Sequence[int], header: 
 
     The first table, under `header`, is broken where one of its `attributes` starts if no page can hold it.
     """
-    is_upright = tab.width * _LEAST_SCALE <= _A4[0] - 2 * MARGIN
+    heights = [tab.height(range(*ends)) for ends in pairwise(steps)]
+    is_tall = heights[0] * _LEAST_SCALE > _A4[0] - TOP_MARGIN - BOTTOM_MARGIN
+    is_upright = tab.width * (_LEAST_SCALE if is_tall else _EASY_SCALE) <= _A4[0] - 2 * MARGIN
     paper_width, paper_height = _A4 if is_upright else reversed(_A4)
     room = paper_height - TOP_MARGIN - BOTTOM_MARGIN
     scale = min(1, (paper_width - 2 * MARGIN) * tab.pages_across / tab.width)
     if is_upright:
         tab.page.set_portrait()
     # The tab shrinks a little more if it then fits one page, or failing that if each of its tables does.
-    heights = [tab.height(range(*ends)) for ends in pairwise(steps)]
     fitting = [room / needed for needed in (sum(heights), max(heights), heights[0])]
     smaller = next((each for each in fitting if each >= _LEAST_SCALE), scale)
     if smaller < scale and tab.pages_across == 1:
