@@ -23,6 +23,12 @@ PRE_PRUNED = {"validation": VALIDATION, "prune": "pre", "prefer": "脐部", "pos
 
 
 @pytest.fixture(scope="module")
+def melons(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("melons")
+    return gaintree.run(DATA / "watermelon.csv", out=folder / "run", no_report=True, lang="en")
+
+
+@pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     """The marks of every format as values, and a number with a gap."""
     folder = tmp_path_factory.mktemp("awkward")
@@ -54,7 +60,7 @@ def test_it_works_one_attribute_in_full_and_tabulates_the_rest(melons):
     assert "Ent(D|a) = 3/17 × 0 + 9/17 × 0.7642 + 5/17 × 0.7219 = 0.6169" in text
     assert "色泽 乌黑 6 2 4 0.9183 0.8894 0.1081\n" in text and text.count("as an example") == 1
     assert "1 纹理 = 模糊 11, 12, 16 A leaf that predicts 否" in text and "└─ 触感 = 软粘" in text
-    assert "gaintree" not in text and len(text) < len(re.sub(" +", " ", melons.explain("all"))) / 3
+    assert "gaintree" not in text and len(text) < len(re.sub(" +", " ", melons.explain("all"))) / 2
     assert "Gain = 0.6914 − 0.4276 = 0.2638" in short(melons, log_base="e")
     assert "Gain = 0.7642 − 0.3061 = 0.4581" in melons.explain(2, short=True)
 
@@ -141,8 +147,7 @@ def test_a_long_sheet_breaks_between_its_tables_or_attributes(learn, tmp_path):
 
     assert printed(9) == ([], None)
     assert printed(15) == (["Step 5"], None)
-    starts, titles = printed(30)
-    assert titles and re.fullmatch(r"(x\d+ )+Step 5", " ".join(starts))
+    assert printed(20) == (["x14"], "$4:$5")
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")

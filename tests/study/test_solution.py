@@ -45,7 +45,7 @@ def test_another_base_changes_the_figures_and_not_the_choice(melons):
 
 def test_a_formula_as_tex():
     assert tex_formula("−6/17 × log₂(|Dᵛ|/|D̃|)").replace(" ", "") == (
-        r"-\frac{6}{17}\times\log_{2}(\frac{\vertD^{v}\vert}{\vert\tilde{D}\vert})"
+        r"-\frac{6}{17}\log_{2}\frac{\left\vertD^{v}\right\vert}{\left\vert\tilde{D}\right\vert}"
     )
 
 

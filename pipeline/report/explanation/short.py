@@ -175,8 +175,8 @@ class _Node:
 
     def _tables(self) -> Iterator[Table]:
         """The attributes' scores stand beside their values if the page has room, and otherwise below."""
-        of_values = [_("Attribute"), _("Value"), *map(_heading, self._per_value)]
-        of_scores = [*map(_heading, self._per_attribute), ""]
+        of_values: list[Words] = [_("Attribute"), _("Value"), *map(_heading, self._per_value)]
+        of_scores: list[Words] = [*map(_heading, self._per_attribute), ""]
         align_values, align_scores = "<<" + ">" * len(self._per_value), ">" * len(self._per_attribute) + "<"
         groups = [self._values(working) for working in self._worked]
         scores = [self._scores(working) for working in self._worked]
