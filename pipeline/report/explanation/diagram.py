@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...base.messages import Language
-from ...model.words import branch_words
+from ...model.words import edge_label
 from ...store.run_file import RunFile
 from ..blocks import Table
 from ..outline import Entry, node_table, outline
@@ -36,7 +36,7 @@ class Box(NamedTuple):
 
     @property
     def label_width(self) -> int:
-        return text_width(self.label, SIZE)
+        return text_width(self.label, SIZE) + 4
 
 
 class Diagram(NamedTuple):
@@ -79,7 +79,7 @@ def diagram(run: RunFile, lang: Language) -> Diagram:
 def _words(run: RunFile, entry: Entry, lang: Language) -> tuple[str, str]:
     """The label of an entry's edge, and its title."""
     tree, node = run.tree, entry.node
-    label = entry.words.say(lang) if node is None else branch_words(tree, node, lang) if node else ""
+    label = entry.words.say(lang) if node is None else edge_label(tree, node, lang) if node else ""
     if node and not tree.condition(node).codes:
         label = label.replace("<=", "≤")
     if node is None or entry.folded_leaves:

@@ -12,6 +12,7 @@ from .tex import typeset_width
 
 # In points: a line of the page, the gap between columns, and the longest word that is never broken.
 PAGE, GAP, _LONGEST_WORD = 482, 13, 80
+MOST_ROWS_KEPT_TOGETHER = 24
 
 
 class Explanation(NamedTuple):
@@ -32,21 +33,23 @@ class Width(NamedTuple):
 def column_widths(header: Sequence[Line], rows: Sequence[Sequence[Line]]) -> list[Width]:
     """Where a table is wider than the page its headings wrap, and then its widest columns, to one width."""
     columns = list(zip(header, *rows, strict=True))
-    wanted = widths = [max(map(_width, column)) for column in columns]
+    headings = [*map(_width, header)]
+    cells = [max(map(_width, column[1:]), default=0) for column in columns]
     least = [min(max(map(_widest_word, column)), _LONGEST_WORD) for column in columns]
-    room = PAGE - GAP * len(columns)
-    if sum(wanted) > room:
-        widths = [max([own, *map(_width, column[1:])]) for own, column in zip(least, columns, strict=True)]
-    for most in range(PAGE, -1, -2):
-        fitted = [max(min(each, most), own) for each, own in zip(widths, least, strict=True)]
-        if sum(fitted) <= room:
+    steps = range(PAGE, -1, -4)
+    for most_heading, most_cell in (*((each, PAGE) for each in steps), *((0, each) for each in steps)):
+        fitted = [
+            max(min(heading, most_heading), min(cell, most_cell), word)
+            for heading, cell, word in zip(headings, cells, least, strict=True)
+        ]
+        if sum(fitted) + GAP * len(columns) <= PAGE:
             break
-    return [Width(own, own < whole) for own, whole in zip(fitted, wanted, strict=True)]
+    return [Width(own, own < max(whole)) for own, *whole in zip(fitted, headings, cells, strict=True)]
 
 
 def printed_width(text: str) -> int:
     """In a serif font of 10 points, whose letters are about as wide as those of bold Arial at 9."""
-    return text_width(text, 9) + sum(map(is_wide, text))
+    return text_width(text, 9) + sum(map(is_wide, text)) + 5 * text.count("←")
 
 
 def _width(cell: Line) -> int:

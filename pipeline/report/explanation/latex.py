@@ -6,7 +6,7 @@ from ...base.messages import Language
 from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, Span, width
 from .diagram import BOX_HEIGHT, SIZE, Diagram, Point, layout
-from .document import GAP, PAGE, Explanation, Width, column_widths, group_starts
+from .document import GAP, MOST_ROWS_KEPT_TOGETHER, PAGE, Explanation, Width, column_widths, group_starts
 from .tex import in_pieces, tex_formula, tex_text
 
 _PREAMBLE = r"""% !TeX program = xelatex
@@ -23,7 +23,7 @@ _LAYOUT = r"""\setlength{\parindent}{0pt}
 \raggedright
 """
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
-_MOST_ROWS_KEPT_TOGETHER = 24
+_SLACK = 3  # in points, since Computer Modern is a wide font
 
 
 def as_latex(explanation: Explanation) -> str:
@@ -58,12 +58,12 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     widths = column_widths(header, rows)
     line = max(PAGE, sum(each.points + GAP for each in widths))
     columns = "".join(
-        rf">{{\raggedright\arraybackslash}}m{{{each.points / line:.2f}\linewidth}}"
+        rf">{{\ragged{'right' if side == '<' else 'left'}\arraybackslash}}m{{{(each.points + _SLACK) / line:.3f}\linewidth}}"
         if each.wraps
         else {"<": "l", ">": "r"}[side]
         for each, side in zip(widths, align, strict=True)
     )
-    has_header, is_short = any(map(width, header)), len(rows) < _MOST_ROWS_KEPT_TOGETHER
+    has_header, is_short = any(map(width, header)), len(rows) < MOST_ROWS_KEPT_TOGETHER
     starts = group_starts(rows) if has_header else set()
     lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row, widths) for place, row in enumerate(rows)]
     if has_header:

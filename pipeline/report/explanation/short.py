@@ -65,10 +65,13 @@ def short_blocks(run: RunFile, nodes: Sequence[int], log: Logarithm) -> Iterator
         yield Table([(title, rule_formula(rule, log)) for title, rule in rules.values()], "<<")
     for section in sections:
         yield from section.blocks(with_example=section is sections[0])
+        choice, *afterwards = section.conclusions()
+        yield Paragraph(choice)
         if (own := largest_children(tree, section.node)) and (shows_pruned or tree.is_split[section.node]):
             yield _children(run, [children[child] for child in own], worked)
             if more := len(tree.grown_children(section.node)) - len(own):
                 yield note(_("… {n:,} more", n=more))
+        yield from map(Paragraph, afterwards)
     if more := len(splits) + 1 - len(worked):
         yield note(_("Smaller splits ({n:,}) are worked out in the same way, and are left out.", n=more))
 
@@ -142,7 +145,13 @@ class _Node:
             yield from self._tables()
             if not with_example:
                 yield Paragraph(self._in_one_line(best))
-        yield Paragraph(sentences(*self._notes(), *sheet.verdict))
+
+    def conclusions(self) -> list[Message]:
+        """Why the split was chosen, and then apart, to follow its branches, what pruning made of it."""
+        steps, said = self._sheet.steps, self._sheet.verdict
+        of_growth = 1 + (steps.average_gain is not None) if steps.decisions else len(said)
+        parts = [*self._notes(), *said[:of_growth]], said[of_growth:]
+        return [sentences(*part) for part in parts if part]
 
     def _equation(self, symbol: str, figure: Figure) -> Text:
         text = _WHOLE_NUMBER.sub("", f"{symbol} = {cell_text(figure)}".removeprefix(" = "))

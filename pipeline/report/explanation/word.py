@@ -22,7 +22,7 @@ from ..blocks import PART, STEP, TITLE, Block, Code, Heading, Paragraph, Table, 
 from ..lines import Line, line, width
 from ..picture.png import as_png
 from .diagram import Diagram, as_svg, layout
-from .document import GAP, PAGE, Explanation, column_widths, group_starts
+from .document import GAP, MOST_ROWS_KEPT_TOGETHER, PAGE, Explanation, column_widths, group_starts
 from .tex import in_pieces, tex_formula
 
 _A4, _MARGIN = (Cm(21), Cm(29.7)), Cm(2)
@@ -37,7 +37,6 @@ _STYLES = {
     "Heading 1": ("SimHei", 12, 12, 4),
     "Heading 2": ("SimHei", 10.5, 8, 3),
 }
-_MOST_ROWS_KEPT_TOGETHER = 24
 _THICK, _THIN, _HAIRLINE = 10, 6, 2  # in eighths of a point
 _PIXELS_A_POINT = 2
 _ACCENTS = {"m:limUpp": "\u0303", "m:groupChr": "\u0305"}
@@ -142,7 +141,7 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
             paragraph = cell.paragraphs[0]
             if side == ">":
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if not is_last and (not place or len(rows) <= _MOST_ROWS_KEPT_TOGETHER):
+            if not is_last and (not place or len(rows) <= MOST_ROWS_KEPT_TOGETHER):
                 paragraph.paragraph_format.keep_with_next = True
             _write(paragraph, content, room - GAP)
 
