@@ -1,9 +1,14 @@
 """A set of rows that a few conditions describe, and the finding that reports it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+import numpy as np
+
+from .arrays import Floats, Ints
 from .condition import Path
+from .split import Split
 from .tree import Tree
 
 
@@ -16,6 +21,28 @@ class Segment(NamedTuple):
 
     tree: Tree
     end: int
+
+    @classmethod
+    def of_own_tree(
+        cls, run_tree: Tree, parent: Ints, depth: Ints, splits: Sequence[Split | None], sums: Floats, end: int
+    ) -> Self:
+        """A searched segment. Its tree has the attributes and the target of the run's."""
+        prediction, cut = run_tree.target.predict(sums, None).prediction, np.zeros(len(parent), bool)
+        tree = Tree(
+            run_tree.attributes, run_tree.target, "branch", parent, depth, splits, sums, prediction, cut
+        )
+        return cls(tree, end)
+
+    @property
+    def sums(self) -> Floats:
+        """Its node's sums, as one column."""
+        return self.tree.sums[:, [self.end]]
+
+    @property
+    def is_past(self) -> bool:
+        """Whether it ends at some date, so that later rows can't fall in it."""
+        attributes = self.tree.attributes
+        return any(attributes[each.attribute].kind == "date" and each.up_to is not None for each in self.path)
 
     @property
     def path(self) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlglot import exp
@@ -9,26 +10,34 @@ from sqlglot import exp
 from ..base.messages import Message
 from ..learn.prune.max_leaves import Subtrees
 from ..load.table import Table
-from ..score.findings import HeldOut, findings
+from ..model.segment import Segment
+from ..model.tree import Tree
+from ..score.findings import Counted, Found, NodeFindings, finding_row
 from ..score.giveaways import giveaway_notice, giveaways
 from ..score.judge import blends, design_effects_of_rates, judge, judge_training, pooled
 from ..score.sizes import MOST_LEAVES, Trial, sizes
+from ..store.findings import segment_rows
 from ..store.node_sql import NodeSql
 from .entities import shared_entity_notices
 from .fit import Fit, Learned
+from .search import searched_findings
 from .validation_and_test import review_files
 
 
 class Assessment(NamedTuple):
     scores: "Scores"
-    findings: list[dict[str, Any]]  # rows of the `findings` table
-    low_findings: list[dict[str, Any]]
+    segments: list[Segment]  # those of the `findings` table
+    finding_tables: dict[str, list[dict[str, Any]]]  # the rows of both kinds of finding, by table
     node_sql: NodeSql
     held_out_on: str | None  # the rows that the findings were checked on
     design_effect: float | None
     given_away_by: list[str]
     facts: dict[str, str]
     notices: list[Message]  # the dataset's too
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        return self.finding_tables["findings"]
 
 
 def assess(fit: Fit) -> Assessment:
@@ -40,20 +49,49 @@ def assess(fit: Fit) -> Assessment:
         whole = replace(tree, missing="branch", sums=scores.judgements["training"].sums_at_nodes(tree))
         whole_sql = NodeSql(whole, table)
     effects = design_effects_of_rates(whole, table)
-    unchecked = findings(whole, settings.segments, None, effects, whole_sql)  # a generator, seldom read
-    review = review_files(tree, table, scores.judgements, unchecked)
+
+    @cache
+    def counted(on: str, own: Tree) -> Counted:
+        """A held-out file's rows at the nodes of the run's tree, or of a searched segment's."""
+        judged = (
+            scores.judgements[on] if own is whole else judge(own, dataset.held_out[on], f"check on {on} rows")
+        )
+        return Counted(judged.target, judged.sums_at_nodes(own))
+
+    def among_nodes(held_out: Counted | None) -> tuple[list[Found], list[Found]]:
+        return (
+            nodes.best(settings.rank, settings.segments, held_out),
+            nodes.best(settings.rank, None, held_out, is_low=True),
+        )
+
+    if settings.max_conditions:
+        high, low = searched_findings(dataset, settings, tree)
+    else:
+        nodes = NodeFindings(whole, effects)
+        high, low = among_nodes(None)
+    review = review_files(tree, table, [each.segment for each in (*high, *low)], counted)
 
     # Only rows that had no part in making the tree can check its findings.
     untouched = ("test",) if settings.is_guided_by_validation else ("test", "validation")
     held_out_on = next((on for on in untouched if on in dataset.held_out and on not in review.doubted), None)
-    judged = scores.judgements[held_out_on] if held_out_on else None
-    held_out = HeldOut(judged.target, judged.sums_at_nodes(tree)) if judged else None
+    if held_out_on and not settings.max_conditions:
+        high, low = among_nodes(counted(held_out_on, whole))
+
+    tables: dict[str, list[dict[str, Any]]] = {"findings": [], "low_findings": [], "stored_segments": []}
+    for name, found in (("findings", high), ("low_findings", low)):
+        for rank, each in enumerate(found, 1):
+            held_out = counted(held_out_on, each.segment.tree) if held_out_on else None
+            tables[name].append(finding_row(rank, each, whole_sql, held_out))
+            if each.segment.tree is not whole:
+                tables["stored_segments"] += segment_rows(each.segment, rank, is_low=found is low)
 
     given_away_by, target = giveaways(tree, fit.steps.root_gains), dataset.target
     return Assessment(
         scores=scores,
-        findings=list(findings(whole, settings.segments, held_out, effects, whole_sql)),
-        low_findings=list(findings(whole, None, held_out, effects, whole_sql, is_low=True)),
+        segments=[
+            Segment(tree, each.segment.end) if each.segment.tree is whole else each.segment for each in high
+        ],
+        finding_tables=tables,
         node_sql=node_sql,
         held_out_on=held_out_on,
         design_effect=float(effects.of_rate[0]) if table.entity else None,

@@ -29,8 +29,7 @@ def save(fit: Fit, path: Path, progress: Progress) -> None:
         progress(_("Measuring accuracy").say(dataset.lang))
         assessment = assess(fit)
         create_schema(local, spreads=fit.settings.spreads, target=tree.target)
-        found = {"findings": assessment.findings, "low_findings": assessment.low_findings}
-        for name, rows in (assessment.scores.tables() | found).items():
+        for name, rows in (assessment.scores.tables() | assessment.finding_tables).items():
             insert_rows(local, name, rows)
 
         progress(_("Writing {nodes:,} nodes", nodes=len(tree)).say(dataset.lang))

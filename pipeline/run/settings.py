@@ -33,7 +33,8 @@ def with_target(
         return _classes(table, options, shared_class, is_weighted, in_batch)
     _refuse_options_for_classes(table, options)
     centre, unit = table.target.reading.centre, unit_for(table.target.finite_range)
-    return table, Numbers(table.target.attribute, is_weighted, centre, unit)
+    is_never_negative = table.target.finite_range[0] >= 0
+    return table, Numbers(table.target.attribute, is_weighted, centre, unit, is_never_negative)
 
 
 def settings_of(table: Table, target: Target, options: Options) -> Settings:

@@ -1,8 +1,9 @@
 """The rows that judge a tree: the files of --validation and --test, or those that --holdout takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..base.messages import Message, _
@@ -10,10 +11,10 @@ from ..engines.duckdb import DuckDB
 from ..load import load_like
 from ..load.roles.column_options import offers_date_parts
 from ..load.table import StoredColumn, Table
-from ..model.judgement import Judgement
+from ..model.segment import Segment
 from ..model.tree import Tree
 from ..options import Options, Source
-from ..score.judge import reaching_nodes
+from ..score.findings import Counted
 from ..score.mismatch import (
     Mismatch,
     column_mismatches,
@@ -74,23 +75,21 @@ class Review(NamedTuple):
 
 
 def review_files(
-    tree: Tree, table: Table, judgements: Mapping[str, Judgement], findings: Iterable[Mapping[str, Any]]
+    tree: Tree, table: Table, segments: Sequence[Segment], counted: Callable[[str, Tree], Counted]
 ) -> Review:
-    """Compare the held-out files with training in the columns that the tree asks about.
+    """Compare the held-out files with training in the columns that the tree and the findings ask about.
 
-    `findings` are read only if there is a mismatch, so a generator of them usually costs nothing.
+    `counted` gives a file's sums at the nodes of a segment's tree.
     """
     files, tables = stored_mismatches(table.facts), held_out_tables(table)
     blank_shares = {column.name: column.missing / table.cases for column in table.features}
-    found = {name: [*column_mismatches(tree, tables[name], blank_shares)] for name in files if name in tables}
-    nodes = [row["node"] for row in findings] if any(found.values()) else []
     notices, doubted = [], set()
-    for name in filter(found.get, found):
-        judged = judgements[name]
-        own = doubts(tree, found[name], nodes, judged.target, reaching_nodes(tree, tables[name], judged))
+    for name in filter(tables.get, files):
+        found = [*column_mismatches(tree, segments, tables[name], blank_shares)]
+        own = doubts(found, segments, partial(counted, name))
         files[name] += own.mismatches
         notices += [held_out_warning(name, each) for each in own.mismatches]
-        if own.nodes:
+        if own.segments:
             doubted.add(name)
     return Review(mismatch_facts(files), notices, doubted)
 

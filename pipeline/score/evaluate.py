@@ -1,15 +1,14 @@
 """A finished run, judged on later rows: `gaintree evaluate`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sqlglot import exp
 
 from ..base.errors import InputError
 from ..base.messages import Message, _
-from ..base.sql_builder import read_sql, relation
+from ..base.sql_builder import relation
 from ..load import load_like, source_name
 from ..load.like.entity import with_key_of_training
 from ..load.like.group import dividing_column, name_of_own_group
@@ -20,17 +19,19 @@ from ..model.design_effects import DesignEffects
 from ..model.judgement import Judgement
 from ..model.numbers import Numbers
 from ..model.predicates import double_sql, value_sql
+from ..model.segment import Segment, StoredFinding
 from ..model.target import Target
 from ..model.tree import Tree
 from ..options import Options, Source
 from ..store.run_file import RunFile
-from .findings import in_a_past_period
+from .findings import Counted
 from .intervals import interval
 from .judge import design_effects_of_rates, judge, reaching_nodes
 from .mismatch import Mismatch, column_mismatches, doubts, label_mismatch
+from .questions import asked_about
 from .rows import blank_shares, columns_of, needed_columns, scratch_engine
 
-Verdict = Literal["holds", "faded", "gone", "unclear"]
+Verdict = Literal["holds", "faded", "gone", "reversed", "unclear"]
 # Why a verdict is unclear, or with `mismatch` why there is none.
 Reason = Literal["few_rows", "no_labels", "one_class", "mismatch"]
 
@@ -45,7 +46,7 @@ class EvaluatedFinding(NamedTuple):
     """A rate is the positive class's share, or a mean. `n` is a weight where rows have weights."""
 
     rank: int
-    node: int
+    node: int | None
     segment: str
     past_period: bool
     n_then: float
@@ -62,6 +63,7 @@ class EvaluatedFinding(NamedTuple):
     reason: Reason | None = None
     labelled_now: float = 0  # how many of `rows_now` have a label, and so count towards `rate_now`
     entities_now: int | None = None  # None without an entity, or if the new rows lack its key
+    is_low: bool = False  # whether it is one of the `low_findings`
 
 
 class EvaluatedMetric(NamedTuple):
@@ -80,10 +82,12 @@ class EvaluationFigures:
     psi: float
     psi_by_chance: float  # the PSI expected if the rows came from training's population
     findings: list[EvaluatedFinding]
+    low_findings: list[EvaluatedFinding]
     then_on: str  # the `evaluated_on` of the earlier metrics
     metrics: list[EvaluatedMetric]
     labelled_rows: float
     mismatches: list[Mismatch]
+    slight_mismatches: list[Mismatch]  # those in too few rows to change any figure
     group: Message | None  # the run's group, if it is a run of `batch --by`
     other_groups_rows: int | None  # how many were left out; None if the source lacks the --by column
     absent_key: str | None  # the entity's column, if the source lacks it
@@ -101,9 +105,12 @@ class _Counted(NamedTuple):
 
 def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -> EvaluationFigures:
     tree, columns, entity = run.tree, columns_of(run), run.settings.get("entity")
+    segments = [each.where for each in (*run.findings, *run.low_findings)]
     with scratch_engine(options) as local:
         # Divided rows are followed by counting, which takes every attribute.
-        columns = columns if tree.missing == "spread" else needed_columns(tree, columns)
+        columns = (
+            columns if tree.missing == "spread" else needed_columns(asked_about(tree, segments), columns)
+        )
         table = load_like(
             source,
             columns,
@@ -125,24 +132,26 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
         key = next((each.attribute for each in columns if each.attribute.name == entity), None)
         table = with_key_of_training(table, key) if key else table
         labelled_table = _labelled(table)
-        judged = judge(tree, labelled_table, "evaluate")
-        everyone = labelled = _count(run, labelled_table, judged)
+        # A segment that --max-conditions searched for has a tree of its own.
+        trees = dict.fromkeys([tree, *(each.tree for each in segments)])
+        judgements = {own: judge(own, labelled_table, "evaluate") for own in trees}
+        all_rows = labelled_rows = {own: _count(run, own, labelled_table, judgements[own]) for own in trees}
         if table.filters:
             alike = _with_one_label(table, tree.target)
-            everyone = _count(run, alike, judge(tree, alike, "evaluate"))
+            all_rows = {own: _count(run, own, alike, judge(own, alike, "evaluate")) for own in trees}
         labels = _label_mismatch(tree, labelled_table)
-        mismatches = list(column_mismatches(tree, table, blank_shares(run)))
-    found = run.records(read_sql("score/findings_then"))
-    doubted = doubts(tree, mismatches, [row["node"] for row in found], everyone.target, everyone.sums)
+        mismatches = list(column_mismatches(tree, segments, table, blank_shares(run)))
+    judged, everyone, labelled = judgements[tree], all_rows[tree], labelled_rows[tree]
+    doubted = doubts(mismatches, segments, lambda own: Counted(all_rows[own].target, all_rows[own].sums))
     has_labels, lost_classes = "unlabelled" not in table.facts, labels.lost if labels else ()
     has_rates = has_labels and run.settings["positive"] not in lost_classes
 
-    findings = list(_without_labels(tree, found, everyone, labelled if has_labels else None))
-    for place, each in enumerate(findings):
-        if each.node in doubted.nodes or has_rates != has_labels:
-            findings[place] = each._replace(reason="mismatch")
-        elif has_rates:
-            findings[place] = _with_verdict(each, tree, everyone, labelled)
+    def evaluated(stored: StoredFinding, *, is_low: bool) -> EvaluatedFinding:
+        everyone, labelled = all_rows[stored.where.tree], labelled_rows[stored.where.tree]
+        finding = _without_labels(stored, everyone, labelled if has_labels else None)._replace(is_low=is_low)
+        if stored.where in doubted.segments or has_rates != has_labels:
+            return finding._replace(reason="mismatch")
+        return _with_verdict(finding, stored.where, everyone, labelled) if has_rates else finding
 
     query = "select metric, label, value from metrics where evaluated_on = ?"
     then = {(row["metric"], row["label"]): row["value"] for row in run.records(query, [then_on])}
@@ -155,7 +164,8 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
         rate_now=float(labelled.target.rate(labelled.sums)[0]) if has_rates else None,
         psi=psi,
         psi_by_chance=psi_by_chance * everyone.effects.of_shares,
-        findings=findings,
+        findings=[evaluated(each, is_low=False) for each in run.findings],
+        low_findings=[evaluated(each, is_low=True) for each in run.low_findings],
         then_on=then_on,
         metrics=[
             EvaluatedMetric(name, label, then.get((name, label)), float(value))
@@ -163,6 +173,7 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
         ],
         labelled_rows=_plain(labelled.target.rows(labelled.sums)[0]) if has_labels else 0,
         mismatches=[*filter(None, [labels]), *doubted.mismatches],
+        slight_mismatches=[each for each in mismatches if each not in doubted.mismatches],
         group=name_of_own_group(divider) if divider else None,
         other_groups_rows=None if others is None else int(others),
         absent_key=entity if table.entity is None else None,
@@ -170,9 +181,8 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
     )
 
 
-def _count(run: RunFile, table: Table, judged: Judgement) -> _Counted:
-    tree, target = run.tree, judged.target
-    sums = reaching_nodes(tree, table, judged)
+def _count(run: RunFile, tree: Tree, table: Table, judged: Judgement) -> _Counted:
+    target, sums = judged.target, reaching_nodes(tree, table, judged)
     in_findings = sums if "findings_hold_parts_of_rows" in run.facts else judged.sums_at_nodes(tree)
     effects = design_effects_of_rates(tree, table)
     if table.entity is None and (in_training := run.record.outcome.design_effect):
@@ -211,30 +221,32 @@ def _plain(n: float) -> float:
     return round(n) if abs(n - round(n)) < 1e-9 * n or not n else float(n)
 
 
-def _without_labels(
-    tree: Tree, found: list[dict[str, Any]], everyone: _Counted, labelled: _Counted | None
-) -> Iterator[EvaluatedFinding]:
-    """The findings, with all that can be said of them without the new labels."""
-    is_past, entities = in_a_past_period(tree), everyone.effects.entities
-    n, rows = everyone.target.weight(everyone.in_findings), everyone.target.rows(everyone.in_findings)
-    with_label = labelled.target.rows(labelled.in_findings) if labelled else np.zeros(len(tree))
-    for row in found:
-        node = row["node"]
-        yield EvaluatedFinding(
-            **{name: row[name] for name in ("rank", "node", "segment", "share_then", "rate_then")},
-            n_then=_plain(row["n_then"]),
-            rows_then=_plain(row["rows_then"]),
-            past_period=bool(is_past[node]),
-            n_now=_plain(n[node]),
-            rows_now=_plain(rows[node]),
-            share_now=float(n[node] / n[0]),
-            labelled_now=_plain(with_label[node]),
-            entities_now=None if entities is None else round(entities[node]),
-        )
+def _without_labels(stored: StoredFinding, everyone: _Counted, labelled: _Counted | None) -> EvaluatedFinding:
+    """The finding, with all that can be said of it without the new labels."""
+    node, n, entities = (
+        stored.where.end,
+        everyone.target.weight(everyone.in_findings),
+        everyone.effects.entities,
+    )
+    return EvaluatedFinding(
+        rank=stored.rank,
+        node=stored.node,
+        segment=stored.segment,
+        past_period=stored.where.is_past,
+        n_then=_plain(stored.n),
+        n_now=_plain(n[node]),
+        rows_then=_plain(stored.rows),
+        rows_now=_plain(everyone.target.rows(everyone.in_findings)[node]),
+        share_then=stored.share,
+        share_now=float(n[node] / n[0]),
+        rate_then=stored.rate,
+        labelled_now=_plain(labelled.target.rows(labelled.in_findings)[node]) if labelled else 0,
+        entities_now=None if entities is None else round(entities[node]),
+    )
 
 
 def _with_verdict(
-    finding: EvaluatedFinding, tree: Tree, everyone: _Counted, labelled: _Counted
+    finding: EvaluatedFinding, segment: Segment, everyone: _Counted, labelled: _Counted
 ) -> EvaluatedFinding:
     if not finding.n_now:
         rows = everyone.target.effective_rows(everyone.sums)[0] / everyone.effects.of_shares
@@ -243,10 +255,10 @@ def _with_verdict(
         return finding._replace(verdict="unclear", reason="few_rows")
     if not finding.labelled_now:
         return finding._replace(verdict="unclear", reason="no_labels")
-    target, sums, node = labelled.target, labelled.in_findings, finding.node
+    target, sums, (tree, node) = labelled.target, labelled.in_findings, segment
 
     def ends(design_effects: Floats) -> tuple[float, float]:
-        low, high = interval(target, sums[:, [node]], design_effect=design_effects[node])
+        low, high = interval(target, sums[:, [node]], sums[:, :1], design_effect=design_effects[node])
         return float(low[0]), float(high[0])
 
     rate, average = (float(each) for each in target.rate(sums)[[node, 0]])
@@ -269,6 +281,8 @@ def _verdict(expected: float, differences: Floats) -> Verdict:
     stands_out, may_be_as_strong = least > 0 and kept >= _FADED, most >= _HOLDS
     if stands_out:
         return "holds" if may_be_as_strong else "faded"
+    if most < 0 and kept <= -_FADED:
+        return "reversed"
     return "unclear" if may_be_as_strong else "gone"
 
 

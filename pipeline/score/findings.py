@@ -1,75 +1,92 @@
-"""The segments worth reporting: large nodes with a high rate of the positive class, or an unusual mean."""
+"""The segments worth reporting: large ones with an unusual rate of the positive class, or an unusual mean."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..model.arrays import Flags, Floats, Ints
 from ..model.design_effects import DesignEffects
-from ..model.settings import TEXTBOOK_ROWS
+from ..model.segment import Segment
+from ..model.settings import Ranking
 from ..model.target import Target
 from ..model.tree import Tree
 from ..model.words import path_words
 from ..store.node_sql import NodeSql
-from .intervals import interval, selection_bias
+from .intervals import interval, interval_of_chosen, selection_bias
+from .standing import standing
 
 _MOST_FINDINGS = 20
-_LARGE_TABLE, _FEWEST_ROWS_IN_A_LARGE_TABLE = 1000, 30
-_FEWEST_ENTITIES = 10
-# A small table can prove little, so less is asked of its findings.
-_CHANCE, _CHANCE_IN_A_SMALL_TABLE = 0.01, 0.5
 
 
-class HeldOut(NamedTuple):
-    """The sums at each node of rows that had no part in the tree. Their target may have more classes."""
+class Found(NamedTuple):
+    """A segment that was chosen as a finding."""
+
+    segment: Segment
+    node: int | None  # the node of the run's tree that has the same conditions
+    low: float  # the ends of its rate's interval
+    high: float
+    entities: float | None
+    # The sums of its rows that no better finding holds, as one column. None where findings can't overlap.
+    own_sums: Floats | None = None
+
+    @property
+    def excess(self) -> float:
+        return excess(self.segment.tree, self.segment.sums)
+
+
+class Counted(NamedTuple):
+    """The sums of some rows at each node of a tree. Their target may have more classes than the tree's."""
 
     target: Target
     sums: Floats
 
 
-def findings(
-    tree: Tree,
-    wanted: int | None,
-    held_out: HeldOut | None,
-    effects: DesignEffects,
-    node_sql: NodeSql,
-    *,
-    is_low: bool = False,
-) -> Iterator[dict[str, Any]]:
-    """Rows of the `findings` table, or of `low_findings`. `wanted` is --segments."""
-    if is_low and not tree.target.has_classes:
-        return
-    target, ranking = tree.target, _Ranking(tree, held_out, effects, is_low)
-    excess = tree.n * (target.rate(tree.sums) - target.rate(tree.sums)[0])
-    nodes = ranking.best(wanted)
-    for place, (node, low, high) in enumerate(zip(nodes, *ranking.intervals(nodes), strict=True), 1):
-        condition = node_sql.condition(path := tree.path(node))
-        row = {
-            "rank": place,
-            "node": node,
-            "segment": path_words(tree, node, most=None),
-            "condition": condition,
-            "query": node_sql.query(path, condition),
-            "prediction": target.stored_prediction(tree.prediction[[node]])[0],
-            "n": tree.n[node],
-            "rows": tree.rows[node],
-            "share": tree.n[node] / tree.n[0],
-            "excess": excess[node],
-            "own_share": tree.n[node] / tree.n[0],
-            "own_excess": excess[node],
-            "rate_low": low,
-            "rate_high": high,
-            "past_period": bool(ranking.is_past[node]),
-            "entities": None if effects.entities is None else round(effects.entities[node]),
-        }
-        figures = target.finding_figures(tree.sums[:, [node]], tree.sums[:, :1])
-        row |= {name: figure[0] for name, figure in figures.items()}
-        yield row | (_held_out_figures(held_out, node) if held_out else {})
+def excess(tree: Tree, sums: Floats) -> float:
+    """The cases of the positive class, or the amount, that a group has beyond what the average would give."""
+    target = tree.target
+    return float((target.weight(sums) * (target.rate(sums) - target.rate(tree.sums[:, :1])))[0])
 
 
-def _held_out_figures(held_out: HeldOut, node: int) -> dict[str, Any]:
+def ranked(found: Iterable[Found], by: Ranking, is_low: bool) -> list[Found]:
+    """The findings in their final order. They come strongest first.
+
+    By excess, a numeric target's segments above the average come before those below it.
+    """
+    if by == "excess":
+        found = sorted(found, key=lambda each: ((each.excess < 0) != is_low, -abs(each.excess)))
+    return sorted(found, key=lambda each: each.segment.is_past)
+
+
+def finding_row(rank: int, found: Found, node_sql: NodeSql, held_out: Counted | None) -> dict[str, Any]:
+    """A row of `findings` or `low_findings`. `held_out` are rows that had no part in making the segment."""
+    (tree, end), path, sums = found.segment, found.segment.path, found.segment.sums
+    target, condition = tree.target, node_sql.condition(path)
+    own = sums if found.own_sums is None else found.own_sums
+    row = {
+        "rank": rank,
+        "node": found.node,
+        "segment": path_words(tree, end, most=None),
+        "condition": condition,
+        "query": node_sql.cases_query(path, condition),
+        "prediction": target.stored_prediction(tree.prediction[[end]])[0],
+        "n": tree.n[end],
+        "rows": tree.rows[end],
+        "share": tree.n[end] / tree.n[0],
+        "excess": found.excess,
+        "own_share": target.weight(own)[0] / tree.n[0],
+        "own_excess": excess(tree, own),
+        "rate_low": found.low,
+        "rate_high": found.high,
+        "past_period": found.segment.is_past,
+        "entities": None if found.entities is None else round(found.entities),
+    }
+    row |= {name: figure[0] for name, figure in target.finding_figures(sums, tree.sums[:, :1]).items()}
+    return row | (_held_out_figures(held_out, end) if held_out else {})
+
+
+def _held_out_figures(held_out: Counted, node: int) -> dict[str, Any]:
     target, sums = held_out.target, held_out.sums[:, [node]]
     n = target.weight(sums)[0]
     return {
@@ -88,7 +105,7 @@ def ranks_at_nodes(tree: Tree, nodes: Sequence[int]) -> Ints:
     return ranks
 
 
-def in_a_past_period(tree: Tree) -> Flags:
+def _in_a_past_period(tree: Tree) -> Flags:
     """Whether each node's path ends at some date, so that later rows can't reach it."""
     is_past = np.zeros(len(tree), bool)
     dates = [position for position, attribute in enumerate(tree.attributes) if attribute.kind == "date"]
@@ -100,69 +117,61 @@ def in_a_past_period(tree: Tree) -> Flags:
     return is_past
 
 
-class _Ranking:
-    """Ranks nodes by Klösgen's ∛n × (rate − average), taking the rate's interval at the end nearer average.
+class NodeFindings:
+    """Chooses findings among a tree's nodes.
 
     A split counts as well as a leaf, so that one large segment is not reported as the pieces it was cut into.
     """
 
-    def __init__(self, tree: Tree, held_out: HeldOut | None, effects: DesignEffects, is_low: bool) -> None:
-        self._tree, self._effects, self.is_past = tree, effects, in_a_past_period(tree)
-        target, is_kept = tree.target, ~tree.pruned & (tree.n > 0)
-        self._rate = rate = target.rate(tree.sums)
-        self._lowered, self._raised = selection_bias(tree, effects.of_split)
-        self._low, self._high = interval(target, tree.sums, design_effect=effects.of_rate)
-        # Differences between entities widen a rate's interval, but cancel out of a comparison within them.
-        low, high = interval(target, tree.sums, design_effect=effects.of_difference)
-        self._gap = gap = np.abs(rate - rate[0])
-        margin = np.where(rate > rate[0], low - self._raised - rate[0], rate[0] - high - self._lowered)
+    def __init__(self, tree: Tree, effects: DesignEffects) -> None:
+        self._tree, self._effects, self._is_past = tree, effects, _in_a_past_period(tree)
+        self._is_kept, self._rate = ~tree.pruned & (tree.n > 0), tree.target.rate(tree.sums)
+        self._bias = selection_bias(tree, effects.of_split)
+        self._standing = standing(
+            tree.target,
+            tree.sums,
+            tree.sums[:, :1],
+            log_tries=math.log(self._is_kept.sum()),
+            bias=self._bias,
+            # Differences between entities widen an interval, but cancel out of a comparison within them.
+            design_effect=effects.of_difference,
+            entities=effects.entities,
+        )
 
-        rows = round(tree.rows[0])
-        is_allowed, is_far = target.stands_out(tree.sums, tree.sums[:, :1])
-        if is_low:
-            is_allowed, is_far = (rate < rate[0]) & (tree.rows * rate[0] > 2.5), rate <= 0.9 * rate[0]
-        elif target.has_classes:
-            is_allowed &= rate > rate[0]
-        is_allowed &= is_kept & (tree.rows > (_FEWEST_ROWS_IN_A_LARGE_TABLE - 1e-6) * (rows > _LARGE_TABLE))
-        if effects.entities is not None:
-            is_allowed &= effects.entities >= _FEWEST_ENTITIES
-        # A node is sure if luck would hardly take any of the tree's nodes so far from the average.
-        chance = _CHANCE if rows > TEXTBOOK_ROWS else _CHANCE_IN_A_SMALL_TABLE
-        evidence = target.log_likelihood_ratio(tree.sums, tree.sums[:, :1]) / effects.of_difference
-        is_sure = is_far & (evidence >= math.log(is_kept.sum() / chance))
-        if rows > TEXTBOOK_ROWS:
-            is_sure &= margin > 0
-
-        merit = np.cbrt(tree.n / tree.n[0]) * np.where(is_sure & (rows > TEXTBOOK_ROWS), margin, gap)
+    def best(
+        self, by: Ranking, wanted: int | None = None, held_out: Counted | None = None, *, is_low: bool = False
+    ) -> list[Found]:
+        """The findings, best first. To reach `wanted`, less sure ones are added, and the weakest divided."""
+        tree, own = self._tree, self._standing
+        # The findings of a numeric target lie on both sides of the average, so it has no low ones.
+        is_wanted = self._is_kept & (own.is_above != is_low if tree.target.has_classes else not is_low)
         # A segment with no held-out row, such as one of another season, ranks lower. No label is used.
         lacks_held_out = held_out.target.rows(held_out.sums) == 0 if held_out else np.zeros(len(tree), bool)
-        order = np.lexsort((-merit, lacks_held_out, ~is_sure, self.is_past))
-        self._allowed: list[int] = order[is_allowed[order]].tolist()
-        self._sure: list[int] = order[(is_allowed & is_sure)[order]].tolist()
-        is_likely = is_sure | (low > rate[0]) | (high < rate[0])
-        self._likely: list[int] = order[(is_allowed & is_likely)[order]].tolist()
+        order = np.lexsort((-own.strength, lacks_held_out, ~own.is_sure, self._is_past))
+        sure, likely, allowed = (
+            order[(is_wanted & each)[order]].tolist() for each in (own.is_sure, own.is_likely, own.is_allowed)
+        )
+        # The greatest excess need not be among the strongest few.
+        most = max(wanted or 0, _MOST_FINDINGS) if by == "excess" else wanted or _MOST_FINDINGS
+        nodes = self._disjoint(sure, most)
+        for candidates in (likely, allowed):
+            if wanted and len(nodes) < wanted:
+                nodes = self._divided(self._disjoint([*nodes, *candidates], wanted), candidates, wanted)
+        chosen = set(nodes)
+        return ranked(self._found([node for node in allowed if node in chosen][:most]), by, is_low)[:wanted]
 
-    def best(self, wanted: int | None) -> list[int]:
-        """The findings' nodes. To reach `wanted`, less sure ones are added, and the lowest ranked divided."""
-        found = self._disjoint(self._sure, wanted or _MOST_FINDINGS)
-        if wanted:
-            for candidates in (self._likely, self._allowed):
-                found = self._divided(self._disjoint([*found, *candidates], wanted), candidates, wanted)
-        chosen = set(found)
-        return [node for node in self._allowed if node in chosen][:wanted]
-
-    def intervals(self, nodes: Sequence[int]) -> tuple[Floats, Floats]:
-        """Each rate's interval, widened for selection bias and for other findings that nearly tie with it."""
-        tree, at = self._tree, np.array(nodes, np.int64)
-        size, half = np.cbrt(tree.n[at]), (self._high[at] - self._low[at]) / 2
-        merit, doubt = size * self._gap[at], size * half
+    def _found(self, nodes: Sequence[int]) -> list[Found]:
+        """An interval is widened for selection bias, and for other findings that nearly tie with its own."""
+        tree, at, entities = self._tree, np.array(nodes, np.int64), self._effects.entities
+        sums, root, effect = tree.sums[:, at], tree.sums[:, :1], self._effects.of_rate[at]
+        size, (low, high) = np.cbrt(tree.n[at]), interval(tree.target, sums, root, design_effect=effect)
+        merit, doubt = size * np.abs(self._rate[at] - self._rate[0]), size * (high - low) / 2
         rivals = (np.abs(merit - merit[:, None]) <= doubt + doubt[:, None]).sum(axis=1)
-        low, high = interval(tree.target, tree.sums[:, at], rivals, self._effects.of_rate[at])
-        is_above = self._rate[at] > self._rate[0]
-        # Only the end towards the average is widened, since picking the best pushes a rate away from it.
-        low = np.where(is_above, low - self._raised[at], self._low[at])
-        high = np.where(is_above, self._high[at], high + self._lowered[at])
-        return np.maximum(low, tree.target.least_rate), high
+        lows, highs = interval_of_chosen(tree.target, sums, root, self._bias[at], rivals, effect)
+        return [
+            Found(Segment(tree, node), node, low, high, None if entities is None else entities[node])
+            for node, low, high in zip(nodes, lows, highs, strict=True)
+        ]
 
     def _divided(self, found: list[int], candidates: list[int], wanted: int) -> list[int]:
         """Replace findings by nodes below them, the lowest ranked first, until there are `wanted`."""

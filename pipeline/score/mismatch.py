@@ -6,7 +6,7 @@ world. It can be told apart because new values appear while values that training
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from sqlglot import exp
@@ -15,10 +15,10 @@ from ..base.messages import Message, _, at_most, plural, sentences
 from ..base.sql_builder import fill
 from ..load.roles.amounts import AMOUNTS, Amount
 from ..load.table import Column, Table
-from ..model.arrays import Floats
 from ..model.attribute import MISSING, Attribute
-from ..model.target import Target
+from ..model.segment import Segment
 from ..model.tree import Tree
+from .findings import Counted
 from .questions import asked_about
 
 # A difference of less than this share of a class, a segment or a column's filled cells changes no verdict.
@@ -118,9 +118,11 @@ def label_mismatch(table: Table, classes: Attribute, sizes_then: Mapping[int, fl
     return _new_cells("label", target, known, cases, lost)
 
 
-def column_mismatches(tree: Tree, table: Table, blank_shares: Mapping[str, float]) -> Iterator[Mismatch]:
-    """New values, and far more blank cells than training's `blank_shares`, in the tree's columns."""
-    asked = asked_about(tree)
+def column_mismatches(
+    tree: Tree, segments: Iterable[Segment], table: Table, blank_shares: Mapping[str, float]
+) -> Iterator[Mismatch]:
+    """New values, and far more blank cells than training's `blank_shares`, in the columns that are used."""
+    asked = asked_about(tree, segments)
     for attribute in (each for each in tree.attributes if each.name in asked):
         column, known = table.named(attribute.name), len(attribute.values)
         has_new_values = attribute.is_categorical and len(column.values) > known
@@ -137,28 +139,29 @@ def column_mismatches(tree: Tree, table: Table, blank_shares: Mapping[str, float
 
 class Doubts(NamedTuple):
     mismatches: list[Mismatch]  # those that are worth reporting
-    nodes: set[int]  # the nodes whose figures may be due to a mismatch
+    segments: set[Segment]  # those whose figures may be due to a mismatch
 
 
 def doubts(
-    tree: Tree, mismatches: Iterable[Mismatch], nodes: Sequence[int], target: Target, sums: Floats
+    mismatches: Iterable[Mismatch], segments: Sequence[Segment], counted: Callable[[Tree], Counted]
 ) -> Doubts:
-    """Which of the nodes a mismatch may have changed. `sums` are those of the later rows at each node."""
-    n, rows = target.weight(sums), float(target.effective_rows(sums)[0])
+    """Which segments a mismatch may have changed. `counted` gives the later rows at a tree's nodes."""
     found = Doubts([], set())
     for each in mismatches:
-        own = {node for node in nodes if _affects(each, tree, node, n[node] / n[0], rows)}
-        found.nodes.update(own)
+        own = {segment for segment in segments if _affects(each, segment, counted(segment.tree))}
+        found.segments.update(own)
         if own or each.share >= _LEAST_SHARE_TO_REPORT:
             found.mismatches.append(each)
     return found
 
 
-def _affects(mismatch: Mismatch, tree: Tree, node: int, now: float, rows: float) -> bool:
-    """Whether the cells could have changed which rows the node has. `now` is its share of the later rows.
+def _affects(mismatch: Mismatch, segment: Segment, later: Counted) -> bool:
+    """Whether the cells could have changed which of the later rows the segment has.
 
-    A category that is really new takes rows from no node in particular, so it puts none in doubt.
+    A category that is really new takes rows from no segment in particular, so it puts none in doubt.
     """
+    (tree, node), n = segment, later.target.weight(later.sums)
+    now, rows = n[node] / n[0], float(later.target.effective_rows(later.sums)[0])
     then, extra = tree.n[node] / tree.n[0], mismatch.share - mismatch.share_then
     conditions = [each for each in tree.path(node) if tree.attributes[each.attribute].name == mismatch.column]
     if not conditions or extra <= _TOLERANCE * then:

@@ -1,11 +1,12 @@
 """A tree's questions as SQL, and long sums and conjunctions of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlglot import exp
 
 from ..dialects import DIALECTS
 from ..model.condition import Condition
+from ..model.segment import Segment
 from ..model.tree import Tree
 
 _LONGEST_CHAIN = 50
@@ -14,10 +15,11 @@ _LONGEST_CHAIN = 50
 class Questions:
     """The tree's tests as SQL, over cells already typed and cleaned. Each call builds a new expression."""
 
-    def __init__(self, tree: Tree, dialect: str) -> None:
+    def __init__(self, tree: Tree, dialect: str, cells: Sequence[exp.Expr] = ()) -> None:
+        """`cells` are the attributes' own, if they are not columns of the attributes' names."""
         self.tree = tree
         self.dialect = DIALECTS[dialect]
-        self.cells = [exp.column(attribute.name, quoted=True) for attribute in tree.attributes]
+        self.cells = cells or [exp.column(attribute.name, quoted=True) for attribute in tree.attributes]
 
     def is_missing(self, position: int) -> exp.Expr:
         return self.dialect.is_missing(
@@ -29,9 +31,11 @@ class Questions:
         return self.dialect.meets(attribute, cell, condition)
 
 
-def asked_about(tree: Tree) -> set[str]:
-    """The names of the attributes that the pruned tree needs."""
-    return {tree.attributes[position].name for position in set(tree.attribute[tree.is_split].tolist())}
+def asked_about(tree: Tree, segments: Iterable[Segment] = ()) -> set[str]:
+    """The names of the attributes that the pruned tree needs, and those that the segments name."""
+    positions = set(tree.attribute[tree.is_split].tolist())
+    positions.update(step.attribute for segment in segments for step in segment.path)
+    return {tree.attributes[position].name for position in positions}
 
 
 def in_groups(combine: Callable[[list[exp.Expr]], exp.Expr], terms: list[exp.Expr]) -> exp.Expr:

@@ -1,6 +1,6 @@
 """A source's rows, read as the training rows were and scored in DuckDB."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Self
 
@@ -21,10 +21,12 @@ from ..load.like.group import with_group
 from ..load.table import StoredColumn
 from ..model.arrays import Floats
 from ..model.predicates import value_sql
+from ..model.segment import Segment
 from ..model.tree import Tree
 from ..options import Options, Source
 from ..store.run_file import RunFile
 from .findings import ranks_at_nodes
+from .first_match import first_match
 from .questions import Questions, asked_about
 from .scoring import (
     answer_names,
@@ -62,9 +64,8 @@ def blank_shares(run: RunFile) -> dict[str, float]:
     return {row["attribute"]: row["missing"] / run.record.outcome.rows for row in found}
 
 
-def needed_columns(tree: Tree, columns: Sequence[StoredColumn]) -> list[StoredColumn]:
-    """A feature that no node asks about may be absent, but keeps its place in a file with no header."""
-    asked = asked_about(tree)
+def needed_columns(asked: Collection[str], columns: Sequence[StoredColumn]) -> list[StoredColumn]:
+    """A feature that is not asked about may be absent, but keeps its place in a file with no header."""
     return [
         each._replace(role="unasked") if each.role == "feature" and each.attribute.name not in asked else each
         for each in columns
@@ -83,10 +84,11 @@ class ScoredRows:
         local: DuckDB,
         training_facts: Mapping[str, str] | None = None,
         blank_shares: Mapping[str, float] | None = None,
+        findings: Sequence[Segment] = (),
     ) -> None:
-        self.tree, self.local, self._blank_shares = tree, local, blank_shares or {}
-        asked = asked_about(tree)
-        columns = needed_columns(tree, columns)
+        self.tree, self.local, self._blank_shares, self._findings = tree, local, blank_shares or {}, findings
+        asked = asked_about(tree, findings)
+        columns = needed_columns(asked, columns)
         self.table = load_like(
             source, columns, options, local, need_target=False, training_facts=training_facts
         )
@@ -116,26 +118,32 @@ class ScoredRows:
 
     @classmethod
     def of_run(cls, run: RunFile, source: Source, options: Options, local: DuckDB) -> Self:
-        return cls(run.tree, columns_of(run), source, options, local, run.facts, blank_shares(run))
+        findings = [each.where for each in run.findings]
+        return cls(run.tree, columns_of(run), source, options, local, run.facts, blank_shares(run), findings)
 
     @property
     def _nodes(self) -> range:
         """The node numbers up to the last one that a row can reach."""
         return range(int(self.tree.is_leaf.nonzero()[0][-1]) + 1)
 
-    def _answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> list[exp.Expr]:
-        """`findings` are nodes. `as_text` spells a class as the run does, even if it is a number."""
+    def _answers(self, prefix: str, *, as_text: bool = False) -> list[exp.Expr]:
+        """`as_text` spells a class as the run does, even if it is a number."""
         tree, answers = self.tree, {"prediction": self.label.copy(), "node": self.node.copy()}
         if tree.target.has_classes:
             labels = map(exp.Literal.string, tree.labels) if as_text else label_literals(self.questions)
             answers["prediction"] = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
             answers["probability"] = self._probability()
             answers["positive_probability"] = self._positive_probability()
-        rank = look_up(self.node + 1, ranks_at_nodes(tree, findings)[self._nodes].tolist())
-        answers["finding"] = exp.Nullif(this=rank, expression=exp.convert(0))
+        answers["finding"] = self._finding()
         names = answer_names(tree, (column.name for column in self.table.originals), prefix)
         self._renamed = {prefix + answer: name for answer, name in names.items() if name != prefix + answer}
         return [named(answers[answer], name) for answer, name in names.items()]
+
+    def _finding(self) -> exp.Expr:
+        if any(each.tree is not self.tree for each in self._findings):
+            return exp.cast(first_match(self.questions, [each.path for each in self._findings]), "bigint")
+        ranks = ranks_at_nodes(self.tree, [each.end for each in self._findings])
+        return exp.Nullif(this=look_up(self.node + 1, ranks[self._nodes].tolist()), expression=exp.convert(0))
 
     def _probability(self) -> exp.Expr:
         if self.tree.missing == "spread":
@@ -150,20 +158,20 @@ class ScoredRows:
             self.node + 1, (float(tree.distribution(node)[positive]) for node in self._nodes), "double"
         )
 
-    def answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> Arrays:
+    def answers(self, prefix: str, _findings: object = (), *, as_text: bool = False) -> Arrays:
         """The added columns alone. `finding` is masked where a row is in none."""
-        *others, finding = self._answers(prefix, findings, as_text=as_text)
+        *others, finding = self._answers(prefix, as_text=as_text)
         arrays = self.arrays([*others, named(call("coalesce", finding.this, exp.convert(0)), finding.alias)])
         return {**arrays, finding.alias: np.ma.masked_equal(arrays[finding.alias], 0)}
 
-    def with_answers(self, prefix: str, findings: Sequence[int], *, as_text: bool = False) -> exp.Select:
+    def with_answers(self, prefix: str, _findings: object = (), *, as_text: bool = False) -> exp.Select:
         cells = [
             named(
                 exp.column(f"{self._stem}{'text' if as_text and each.spelling else 'cell'}{place}"), each.name
             )
             for place, each in enumerate(self.table.originals)
         ]
-        return self.select([*cells, *self._answers(prefix, findings, as_text=as_text)])
+        return self.select([*cells, *self._answers(prefix, as_text=as_text)])
 
     def distributions(self) -> Floats:
         """Each row's probability of each label."""

@@ -1,7 +1,6 @@
 """The findings in the run file, with the splits of each segment that is not a node of the run's tree."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,13 @@ from ..model.split import Split
 from ..model.tree import Tree
 
 
-def segment_rows(segment: Segment) -> Iterator[dict[str, Any]]:
+def segment_rows(segment: Segment, rank: int, *, is_low: bool) -> Iterator[dict[str, Any]]:
     """The rows of `stored_segments` for a segment that has a tree of its own."""
     tree = segment.tree
     for node, split in enumerate(tree.splits):
         yield {
+            "is_low": is_low,
+            "rank": rank,
             "node": node,
             "parent": tree.parent[node],
             "depth": tree.depth[node],
@@ -39,15 +40,6 @@ def read_segment(run_tree: Tree, rows: Sequence[Mapping[str, Any]]) -> Segment:
         at = row["thresholds"]
         return Split(row["feature"], None if at is None else tuple(at), np.array(row["branches"], np.int16))
 
-    sums = column("sums").T
-    tree = replace(
-        run_tree,
-        missing="branch",
-        parent=column("parent"),
-        depth=column("depth"),
-        splits=[None if row["feature"] is None else split(row) for row in rows],
-        sums=sums,
-        prediction=run_tree.target.predict(sums, None).prediction,
-        cut=np.zeros(len(rows), bool),
-    )
-    return Segment(tree, int(column("is_end").argmax()))
+    splits = [None if row["feature"] is None else split(row) for row in rows]
+    end = int(column("is_end").argmax())
+    return Segment.of_own_tree(run_tree, column("parent"), column("depth"), splits, column("sums").T, end)

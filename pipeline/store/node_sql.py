@@ -42,6 +42,10 @@ class NodeSql:
             # division.
             self._source = f"({table.engine.sql(over_the_source(table.dealt_rows))}) AS training_rows"
             self._query = _Where(tree, table, lambda column: Cell(column_sql(column.attribute)), [])
+        self._cases: str | None = None
+        if count := table.with_role("count"):
+            cell = shown(count).sql if table.dealt_rows is None else column_sql(count.attribute)
+            self._cases = table.engine.sql(exp.Sum(this=cell).as_("cases"))
         self._is_tidied = cache(lambda position: shown(table.features[position]).sql.find(exp.Columns))
         self.weight_column = unused_name("weight", (column.name for column in table.columns))
         self._double = lru_cache(maxsize=1 << 16)(lambda number: table.engine.sql(double_sql(number)))
@@ -51,8 +55,7 @@ class NodeSql:
 
     def query(self, path: Path, condition: str) -> str:
         """`condition` is the path's, which most queries only repeat."""
-        test = condition if self._query is self._condition else self._query.of(path)
-        rows = self._source + ("" if test == "TRUE" else f" WHERE {test}")
+        rows = self._rows(path, condition)
         if self._tree.missing != "spread":
             return f"SELECT * FROM {rows}"
         weight, steps = self.weight_column, [step for step in path if step.missing_weight]
@@ -62,6 +65,14 @@ class NodeSql:
         for factor in (self._weight_factor(step) for step in steps if self._is_tidied(step.attribute)):
             query = f"SELECT * EXCLUDE ({weight}), {weight} * {factor} AS {weight} FROM ({query})"
         return query
+
+    def cases_query(self, path: Path, condition: str) -> str:
+        """A finding's rows or, where each row stands for several cases, the sum of their counts."""
+        return f"SELECT {self._cases or '*'} FROM {self._rows(path, condition)}"
+
+    def _rows(self, path: Path, condition: str) -> str:
+        test = condition if self._query is self._condition else self._query.of(path)
+        return self._source + ("" if test == "TRUE" else f" WHERE {test}")
 
     def _weight_factor(self, step: Condition) -> str:
         is_missing, weight = self._query.is_missing(step.attribute), self._double(step.missing_weight)
