@@ -17,6 +17,7 @@ from ...base.names import fold
 from ...base.text import folder_name, printable
 from ...options import Options, Source, listed_sources
 from ..fields import OpenSource, Request
+from ..kept_query import kept_tables
 from .delimited import read_delimited
 from .json_rows import read_json
 from .lakehouse import refuse_lakehouse_files
@@ -127,9 +128,12 @@ def _open_query(sources: list[Source], request: Request) -> OpenSource:
     names = [source_name(source, Options()) for source in sources]
     if twins := [name for name in names if [*map(fold, names)].count(fold(name)) > 1]:
         raise InputError(_("Two sources would both be the table {name!q}. Rename one.", name=twins[0]))
-    tables = {}
+    tables, options = {}, replace(request.options, query=None)
+    trained = {fold(name): table.facts for name, table in kept_tables(request.training_facts).items()}
     for name, source in zip(names, sources, strict=True):
-        own = Request(source_label(source), replace(request.options, query=None), request.local)
+        own = Request(
+            source_label(source), options, request.local, training_facts=trained.get(fold(name), {})
+        )
         tables[name] = Opened(_open_one(source, own), own)
     return read_query(tables, request)
 
