@@ -11,6 +11,7 @@ from ..base.names import unique_names
 from ..base.sql_builder import relation
 from ..engines.server import Server, SourceColumn
 from ..options import Options
+from .class_counts import ClassCounts
 from .query import users_subquery
 from .roles.decide import describe
 from .source_names import source_names, with_source_names
@@ -26,6 +27,15 @@ def load_from_server(server: Server, options: Options) -> Table:
     columns = server.columns(source)
     if not columns:
         raise InputError(_("The table has no columns."))
+    if options.class_counts:
+        asked = ClassCounts.asked(options, [column.name for column in columns])
+        kept = {column.name: exp.column(column.name, quoted=True) for column in columns}
+        counts = {name: kept.pop(name) for name in asked.classes}
+        source, users_name = (
+            asked.stacked(rows, [*kept.values()], counts).subquery("source_rows")
+            for rows in (source, users_name)
+        )
+        options, columns = asked.in_options(options), server.columns(source)
     names = unique_names([column.name for column in columns])
     named = dict(zip(names, columns, strict=True))
     held = [exp.alias_(_cell(column), name, quoted=True) for name, column in named.items()]
@@ -72,6 +82,10 @@ def _source(server: Server, options: Options) -> tuple[exp.Expr, exp.Expr]:
     if options.sheet is not None:
         raise InputError(
             _("--sheet is for a workbook, which a table in {engine} is not.", engine=server.title)
+        )
+    if options.transpose:
+        raise InputError(
+            _("--transpose is for a text file or a workbook, which {source} is not.", source=server.title)
         )
     if server.frame is not None:
         if options.table is not None or options.query is not None:

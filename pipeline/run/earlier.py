@@ -9,6 +9,7 @@ from ..base.messages import Message, verbatim
 from ..engines.duckdb import DuckDB
 from ..load import source_files
 from ..load.cells.categories import coding
+from ..load.cells.missing_codes import dashes_for_missing
 from ..load.fields import Field, Request
 from ..load.formats.typed import read_relation
 from ..load.roles.key_names import is_key_name
@@ -35,6 +36,7 @@ def with_roles_of(run: RunFile, options: Options) -> Options:
     keys = [
         each for each in features if each.kind == "numeric" and not each.derived and is_key_name(each.name)
     ]
+    dashed = [each.name for each in features if not each.derived and dashes_for_missing(each.values)]
     return replace(
         options,
         use=[each.name for each in features],
@@ -43,7 +45,7 @@ def with_roles_of(run: RunFile, options: Options) -> Options:
             *(each.name for each in ignored if each.kind != "date" and not each.derived),
         ],
         numeric=[*options.numeric, *(each.name for each in keys)],
-        categorical=[*options.categorical, *([target.name] if target.is_categorical else [])],
+        categorical=[*options.categorical, *dashed, *([target.name] if target.is_categorical else [])],
     )
 
 

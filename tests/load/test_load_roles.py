@@ -186,11 +186,13 @@ def test_an_empty_label_in_a_typed_source_is_no_label(read, read_like):
 @pytest.mark.parametrize(
     ("values", "notice"),
     [
-        (["red", "-", "red", "blue"], "lone dash counts as a value in 'x'"),
+        (["red", "-", "red", "blue"], "lone dash is read as missing in 'x'"),
         (["red", "—", "red", "blue"], "lone dash"),
         (["清晰", "清 晰", "清晰", "模糊"], "'清 晰' and '清晰' differ only in spaces"),
         ([0, 1, 2, 1], "--categorical 'x'"),
         (["+", "-", "+", "-"], None),
+        (["++", "-", "trace", "-"], None),
+        (["x", "-", "x", "-"], None),
         ([0, 1, 0, 1], None),
         ([20, 30, 40, 30], None),
         ([0, 1, 2] * 40, None),

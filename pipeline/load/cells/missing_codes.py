@@ -16,6 +16,19 @@ from ...model.predicates import double_sql
 from ..fields import Field, OpenSource
 from .spellings import as_number
 
+_DASHES = frozenset(("-", "--", "–", "—", "——", "－"))
+_SIGNS = frozenset("+＋±")
+
+
+def dashes_for_missing(values: Collection[str]) -> list[str]:
+    """The lone dashes among a column's categories, which is how books print a missing cell.
+
+    Beside a value such as + or ++ a dash is a minus, and beside a single other value it says no.
+    """
+    others = {*values} - _DASHES
+    is_value = len(others) < 2 or any({*value} <= _SIGNS | {*"-/"} for value in others)
+    return [] if is_value else sorted(_DASHES.intersection(values))
+
 
 def apply_missing_codes(opened: OpenSource, given: Sequence[str], other_names: Collection[str] = ()) -> None:
     """`given` are VALUE or COL=VALUE. A code for one of `other_names` is for another table."""

@@ -19,6 +19,7 @@ from .decoding import as_utf8, undecodable
 from .headers import FIGURE, Record
 from .layout import HEAD_RECORDS, Layout, find_layout
 from .records import EXCEL_HINT, null_word, read_records
+from .sideways import Sideways, lies_sideways
 from .stage import stage_file, stage_records
 
 # Where two fit equally well the earlier wins, since commas also stand inside numbers.
@@ -44,14 +45,24 @@ def read_delimited(path: Path, request: Request) -> OpenSource:
     try:
         delimiter = _given_delimiter(request) or _find_delimiter(path, request)
         head = [record for _, record in islice(read_records(path, delimiter, request.label), HEAD_RECORDS)]
-        layout = find_layout(head, request)._replace(null=null_word(path, delimiter))
-        opened = _stage(path, delimiter, layout, request)
+        if lies_sideways(head, request):
+            opened = _stage_sideways(path, delimiter, request)
+        else:
+            layout = find_layout(head, request)._replace(null=null_word(path, delimiter))
+            opened = _stage(path, delimiter, layout, request)
     except UnicodeDecodeError as error:
         raise undecodable(request.label, encoding) from error
     finally:
         csv.field_size_limit(previous_limit)
     opened.facts |= {"format": "delimited text", "encoding": encoding, "delimiter": delimiter}
     return opened
+
+
+def _stage_sideways(path: Path, delimiter: str, request: Request) -> OpenSource:
+    lines = [record for _, record in read_records(path, delimiter, request.label)]
+    records = Sideways.of(lines).upright(request)
+    layout = find_layout(records[:HEAD_RECORDS], request)
+    return stage_records(records[layout.start :], layout, request)
 
 
 def _stage(path: Path, delimiter: str, layout: Layout, request: Request) -> OpenSource:
@@ -170,7 +181,7 @@ def _is_better(spaces: _Fit, tabs: _Fit, text: str) -> bool:
 
 def _may_split_at(mark: str, path: Path, request: Request) -> bool:
     """A later file may be one column with spaces, so split it only if its first row then fits training."""
-    if request.is_data is None:
+    if request.is_data is None or request.options.transpose:
         return True
     first = next(record for _, record in read_records(path, mark, request.label) if len(record) > 1)
     return request.is_data(first) is not None

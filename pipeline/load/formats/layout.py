@@ -17,7 +17,7 @@ HEAD_RECORDS = 300
 # In a record, a layout's `null` that was not quoted. Unicode keeps this character for such uses.
 BARE_NULL = "\uffff"
 _MOST_ROWS_OF_DETAILS = 10
-_RULE = re.compile(r":?[-=]+:?|")
+RULE = re.compile(r":?[-=]+:?|")
 
 
 class Layout(NamedTuple):
@@ -119,7 +119,7 @@ def _lacks_name_of_row_names(first: Record, below: Sequence[Record]) -> bool:
 def _is_rule(record: Record, header: Record) -> bool:
     """Lone dashes are missing cells, except between the outer bars of a Markdown table."""
     has_outer_bars = not header[0] and not header[-1]
-    return all(map(_RULE.fullmatch, record)) and (has_outer_bars or max(map(len, record)) > 1)
+    return all(map(RULE.fullmatch, record)) and (has_outer_bars or max(map(len, record)) > 1)
 
 
 def _find_top(records: Sequence[Record], places: Sequence[int], usual_width: int, request: Request) -> int:

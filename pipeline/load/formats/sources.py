@@ -21,6 +21,7 @@ from ..kept_query import kept_tables
 from .delimited import read_delimited
 from .json_rows import read_json
 from .lakehouse import refuse_lakehouse_files
+from .sideways import check_not_transposed
 from .typed import read_parquet
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -143,6 +144,7 @@ def _open_one(source: Source, request: Request) -> OpenSource:
         from .frames import read_frame
 
         _check_options("frame", request)
+        check_not_transposed(request)
         return read_frame(source, request)
     try:
         paths = [_spool(sys.stdin.buffer, "stdin", request)] if source == "-" else _find(source, request)
@@ -227,6 +229,7 @@ def _check_options(format_: str, request: Request) -> None:
 
 
 def _read_parquet(paths: list[Path], request: Request) -> OpenSource:
+    check_not_transposed(request)
     refuse_lakehouse_files(paths, request)
     return read_parquet(paths, request)
 
@@ -235,6 +238,8 @@ def _read_file(path: Path, request: Request) -> OpenSource:
     """The rarer readers are imported as needed, to keep the start quick."""
     format_ = _format(path)
     _check_options(format_, request)
+    if format_ not in ("text", "workbook", "page"):
+        check_not_transposed(request)
     if format_ == "page":
         raise InputError(
             _(

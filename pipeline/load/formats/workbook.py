@@ -19,6 +19,7 @@ from ..cells.spellings import strip
 from ..fields import TYPED_NUMBERS, OpenSource, Request
 from .formulas import uncalculated_cells
 from .layout import HEAD_RECORDS, find_layout
+from .sideways import Sideways, lies_sideways
 from .stage import cell_text, stage_records
 
 _MOST_ROWS_OF_COVER = 10
@@ -41,6 +42,10 @@ def read_workbook(path: Path, request: Request) -> OpenSource:
         fault = _("{source} can't be read as a workbook: {cause}.", source=request.label, cause=str(error))
         hint = _("If it is an archive, unpack it first.") if path.suffix.lower() == ".zip" else None
         raise InputError(sentences(fault, hint)) from error
+    sideways = Sideways.of(records) if lies_sideways(records[:HEAD_RECORDS], request) else None
+    if sideways:
+        records = sideways.upright(request)
+        cells = [*map(list, zip(*(cells[place] for place in sideways.lines), strict=True))]
     layout = find_layout(records[:HEAD_RECORDS], request)
     opened = stage_records(records[layout.start :], layout, request)
     opened.facts |= {"format": "workbook", "sheet": sheet.name, "workbook_sha256": _digest(path)}
@@ -49,7 +54,7 @@ def read_workbook(path: Path, request: Request) -> OpenSource:
             opened.fields[place] = replace(column, reading=Reading(duration="text"))
         elif any(isinstance(cell := row[place], float) and not cell.is_integer() for row in cells):
             opened.fields[place] = replace(column, reading=TYPED_NUMBERS)
-    _mark_uncalculated(opened, path, sheet, layout.start)
+    _mark_uncalculated(opened, path, sheet, layout.start, sideways)
     if not request.is_training and not request.keep_every_row:  # --sheet is not for held-out rows
         if others or request.options.sheet:
             opened.notices.append(_("Read the sheet {name!q}.", name=sheet.name))
@@ -63,10 +68,17 @@ def read_workbook(path: Path, request: Request) -> OpenSource:
     return opened
 
 
-def _mark_uncalculated(opened: OpenSource, path: Path, sheet: calamine.CalamineSheet, start: int) -> None:
+def _mark_uncalculated(
+    opened: OpenSource, path: Path, sheet: calamine.CalamineSheet, start: int, sideways: Sideways | None
+) -> None:
     top, left = sheet.start or (0, 0)
     rows = range(top + start, top + sheet.height - ("total_row" in opened.facts))
-    for place in {column - left for row, column in uncalculated_cells(path, sheet.name) if row in rows}:
+    found = list(uncalculated_cells(path, sheet.name))
+    places = {column - left for row, column in found if row in rows}
+    if sideways:
+        lines = {row - top for row, _column in found}
+        places = {place for place, line in enumerate(sideways.lines) if line in lines}
+    for place in places:
         if 0 <= place < len(opened.fields):
             fault = _(
                 "{name!q} holds formulas that were saved with no values. Open the workbook in a spreadsheet "

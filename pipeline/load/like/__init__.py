@@ -12,6 +12,7 @@ from ..cells.categories import as_text, trimmed
 from ..cells.interpret import TypeHint, interpret
 from ..cells.matching import typed_text
 from ..cells.missing_codes import with_missing_codes
+from ..class_counts import read_class_counts_like
 from ..derive.asked import check_values
 from ..derive.derivation import Derivation, source_columns
 from ..fields import Field, OpenSource, Request, count_if
@@ -37,6 +38,8 @@ def read_like(
         c.attribute.name for c in source_columns(needed, columns)
     ):
         drop_empty_columns(opened, local)
+    if need_target:
+        read_class_counts_like(opened, columns, request)
     originals = tuple(opened.fields)
     _find_group(opened, columns, request)
     stand_in = stand_in_for_labels(opened, columns, request) if may_lack_labels else None

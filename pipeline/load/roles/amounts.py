@@ -111,14 +111,7 @@ def _is_category(
 
 def keep_amounts(engine: Engine, opened: OpenSource, target: Field, amount: Amount, typed: Field) -> Field:
     """Check a count or weight in the rows that have a label, and leave out those in which it is zero."""
-    if not typed.is_number:
-        raise InputError(
-            _("{name!q} has to hold numbers, to be read as {option}.", name=typed.name, option=f"--{amount}")
-        )
-    number = exp.cast(typed.value, "double")
-    is_valid = exp.and_(number >= 0, number < double_sql(math.inf))
-    if amount == "count":
-        is_valid = exp.and_(is_valid, number.eq(exp.Floor(this=number.copy())))
+    number, is_valid = _number_and_test(typed, amount, f"--{amount}")
     is_wrong = exp.and_(is_known(trimmed(target)), exp.case().when(is_valid, exp.false()).else_(exp.true()))
     is_kept = exp.and_(is_valid, number > 0)
     figures = [count_if(test).as_(f"n{n}") for n, test in enumerate((is_wrong, number.eq(0), is_kept))]
@@ -152,6 +145,28 @@ def keep_amounts(engine: Engine, opened: OpenSource, target: Field, amount: Amou
     # An engine may cast a row that the filter is about to drop.
     safe = exp.case().when(is_kept, number) if kept < rows else number
     return replace(typed, value=exp.cast(safe, "bigint") if amount == "count" else number, storage="number")
+
+
+def check_counts(engine: Engine, opened: OpenSource, typed: Field) -> None:
+    """Check a column of --class-counts, in every row."""
+    _number, is_valid = _number_and_test(typed, "count", "--class-counts")
+    is_wrong = exp.case().when(is_valid, exp.false()).else_(exp.true())
+    if engine.rows("profile", exp.select(count_if(is_wrong)).from_(relation(opened.rows)))[0][0]:
+        rule = _("A class's count has to be a whole number, 0 or more.")
+        raise InputError(sentences(_wrong_cell(engine, opened, typed, is_wrong), rule))
+
+
+def _number_and_test(typed: Field, amount: Amount, option: str) -> tuple[exp.Expr, exp.Expr]:
+    """The cell as a double, and whether it is fit to be that amount."""
+    if not typed.is_number:
+        raise InputError(
+            _("{name!q} has to hold numbers, to be read as {option}.", name=typed.name, option=option)
+        )
+    number = exp.cast(typed.value, "double")
+    is_valid = exp.and_(number >= 0, number < double_sql(math.inf))
+    if amount == "count":
+        is_valid = exp.and_(is_valid, number.eq(exp.Floor(this=number.copy())))
+    return number, is_valid
 
 
 def _wrong_cell(engine: Engine, opened: OpenSource, column: Field, is_wrong: exp.Expr) -> Message:

@@ -15,6 +15,7 @@ from ..fields import Field, OpenSource
 from ..table import Role
 
 LAST_COLUMN = _("the last column")
+MADE_BY_CLASS_COUNTS = _("--class-counts makes it")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ class ColumnOptions:
         ]
         declared = [column for column in fields if column.declared_role == "target"]
         if options.target is not None:
-            target, reason = match_column(str(options.target), opened.names), named_by("--target")
+            target = match_column(str(options.target), opened.names)
+            reason = MADE_BY_CLASS_COUNTS if options.class_counts else named_by("--target")
         elif declared:
             target, reason = declared[-1].name, _("the file declares it the class")
         else:

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from ...base.errors import InputError, speaking
 from ...base.limits import MAX_CELL_BYTES, MAX_COLUMNS, MAX_VALUES_PER_ATTRIBUTE
-from ...base.messages import Message, _
+from ...base.messages import Message, _, at_most
 from ...base.names import find_name, fold, unique_names
 from ...base.sql_builder import relation
 from ...engines.base import Engine
@@ -17,7 +17,7 @@ from ...options import Options
 from ..cells.categories import coding, decoded, trimmed
 from ..cells.dates import years_around
 from ..cells.interpret import ColumnParser
-from ..cells.missing_codes import apply_missing_codes
+from ..cells.missing_codes import apply_missing_codes, dashes_for_missing, with_missing_codes
 from ..cells.spellings import in_natural_order
 from ..derive.asked import add_derived
 from ..derive.times import as_time_of_day, date_parts
@@ -26,11 +26,10 @@ from ..language import table_language
 from ..table import Column, Table
 from . import identifiers, key_names
 from .amounts import AMOUNTS, COUNTS_BY_NAME, keep_amounts, recognised_count, sizes
-from .column_options import ColumnOptions, as_asked, named_by, offers_date_parts
+from .column_options import MADE_BY_CLASS_COUNTS, ColumnOptions, as_asked, named_by, offers_date_parts
 from .labels import check_target, find_labels
 from .notices import (
     code_notices,
-    dash_notices,
     encoding_notices,
     number_notices,
     spelling_notices,
@@ -121,6 +120,7 @@ def decide(
         decision.mark_keys_that_fix_others()
     decision.set_columns_aside()
     if is_source:
+        decision.read_dashes_as_missing()
         decision.read_keys_as_categories()
     if is_source and offers_date_parts(options, labels.known):
         decision.add_date_parts()
@@ -190,6 +190,27 @@ class _Decision:
         self.set_aside = reasons_to_set_aside(
             self.engine, self.opened, self.profiles, self.asked, self.row_count
         )
+
+    def read_dashes_as_missing(self) -> None:
+        """A column that another is derived from is left alone, since that one has seen its dashes already."""
+        fields, asked = self.opened.fields, self.asked
+        passed_over = {*self.set_aside, *asked.categorical}.union(*(each.made_from for each in fields))
+        dashed = [
+            with_missing_codes(each, (*each.reading.na, *dashes))
+            for each in fields
+            if each.written and each.name not in passed_over and not asked.role_of(each.name)
+            if (dashes := dashes_for_missing({*self.profiles[each.name].values.values()}))
+        ]
+        if dashed:
+            self._replace(dashed)
+            self.opened.notices.append(
+                _(
+                    "A lone dash is read as missing in {names!q}. "
+                    "If it is a value, add --categorical {name!q}.",
+                    names=at_most([each.name for each in dashed]),
+                    name=dashed[0].name,
+                )
+            )
 
     def read_keys_as_categories(self) -> None:
         """Features that are keys and hold numbers, such as `store_id`, become categories of whole numbers."""
@@ -267,7 +288,6 @@ class _Decision:
                 guessed_numbers[name] = profile
             elif not self.engine.is_remote and not key_names.is_key_name(name):
                 yield from number_notices(field, profile)
-        yield from dash_notices(columns)
         yield from code_notices(guessed_numbers, self.labels.known)
 
     def check_numbers(self, columns: Sequence[Column]) -> Iterator[Message]:
@@ -352,6 +372,8 @@ def _cells_made_missing(engine: Engine, rows: exp.Expr, column: Field) -> list[s
 def _reason(column: Field, kind: Kind, asked: ColumnOptions, options: Options) -> Message:
     if column.name == asked.target:
         return asked.target_reason
+    if column.name == asked.count and options.class_counts:
+        return MADE_BY_CLASS_COUNTS
     if column.name == asked.count:
         return COUNTS_BY_NAME if options.count is None else named_by("--count")
     if column.name == asked.weight:

@@ -12,7 +12,6 @@ from ..table import Column
 from .profile import Profile
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
-_DASHES = {"-", "–", "—", "－"}
 _MOST_NUMBERED_CATEGORIES = 10
 _LARGEST_CODE = 9
 _MOST_ROWS_WORKED_BY_HAND = 100
@@ -59,23 +58,6 @@ def spelling_notices(column: Field, profile: Profile) -> Iterator[Message]:
 def _twins(values: set[str], plain: Callable[[str], str]) -> tuple[str, str] | None:
     """The first pair of values in which one is the plain form of the other."""
     return min(((value, plain(value)) for value in values if value != plain(value) in values), default=None)
-
-
-def dash_notices(columns: Sequence[Column]) -> Iterator[Message]:
-    """Textbooks print a missing cell as a dash. In a column that has a + too, a dash is a minus."""
-    dashed = [
-        column.name
-        for column in columns
-        if column.reading.written
-        and _DASHES.intersection(column.values)
-        and not {"+", "＋"} & {*column.values}
-    ]
-    if dashed:
-        yield _(
-            "A lone dash counts as a value in {names!q}. If it means missing, leave those cells "
-            "empty or write ?.",
-            names=at_most(dashed),
-        )
 
 
 def code_notices(profiles: Mapping[str, Profile], rows: int) -> Iterator[Message]:
