@@ -26,7 +26,6 @@ from .load.formats.float32 import as_doubles
 from .load.roles.amounts import is_count_name
 from .load.table import StoredColumn
 from .model.arrays import Floats, Ints
-from .model.segment import Segment
 from .model.settings import Criterion, MethodName, MissingRule, PruneRule, Ranking, SplitKind
 from .options import Options, Source
 from .run.assess import assess
@@ -135,7 +134,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
             assessment = assess(fitted)
         own, self._lang, self.tree_ = dataset.table, dataset.lang, fitted.tree
         self.notices_ = [notice.say(self._lang) for notice in (*own.notices, *assessment.notices)]
-        self._columns, self._findings = stored_columns(own), [row["node"] for row in assessment.findings]
+        self._columns, self._findings = stored_columns(own), assessment.segments
         self._blank_shares = {column.name: column.missing / own.cases for column in own.features}
         shares = dict(
             zip((each.name for each in own.features), fitted.steps.importances(self.tree_), strict=True)
@@ -162,8 +161,7 @@ class _GainTree(BaseEstimator):  # type: ignore[misc]
     def to_sql(self, *, dialect: str = "duckdb", table: str = "data", prefix: str = "") -> str:
         """A SELECT that adds the tree's answers to a table."""
         check_is_fitted(self)
-        findings = [Segment(self.tree_, node) for node in self._findings]
-        return tree_sql(self.tree_, self._columns, findings, SqlOptions(dialect, table, prefix))
+        return tree_sql(self.tree_, self._columns, self._findings, SqlOptions(dialect, table, prefix))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_")

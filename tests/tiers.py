@@ -13,6 +13,8 @@ SLOW_FIXTURES = {"browser", "firefox", "recalculated"}
 SLOW_TESTS = (
     # These run other programs, or other projects' checks.
     "report/test_number_formats.py::test_a_spreadsheet_shows_*",
+    "report/test_short_solution.py::test_a_long_sheet_*",
+    "report/test_short_solution.py::test_the_pages_in_*",
     "score/test_export_dbt.py::test_dbt_builds_*",
     "score/test_sklearn.py::test_estimator_checks",
     "study/test_marking.py::*_in_libreoffice",

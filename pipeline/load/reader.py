@@ -15,6 +15,7 @@ from ..engines.duckdb import DuckDB
 from ..options import Options, Source
 from .cells.interpret import ColumnParser, TypeHint, interpret
 from .cells.missing_codes import apply_missing_codes
+from .class_counts import read_class_counts
 from .derive.asked import add_derived
 from .derive.derivation import source_columns
 from .fields import Field, OpenSource, Request
@@ -41,6 +42,7 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
             opened.facts |= as_facts({source_name(source, Options()): KeptTable()})
         with speaking(opened.language(options)), _adding_advice(opened):
             drop_empty_columns(opened, local)
+            options = read_class_counts(opened, request)
             untyped = tuple(opened.fields)
             apply_missing_codes(opened, options.na, opened.other_names)
             parser = ColumnParser(opened, request)

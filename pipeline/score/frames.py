@@ -31,7 +31,7 @@ def predict_frame(run: RunFile, source: Source, options: Options, *, prefix: str
     is_lazy, source = libraries.is_polars_lazyframe(source), collected(source)
     with scratch_engine(options) as local:
         scored = ScoredRows.of_run(run, source, options, local)
-        arrays = scored.answers(prefix, run.finding_nodes)
+        arrays = scored.answers(prefix)
         frame = with_columns(source, arrays)
         return PredictedFrame(frame.lazy() if is_lazy else frame, scored.notices())
 
@@ -72,9 +72,7 @@ def _predict_relation(run: RunFile, source: Source, options: Options, prefix: st
         folder = folders.enter_context(scratch_folder())
         local = DuckDB(folder, options)
         scored = ScoredRows.of_run(run, source, options, local)
-        kept = local.connection.table(
-            local.sql(local.keep("predict", scored.with_answers(prefix, run.finding_nodes)))
-        )
+        kept = local.connection.table(local.sql(local.keep("predict", scored.with_answers(prefix))))
         scored.check_row_count(len(kept))
         # A relation holds its connection, as does each relation made from it.
         remove_with(local.connection, folders)

@@ -52,10 +52,11 @@ def test_of_overlapping_segments_the_first_wins_in_both_queries(database):
         assert found(database, write(tree, COLUMNS, findings, options)) == expected
 
 
-@pytest.fixture(scope="module")
-def penguins(tmp_path_factory):
+@pytest.fixture(scope="module", params=[None, 2], ids=["nodes", "searched"])
+def penguins(request, tmp_path_factory):
     out = tmp_path_factory.mktemp("penguins")
-    with gaintree.run(DATA / "penguins.csv", target="sex", cv=0, out=out, no_report=True) as run:
+    options = {"target": "sex", "cv": 0, "max_conditions": request.param}
+    with gaintree.run(DATA / "penguins.csv", out=out, no_report=True, **options) as run:
         yield run
 
 
@@ -71,6 +72,7 @@ def test_the_command_agrees_with_predict(penguins):
     assert result.columns == [*birds.columns, "x_finding"]
     expected = penguins.predict(DATA / "penguins.csv").select("finding").fetchall()
     assert result.select("x_finding").fetchall() == expected
+    assert database.sql(penguins.export("sql", table="birds")).select("finding").fetchall() == expected
     assert {(None,), (1,)} <= set(expected)
     for rank, segment in penguins.findings.select("rank, segment").fetchall():
         assert f"--   {rank}: {segment}\n" in sql
