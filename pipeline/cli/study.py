@@ -9,7 +9,6 @@ import click
 
 from ..base.errors import InputError
 from ..base.messages import Language, _, system_language
-from ..load import read_text
 from ..model.settings import MethodName
 from ..store.output_file import save_export
 from . import flags
@@ -143,7 +142,21 @@ def ask(run_path: str, cells: tuple[str, ...], lang: Language | None) -> None:
     help=say(_("The same seed gives the same exercise. Repeat it for several. Default: a random one.")),
 )
 @click.option(
-    "--students", metavar="FILE", help=say(_("A text file with a name on each line, as the seeds."))
+    "--students",
+    metavar="FILE",
+    help=say(
+        _("A class list. Each student's table depends on the name and on --seed, or else the folder's name.")
+    ),
+)
+@click.option(
+    "--with",
+    "topics",
+    type=click.Choice(("numbers", "missing", "pruning")),
+    multiple=True,
+    help=say(_("Also practise thresholds, missing values or post-pruning. Repeat it for several.")),
+)
+@click.option(
+    "--whole-tree", is_flag=True, help=say(_("A sheet for every node that splits, not only the root."))
 )
 @flags.options("method", help=_("How the tree is to be grown."), default="id3")
 @flags.lang
@@ -152,6 +165,8 @@ def exercise(
     rows: int,
     seeds: tuple[str, ...],
     students: str | None,
+    topics: tuple[Literal["numbers", "missing", "pruning"], ...],
+    whole_tree: bool,
     method: MethodName,
     lang: Language | None,
 ) -> None:
@@ -160,18 +175,18 @@ def exercise(
     from ..study.exercise import exercise_lines
 
     lang = lang or system_language()
-    if students is not None:
-        if not Path(students).is_file():
-            raise InputError(_("There is no file {source}.", source=students))
-        text = read_text(Path(students), lang, None)
-        names = [" ".join(each.replace(",", " ").split()) for each in text.splitlines()]
-        if not any(names) or not "".join(names).isprintable():
-            raise InputError(
-                _("--students is a text file with a name on each line; {path} is not.", path=students)
-            )
-        seeds += tuple(filter(None, names))
     with progress() as step:
-        made = api.exercise(out, rows=rows, seed=seeds, method=method, lang=lang, progress=step)
+        made = api.exercise(
+            out,
+            rows=rows,
+            seed=seeds,
+            students=students,
+            method=method,
+            with_=topics,
+            whole_tree=whole_tree,
+            lang=lang,
+            progress=step,
+        )
     show(exercise_lines(made, lang))
 
 
@@ -193,14 +208,19 @@ def worksheet(run_path: str, node: int, out: str, lang: Language | None) -> None
     )
 )
 @run_argument
-@click.argument("sheets", metavar="SHEET_OR_FOLDER...", nargs=-1, required=True)
+@click.argument("sheets", metavar="SHEET_OR_FOLDER...", nargs=-1)
 @click.option("--out", metavar="FILE", help=say(_("Also write the table of marks: .xlsx or .csv.")))
+@click.option(
+    "--feedback", metavar="DIR", help=say(_("Also write each student's sheet, ticked and explained."))
+)
 @flags.lang
-def mark(run_path: str, sheets: tuple[str, ...], out: str | None, lang: Language | None) -> int:
+def mark(
+    run_path: str, sheets: tuple[str, ...], out: str | None, feedback: str | None, lang: Language | None
+) -> int:
     from ..report.lines import show
     from ..study import api
 
-    marks = api.mark(run_path, *sheets, out=out, lang=lang)
+    marks = api.mark(run_path, *sheets, out=out, feedback=feedback, lang=lang)
     show(marks.lines())
     return 2 if marks.unread else 0
 

@@ -1,22 +1,23 @@
 """`exercise`: a table of one's own, its blank worksheet, and the key."""
 
-import csv
 import secrets
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from ..base.errors import InputError
-from ..base.messages import Language, _, worded
+from ..base.messages import Language, _, plural, worded
 from ..base.shell import path_argument
 from ..base.text import Progress, folder_name, silent
-from ..model.settings import TEXTBOOK_ROWS, MethodName
-from ..options import Options
+from ..model.settings import TEXTBOOK_ROWS
 from ..report import REPORT_NAMES
+from ..report.blocks import Paragraph
 from ..report.explanation import explanation, written
 from ..report.lines import DIM, Line, Span, line, table
+from ..report.node_steps import NodeSteps, read_steps
 from ..report.workbook import write_workbook
 from ..run.fit import fit
 from ..run.prepare import prepare
@@ -25,26 +26,47 @@ from ..store.folder import claim
 from ..store.run_file import RUN_FILE_NAME, RunFile
 from . import draw
 from .blank import blank_workbook
-from .form import Form
-from .problem import Problem
+from .paper import ASSIGNMENT, TABLE, VALIDATION, Assignment, Paper, splitting_nodes, write_table
+from .roster import Student
 
-TABLE, WORKSHEET, KEY_WORKBOOK, KEY_TEXT = "table.csv", "worksheet.xlsx", "key.xlsx", "key.md"
+WORKSHEET, KEY_WORKBOOK, KEY_TEXT = "worksheet.xlsx", "key.xlsx", "key.md"
 HANDOUTS = "handouts"
 _FEWEST_ROWS = 8
-_FILES = (RUN_FILE_NAME, TABLE, WORKSHEET, KEY_WORKBOOK, KEY_TEXT)
+_FILES = (RUN_FILE_NAME, ASSIGNMENT, TABLE, WORKSHEET, KEY_WORKBOOK, KEY_TEXT)
 _MOST_TABLES_TRIED = 200
+_TEXTBOOK_C45 = _(
+    "This key is the textbooks' C4.5, which is ID3 with the gain ratio. Each winner also gains at least the "
+    "average. --method c45 has Weka's further rules, and may give another tree."
+)
 
 
 class Exercise(NamedTuple):
     seed: str
     path: Path  # a folder, which is also a run
     worksheet: Path  # the file to hand out
+    student: Student | None = None
+
+
+def assignments(
+    like: Assignment, out: Path, seeds: Sequence[str], students: Sequence[Student] | None
+) -> list[Assignment]:
+    """One for each seed, or else for each student, whose seed is the assignment's name and their own."""
+    if students is None:
+        seeds = seeds or [secrets.token_hex(3)]
+        return [like._replace(seed=seed, place=place) for place, seed in enumerate(seeds)]
+    if len(seeds) > 1:
+        raise InputError(_("With --students, give one --seed at most: it names the assignment."))
+    name = seeds[0] if seeds else out.resolve().name
+    return [
+        like._replace(seed=f"{name}/{student}", place=place, student=student)
+        for place, student in enumerate(students)
+    ]
 
 
 def set_exercises(
-    out: Path, seeds: Sequence[str], rows: int, method: MethodName, lang: Language, progress: Progress
+    out: Path, asked: Sequence[Assignment], rows: int, lang: Language, progress: Progress
 ) -> list[Exercise]:
-    """One exercise goes into `out`. Several get a folder each, and one more folder holds all worksheets."""
+    """One exercise goes into `out`. A class's get a folder each, and one more holds all the worksheets."""
     if rows not in range(_FEWEST_ROWS, TEXTBOOK_ROWS + 1):
         raise InputError(
             _(
@@ -54,72 +76,99 @@ def set_exercises(
                 given=rows,
             )
         )
-    seeds = list(seeds) or [secrets.token_hex(3)]
-    if len(seeds) == 1:
-        _set_one(out, seeds[0], rows, method, lang, progress)
-        return [Exercise(seeds[0], out, out / WORKSHEET)]
-    names = list(map(folder_name, seeds))
+    if len(asked) == 1 and not asked[0].student:
+        _set_one(out, asked[0], rows, lang, progress)
+        return [Exercise(asked[0].seed, out, out / WORKSHEET)]
+    names = [folder_name(str(each.set_for or each.seed)) for each in asked]
     uses = Counter(name.casefold() for name in (*names, HANDOUTS))
-    if twice := [seed for seed, name in zip(seeds, names, strict=True) if uses[name.casefold()] > 1]:
+    if twice := [name for name in names if uses[name.casefold()] > 1]:
         raise InputError(
             _(
                 "Two exercises would share the folder of {seed!q}. Add student numbers to the names.",
                 seed=twice[0],
             )
         )
-    handouts = [f"{name}.xlsx" for name in names]
-    with claim(out / HANDOUTS, worded(progress, lang)) as folder:
-        folder.check(handouts)
-        for seed, name, handout in zip(seeds, names, handouts, strict=True):
-            (folder.scratch / handout).write_bytes(_set_one(out / name, seed, rows, method, lang, progress))
-            folder.publish([handout])
-    return [
-        Exercise(seed, out / name, out / HANDOUTS / handout)
-        for seed, name, handout in zip(seeds, names, handouts, strict=True)
+    made = [
+        Exercise(each.seed, out / name, out / HANDOUTS / f"{name}.xlsx", each.set_for)
+        for each, name in zip(asked, names, strict=True)
     ]
+    with claim(out / HANDOUTS, worded(progress, lang)) as folder:
+        folder.check([each.worksheet.name for each in made])
+        for assignment, exercise in zip(asked, made, strict=True):
+            handout = exercise.worksheet.name
+            (folder.scratch / handout).write_bytes(_set_one(exercise.path, assignment, rows, lang, progress))
+            folder.publish([handout])
+    return made
 
 
-def _set_one(
-    out: Path, seed: str, rows: int, method: MethodName, lang: Language, progress: Progress
-) -> bytes:
+def _set_one(out: Path, assignment: Assignment, rows: int, lang: Language, progress: Progress) -> bytes:
     """Returns the worksheet."""
-    progress(_("Setting the exercise {seed}", seed=seed).say(lang))
+    progress(_("Setting the exercise {seed}", seed=assignment.seed).say(lang))
+    validation = [VALIDATION] if "pruning" in assignment.topics else []
     with claim(out, worded(progress, lang)) as folder:
-        folder.check(_FILES)
+        folder.check([*_FILES, *validation])
         scratch = folder.scratch
-        _learn_a_table(scratch, seed, rows, method, lang)
+        assignment.write(scratch)
+        drawn = _learn_a_table(scratch, assignment, rows, lang)
         with RunFile(scratch) as run:
-            worksheet = blank_workbook(Form(Problem(run, 0), lang))
+            worksheet = blank_workbook(
+                Paper.of_exercise(run, assignment), assignment.set_for, drawn.validation
+            )
             (scratch / WORKSHEET).write_bytes(worksheet)
             write_workbook(run, scratch / KEY_WORKBOOK, lang)
-            (scratch / KEY_TEXT).write_text(
-                written(explanation(run, "all", lang), "markdown"), encoding="utf-8"
-            )
-        folder.publish(_FILES, outdated=REPORT_NAMES)
+            key = explanation(run, "all", lang)
+            if assignment.method == "c45":
+                key = key._replace(blocks=[key.blocks[0], Paragraph(_TEXTBOOK_C45), *key.blocks[1:]])
+            (scratch / KEY_TEXT).write_text(written(key, "markdown"), encoding="utf-8")
+        folder.publish(
+            [*_FILES, *validation], outdated=[*REPORT_NAMES, *([] if validation else [VALIDATION])]
+        )
     return worksheet
 
 
-def _learn_a_table(scratch: Path, seed: str, rows: int, method: MethodName, lang: Language) -> None:
-    """Write the first table that has no tie under the method, and its run file."""
-    for drawn in islice(draw.drawn_tables(seed, rows), _MOST_TABLES_TRIED):
-        header, *cells = draw.worded(drawn, lang)
-        # With the mark by which Excel knows UTF-8.
-        with (scratch / TABLE).open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([header, *cells])
-        options = Options(target=header[-1], ignore=header[0], method=method, lang=lang)
-        with prepare(scratch / TABLE, options, scratch, silent) as dataset:
+def _learn_a_table(scratch: Path, assignment: Assignment, rows: int, lang: Language) -> draw.Drawn:
+    """Write the first table that has one right tree under the method, and its run file."""
+    for drawn in islice(
+        draw.drawn_tables(assignment.seed, rows, assignment.topics, lang), _MOST_TABLES_TRIED
+    ):
+        write_table(scratch / TABLE, drawn.training)
+        if drawn.validation:
+            write_table(scratch / VALIDATION, drawn.validation)
+        with prepare(scratch / TABLE, assignment.options(scratch, lang), scratch, silent) as dataset:
             fitted = fit(dataset, dataset.settings, dataset.plan, silent)
             has_tie = fitted.whole.grown.class_tie.any() or fitted.steps.least_lead < draw.LEAST_LEAD / 2
-            if fitted.tree.is_split[0] and not has_tie:
-                save(fitted, scratch / RUN_FILE_NAME, silent)
-                return
+            if has_tie or not fitted.tree.is_split[0] or (drawn.validation and not fitted.tree.cut.any()):
+                continue
+            save(fitted, scratch / RUN_FILE_NAME, silent)
+        with RunFile(scratch) as run:
+            nodes = read_steps(run, splitting_nodes(run)).values()
+            if all(_textbooks_agree(steps, assignment) for steps in nodes):
+                return drawn
+        (scratch / RUN_FILE_NAME).unlink()
     raise InputError(_("No table of {rows} rows without a tie was found. Try other --rows.", rows=rows))
+
+
+def _textbooks_agree(steps: NodeSteps, assignment: Assignment) -> bool:
+    """Whether the node comes out the same whichever book a student follows.
+
+    The books break ties between splits, and in pruning, in different ways. Under C4.5 Zhou Zhihua's asks
+    for at least the average gain, and Li Hang's does not.
+    """
+    winner = steps.winner
+    assert winner is not None
+    scores = sorted([each.gain for each in winner.thresholds] or [-each.gini for each in winner.partitions])
+    average = fmean(each.gain for each in steps.candidates if each.eligible)
+    return (
+        (len(scores) < 2 or scores[-1] - scores[-2] > 1e-9)
+        and (assignment.method != "c45" or winner.gain >= average)
+        and all(each.as_leaf != each.as_split for each in steps.decisions)
+    )
 
 
 def exercise_lines(made: Sequence[Exercise], lang: Language) -> list[Line]:
     """What was written, and what to do with it."""
     first = made[0]
-    if len(made) == 1:
+    if first.worksheet.parent == first.path:
         out = first.path
         files = {
             out / WORKSHEET: _("to hand out: the table and the cells to fill in"),
@@ -130,11 +179,16 @@ def exercise_lines(made: Sequence[Exercise], lang: Language) -> list[Line]:
     else:
         out = first.path.parent
         files = {
-            out / HANDOUTS: _("to hand out: {n} worksheets, each with a table of its own", n=len(made)),
+            out / HANDOUTS: plural(
+                "to hand out: {n} worksheet",
+                "to hand out: {n} worksheets, each with a table of its own",
+                n=len(made),
+            ),
             first.path: _("the first one's table and key; the others are beside it"),
         }
     marking = _(
-        "To mark the sheets in FOLDER: gaintree mark {path} FOLDER --out marks.xlsx", path=path_argument(out)
+        "To mark the sheets in FOLDER: gaintree mark {path} FOLDER --out marks.xlsx --feedback feedback",
+        path=path_argument(out),
     )
     rows = [(str(path), Span(words.say(lang), DIM)) for path, words in files.items()]
     return [*table(rows, "<<", indent=0), line(), line(marking.say(lang))]

@@ -5,20 +5,24 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import xlsxwriter
 from rich.cells import cell_len
 
 from ..base.errors import InputError
-from ..base.messages import Language, Message, _, at_most, sentences
-from ..report.blocks import Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines
+from ..base.messages import Language, Message, _, plural, sentences
+from ..report.blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines
 from ..report.lines import BOLD, DIM, Line, as_text
 from ..report.wording import Words, joined
 from ..report.workbook.cells import CELL, HEADER, Tab
 from ..score.spreadsheet import is_formula
 from ..store.output_file import drafting
+from .feedback import slip_words
+from .grading import STEP_TITLES, MarkedSheet, earns
 from .judge import MarkedCell, Status
+from .problem import Step
+from .roster import Student
+from .standings import Standing
 
 _STATUSES: dict[Status, Message] = {
     "right": _("Right"),
@@ -27,90 +31,110 @@ _STATUSES: dict[Status, Message] = {
     "blank": _("Blank"),
 }
 _FILE, _STUDENT, _MARK, _SLIP = _("File"), _("Student"), _("Mark"), _("Slip")
-_MOST_SLIPS_SHOWN = 3
-_WIDEST = 60
+_FLAG, _NOT_MARKED = _("Flag"), _("Not marked")
+_FLAG_NAMES = {
+    "absent": _("absent"),
+    "unread": _("unreadable"),
+    "twice": _("handed in twice"),
+    "other_exercise": _("someone else's exercise"),
+    "copied": _("a classmate's figures"),
+}
+_FLAGGED = {"bg_color": "#FFF1C2"}
+_WIDEST = 40
 
 _Rows = list[Sequence[Words | float | None]]
 
 
-class MarkedSheet(NamedTuple):
-    file: str
-    student: str
-    student_number: str
-    exercise: str  # the name of its run's folder
-    cells: list[MarkedCell]
-
-    def tally(self, status: Status) -> int:
-        return sum(cell.status == status for cell in self.cells)
-
-    @property
-    def mark(self) -> float:
-        """Out of 100. A cell that carries an earlier error on earns its mark."""
-        return round(100 * (self.tally("right") + self.tally("follows")) / len(self.cells), 1)
-
-    @property
-    def first_wrong(self) -> MarkedCell | None:
-        return next((cell for cell in self.cells if cell.status == "wrong"), None)
-
-    @property
-    def first_to_mention(self) -> MarkedCell | None:
-        """The first wrong cell. If there is none, the first cell that differs through rounding."""
-        return self.first_wrong or next((cell for cell in self.cells if cell.slips), None)
-
-
 @dataclass(frozen=True)
 class Marks:
-    sheets: list[MarkedSheet]
-    unread: list[tuple[str, Message]]  # each file, and why
+    students: list[Standing]  # in the roster's order
+    sheets: list[MarkedSheet]  # one for each file that could be marked
+    unread: list[tuple[str, Message]]  # each other file, and why
     lang: Language
+    feedback: Sequence[Path] = ()  # the files that were written
 
     def lines(self) -> Iterator[Line]:
         return as_lines(Document(list(self._blocks()), self.lang))
 
+    @property
+    def _steps(self) -> list[Step]:
+        """The steps that some sheet has."""
+        found = {step for each in self.sheets for step in each.steps}
+        return [step for step in STEP_TITLES if step in found]
+
     def _blocks(self) -> Iterator[Block]:
-        if self.sheets:
-            rows: list[list[Cell]] = [
-                [
-                    each.file,
-                    each.student,
-                    Text(f"{each.mark:.1f}", BOLD),
-                    *map(str, map(each.tally, _STATUSES)),
-                ]
-                for each in self.sheets
+        rows: list[list[Cell]] = [
+            [
+                _who(each),
+                Text("–" if each.mark is None else f"{each.mark:.1f}", BOLD),
+                *(str(each.sheet.tally(status)) if each.sheet else "" for status in _STATUSES),
+                _("{values}", values=[_FLAG_NAMES[flag.kind] for flag in each.flags]),
             ]
-            yield Table(rows, "<<>>>>>", [_FILE, _STUDENT, _MARK, *_STATUSES.values()], indent=0)
-        if any(each.tally("follows") for each in self.sheets):
-            carried = _("A carried cell follows rightly from an earlier error, and earns its mark.")
+            for each in self.students
+        ]
+        flags: list[list[Cell]] = [
+            [_who(each), flag.words] for each in self.students for flag in each.flags if flag.kind != "absent"
+        ]
+        if rows:
+            is_flagged = any(each.flags for each in self.students)
+            yield Table(
+                rows, "<>>>>><", [_STUDENT, _MARK, *_STATUSES.values(), _FLAG if is_flagged else ""], indent=0
+            )
+        if any(earns(cell) and cell.status != "right" for each in self.sheets for cell in each.cells):
+            carried = _(
+                "Each step weighs the same. A carried cell earns its mark, and a repeated slip costs once."
+            )
             yield Paragraph(Text(carried, DIM), indent=0)
-        wrong = [(each.file, each.first_wrong) for each in self.sheets]
-        rounded = [(each.file, each.first_to_mention) for each in self.sheets if not each.first_wrong]
+        if flags:
+            yield from (Heading(_("To look into")), Table(flags, "<<"))
+        marked = [(_who(each), each.sheet) for each in self.students if each.sheet]
+        wrong = [(who, sheet.first_wrong) for who, sheet in marked]
+        rounded = [(who, sheet.first_to_mention) for who, sheet in marked if not sheet.first_wrong]
         for title, cells in ((_("First wrong cell"), wrong), (_("Right, but for rounding"), rounded)):
             rows = []
-            for file, cell in cells:
+            for who, cell in cells:
                 if cell:
-                    rows += [[file, cell.address, _correction(cell)], ["", "", _slips(cell)]]
+                    rows.append([who, cell.address, _correction(cell)])
+                    rows += [["", "", slips]] if (slips := slip_words(cell)) else []
             if rows:
                 yield from (Heading(title), Table(rows, "<<<"))
         if self.unread:
-            yield from (Heading(_("Not marked")), Table(self.unread, "<<"))
+            yield from (Heading(_NOT_MARKED), Table(self.unread, "<<"))
+        if self.feedback:
+            written = plural(
+                "Feedback for {n} student is in {path}.",
+                "Feedback for {n} students is in {path}.",
+                n=len(self.feedback),
+                path=self.feedback[0].parent,
+            )
+            yield from (BLANK_LINE, Paragraph(written, indent=0))
 
     def __str__(self) -> str:
         return as_text(self.lines())
 
     def _summary(self) -> _Rows:
-        names = [_FILE, _STUDENT, _("Student number"), _("Exercise"), _MARK, *_STATUSES.values()]
-        rows: _Rows = [[*names, _("First wrong cell"), _SLIP]]
-        for each in self.sheets:
-            wrong, cell = each.first_wrong, each.first_to_mention
+        steps = self._steps
+        names = [_FILE, _STUDENT, _("Student number"), _("Exercise"), _MARK, _FLAG]
+        names += [*(STEP_TITLES[step] for step in steps), *_STATUSES.values(), _("First wrong cell"), _SLIP]
+        rows: list[list[Words | float | None]] = [[*names]]
+        for each in self.students:
+            sheet, flags = each.sheet, [flag.words for flag in each.flags]
+            file, exercise = (sheet.file, sheet.exercise) if sheet else (None, None)
             rows.append(
-                [
-                    *(each.file, each.student, each.student_number, each.exercise, each.mark),
-                    *map(each.tally, _STATUSES),
-                    wrong and joined(wrong.address, " ", _correction(wrong)),
-                    cell and _slips(cell),
-                ]
+                [file, each.name, each.number, exercise, each.mark, sentences(*flags) if flags else None]
             )
-        return rows + [[name, *[None] * len(names), why] for name, why in self.unread]
+            if sheet and each.mark is not None:
+                shares, wrong, cell = sheet.steps, sheet.first_wrong, sheet.first_to_mention
+                rows[-1] += [
+                    *(round(shares[step], 1) if step in shares else None for step in steps),
+                    *map(sheet.tally, _STATUSES),
+                    wrong and joined(wrong.address, " ", _correction(wrong)),
+                    cell and slip_words(cell),
+                ]
+        rows += [
+            [name, *[None] * 4, _NOT_MARKED, *[None] * (len(names) - 7), why] for name, why in self.unread
+        ]
+        return [[*row, *[None] * (len(names) - len(row))] for row in rows]
 
     def _details(self) -> _Rows:
         names = (_FILE, _STUDENT, _("Cell"), _("Figure"), _("Written"), _("Should be"), _("Verdict"), _SLIP)
@@ -119,7 +143,8 @@ class Marks:
             for cell in each.cells:
                 if cell.status in ("wrong", "follows") or cell.slips:
                     place = each.file, each.student, cell.address, cell.name
-                    rows.append([*place, cell.given, cell.right, _STATUSES[cell.status], _slips(cell)])
+                    verdict = _("Repeated slip") if cell.repeats else _STATUSES[cell.status]
+                    rows.append([*place, cell.given, cell.right, verdict, slip_words(cell)])
         return rows
 
     def _worded(self, rows: _Rows) -> list[list[str | float | None]]:
@@ -144,21 +169,19 @@ class Marks:
         with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
             for name, rows in ((_("Marks"), self._summary()), (_("Cells"), self._details())):
                 tab = Tab(book, name.say(self.lang), {}, self.lang)
-                tab.page.freeze_panes(1, 0)
+                tab.page.freeze_panes(1, 2)
+                tab.page.repeat_rows(0)
                 for column, cells in enumerate(zip(*self._worded(rows), strict=True)):
                     tab.set_width(column, min(max(cell_len(str(cell or "")) for cell in cells) + 3, _WIDEST))
                     for row, cell in enumerate(cells):
-                        tab.put(row, column, cell, CELL | {"text_wrap": True} if row else HEADER)
+                        look = _FLAGGED if cell and rows[0][column] == _FLAG else {}
+                        tab.put(row, column, cell, CELL | {"text_wrap": True} | look if row else HEADER)
+                tab.page.fit_to_pages(1, 0)
         return content.getvalue()
 
 
-def _slips(cell: MarkedCell) -> Words:
-    slips = at_most([slip.words for slip in cell.slips], _MOST_SLIPS_SHOWN)
-    if len(slips) > 1:
-        slips.insert(0, _("Several slips fit."))
-    elif not slips and cell.status == "wrong":
-        slips = [_("No known slip fits.")]
-    return sentences(*slips) if slips else ""
+def _who(standing: Standing) -> str:
+    return str(Student(standing.name, standing.number)) or (standing.sheet.file if standing.sheet else "")
 
 
 def _correction(cell: MarkedCell) -> Message:

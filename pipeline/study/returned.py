@@ -37,6 +37,7 @@ class Returned(NamedTuple):
     code: SheetCode
     cells: Sequence[Sequence[object]]
     uncalculated: set[tuple[int, int]]
+    prefix: str = ""  # of its cells' addresses, where the workbook has several such tabs
 
     def entries(self, form: Form) -> dict[Question | Message, FilledCell]:
         entries, top = {}, 0
@@ -74,14 +75,14 @@ class Returned(NamedTuple):
             raise InputError(
                 _("Its formulas were saved with no values. Open it in a spreadsheet and save it again.")
             )
-        cell = self._cell(row, column)
+        cell, place = self._cell(row, column), self.prefix + address(row, column)
         if isinstance(slot, Message):
-            return FilledCell(address(row, column), _text(cell), None)
+            return FilledCell(place, _text(cell), None)
         answers = [read_answer(each, fewest_places=FEWEST_PLACES) for each in _as_typed(cell)]
         answer = min(
             filter(None, answers), key=lambda each: abs(each.value - slot.figure.value), default=None
         )
-        return FilledCell(address(row, column), answer.text if answer else _text(cell), answer)
+        return FilledCell(place, answer.text if answer else _text(cell), answer)
 
 
 def _as_typed(cell: object) -> list[object]:
@@ -136,4 +137,4 @@ def _coded_tabs(path: Path, book: calamine.CalamineWorkbook) -> Iterator[Returne
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             codes = (SheetCode.within(cell) for row in cells for cell in row if isinstance(cell, str))
             if code := next(filter(None, codes), None):
-                yield Returned(code, cells, set(uncalculated_cells(path, name)))
+                yield Returned(code, cells, set(uncalculated_cells(path, name)), f"{name}!" * (code.tab > 1))

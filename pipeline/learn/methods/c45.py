@@ -37,11 +37,6 @@ class C45(Id3):
         # The values of each attribute in each tree's training set.
         self._values: dict[int, list[Floats]] = {}
 
-    @property
-    def may_bin(self) -> bool:
-        """C4.5 charges an attribute for how many thresholds it has, and bins would hide some."""
-        return False
-
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
         return {"criterion": "gain-ratio", "missing": "spread", "prune": "pessimistic"}
