@@ -143,7 +143,8 @@ STEERING = "a\x1b[2J\x9b\rb"
 def steering(tmp_path_factory):
     """A run with a value that would clear a terminal."""
     rows = {"x": np.array([STEERING, "c"] * 2, dtype=object), "y": np.array([0, 1] * 2)}
-    with gaintree.run(rows, out=tmp_path_factory.mktemp("steering"), no_report=True) as run:
+    out = tmp_path_factory.mktemp("steering")
+    with gaintree.run(rows, out=out, no_report=True, positive="0", segments=1) as run:
         return run.path
 
 
