@@ -57,12 +57,7 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     """A short table stays on one page. One with a header is centred and ruled."""
     widths = column_widths(header, rows)
     line = max(PAGE, sum(each.points + GAP for each in widths))
-    columns = "".join(
-        rf">{{\ragged{'right' if side == '<' else 'left'}\arraybackslash}}m{{{(each.points + _SLACK) / line:.3f}\linewidth}}"
-        if each.wraps
-        else {"<": "l", ">": "r"}[side]
-        for each, side in zip(widths, align, strict=True)
-    )
+    columns = "".join(_column(own, side, line) for own, side in zip(widths, align, strict=True))
     has_header, is_short = any(map(width, header)), len(rows) < MOST_ROWS_KEPT_TOGETHER
     starts = group_starts(rows) if has_header else set()
     lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row, widths) for place, row in enumerate(rows)]
@@ -80,6 +75,12 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     table = f"\\begin{{tabular}}{{{columns}}}\n{body}\n\\end{{tabular}}"
     # It stays with the words that lead to it.
     return r"\nopagebreak" + (rf"{{\centering{table}\par}}\smallskip" if has_header else table)
+
+
+def _column(own: Width, side: str, line: int) -> str:
+    plain, ragged = ("l", "raggedright") if side == "<" else ("r", "raggedleft")
+    share = (own.points + _SLACK) / line
+    return rf">{{\{ragged}\arraybackslash}}m{{{share:.3f}\linewidth}}" if own.wraps else plain
 
 
 def _row(cells: list[Line], widths: list[Width]) -> str:
