@@ -217,4 +217,5 @@ def check_reports(run):
     reports = [text_of(run.path / name) for name in ("report.html", "workings.xlsx", "tree.svg")]
     reports += [as_text(summary(run.file, lang)) for lang in ("en", "zh")]
     reports += [str(run.explain(0)), *(run.export(form) for form in ("rules", "json", "dot"))]
+    reports.append(run.explain("all", short=True, format="latex"))
     assert [found[0] for found in map(SECRET_CELL.search, reports) if found] == []

@@ -12,6 +12,7 @@ from .tex import typeset_width
 
 # In points: a line of the page, the gap between columns, and the longest word that is never broken.
 PAGE, GAP, _LONGEST_WORD = 482, 13, 80
+TYPE_SIZE, _LEAST_SCALE = 10, 0.5
 MOST_ROWS_KEPT_TOGETHER = 24
 
 
@@ -45,6 +46,11 @@ def column_widths(header: Sequence[Line], rows: Sequence[Sequence[Line]]) -> lis
         if sum(fitted) + GAP * len(columns) <= PAGE:
             break
     return [Width(own, own < max(whole)) for own, *whole in zip(fitted, headings, cells, strict=True)]
+
+
+def fitted_scale(widths: Sequence[Width]) -> float:
+    """How much the type must shrink in a table that is too wide even when it wraps."""
+    return max(min(1, (PAGE - GAP * len(widths)) / sum(each.points for each in widths)), _LEAST_SCALE)
 
 
 def printed_width(text: str) -> int:

@@ -6,7 +6,16 @@ from ...base.messages import Language
 from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, Span, width
 from .diagram import BOX_HEIGHT, SIZE, Diagram, Point, layout
-from .document import GAP, MOST_ROWS_KEPT_TOGETHER, PAGE, Explanation, Width, column_widths, group_starts
+from .document import (
+    MOST_ROWS_KEPT_TOGETHER,
+    PAGE,
+    TYPE_SIZE,
+    Explanation,
+    Width,
+    column_widths,
+    fitted_scale,
+    group_starts,
+)
 from .tex import in_pieces, tex_formula, tex_text
 
 _PREAMBLE = r"""% !TeX program = xelatex
@@ -56,8 +65,9 @@ def _block(block: Block, lang: Language) -> str:
 def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
     """A short table stays on one page. One with a header is centred and ruled."""
     widths = column_widths(header, rows)
-    line = max(PAGE, sum(each.points + GAP for each in widths))
-    columns = "".join(_column(own, side, line) for own, side in zip(widths, align, strict=True))
+    scale = fitted_scale(widths)
+    size = rf"\fontsize{{{TYPE_SIZE * scale:.1f}}}{{{1.2 * TYPE_SIZE * scale:.1f}}}\selectfont"
+    columns = "".join(_column(own, side, scale) for own, side in zip(widths, align, strict=True))
     has_header, is_short = any(map(width, header)), len(rows) < MOST_ROWS_KEPT_TOGETHER
     starts = group_starts(rows) if has_header else set()
     lines = [r"\midrule[0.1pt] " * (place in starts) + _row(row, widths) for place, row in enumerate(rows)]
@@ -70,16 +80,19 @@ def _table(header: list[Line], rows: list[list[Line]], align: str) -> str:
             r"\bottomrule",
         ]
     body = "\n".join(lines)
+    kind, place = ("tabular", "") if is_short else ("longtable", "[c]" if has_header else "[l]")
+    table = f"\\begin{{{kind}}}{place}{{{columns}}}\n{body}\n\\end{{{kind}}}"
+    if scale < 1:
+        table = f"{{{size}{table}}}"
     if not is_short:
-        return f"\\begin{{longtable}}[{'c' if has_header else 'l'}]{{{columns}}}\n{body}\n\\end{{longtable}}"
-    table = f"\\begin{{tabular}}{{{columns}}}\n{body}\n\\end{{tabular}}"
+        return table
     # It stays with the words that lead to it.
     return r"\nopagebreak" + (rf"{{\centering{table}\par}}\smallskip" if has_header else table)
 
 
-def _column(own: Width, side: str, line: int) -> str:
+def _column(own: Width, side: str, scale: float) -> str:
     plain, ragged = ("l", "raggedright") if side == "<" else ("r", "raggedleft")
-    share = (own.points + _SLACK) / line
+    share = (own.points + _SLACK) * scale / PAGE
     return rf">{{\{ragged}\arraybackslash}}m{{{share:.3f}\linewidth}}" if own.wraps else plain
 
 

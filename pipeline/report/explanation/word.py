@@ -22,7 +22,16 @@ from ..blocks import PART, STEP, TITLE, Block, Code, Heading, Paragraph, Table, 
 from ..lines import Line, line, width
 from ..picture.png import as_png
 from .diagram import Diagram, as_svg, layout
-from .document import GAP, MOST_ROWS_KEPT_TOGETHER, PAGE, Explanation, column_widths, group_starts
+from .document import (
+    GAP,
+    MOST_ROWS_KEPT_TOGETHER,
+    PAGE,
+    TYPE_SIZE,
+    Explanation,
+    column_widths,
+    fitted_scale,
+    group_starts,
+)
 from .tex import in_pieces, tex_formula
 
 _A4, _MARGIN = (Cm(21), Cm(29.7)), Cm(2)
@@ -31,7 +40,7 @@ _BODY = "Body Text"
 _HEADINGS = {TITLE: "Title", PART: "Heading 1", STEP: "Heading 2"}
 # Each style's Chinese font, its size, and the space before and after it, in points. Tables are in Normal.
 _STYLES = {
-    "Normal": ("SimSun", 10, 0.5, 0.5),
+    "Normal": ("SimSun", TYPE_SIZE, 0.5, 0.5),
     _BODY: ("SimSun", 10.5, 4, 4),
     "Title": ("SimHei", 16, 0, 8),
     "Heading 1": ("SimHei", 12, 12, 4),
@@ -116,7 +125,9 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     header, body, align = grid(block, lang)
     has_header = any(map(width, header))
     rows = [header, *body] if has_header else body
-    widths = [each.points + GAP for each in column_widths(header, body)]
+    fitted = column_widths(header, body)
+    scale = fitted_scale(fitted)
+    widths = [int(each.points * scale) + GAP for each in fitted]
     # The widths are estimates, so a last column that no rule shows takes the rest of the page.
     if not has_header and align[-1] == "<":
         widths[-1] += max(PAGE - sum(widths), 0)
@@ -124,7 +135,7 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     table.autofit = False
     table.alignment = WD_TABLE_ALIGNMENT.CENTER if has_header else WD_TABLE_ALIGNMENT.LEFT
     for each in widths:
-        table.add_column(Emu(_TEXT_WIDTH * each // max(PAGE, sum(widths))))
+        table.add_column(Emu(_TEXT_WIDTH * each // PAGE))
     above = {place + 1: _HAIRLINE for place in group_starts(body)} | {0: _THICK, 1: _THIN}
     for place, cells in enumerate(rows):
         row, is_last = table.add_row(), place == len(rows) - 1
@@ -144,6 +155,8 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
             if not is_last and (not place or len(rows) <= MOST_ROWS_KEPT_TOGETHER):
                 paragraph.paragraph_format.keep_with_next = True
             _write(paragraph, content, room - GAP)
+            for run in paragraph.runs if scale < 1 else ():
+                run.font.size = Pt(int(TYPE_SIZE * scale))
 
 
 def _write(paragraph: WordParagraph, content: Line, room: int = PAGE) -> None:
