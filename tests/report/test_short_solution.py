@@ -98,6 +98,12 @@ def test_the_tree_is_drawn_in_each_format(melons):
     assert len(docx.Document(io.BytesIO(short(melons, format="docx"))).inline_shapes) == 1
 
 
+def test_a_tree_that_no_font_can_draw_is_listed_in_the_word_file(melons, monkeypatch):
+    monkeypatch.setattr("resvg_py.svg_to_bytes", lambda *_, **__: b"the box for any character")
+    file = docx.Document(io.BytesIO(short(melons, format="docx")))
+    assert not file.inline_shapes and file.tables[-1].cell(2, 4).text == "纹理 = 模糊 → 否"
+
+
 def test_a_wide_tree_stays_legible_and_its_boxes_apart(learn, melons, tmp_path):
     rows = [[f"the value number {n}", "ab"[n % 2]] for n in range(60) for _ in range(2)]
     wide = learn(write_csv(tmp_path / "t.csv", ["x", "y"], rows), method="id3", use="x", cv=0)

@@ -17,6 +17,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from ...base.errors import GaintreeError
 from ...base.messages import Language, _
 from ..blocks import PART, STEP, TITLE, Block, Code, Heading, Paragraph, Table, grid, spans
 from ..lines import Line, line, width
@@ -94,7 +95,11 @@ def _blank_file() -> WordFile:
     file.styles["Title"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    footer._p.append(_element("fldSimple", instr="PAGE"))
+    number = _element("fldSimple", instr="PAGE")
+    number.append(footer.add_run("1")._r)
+    footer._p.append(number)
+    # Word centres an equation that is alone in its cell.
+    file.settings.element.find(f".//{qn('m:defJc')}").set(qn("m:val"), "left")
     # With an older version, Word would open the file in its compatibility mode.
     for setting in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), "15")
@@ -195,8 +200,13 @@ def _equation(text: str) -> Any:
 def _add_diagram(file: WordFile, diagram: Diagram, lang: Language) -> None:
     drawn = layout(diagram.boxes)
     file.paragraphs[-1].paragraph_format.keep_with_next = True
+    try:
+        png = io.BytesIO(as_png(as_svg(drawn, _PIXELS_A_POINT)))
+    except GaintreeError:
+        # No font here has one of the tree's characters. As text, they may yet show on the reader's machine.
+        _add_table(file, diagram.table, lang)
+        return
     paragraph = file.add_paragraph(style=_BODY)
     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    png = io.BytesIO(as_png(as_svg(drawn, _PIXELS_A_POINT)))
     picture = paragraph.add_run().add_picture(png, width=Pt(drawn.width * drawn.scale))
     picture._inline.docPr.set("descr", _("Tree").say(lang))
