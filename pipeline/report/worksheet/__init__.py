@@ -37,8 +37,9 @@ class Worksheet:
         self.classes = [label for label, n in enumerate(steps.counts) if n or every_class]
         tree, whole = run.tree, Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None)
         if tree.target.has_classes:
-            gini = tree.target.impurity(tree.sums[:, [steps.node]], "gini")[0] if steps.n else 0
-            whole = whole._replace(gini=float(gini))
+            sums = tree.sums[:, [steps.node]]
+            gini = tree.target.impurity(sums, "gini")[0] if steps.n else 0
+            whole = whole._replace(gini=float(gini), error=float(tree.target.impurity(sums, "error")[0]))
         else:
             whole = whole._replace(mean=float(tree.prediction[steps.node]), variance=steps.variance)
         self.node = Subset(whole._replace(rows=float(tree.rows[steps.node])), self.classes)
@@ -112,8 +113,8 @@ class Worksheet:
             return []
         return [
             _(
-                "{names}: No threshold of this attribute could beat the winner, so its search stopped early: "
-                "its own best threshold may score a little better than the one shown.",
+                "{names}: In a table this large, thresholds are compared at the edges between bins. The "
+                "figures are exact for the threshold shown, but one inside a bin may score a little better.",
                 names=names,
             )
         ]

@@ -44,6 +44,7 @@ def merged(branches: Sequence[Branch], classes: int) -> Branch:
         entropy=sum(branch.n * (branch.entropy or 0) for branch in branches) / (n or 1),
         weight=sum(branch.weight or 0 for branch in branches),
         gini=sum(branch.n * (branch.gini or 0) for branch in branches) / (n or 1),
+        error=sum(branch.n * (branch.error or 0) for branch in branches) / (n or 1),
         split_info=sum(branch.split_info for branch in branches),
         rows=sum(branch.rows or 0 for branch in branches),
         mean=sum(branch.n * (branch.mean or 0) for branch in branches) / (n or 1),
@@ -54,5 +55,15 @@ def merged(branches: Sequence[Branch], classes: int) -> Branch:
 def _empty(tree: Tree, code: int, value: Message | None) -> Branch:
     zero = None if code == MISSING and tree.missing == "spread" else 0.0
     return Branch(
-        code, value, 0, (0.0,) * len(tree.labels), zero, zero, zero, rows=0, mean=zero, variance=zero
+        code,
+        value,
+        0,
+        (0.0,) * len(tree.labels),
+        zero,
+        zero,
+        zero,
+        rows=0,
+        mean=zero,
+        variance=zero,
+        error=zero,
     )

@@ -30,7 +30,7 @@ class Logarithm(NamedTuple):
 
     def converted(self, run: RunFile, steps: NodeSteps) -> NodeSteps:
         """The node's steps, with every figure that is in bits converted to this unit."""
-        if self == BITS or run.record.settings.criterion in ("gini", "variance"):
+        if self == BITS or run.record.settings.criterion in ("gini", "error", "variance"):
             return steps
         candidates = tuple(
             self._scaled(each)._replace(

@@ -7,7 +7,7 @@ from functools import partial
 from ...base.messages import Message, _, verbatim
 from ..node_steps import Branch, Candidate
 from .branches import MERGED
-from .formula import ONE, Check, Figure, Formula, Sigma, information, square, sum_of
+from .formula import ONE, Check, Figure, Formula, Sigma, information, largest_of, square, sum_of
 from .tables import Quantity, Subset, Working
 
 
@@ -78,7 +78,7 @@ class Impurity:
         """`after` and `fall` are each a heading, a symbol, and the stored value."""
         self.symbol, self._formula, self._of_branch = symbol, formula, of_branch
         self._figure = partial(Figure, is_measure=is_measure)
-        self._stored_after, self._stored_fall = after[2], fall[2]
+        self.stored_after, self.stored_fall = after[2], fall[2]
         self.rule = verbatim(rule)
         self.of_subset = Quantity(self.rule, self._impurity, f"{symbol}({{}})")
         self.product = Quantity(product, self._product, is_interim=True)
@@ -104,14 +104,14 @@ class Impurity:
         if subset.working is None or subset.branch.is_spread:
             return None
         if terms := subset.added(lambda part: part[self.product]):
-            return self._figure(self._stored_after(subset.working.candidate), terms)
+            return self._figure(self.stored_after(subset.working.candidate), terms)
         weight, impurity = subset[WEIGHT], subset[self.of_subset]
         return self._figure(weight.value * impurity.value, weight * impurity, is_written_out=True)
 
     def _fall(self, working: Working) -> Figure:
         fall = working[self.of_known if working.spreads else self.of_node] - working[self.after]
         formula = working[KNOWN_SHARE] * fall if working.spread else fall
-        return self._figure(self._stored_fall(working.candidate), formula)
+        return self._figure(self.stored_fall(working.candidate), formula)
 
 
 ENTROPY = Impurity(
@@ -132,7 +132,16 @@ GINI = Impurity(
     after=(_("Gini index"), "Gini_index", lambda candidate: candidate.gini),
     fall=(_("Fall in Gini"), "ΔGini", lambda candidate: candidate.gini_fall),
 )
-IMPURITIES = (ENTROPY, GINI)  # of classes
+ERROR = Impurity(
+    "Error",
+    "Error(Dᵛ) = 1 − max pₖ",
+    lambda subset: ONE - largest_of(subset.counts.values()) / subset.rows,
+    of_branch=lambda branch: branch.error,
+    product=_("Weight × error"),
+    after=(_("Error after the split"), "Error(D|a)", lambda candidate: candidate.error),
+    fall=(_("Fall in the error"), "ΔError", lambda candidate: candidate.error_fall),
+)
+IMPURITIES = (ENTROPY, GINI, ERROR)  # of classes
 
 
 def _threshold_cost(working: Working) -> Figure | None:

@@ -1,6 +1,7 @@
 """The steps of a hand calculation, in order. Only this file knows which impurity a criterion works in."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...base.messages import Message, _, verbatim
@@ -8,7 +9,7 @@ from ...base.text import measured
 from ..node_steps import Candidate
 from ..wording import CRITERION_NAMES, rounded
 from . import quantities
-from .quantities import ENTROPY, GINI, Impurity
+from .quantities import ENTROPY, ERROR, GINI, Impurity
 from .tables import Quantity, Section, Subset, Working
 from .variance import MEAN, SQUARED_ERROR, SUM, VARIANCE
 
@@ -36,6 +37,37 @@ class Procedure(NamedTuple):
     title: Message = _("Gains at the root")  # of the screen's chart
 
 
+class _Measure(NamedTuple):
+    """An impurity whose weighted sum is compared as it is, with the words of its steps."""
+
+    impurity: Impurity
+    symbol: str  # of that sum, in step 5's rule
+    of_each_value: Message
+    fall_title: Message
+    fall_name: Message
+    chart_title: Message
+
+
+_LOWEST_WINS = {
+    "gini": _Measure(
+        GINI,
+        "Gini_index(D, a)",
+        _("Gini value of each value"),
+        _("Fall in the Gini index"),
+        _("fall in Gini"),
+        _("Gini indices at the root"),
+    ),
+    "error": _Measure(
+        ERROR,
+        "Error(D|a)",
+        _("Classification error of each value"),
+        ERROR.fall.heading,
+        _("fall in the error"),
+        _("Classification errors at the root"),
+    ),
+}
+
+
 def procedure(
     criterion: str,
     classes: Sequence[Quantity[Subset]],
@@ -57,11 +89,11 @@ def procedure(
         score = Score(CRITERION_NAMES["variance"], lambda candidate: candidate.gain, measured)
         title = _("Falls in variance at the root")
         made = Procedure(VARIANCE, [first, *_variance_steps(spreads)], [score], VARIANCE.fall, title=title)
-    elif criterion == "gini":
-        made = _by_gini([first, second], spreads, is_charged)
+    elif criterion in _LOWEST_WINS:
+        made = _by_lowest(_LOWEST_WINS[criterion], criterion, [first, second], spreads, is_charged)
     else:
         made = _by_entropy([first, second], spreads, is_charged, as_ratio=as_ratio)
-    return _with_naming_cost(made, as_ratio=as_ratio) if cost_decides else made
+    return _with_naming_cost(made, criterion) if cost_decides else made
 
 
 def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_ratio: bool) -> Procedure:
@@ -78,24 +110,28 @@ def _by_entropy(tallies: list[Section], spreads: bool, is_charged: bool, *, as_r
     return Procedure(ENTROPY, sections, [gain], quantities.NET_GAIN if is_charged else ENTROPY.fall)
 
 
-def _by_gini(tallies: list[Section], spreads: bool, is_charged: bool) -> Procedure:
-    """Where rows are spread, the attributes' indices are of different rows, so their falls are compared."""
-    rule = verbatim(f"Gini_index(D, a) = Σ |Dᵛ|/|{'D̃' if spreads else 'D'}| × Gini(Dᵛ)")
+def _by_lowest(
+    measure: _Measure, criterion: str, tallies: list[Section], spreads: bool, is_charged: bool
+) -> Procedure:
+    """Where rows are spread, the attributes' sums are of different rows, so their falls are compared."""
+    impurity = measure.impurity
+    name, after, fall = impurity.symbol, impurity.after, impurity.fall
+    rule = verbatim(f"{measure.symbol} = Σ |Dᵛ|/|{'D̃' if spreads else 'D'}| × {name}(Dᵛ)")
     sections = [
         *tallies,
-        Section(3, _("Gini value of each value"), GINI.rule, (GINI.of_subset,)),
-        *_weight_steps(GINI, spreads),
-        Section(5, GINI.after.heading, rule, (GINI.product,), (GINI.after,), decides=not spreads),
+        Section(3, measure.of_each_value, impurity.rule, (impurity.of_subset,)),
+        *_weight_steps(impurity, spreads),
+        Section(5, after.heading, rule, (impurity.product,), (after,), decides=not spreads),
     ]
     if spreads:
-        title, rule = _("Fall in the Gini index"), verbatim("ΔGini = ρ × (Gini(D̃) − Gini_index)")
-        sections.append(Section(6, title, rule, per_attribute=(GINI.fall,), decides=True))
+        rule = verbatim(f"{fall.symbol} = ρ × ({name}(D̃) − {after.symbol})")
+        sections.append(Section(6, measure.fall_title, rule, per_attribute=(fall,), decides=True))
+    sections += [_threshold_costs()] * is_charged
     scores = [
-        Score(_("fall in Gini"), lambda candidate: candidate.gini_fall),
-        Score(CRITERION_NAMES["gini"], lambda candidate: candidate.gini),
+        Score(measure.fall_name, impurity.stored_fall),
+        Score(CRITERION_NAMES[criterion], impurity.stored_after),
     ]
-    deciding, title = GINI.fall if spreads else GINI.after, _("Gini indices at the root")
-    return Procedure(GINI, sections + [_threshold_costs()] * is_charged, scores, deciding, not spreads, title)
+    return Procedure(impurity, sections, scores, fall if spreads else after, not spreads, measure.chart_title)
 
 
 def _threshold_costs(*more: Quantity[Working]) -> Section:
@@ -103,8 +139,8 @@ def _threshold_costs(*more: Quantity[Working]) -> Section:
     return Section(None, title, rule, per_attribute=(quantities.THRESHOLD_COST, *more))
 
 
-def _with_naming_cost(made: Procedure, *, as_ratio: bool) -> Procedure:
-    cost, score = quantities.less_naming_cost(made.impurity, as_ratio=as_ratio)
+def _with_naming_cost(made: Procedure, criterion: str) -> Procedure:
+    cost, score = quantities.less_naming_cost(made.impurity, as_ratio=criterion == "gain-ratio")
     rule = _("log₂(splits to choose from) / |D|") if made.impurity is ENTROPY else None
     sections = [
         *(section._replace(decides=False) for section in made.sections),
@@ -112,7 +148,15 @@ def _with_naming_cost(made: Procedure, *, as_ratio: bool) -> Procedure:
         Section(None, score.heading, None, per_attribute=(score,), decides=True),
     ]
     charged = Score(_("cost of naming it"), lambda candidate: candidate.cost or 0, made.scores[0].written)
-    return made._replace(sections=sections, scores=[*made.scores, charged], deciding=score, lowest_wins=False)
+    net = Score(_("less that cost"), partial(_net_score, criterion), charged.written)
+    scores = [*made.scores, charged, net]
+    return made._replace(sections=sections, scores=scores, deciding=score, lowest_wins=False)
+
+
+def _net_score(criterion: str, candidate: Candidate) -> float:
+    """A barred candidate has no stored score."""
+    size = candidate.split_info or 1 if criterion == "gain-ratio" else 1
+    return candidate.merit(criterion) - (candidate.cost or 0) / size
 
 
 def _variance_steps(spreads: bool) -> list[Section]:

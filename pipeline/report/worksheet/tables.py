@@ -133,7 +133,10 @@ class Working(_Cells):
         candidate = self.candidate
         branch = merged([each.branch for each in self.known], len(self.node.branch.counts))
         branch = branch._replace(
-            entropy=candidate.known_entropy, gini=candidate.known_gini, variance=candidate.known_variance
+            entropy=candidate.known_entropy,
+            gini=candidate.known_gini,
+            error=candidate.known_error,
+            variance=candidate.known_variance,
         )
         return Subset(branch, self.node.classes, self, self.known)
 

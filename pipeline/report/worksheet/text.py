@@ -74,6 +74,8 @@ def _text(formula: Formula) -> str:
             return f"{_factor(left)}{sign}{_factor(right)}"
         case Operation("square", (base,)):
             return f"({_text(base)})²"
+        case Operation("largest", counts):
+            return f"max({_added(counts, _text).replace(' + ', ', ')})"
         case Operation("information", (part, whole)):
             share = _text(part / whole)
             return f"−{share} × log₂({share})"

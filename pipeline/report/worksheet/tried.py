@@ -12,7 +12,7 @@ from ...model.words import value_words
 from ...store.run_file import RunFile
 from ..node_steps import Candidate, NodeSteps
 from ..wording import Deferred, Words, rounded
-from .quantities import GINI, Impurity
+from .quantities import ERROR, GINI, Impurity
 from .variance import VARIANCE
 
 
@@ -39,13 +39,9 @@ def tried(run: RunFile, steps: NodeSteps, candidate: Candidate, impurity: Impuri
     else:
         return None
     headings, columns = [impurity.fall.heading], [falls]
-    # The run file holds the falls. Textbooks compare by the Gini index, or by Σ (y − ȳ)² on both sides.
-    if impurity is GINI:
-        of_thresholds = [*map(candidate.gini_at, candidate.thresholds)]
-        headings, columns = (
-            [GINI.after.heading],
-            [of_thresholds or [each.gini for each in candidate.partitions]],
-        )
+    # The run file holds the falls. Textbooks compare what is left: the Gini index, the error, or Σ (y − ȳ)².
+    if impurity in (GINI, ERROR):
+        headings, columns = [impurity.after.heading], [left_by_each(candidate, impurity)]
     elif impurity is VARIANCE:
         before = candidate.known_share * candidate.known_variance
         headings.append(_("Squared error"))
@@ -60,6 +56,14 @@ def tried(run: RunFile, steps: NodeSteps, candidate: Candidate, impurity: Impuri
         rows=[(*row, *map(written, own)) for row, own in zip(listed.rows, scores, strict=True)],
         cells=[(*row, *own) for row, own in zip(listed.cells, scores, strict=True)],
     )
+
+
+def left_by_each(candidate: Candidate, impurity: Impurity) -> list[float]:
+    """The Gini index or the error that each listed threshold, or else each partition, leaves."""
+    if candidate.thresholds:
+        before = candidate.known_gini if impurity is GINI else candidate.known_error
+        return [before - each.gain / candidate.known_share for each in candidate.thresholds]
+    return [each.gini if impurity is GINI else each.error for each in candidate.partitions]
 
 
 def _thresholds(run: RunFile, candidate: Candidate) -> Tried:
