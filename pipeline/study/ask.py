@@ -42,7 +42,7 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
     columns = [_as_given(column) if column.attribute.name in case else column for column in run.columns]
     with scratch_engine(options := Options(lang=lang)) as local:
         scored = ScoredRows(tree, columns, row, options, local, run.facts)
-        answers = scored.answers(stem := working_stem(names), (), as_text=True)
+        answers = scored.answers(stem := working_stem(names), as_text=True)
         notices = scored.table.notices
     found = {name.removeprefix(stem): column.tolist()[0] for name, column in answers.items()}
     prediction, probability, path = found["prediction"], found.get("probability"), [found["node"]]

@@ -10,8 +10,9 @@ from ..model.settings import TEXTBOOK_ROWS
 from ..model.words import value_words
 from ..report.wording import CRITERION_NAMES, Deferred
 from ..report.worksheet.formula import Figure
-from ..report.worksheet.quantities import ENTROPY, GAIN_RATIO, GINI, IMPURITIES, WEIGHT
+from ..report.worksheet.quantities import ENTROPY, ERROR, GAIN_RATIO, GINI, IMPURITIES, WEIGHT
 from ..report.worksheet.tables import Subset, Working
+from ..report.worksheet.tried import left_by_each
 from .answers import FEWEST_PLACES, Written
 from .arithmetic import Arithmetic, inputs
 from .problem import Problem, Question, owner_name
@@ -151,9 +152,9 @@ def _logarithms_of_zero(problem: Problem, question: Question, arithmetic: Arithm
 def _dropped_terms(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
     figure, labels = question.figure, problem.run.tree.labels
     used = inputs(figure.formula, arithmetic.known)
-    for label in problem.sheet.classes if question.step != "weights" else ():
+    for label in problem.sheet.classes if problem.sheet.procedure.impurity is not ERROR else ():
         counts = [each.counts[label] for each in _subsets(problem, question)]
-        if any(each.value and each in used for each in counts):
+        if question.step != "weights" and any(each.value and each in used for each in counts):
             words = _("The term of class {label} was left out of the sum.", label=labels[label])
             yield Slip("dropped_term", words), arithmetic._replace(dropped=counts).result(figure)
     for subset in question.owner.known if isinstance(question.owner, Working) else ():
@@ -173,6 +174,11 @@ def _signs(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Out
         yield added, arithmetic.taking({after: -arithmetic.value(after)}).result(figure)
     if question.quantity in (GINI.of_subset, GINI.after):
         yield Slip("one_minus", _("Σ pₖ² was not taken from 1.")), 1 - arithmetic.result(figure)
+    if question.quantity in (ERROR.of_subset, ERROR.after):
+        yield (
+            Slip("one_minus", _("This is the share of rows that are right, not wrong.")),
+            1 - arithmetic.result(figure),
+        )
 
 
 def _weights(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
@@ -200,6 +206,8 @@ def _other_figures(problem: Problem, question: Question, arithmetic: Arithmetic)
             ("gain_ratio", CRITERION_NAMES["gain-ratio"], candidate.gain_ratio),
             ("gini", CRITERION_NAMES["gini"], candidate.gini),
             ("gini", _("fall in the Gini index"), candidate.gini_fall),
+            ("error", CRITERION_NAMES["error"], candidate.error),
+            ("error", _("fall in the error"), candidate.error_fall),
             ("split_info", _("split information"), candidate.split_info),
             ("node_entropy", _("entropy of the whole node"), node.branch.entropy),
         ]
@@ -221,25 +229,24 @@ def _other_figures(problem: Problem, question: Question, arithmetic: Arithmetic)
 
 def _other_splits(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:
     """Slips in which the answer is right, but for a threshold or partition that lost."""
-    if not isinstance(question.owner, Working) or question.quantity not in (
-        ENTROPY.fall,
-        GINI.fall,
-        GINI.after,
-    ):
+    impurity = problem.sheet.procedure.impurity
+    is_left = impurity is not ENTROPY and question.quantity is impurity.after
+    if not isinstance(question.owner, Working) or not (is_left or question.quantity is impurity.fall):
         return
-    candidate, is_gini = question.owner.candidate, question.quantity is GINI.after
-    for each in candidate.thresholds:
+    candidate = question.owner.candidate
+    left = left_by_each(candidate, impurity) if is_left else []
+    for place, each in enumerate(candidate.thresholds):
         words = _(
             "This is right for the threshold {threshold}, which is not the one taken.", threshold=each.text
         )
-        yield Slip("threshold", words), candidate.gini_at(each) if is_gini else each.gain
-    for way in candidate.partitions if question.quantity is not GINI.fall else ():
+        yield Slip("threshold", words), left[place] if is_left else each.gain
+    for place, way in enumerate(candidate.partitions if is_left or impurity is ENTROPY else ()):
         side = candidate.condition_of(min(way.left, way.right, key=len))
         words = _(
             "This is right for {values} against the rest, which is not the best way to part the values.",
             values=Deferred.of(value_words, candidate.attribute, side, may_negate=False),
         )
-        yield Slip("partition", words), way.gini if is_gini else way.gain
+        yield Slip("partition", words), left[place] if is_left else way.gain
 
 
 def _other_owners(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Outcomes:

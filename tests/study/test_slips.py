@@ -109,7 +109,7 @@ def test_a_neighbours_figures_are_not_carried(desks):
         (0, "纹理", "0.381", "0.381 is right (0.3806)"),
         (0, "纹理", "０，３８", "is right"),
         (0, "D", 0.998, "is right (0.9975)"),
-        (0, "色泽", "0.109", "taken to 3 places"),  # as the book prints it
+        (0, "色泽", "0.109", "rounded on the way"),  # as the book prints it
         (0, "纹理", "0.617", "This is the conditional entropy."),
         (0, "纹理", "0.380", "cut off"),
         (0, "纹理", "0.2990", "Under 纹理 = 清晰, one row of class 是 was counted as 否."),
@@ -164,7 +164,7 @@ def test_the_command_exits_with_1_for_a_wrong_figure(melons):
     ("table", "options", "answer", "said"),
     [
         ("lihang-loan", {"method": "cart"}, {"信贷情况": 0.4741}, "好 against the rest"),
-        ("watermelon-3.0", {"method": "cart"}, {"纹理": 0.2771}, "--method id3"),
+        ("lihang-loan", {}, {"年龄": 0.44}, "Gini index under --method cart"),
         ("watermelon-3.0", {"method": "cart"}, {"密度": 0.4392}, "the threshold 0.294"),
         ("watermelon-2.0a", {"missing": "spread"}, {"色泽": 0.306}, "multiplied by ρ"),
     ],
