@@ -117,12 +117,15 @@ class Run:
             save_export(content, path)
         return None
 
-    def check(self, answers: Mapping[str, float | str], node: int = 0) -> "Checked":
-        """Whether each attribute's figure is right at the digits given, or else the slips that give it."""
+    def check(self, answers: Mapping[str, float | str] | str, node: int | str | None = None) -> "Checked":
+        """Whether each attribute's figure is right at the digits given, or else the slips that give it.
+
+        `node` is a number, or a branch such as "outlook=sunny". By default the figures say which.
+        """
         from .study.check import check
 
         with speaking(self.file.lang):
-            return check(self.file, answers.items(), node)
+            return check(self.file, answers if isinstance(answers, str) else answers.items(), node)
 
     def ask(self, case: Mapping[str, Any]) -> "Answer":
         """One case's path, and its answer."""
