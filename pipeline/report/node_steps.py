@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -226,6 +227,10 @@ class NodeSteps(NamedTuple):
         return is_unsorted or best([each.score or 0 for each in rivals]) != best(merits)
 
 
+# The summary, the page and the workbook show the same nodes, so each is read once while its run is in use.
+_READ_WHOLE: WeakKeyDictionary[RunFile, dict[int, NodeSteps]] = WeakKeyDictionary()
+
+
 def read_steps(
     run: RunFile, nodes: Iterable[int], *, with_candidates: bool = True, winner_only: Iterable[int] = ()
 ) -> dict[int, NodeSteps]:
@@ -233,7 +238,17 @@ def read_steps(
 
     At the nodes in `winner_only`, the other candidates have their scores but not their branches.
     """
-    wanted = [int(node) for node in nodes]
+    wanted, in_part = [int(node) for node in nodes], list(winner_only)
+    whole = _READ_WHOLE.setdefault(run, {}) if with_candidates else {}
+    found = _read_steps(run, [node for node in wanted if node not in whole], with_candidates, in_part)
+    whole |= {node: found[node] for node in found.keys() - set(in_part)}
+    found |= whole
+    return {node: found[node] for node in wanted if node in found}
+
+
+def _read_steps(
+    run: RunFile, wanted: list[int], with_candidates: bool, winner_only: list[int]
+) -> dict[int, NodeSteps]:
     if not wanted:
         return {}
 
@@ -241,7 +256,7 @@ def read_steps(
         return run.records(read_sql(f"report/steps_{name}"), [str(wanted), min(wanted), max(wanted), *more])
 
     branches = defaultdict(list)
-    for row in read("branches", str(list(winner_only))) if with_candidates else ():
+    for row in read("branches", str(winner_only)) if with_candidates else ():
         branches[row["node"], row["position"]].append(row)
     candidates, decisions, averages = defaultdict(list), defaultdict(list), {}
     for row in read("candidates") if with_candidates else ():
@@ -270,7 +285,7 @@ def read_steps(
             row_numbers=numbers.get(node, ()),
             **row,
         )
-    return {node: found[node] for node in wanted if node in found}
+    return found
 
 
 def _threshold_in_tree(run: RunFile, node: int, row: dict[str, Any]) -> dict[str, Any]:
