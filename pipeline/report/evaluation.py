@@ -68,7 +68,8 @@ class Evaluation:
         self._figures, self._lang, self._name = figures, lang, run.record.origin.name
         self.rows, self.rate_then, self.rate_now = figures.rows, figures.rate_then, figures.rate_now
         self.psi, self.psi_by_chance = figures.psi, figures.psi_by_chance
-        self.findings: list[EvaluatedFinding] = figures.findings
+        self.findings = [_for_programs(each) for each in figures.findings]
+        self.low_findings = [_for_programs(each) for each in figures.low_findings]
         self.metrics: list[EvaluatedMetric] = figures.metrics
         self.notices = [notice.say(lang) for notice in figures.notices]
         self.labelled_rows = figures.labelled_rows
@@ -101,19 +102,25 @@ class Evaluation:
         return list(as_lines(Document(blocks, self._lang)))
 
     def to_csv(self) -> str:
-        """A row for each finding."""
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([EvaluatedFinding._fields, *self.findings])
+        """A row for each finding. The low ones are left out, since their ranks would repeat the others'."""
+        text, names = io.StringIO(), [name for name in EvaluatedFinding._fields if name != "is_low"]
+        writer = csv.DictWriter(text, names, extrasaction="ignore", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(each._asdict() for each in self.findings)
         return text.getvalue()
 
     def to_json(self) -> str:
         lists = {
             "findings": [each._asdict() for each in self.findings],
+            "low_findings": [each._asdict() for each in self.low_findings],
+            "slight_mismatches": [each._asdict() for each in self._figures.slight_mismatches],
             "metrics": [each._asdict() for each in self.metrics],
             "mismatches": [each._asdict() for each in self._figures.mismatches],
             "group": self._figures.group and self._figures.group.say(self._lang),
             "notices": self.notices,
             "warnings": self.warnings,
+            "outcome": self.outcome,
+            "answer": self.answer,
         }
         return json.dumps(vars(self._figures) | lists, ensure_ascii=False, indent=2) + "\n"
 
@@ -138,6 +145,11 @@ class Evaluation:
 
     def __repr__(self) -> str:
         return as_text(self.lines())
+
+
+def _for_programs(finding: EvaluatedFinding) -> EvaluatedFinding:
+    """Programs know four verdicts, so to them a reversed segment is gone, and its reason says why."""
+    return finding._replace(verdict="gone", reason="reversed") if finding.verdict == "reversed" else finding
 
 
 def evaluate(run: RunFile, source: Source, options: Options, lang: Language, out: Path | None) -> Evaluation:
@@ -173,7 +185,7 @@ def _lead(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
     yield from _which_rows(run, figures)
     if run.tree.target.is_weighted:
         yield _("Rates, means and shares are weighted.")
-    yield from (masking(run).apply(each.message) for each in getattr(figures, "slight_mismatches", ()))
+    yield from (masking(run).apply(each.message) for each in figures.slight_mismatches)
 
 
 def _tally(found: Sequence[EvaluatedFinding]) -> Iterator[Message]:
@@ -252,7 +264,7 @@ def _meanings(run: RunFile, figures: EvaluationFigures, found: Sequence[Evaluate
 
 
 def _checked(run: RunFile, figures: EvaluationFigures, *, low: bool) -> list[Checked]:
-    evaluated = getattr(figures, "low_findings", []) if low else figures.findings
+    evaluated = figures.low_findings if low else figures.findings
     return [Checked(*pair) for pair in zip(findings(run, len(evaluated), low=low), evaluated, strict=True)]
 
 
