@@ -16,7 +16,7 @@ _AVERAGE_AFTER_COSTS = (
 
 def surprises(run: RunFile, *, with_target: bool = True) -> Iterator[Message]:
     settings, reason = run.record.settings, run.column_reasons[run.tree.target.name]
-    if with_target and run.record.asked.target is None:
+    if with_target and run.record.asked.target is None and not run.record.asked.class_counts:
         yield _("The target was not named ({reason}); --target chooses another.", reason=reason)
     if settings.method == "auto" and not is_small(run) and settings.prune == "mdl":
         yield _(
