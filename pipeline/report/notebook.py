@@ -1,34 +1,32 @@
-"""What a notebook shows of a run: the findings, and the tree."""
+"""What a notebook shows of a run: the answer, the findings, and the tree. Homework gets only its tree."""
 
 from base64 import b64encode
 
 from ..store.run_file import RunFile
+from .answer import answer
 from .blocks import Column, Table
-from .findings import (
-    finding_columns,
-    finding_notes,
-    findings,
-    findings_to_tell,
-    giveaway_notices,
-    held_out_warnings,
-)
-from .kinds import view_of
+from .findings import FindingGroup, finding_groups, finding_notes, giveaway_notices, held_out_warnings
+from .overview import is_small
 from .page.render import render
 
 _MOST_FINDINGS = 6
 
 
 def notebook_html(run: RunFile, svg: str) -> str:
-    found = findings(run, findings_to_tell(run, _MOST_FINDINGS))
-    title, average = view_of(run.tree).findings_title()
-    ranks = Column("#", [str(rank) for rank in range(1, len(found) + 1)])
+    groups = finding_groups(run, _MOST_FINDINGS)
     return render(
         "notebook.html",
         lang=run.lang,
         warnings=[*held_out_warnings(run), *giveaway_notices(run)],
-        title=title,
-        average=average,
-        table=Table.of([ranks, *finding_columns(run, found).values()]) if found else None,
-        notes=list(finding_notes(run, found)),
+        answer=None if is_small(run) else answer(run),
+        groups=[(group.title, group.average, _table(group)) for group in groups],
+        title="",
+        average="",
+        table=_table(groups[0]) if groups else None,
+        notes=list(finding_notes(run, [each for group in groups for each in group.found])),
         picture=b64encode(svg.encode()).decode(),
     )
+
+
+def _table(group: FindingGroup) -> Table:
+    return Table.of([Column("#", [str(each.rank) for each in group.found]), *group.columns.values()])
