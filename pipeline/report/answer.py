@@ -25,7 +25,9 @@ def basis(run: RunFile) -> Message:
     """Which rows the figures come from, and which were kept out of them."""
     counted, facts = unit(run).count, run.settings
     rows = {"rows": counted(run.record.outcome.rows), "name": run.record.origin.name}
-    if held_out := int(facts.get("held_out_rows") or 0):
+    held_out = int(facts.get("held_out_rows") or 0)
+    has_test_file = not held_out and view_of(run.tree).qualities(run)[0].evaluated_on == "test"
+    if held_out:
         said = _(
             "The figures come from {rows} of {name}, after holding out {others} to test on.",
             others=counted(held_out),
@@ -35,7 +37,7 @@ def basis(run: RunFile) -> Message:
         said = _("The figures come from {rows} of {name}.", **rows)
     return sentences(
         said,
-        _("The tree was tested on the rows of another file.") if run.record.origin.test else None,
+        _("The tree was tested on the rows of another file.") if has_test_file else None,
         _("Rates, means and shares are weighted.") if run.tree.target.is_weighted else None,
     )
 

@@ -98,7 +98,7 @@ class FindingGroup(NamedTuple):
 def findings(run: RunFile, most: int = 5, *, low: bool = False) -> list[Finding]:
     def shown(stored: StoredFinding) -> Finding:
         fields = {name: value for name, value in stored._asdict().items() if name in Finding._fields}
-        return Finding(is_low=low, **fields)._replace(query=stored.query and cases_query(run, stored.query))
+        return Finding(is_low=low, **fields)
 
     return [shown(each) for each in (run.low_findings if low else run.findings)[:most]]
 

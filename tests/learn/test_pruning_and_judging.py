@@ -62,7 +62,7 @@ def test_where_classes_tie_the_baseline_is_the_tree_that_never_splits(learn, opt
     even, test = (pa.table({"x": list("aabb"), "y": labels(own)}) for own in ([0, 1, 0, 1], [0, 1, 1, 1]))
     run = learn(even, test=test, max_depth=0, lang="en", **options)
     assert metric(run, "test", "baseline") == metric(run, "test") == right
-    assert f"the baseline always guesses {guess}\n" in as_text(summary(run.file, "en"))
+    assert f"always guessing {guess}  " in as_text(summary(run.file, "en"))
     if "cost" in options:
         assert metric(run, "test", "baseline_cost") == metric(run, "test", "cost") == 1 - right
 

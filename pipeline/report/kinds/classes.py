@@ -104,7 +104,10 @@ class ClassesView(TargetView):
         return percent(rate)
 
     def against(self, rate: float) -> str:
-        return f"{rate / self.average:,.1f}×" if self.average else "–"
+        if not self.average:
+            return "–"
+        lift = rate / self.average
+        return f"{lift:.2f}×" if 0 < lift < 0.1 else f"{lift:,.1f}×"
 
     def findings_title(self, *, low: bool = False) -> tuple[Message, Message]:
         event = self._event

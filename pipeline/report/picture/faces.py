@@ -154,7 +154,7 @@ class Painter:
         right = card.width - PADDING
         if face.finding:
             parts.append(badge_svg(face.finding, PADDING + 7, -12.5))
-        if face.rate and not title.startswith(face.rate):
+        if face.rate and (is_open or not title.startswith(face.rate)):
             parts.append(text_svg(face.rate, right, 6, SMALL_SIZE, ' text-anchor="end"'))
         if not card.is_stand_in:
             # The number shares a line with the bar, which no font can make wider.

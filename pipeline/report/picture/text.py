@@ -48,7 +48,7 @@ def in_lines(text: str, size: float, room: int) -> tuple[str, ...]:
 
     def unevenness(place: int) -> float:
         ends_a_value = text[place] == "、" or text[place - 1 : place + 1] == ", "
-        return abs(ends[place] - ends[-1] / 2) + (0 if ends_a_value else 3 if text[place] == " " else 6)
+        return abs(ends[place] - ends[-1] / 2) + (0 if ends_a_value else 3 if text[place] == " " else 12)
 
     cut = min(range(len(text)), key=unevenness) + 1
     return text[:cut].rstrip(), text[cut:]
