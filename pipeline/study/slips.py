@@ -172,9 +172,9 @@ def _signs(problem: Problem, question: Question, arithmetic: Arithmetic) -> _Out
     if isinstance(working, Working) and (after := working[ENTROPY.after]) in inputs(figure.formula):
         added = Slip("sign", _("A minus was lost: the conditional entropy was added, not subtracted."))
         yield added, arithmetic.taking({after: -arithmetic.value(after)}).result(figure)
-    if question.quantity in (GINI.of_subset, GINI.after):
+    if question.quantity in (GINI.of_subset, GINI.of_known, GINI.after):
         yield Slip("one_minus", _("Σ pₖ² was not taken from 1.")), 1 - arithmetic.result(figure)
-    if question.quantity in (ERROR.of_subset, ERROR.after):
+    if question.quantity in (ERROR.of_subset, ERROR.of_known, ERROR.after):
         yield (
             Slip("one_minus", _("This is the share of rows that are right, not wrong.")),
             1 - arithmetic.result(figure),
