@@ -56,11 +56,9 @@ class ClassCounts(NamedTuple):
             raise InputError(
                 _("--class-counts names two columns or more, one for each class, but not all of them.")
             )
-        lang, new = table_language(names), []
-        for option, given, usual in (
-            ("--target", options.target, _("class")),
-            ("--count", options.count, _("count")),
-        ):
+        new: list[str] = []
+        target, count = ("类别", "计数") if table_language(names) == "zh" else ("class", "count")
+        for option, given, usual in (("--target", options.target, target), ("--count", options.count, count)):
             if given is not None and find_name(str(given), [*names, *new]):
                 raise InputError(
                     _(
@@ -69,7 +67,7 @@ class ClassCounts(NamedTuple):
                         name=str(given),
                     )
                 )
-            new.append(unused_name(usual.say(lang), [*names, *new]) if given is None else str(given))
+            new.append(unused_name(usual, [*names, *new]) if given is None else str(given))
         return cls(classes, *new)
 
     def in_options(self, options: Options) -> Options:
