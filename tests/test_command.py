@@ -142,7 +142,7 @@ STEERING = "a\x1b[2J\x9b\rb"
 @pytest.fixture(scope="module")
 def steering(tmp_path_factory):
     """A run with a value that would clear a terminal."""
-    rows = {"x": np.array([STEERING, "c"] * 2, dtype=object), "y": np.array([0, 1] * 2)}
+    rows = {"x": np.array([STEERING, "c"] * 6, dtype=object), "y": np.array([0, 1] * 6)}
     out = tmp_path_factory.mktemp("steering")
     with gaintree.run(rows, out=out, no_report=True, positive="0", segments=1) as run:
         return run.path
