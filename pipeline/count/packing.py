@@ -82,26 +82,26 @@ class Packing:
             (field, self._translate(self.features[field.attribute], field.first_code, field.shift))
             for field in self.fields.values()
         )
-        # Finding a bin names its number several times, so the number is worked out once, in a subquery.
-        numbers = [self.table.as_number(self.features[each]).as_(_to_bin(each).name) for each in self.bins]
         encoded = fill(
             "count/encode",
             label=exp.cast(label, "int"),
             words=words,
-            plain_columns=[*plain_columns, *numbers],
+            plain_columns=plain_columns,
             source_rows=self.table.rows,
         )
-        if not self.bins:
-            return encoded
-        columns = [exp.column(name) for name in encoded.named_selects[: -len(numbers)]]
-        return fill("count/encode_bins", columns=columns, words=self._bin_words, encoded_rows=encoded)
+        return self.with_bins(encoded, encoded.named_selects) if self.bins else encoded
+
+    def with_bins(self, encoded: exp.Expr, columns: Iterable[str]) -> exp.Select:
+        """These columns of some encoded rows that have the `plain_columns`, and the words of the bins."""
+        named = [*map(exp.column, columns)]
+        return fill("count/encode_bins", columns=named, words=self._bin_words, encoded_rows=encoded)
 
     @cached_property
     def _bin_words(self) -> list[exp.Expr]:
         engine = self.table.engine
 
         def bits(field: BitField) -> exp.Expr:
-            number = _to_bin(field.attribute)
+            number = number_column(field.attribute)
             code = engine.edges_below(number, self.bins[field.attribute].edges.tolist())
             if field.first_code == MISSING:
                 code = exp.Paren(this=case([(number.is_(exp.Null()), whole(0))], code + 1))
@@ -177,10 +177,6 @@ def _words(terms: Iterable[tuple[BitField, exp.Expr]]) -> list[exp.Expr]:
 
 def _shifted(code: exp.Expr, shift: int) -> exp.Expr:
     return exp.Paren(this=exp.BitwiseLeftShift(this=code, expression=exp.convert(shift)))
-
-
-def _to_bin(attribute: int) -> exp.Column:
-    return exp.column(f"to_bin_{attribute}")
 
 
 def word_column(word: int) -> exp.Column:

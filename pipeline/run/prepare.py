@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ..base.errors import InputError, speaking
 from ..base.messages import Language, Message, _, worded
 from ..base.text import Progress
-from ..count.bins import bins_of
 from ..count.counter import LevelCounter
 from ..count.entities import EntityCounter
+from ..count.histograms import bins_of
 from ..count.packing import Packing
 from ..count.roots import count_all
 from ..engines.address import address_of
@@ -140,8 +140,13 @@ def encoded(
     """The last step of preparing, which is also the slowest, so the options are checked before it."""
     progress(_("Encoding {rows:,} rows", rows=table.row_count).say(origin.lang))
     method = method_for(settings.method, table.cases)
-    uses_bins = method.uses_bins and table.cases > options.tuning.large_table_rows
-    packing = Packing(table, target, local.memory_bytes, bins_of(table) if uses_bins else {})
+    packing = Packing(table, target, local.memory_bytes)
+    rows = EncodedRows(local, packing) if table.server_rows is None else None
+    if method.uses_bins and table.cases > options.tuning.large_table_rows and packing.numeric:
+        numbers = rows.for_counting if rows else packing.encode(packing.plain_columns())
+        packing = Packing(table, target, local.memory_bytes, bins_of(packing, numbers))
+        if rows:
+            rows.add_bins(packing)
     allows_for_entities = table.entity and method.discounts_design_effects
     return Dataset(
         # The working folder may change before an explorer saves.
@@ -153,7 +158,7 @@ def encoded(
         target=target,
         held_out=held_out_tables(table),
         packing=packing,
-        rows=EncodedRows(local, packing) if table.server_rows is None else None,
+        rows=rows,
         design_effects=EntityCounter(table).of_attributes() if allows_for_entities else (),
         settings=settings,
         plan=plan,

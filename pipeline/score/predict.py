@@ -38,7 +38,7 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
             )
         check_replaceable(out, PREDICTIONS)
         scored = ScoredRows.of_run(run, source, options, local)
-        query = scored.with_answers(prefix, run.finding_nodes, as_text=format_ == "csv")
+        query = scored.with_answers(prefix, as_text=format_ == "csv")
         notices = scored.notices()
         if format_ == "csv":
             notices += disarm_formulas(local, query)

@@ -10,18 +10,19 @@ import numpy as np
 from sqlglot import exp
 
 from ..base.sql_builder import call
-from ..dialects.parts import When, add_columns, case, whole
+from ..dialects.parts import add_columns, case, whole
 from ..engines.duckdb import DuckDB
-from ..model.attribute import LEFT, MISSING, RIGHT
+from ..model.attribute import LEFT, MISSING
 from ..model.condition import Condition
 from ..model.predicates import band_sql
-from ..model.split import NO_BRANCH, NO_SPLIT, CodeLookup
+from ..model.split import NO_BRANCH, CodeLookup
 from ..model.tree import Tree
 from .questions import Questions
 from .scoring import node_sql
 
 # Each level is a subquery, and a deeper tree has few nodes to a level.
 _DEEPEST_WALK = 30
+_STOPPED_SHIFT = 40
 
 
 def with_node(
@@ -33,22 +34,22 @@ def with_node(
     if depth > _DEEPEST_WALK:
         return add_columns(rows, {f"{stem}node": node_sql(questions)}), exp.column(f"{stem}node")
     asked = np.unique(tree.attribute[tree.is_split]).tolist()
-    keys = {position: exp.column(f"{stem}key{position}") for position in asked}
-    node = exp.column(f"{stem}node0")
-    columns = {key.name: _key(questions, local, position) for position, key in keys.items()}
-    rows = add_columns(rows, columns | {node.name: whole(0)})
+    keys, state = exp.column(f"{stem}keys"), exp.column(f"{stem}state0")
+    walk = _Walk(tree, asked)
+    listed = exp.Array(expressions=[_key(questions, local, position) for position in asked])
+    rows = add_columns(rows, ({keys.name: listed} if asked else {}) | {state.name: whole(int(walk.state[0]))})
     for level in range(depth):
-        # A column of its own, or the CASE that reads it would look it up again for each WHEN.
-        question = exp.column(f"{stem}asks{level}")
-        asks, step = _step(tree, level, node, keys, question)
-        node = exp.column(f"{stem}node{level + 1}")
-        rows = add_columns(add_columns(rows, {question.name: asks}), {node.name: step})
-    return rows, node
+        # A column of its own, or a CASE that reads it would look it up again for each WHEN.
+        answer = exp.column(f"{stem}answer{level}")
+        rows = add_columns(rows, {answer.name: call("list_extract", keys, walk.question(state))})
+        onward, state = walk.onward(level, state, answer), exp.column(f"{stem}state{level + 1}")
+        rows = add_columns(rows, {state.name: onward})
+    return add_columns(rows, {f"{stem}node": walk.node(state)}), exp.column(f"{stem}node")
 
 
 def look_up(position: exp.Expr, numbers: Iterable[float], type_name: str = "bigint") -> exp.Expr:
     """The number at a position counted from 1, or NULL at 0. As one string, a long list is quick to read."""
-    listed = exp.Literal.string(f"[{','.join(map(repr, numbers))}]")
+    listed = exp.Literal.string(f"[{','.join(map(repr, numbers))}]".replace("None", "NULL"))
     return call("list_extract", exp.cast(listed, f"{type_name}[]", dialect="duckdb"), position.copy())
 
 
@@ -68,34 +69,49 @@ def _key(questions: Questions, local: DuckDB, position: int) -> exp.Expr:
     return case([(questions.is_missing(position), whole(MISSING)), *known], whole(unseen))
 
 
-def _step(
-    tree: Tree, depth: int, node: exp.Expr, keys: dict[int, exp.Column], question: exp.Column
-) -> tuple[exp.Expr, exp.Expr]:
-    """The attribute that a row's node asks about, to be held in `question`, and the child that it leads to.
+class _Walk:
+    """A row's state is one number, which saves looking up its node's question and first slot.
 
-    A row that has stopped keeps its node.
+    Its low bits hold the question's place among the row's keys, counted from 1, and its high bits the node's
+    first slot within the level. A row that has stopped at node n has the state n shifted above both, so it
+    finds no key and keeps that state.
     """
-    level, below = tree.levels[depth], tree.levels[depth + 1]
-    splits = [
-        split if tree.is_split[each] else None for each, split in enumerate(tree.splits[level], level.start)
-    ]
-    lookup = CodeLookup.of(splits, [len(attribute.values) + 2 for attribute in tree.attributes])
-    asked, place = lookup.attribute, call("greatest", node - (level.start - 1), whole(0))
 
-    # Each slot holds the child that its code leads to, or else the split itself.
-    children = below.start + np.flatnonzero(~tree.pruned[below])
-    onward = np.repeat(
-        np.arange(level.start, level.stop), np.diff(lookup.first_slot, append=len(lookup.child))
-    )
-    onward[lookup.child != NO_BRANCH] = children[lookup.child[lookup.child != NO_BRANCH]]
+    def __init__(self, tree: Tree, asked: list[int]) -> None:
+        self._tree, self._bits = tree, len(asked).bit_length()
+        self._stopped = np.arange(len(tree)) << _STOPPED_SHIFT
+        self.state, self._lookups = self._stopped.copy(), []
+        codes = [len(attribute.values) + 2 for attribute in tree.attributes]
+        for level in tree.levels:
+            if len(nodes := level.start + np.flatnonzero(tree.is_split[level])):
+                lookup = CodeLookup.of([tree.splits[node] for node in nodes.tolist()], codes)
+                place = np.searchsorted(asked, lookup.attribute) + 1
+                self.state[nodes] = (lookup.first_slot + 1) << self._bits | place
+                self._lookups.append((nodes, lookup))
 
-    whens: list[When] = []
-    for position in np.unique(asked[asked != NO_SPLIT]).tolist():
-        code: exp.Expr = keys[position].copy()
-        if not tree.attributes[position].is_coded:
-            thresholds = np.where(asked == position, lookup.threshold, 0).tolist()
-            goes_left = code <= look_up(place, thresholds, "double")
-            code = case([(code.is_(exp.Null()), whole(MISSING)), (goes_left, whole(LEFT))], whole(RIGHT))
-        whens.append((whole(position), code))
-    slot = look_up(place, (lookup.first_slot + 1).tolist()) + case(whens, of=question.copy())
-    return look_up(place, asked.tolist()), call("coalesce", look_up(slot, onward.tolist()), node.copy())
+    def question(self, state: exp.Expr) -> exp.Expr:
+        return exp.BitwiseAnd(this=state.copy(), expression=whole((1 << self._bits) - 1))
+
+    def node(self, state: exp.Expr) -> exp.Expr:
+        return exp.cast(_shifted(state, _STOPPED_SHIFT), "int")
+
+    def onward(self, depth: int, state: exp.Expr, answer: exp.Expr) -> exp.Expr:
+        """The state of the child that a row's answer leads to. With no such child, the row stops here."""
+        tree, (nodes, lookup), first_slot = self._tree, self._lookups[depth], _shifted(state, self._bits)
+        below, slots = tree.levels[depth + 1], np.diff(lookup.first_slot, append=len(lookup.child))
+        children, onward = self.state[below][~tree.pruned[below]], np.repeat(self._stopped[nodes], slots)
+        onward[lookup.child != NO_BRANCH] = children[lookup.child[lookup.child != NO_BRANCH]]
+
+        is_coded = np.array([tree.attributes[each].is_coded for each in lookup.attribute.tolist()])
+        code: exp.Expr = exp.cast(answer, "bigint")
+        if not is_coded.all():
+            # A category has no threshold, so its side is NULL.
+            thresholds = np.where(is_coded, None, lookup.threshold).repeat(slots).tolist()
+            goes_right = answer > look_up(first_slot, thresholds, "double")
+            side = exp.cast(goes_right, "bigint") + LEFT
+            code = call("coalesce", side, code, whole(MISSING))
+        return call("coalesce", look_up(first_slot + code, onward.tolist()), state)
+
+
+def _shifted(state: exp.Expr, bits: int) -> exp.Expr:
+    return exp.Paren(this=exp.BitwiseRightShift(this=state.copy(), expression=whole(bits)))

@@ -23,14 +23,26 @@ class EncodedRows:
         }
         kept = [each.value.as_(self._plain[each.name].name) for each in columns if each.name in self._plain]
         self._rows = local.keep("encode rows", packing.encode(kept))
+        words = map(word_column, range(packing.words))
+        self._stored = ["label", *(column.name for column in (*words, *self._plain.values()))]
+
+    @property
+    def for_counting(self) -> exp.Select:
+        packing = self._packing
         counted = [exp.column("label"), *packing.attribute_columns(()), *packing.plain_columns(self._plain)]
-        self.for_counting = exp.select(*counted).from_(relation(self._rows))
+        return exp.select(*counted).from_(relation(self._rows))
+
+    def add_bins(self, packing: Packing) -> None:
+        """Go on with a packing that has bins, and give the rows their words."""
+        without, self._packing = self._rows, packing
+        numbers = exp.select("*", *packing.plain_columns(self._plain)).from_(relation(without))
+        self._rows = self._local.keep("encode bins", packing.with_bins(numbers, self._stored))
+        self._local.release(without)
 
     def store(self) -> None:
         """Copy the rows into the run file, with the view `data` that decodes them."""
         local, packing, table, cells = self._local, self._packing, self._packing.table, dict(self._plain)
-        words = map(word_column, range(packing.words))
-        rows = exp.select("label", *words, *self._plain.values()).from_(relation(self._rows))
+        rows = exp.select(*self._stored).from_(relation(self._rows))
         local.rows("store data", exp.Create(this=exp.table_(_TABLE), kind="TABLE", expression=rows))
         if table.target.name not in cells:
             cells[table.target.name] = _decoded(

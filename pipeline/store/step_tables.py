@@ -1,6 +1,7 @@
 """The step tables: each level's counts, entropies, weights and gains, gathered as the tree grows."""
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,9 @@ class StepTables:
     def __init__(self, local: DuckDB, table: Table, target: Target) -> None:
         self._local, self._target = local, target
         self._attributes = [column.attribute for column in table.features]
+        self._threshold_text = lru_cache(1 << 16)(
+            lambda place, at: threshold_text(self._attributes[place], at)
+        )
         self._position = np.flatnonzero([column.role == "feature" for column in table.columns])
         self._buffers: dict[str, list[dict[str, NDArray[Any]]]] = defaultdict(list)
         self._buffered_rows: Counter[str] = Counter()
@@ -116,7 +120,7 @@ class StepTables:
         text = np.full(len(node), None, dtype=object)
         numeric = np.flatnonzero(~np.isnan(threshold))
         pairs = zip(attribute[numeric].tolist(), threshold[numeric].tolist(), strict=True)
-        text[numeric] = [threshold_text(self._attributes[position], number) for position, number in pairs]
+        text[numeric] = [self._threshold_text(position, number) for position, number in pairs]
         cost, impurity = choice.threshold_cost, self._target.impurity_name
         figures = {
             f"known_{impurity}": gains.impurity.before[at],

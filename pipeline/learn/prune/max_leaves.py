@@ -76,15 +76,17 @@ def _within_reach(tree: Tree, most: int, must_stay: Flags) -> list[int]:
 
 def _combined(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
     """For each total of leaves: the least sum of the two losses, and the leaves that `second` gets."""
-    total = np.full(min(len(first) + len(second) - 1, max(most, 1) + 1), np.inf)
-    share = np.zeros(len(total), int)
+    totals = np.arange(min(len(first) + len(second) - 1, max(most, 1) + 1))
+    if len(first) == 1:
+        return first + second[: len(totals)], totals
     swapped = len(first) < len(second)
     longer, shorter = (second, first) if swapped else (first, second)
-    for own, loss in enumerate(shorter[: len(total)].tolist()):
-        tried = longer[: len(total) - own] + loss
-        better = np.flatnonzero(tried < total[own : own + len(tried)] * (1 - _TIE))
-        total[own + better], share[own + better] = tried[better], better if swapped else own
-    return total, share
+    # Each row is shifted one further than the row above, so that a column has one total of leaves.
+    tried = np.full((len(shorter), len(longer) + len(shorter)), np.inf)
+    tried[:, : len(longer)] = shorter[:, None] + longer
+    tried = tried.ravel()[: -len(shorter)].reshape(len(shorter), -1)[:, : len(totals)]
+    own = np.argmax(tried * (1 - _TIE) <= tried.min(axis=0), axis=0)
+    return tried[own, totals], totals - own if swapped else own
 
 
 def best_subtree(

@@ -14,7 +14,7 @@ from ...base.text import number_text
 from ...engines.base import Engine
 from ...model.arrays import LARGEST_EXACT_WHOLE
 from ...model.predicates import double_sql
-from ..fields import Field, batches, try_cast
+from ..fields import FIRST_ROWS, Field, batches, first_rows, try_cast
 from .profile import Profile
 
 # A value is far if the gap to the other values is this many times their whole range.
@@ -27,15 +27,32 @@ _MOST_FAR_VALUES, _FEWEST_ROWS = 4, 20
 def outlier_notices(
     engine: Engine, rows: exp.Expr, fields: Sequence[Field], profiles: Mapping[str, Profile]
 ) -> Iterator[Message]:
-    """It takes one scan for all the columns, and one more for each column that has such values."""
-    for batch in batches([column for column in fields if profiles[column.name].known >= _FEWEST_ROWS]):
+    """The first rows clear most columns: if they leave no wide gap, then neither do all the rows."""
+    doubted = [column for column in fields if profiles[column.name].known >= _FEWEST_ROWS]
+    if any(profiles[column.name].known > FIRST_ROWS for column in doubted):
+        cleared = {
+            column.name
+            for column, above_low, below_high in _inner_ends(engine, first_rows(rows), doubted, profiles)
+            if above_low < below_high
+            and not _usual_range(*profiles[column.name].finite_range, above_low, below_high)
+        }
+        doubted = [column for column in doubted if column.name not in cleared]
+    for column, above_low, below_high in _inner_ends(engine, rows, doubted, profiles):
+        if usual := _usual_range(*profiles[column.name].finite_range, above_low, below_high):
+            yield from _notice(engine, rows, column, *usual)
+
+
+def _inner_ends(
+    engine: Engine, rows: exp.Expr, fields: Sequence[Field], profiles: Mapping[str, Profile]
+) -> Iterator[tuple[Field, float, float]]:
+    """Each column with the figures of `_next_to_ends`, if these rows have both."""
+    for batch in batches(fields):
         ends = [end for column in batch for end in _next_to_ends(column, profiles[column.name])]
         named = [end.as_(f"end_{place}") for place, end in enumerate(ends)]
         [found] = engine.rows("profile", exp.select(*named, copy=False).from_(relation(rows), copy=False))
         for column, above_low, below_high in zip(batch, found[::2], found[1::2], strict=True):
             if above_low is not None and below_high is not None:
-                usual = _usual_range(*profiles[column.name].finite_range, above_low, below_high)
-                yield from _notice(engine, rows, column, *usual) if usual else ()
+                yield column, above_low, below_high
 
 
 def _number(column: Field) -> exp.Expr:
