@@ -51,9 +51,14 @@ def relation(rows: exp.Expr, alias: str = "") -> exp.Expr:
     return rows
 
 
+def finished(sql: exp.Expr, dialect: str) -> exp.Expr:
+    """Long SQL as one node of text, since copying its nodes would cost more than writing. `sql` is used up."""
+    return exp.Var(this=sql.sql(dialect, copy=False))
+
+
 def written(query: exp.Select, dialect: str) -> exp.Expr:
-    """A long query as finished text, to stand after FROM. Copying its nodes would cost more than writing."""
-    return exp.Subquery(this=exp.Var(this=query.sql(dialect, copy=False)))
+    """A `finished` query, to stand after FROM."""
+    return exp.Subquery(this=finished(query, dialect))
 
 
 def call(function: str, *arguments: Any, **settings: Any) -> exp.Expr:

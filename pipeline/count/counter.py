@@ -178,12 +178,7 @@ class LevelCounter:
         """Count categories and bins."""
         bins = self._packing.bins
         keys, rows = self._keys(level), level.smaller_children(self._packing.attribute_columns(()))
-        parts = [
-            level.group_by(
-                fields_sql(key), 1 << sum(each.bits for each in key), math.prod(each.size for each in key)
-            )
-            for key in keys
-        ]
+        parts = [level.group_by(fields_sql(key), math.prod(each.size for each in key)) for key in keys]
         step = level.step("count categories and bins" if bins else "count categories")
         for places, groups in level.statements.count(step, rows, parts):
             tallies = {

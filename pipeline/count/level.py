@@ -54,17 +54,15 @@ class LevelRows:
             return self.whole
         rows = fill(
             "count/smaller_children",
-            node=self.statements.engine.small_key(exp.column("node"), self.siblings.counted),
             columns=[*columns, *self.statements.amounts.columns],
             level_rows=self.with_finished or self.rows,
             counted=exp.convert(self.siblings.counted),
         )
         return Counted(rows, self.siblings.counted, self.counted_size)
 
-    def group_by(self, key: exp.Expr, size: int, values: float) -> GroupBy:
-        """A GROUP BY on a key in range(size), which has about `values` distinct values."""
-        groups = min(values * self.siblings.counted, self.counted_size)
-        return GroupBy(self.statements.engine.small_key(key, size), groups)
+    def group_by(self, key: exp.Expr, values: float) -> GroupBy:
+        """A GROUP BY of the smaller children on a key that has about so many distinct values."""
+        return GroupBy(key, min(values * self.siblings.counted, self.counted_size))
 
     def completed(self, attribute: int, counted: Tally, size: int) -> Tally:
         """An attribute's tally at all the learner's nodes, given the tally of the counted nodes."""

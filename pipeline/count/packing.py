@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from ..base.sql_builder import fill
+from ..base.sql_builder import fill, finished
 from ..dialects.parts import case, whole
 from ..load.table import Column, Table
 from ..model.attribute import MISSING
@@ -106,8 +106,7 @@ class Packing:
             if field.first_code == MISSING:
                 code = exp.Paren(this=case([(number.is_(exp.Null()), whole(0))], code + 1))
             shifted = _shifted(exp.cast(code, "bigint", copy=False), field.shift)
-            # As finished text, since copying so many nodes would cost more than writing them.
-            return exp.Var(this=shifted.sql(engine.dialect, copy=False))
+            return finished(shifted, engine.dialect)
 
         return _words((field, bits(field)) for field in self.bin_fields.values())
 

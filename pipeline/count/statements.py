@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from sqlglot import exp
 
-from ..base.sql_builder import fill
+from ..base.sql_builder import fill, finished, written
 from ..engines.base import Arrays, Engine
+from ..load.fields import union_all
 from ..model.arrays import Floats
 from ..model.target import Target
 from .amounts import Amounts
@@ -46,7 +47,7 @@ class Statements:
         for end, part in enumerate(parts, 1):
             sums += part.groups * self.target.width
             if end == len(parts) or sums > self.most_sums or end - start == _MOST_PARTS_IN_A_STATEMENT:
-                result = self.engine.arrays(step, self._sql(counted, parts[start:end]))
+                result = self._result(step, counted, parts[start:end])
                 part_of, node, label = (result[name].astype(np.int64) for name in ("part", "node", "label"))
                 yield (
                     range(start, end),
@@ -61,23 +62,30 @@ class Statements:
     def sums_in(self, result: Arrays) -> Floats:
         return np.array([result[name] for name in self.amounts.sum_names], float)
 
-    def _sql(self, counted: Counted, parts: Sequence[GroupBy]) -> exp.Query:
-        rows = counted.rows
+    def _result(self, step: str, counted: Counted, parts: Sequence[GroupBy]) -> Arrays:
+        engine, rows = self.engine, counted.rows
         shared: dict[str, Sequence[exp.Expr]] = {"amounts": self.amounts.columns, "sums": self.amounts.sums}
         are_alike = len(parts) > 1 and all(part.own_rows is None for part in parts)
-        if are_alike and (in_turn := self.engine.each_in_turn([part.value for part in parts], counted.size)):
-            return fill("count/label_counts_at_once", parts_and_values=in_turn, level_rows=rows, **shared)
+        if are_alike and (in_turn := engine.each_in_turn([part.value for part in parts], counted.size)):
+            query = fill("count/label_counts_at_once", parts_and_values=in_turn, level_rows=rows, **shared)
+            return engine.arrays(step, finished(query, engine.dialect))
         # A filter that several parts share is applied once.
-        is_named = are_alike and isinstance(rows, exp.Select) and bool(rows.args.get("where"))
+        is_kept = False
+        if are_alike and isinstance(rows, exp.Select) and rows.args.get("where"):
+            rows, is_kept = engine.keep(step, rows), True
+        elif are_alike and isinstance(rows, exp.Select):
+            rows = written(rows.copy(), engine.dialect)
         queries = [
             fill(
                 "count/label_counts",
-                part=self.engine.small_key(exp.convert(number), len(parts)),
+                part=exp.convert(number),
                 value=part.value,
-                level_rows=part.own_rows or (exp.table_("counted_rows") if is_named else rows),
-                **shared,
+                level_rows=part.own_rows or rows,
+                sums=self.amounts.sums,
             )
             for number, part in enumerate(parts)
         ]
-        query: exp.Query = exp.union(*queries, distinct=False, copy=False) if len(queries) > 1 else queries[0]
-        return query.with_("counted_rows", rows.copy(), copy=False) if is_named else query
+        result = engine.arrays(step, finished(union_all(queries), engine.dialect))
+        if is_kept:
+            engine.release(rows)
+        return result

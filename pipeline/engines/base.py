@@ -114,10 +114,6 @@ class Engine(ABC):
     def expect_rows(self, rows: float) -> None:  # noqa: B027
         """Tells the engine about how many rows the next level will read. It is 0 after the last level."""
 
-    def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
-        """A grouping key known to lie in range(size), in the form that the engine groups fastest."""
-        return key
-
     def each_in_turn(self, values: Sequence[exp.Expr], rows: float) -> list[exp.Expr]:
         """Unpivots each row into one row for each expression: `part` is its position, and `value` its value.
 

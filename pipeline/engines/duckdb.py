@@ -14,6 +14,7 @@ from sqlglot import exp
 from ..base.errors import EngineError, InputError
 from ..base.messages import _, sentences
 from ..base.sql_builder import call
+from ..base.tuning import LARGE_TABLE_ROWS
 from ..options import Options
 from .base import Arrays, Engine, step_failure, unnested
 
@@ -29,6 +30,7 @@ _LOCKED = re.compile("Could not set lock|already open in|used by another process
 _SMALL_BLOCK, _LARGE_BLOCK = 1 << 14, 1 << 18
 _LONGEST_LIST_TO_SEARCH = 16
 _LONGEST_STATEMENT_TO_SEARCH = 50_000
+_POOLED_BYTES_FOR_A_ROW = 100
 _NO_LIMITS = Options()
 
 
@@ -213,16 +215,11 @@ class DuckDB(Engine):
 
     def expect_rows(self, rows: float) -> None:
         self._expected_rows = rows
-        # Counting into an array is quick, but an array far longer than the rows is slow to set up.
-        with self._explaining("tune"):
-            self._set("perfect_ht_threshold", min(max(int(rows).bit_length(), 12), 21))
-
-    def small_key(self, key: exp.Expr, size: int) -> exp.Expr:
-        # A range that the planner can see lets it count into an array instead of a hash table.
-        if size > 1 << 16:
-            return key
-        narrow = exp.cast(key, exp.DType.UTINYINT if size <= 1 << 8 else exp.DType.USMALLINT, copy=False)
-        return narrow if size in (1 << 8, 1 << 16) else exp.Mod(this=narrow, expression=exp.convert(size))
+        # Each level's table replaces the last. A pool of blocks saves asking the system for that memory again.
+        if rows > LARGE_TABLE_ROWS and "block_allocator_memory" not in self._settings:
+            with self._explaining("tune"):
+                pooled = min(self.memory_bytes // 2, int(rows) * _POOLED_BYTES_FOR_A_ROW)
+                self._set("block_allocator_memory", f"{pooled} bytes")
 
     def precise_sum(self, weight: exp.Expr) -> exp.Expr:
         return call("kahan_sum", weight)
