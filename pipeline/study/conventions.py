@@ -32,7 +32,7 @@ class Convention(NamedTuple):
 
 
 def conventions(problem: Problem, question: Question) -> Iterator[Convention]:
-    """The same figure with a branch for each value, or with another rule for missing values."""
+    """The same figure with a branch for each value, or with missing values spread."""
     if question.working is None:
         return
     candidate, settings = question.working.candidate, problem.run.record.settings
@@ -49,7 +49,7 @@ def conventions(problem: Problem, question: Question) -> Iterator[Convention]:
         multiway = as_typed("splits", "multiway" if settings.splits == "binary" else None)
         shapes["values"] = as_typed("categorical", candidate.attribute.name) + multiway
     for shape, own in shapes.items():
-        for rule in ("spread", "branch") if None in tally else (settings.missing,):
+        for rule in dict.fromkeys([settings.missing, *["spread"] * (None in tally)]):
             options = own + as_typed("missing", None if rule == settings.missing else rule)
             if options and (gains := _measured(problem, tally, shape, spread=rule == "spread")):
                 yield Convention(" ".join(options), _figure(gains, question, settings.criterion))
