@@ -82,7 +82,7 @@ def test_a_usage_error_is_in_chinese(arguments, said):
 
 def test_a_missing_argument_is_named_in_chinese():
     done = command("run", "--lang", "zh")
-    assert (done.returncode, done.stderr) == (2, "gaintree: 缺少 'SOURCE...'。\n")
+    assert (done.returncode, done.stderr) == (2, "gaintree: 请给出要读取的数据表（SOURCE）。\n")
 
 
 def test_the_usual_mistakes_in_a_query_are_named_in_chinese(learn):

@@ -16,6 +16,14 @@ from .screen import tell
 # Imports and large trees make many long-lived objects, which make each garbage collection slow.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+# What an argument stands for, since its name in the usage line is English.
+_ARGUMENTS = {
+    "run_path": _("the folder of a run"),
+    "sources": _("the table to read"),
+    "answers": _("the figures to check"),
+    "cells": _("the case's values"),
+    "sheets": _("the filled worksheets, or their folder"),
+}
 
 
 def main() -> None:
@@ -43,7 +51,10 @@ def run_command() -> int:
         return 2
     except click.MissingParameter as error:
         assert error.param is not None
-        return _fail(_("{name} is required.", name=error.param.get_error_hint(error.ctx)), error.exit_code)
+        name, what = error.param.get_error_hint(error.ctx), _ARGUMENTS.get(error.param.name or "")
+        if what is None:
+            return _fail(_("{name} is required.", name=name), error.exit_code)
+        return _fail(_("{name} is required: {what}.", name=name.strip("'."), what=what), error.exit_code)
     except click.ClickException as error:
         return _fail(verbatim(" ".join(error.format_message().split())), error.exit_code)
     except GaintreeError as error:
