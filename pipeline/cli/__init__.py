@@ -22,7 +22,6 @@ _ARGUMENTS = {
     "sources": _("the table to read"),
     "answers": _("the figures to check"),
     "cells": _("the case's values"),
-    "sheets": _("the filled worksheets, or their folder"),
 }
 
 
