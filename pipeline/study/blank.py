@@ -149,7 +149,7 @@ def _write_grid(tab: Tab, top: int, grid: Grid, fill: Fill) -> None:
     for column, heading in enumerate(grid.headings):
         tab.put(top, column, heading, HEADER)
     if max(map(cell_len, grid.headings)) > _WIDTH:
-        tab.page.set_row(top, 33)
+        tab.set_height(top, 33)
     for row, (labels, slots) in enumerate(grid.rows, top + 1):
         # A border separates each attribute from the one above.
         look = {"top_color": "#5F6B7A"} if labels[:1] != grid.rows[row - top - 2].labels[:1] else {}

@@ -6,11 +6,10 @@ from functools import partial
 from pathlib import Path, PurePath
 
 import xlsxwriter
-from rich.cells import cell_len
 
 from ..base.messages import Message, _, at_most, sentences
 from ..base.text import folder_name, unused_name
-from ..report.wording import Words, joined, say
+from ..report.wording import Words, say
 from ..report.workbook.cells import BOLD, CELL, CENTRED, HEADER, TITLE, Style, Tab
 from ..store.folder import claim
 from .answers import read_answer
@@ -27,8 +26,7 @@ _LONGEST_ANSWER = 7
 _GOOD: Style = CENTRED | {"bg_color": "#DFF3E3"}
 _CARRIED: Style = CENTRED | {"bg_color": "#FFF1C2"}
 _WRONG: Style = CENTRED | {"bg_color": "#FFD7D5", "font_color": "#B00020"}
-_WIDTHS = (32, 11, 11, 46)
-_LINE_HEIGHT = 15
+_WIDTHS, _PADDING = (32, 11, 11, 46), 4
 _LEGEND = _(
     "✓ is right. (✓) differs from the key but earns its mark: it follows from an earlier error, or repeats "
     "a slip that has already cost one. ✗ is wrong, and ? was left blank."
@@ -106,7 +104,10 @@ def _write_summary(tab: Tab, student: Student, sheet: MarkedSheet) -> None:
         tab.put(row, 0, STEP_TITLES[step], CELL)
         tab.put(row, 1, share, CENTRED | {"num_format": "0"})
     remarks = [
-        (joined(f"{tab_name(number, lang)}: " * (len(sheet.tabs) > 1), cell.name), cell)
+        (
+            _("{owner}, {what}", owner=tab_name(number, lang), what=cell.name) if number > 1 else cell.name,
+            cell,
+        )
         for number, marked in enumerate(sheet.tabs, 1)
         for cell in marked.cells.values()
         if not cell.repeats and (cell.status == "wrong" or cell.slips)
@@ -120,6 +121,6 @@ def _write_summary(tab: Tab, student: Student, sheet: MarkedSheet) -> None:
         texts = [say(each, lang) for each in (name, _shortened(cell.given), cell.right, slip_words(cell))]
         for column, text in enumerate(texts):
             tab.put(row, column, text, CELL | {"text_wrap": True})
-        lines = max(cell_len(text) // (width - 2) + 1 for text, width in zip(texts, _WIDTHS, strict=True))
-        tab.page.set_row(row, _LINE_HEIGHT * lines + 4)
+            tab.expect_wrapping(row, text, _WIDTHS[column])
+        tab.set_height(row, tab.height(range(row, row + 1)) + _PADDING)
     tab.put(row + 2 * bool(remarks), 0, _("The next sheet shows each of your cells."), {})

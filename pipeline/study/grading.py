@@ -87,8 +87,8 @@ def mark_paper(
     later = [tab for tab in tabs if tab.code.tab > 1]
     below = _mark_later(paper.later, later)
     if paper.later and (chosen := _other_choice(marked[0])):
-        # The rest of the tree may follow rightly from a wrong root.
-        own = [_carried(each) for each in _mark_later(forms_below(chosen), later)]
+        # The rest may follow rightly from a wrong root. That tree may have more nodes than there are tabs.
+        own = [_carried(each) for each in _mark_later(forms_below(chosen), later)[: len(below)]]
         below = max(below, own, key=_share_earned)
     sheet = MarkedSheet(file, entries[STUDENT].text, entries[STUDENT_NUMBER].text, exercise, marked + below)
     _count_slips_once(sheet)

@@ -14,7 +14,7 @@ from ..base.messages import Language, Message, _, plural, sentences
 from ..report.blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines
 from ..report.lines import BOLD, DIM, Line, as_text
 from ..report.wording import Words, joined
-from ..report.workbook.cells import CELL, HEADER, Tab
+from ..report.workbook.cells import CELL, CENTRED, HEADER, Tab
 from ..score.spreadsheet import is_formula
 from ..store.output_file import drafting
 from .feedback import slip_words
@@ -40,7 +40,7 @@ _FLAG_NAMES = {
     "copied": _("a classmate's figures"),
 }
 _FLAGGED = {"bg_color": "#FFF1C2"}
-_WIDEST = 40
+_WIDEST, _PADDING = 40, 4
 
 _Rows = list[Sequence[Words | float | None]]
 
@@ -67,7 +67,10 @@ class Marks:
             [
                 _who(each),
                 Text("–" if each.mark is None else f"{each.mark:.1f}", BOLD),
-                *(str(each.sheet.tally(status)) if each.sheet else "" for status in _STATUSES),
+                *(
+                    str(each.sheet.tally(status)) if each.sheet and each.mark is not None else ""
+                    for status in _STATUSES
+                ),
                 _("{values}", values=[_FLAG_NAMES[flag.kind] for flag in each.flags]),
             ]
             for each in self.students
@@ -139,10 +142,11 @@ class Marks:
     def _details(self) -> _Rows:
         names = (_FILE, _STUDENT, _("Cell"), _("Figure"), _("Written"), _("Should be"), _("Verdict"), _SLIP)
         rows: _Rows = [names]
+        names_of = {each.sheet.file: each.name for each in self.students if each.sheet}
         for each in self.sheets:
             for cell in each.cells:
                 if cell.status in ("wrong", "follows") or cell.slips:
-                    place = each.file, each.student, cell.address, cell.name
+                    place = each.file, names_of.get(each.file, each.student), cell.address, cell.name
                     verdict = _("Repeated slip") if cell.repeats else _STATUSES[cell.status]
                     rows.append([*place, cell.given, cell.right, verdict, slip_words(cell)])
         return rows
@@ -167,17 +171,29 @@ class Marks:
     def _workbook(self) -> bytes:
         content = io.BytesIO()
         with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-            for name, rows in ((_("Marks"), self._summary()), (_("Cells"), self._details())):
-                tab = Tab(book, name.say(self.lang), {}, self.lang)
-                tab.page.freeze_panes(1, 2)
-                tab.page.repeat_rows(0)
-                for column, cells in enumerate(zip(*self._worded(rows), strict=True)):
-                    tab.set_width(column, min(max(cell_len(str(cell or "")) for cell in cells) + 3, _WIDEST))
-                    for row, cell in enumerate(cells):
-                        look = _FLAGGED if cell and rows[0][column] == _FLAG else {}
-                        tab.put(row, column, cell, CELL | {"text_wrap": True} | look if row else HEADER)
-                tab.page.fit_to_pages(1, 0)
+            summary = self._summary()
+            page = self._add_tab(book, _("Marks"), summary).page
+            # The columns after the steps would make the print too small to read.
+            page.print_area(0, 1, len(summary) - 1, summary[0].index(_FLAG) + len(self._steps))
+            self._add_tab(book, _("Cells"), self._details())
         return content.getvalue()
+
+    def _add_tab(self, book: xlsxwriter.Workbook, name: Message, rows: _Rows) -> Tab:
+        tab = Tab(book, name.say(self.lang), {}, self.lang)
+        tab.page.freeze_panes(1, 2)
+        tab.page.repeat_rows(0)
+        for column, cells in enumerate(zip(*self._worded(rows), strict=True)):
+            width = min(max(cell_len(str(cell or "")) for cell in cells) + 3, _WIDEST)
+            tab.set_width(column, width)
+            for row, cell in enumerate(cells):
+                style = CELL | {"text_wrap": True} if isinstance(cell, str) else CENTRED
+                look = _FLAGGED if cell and rows[0][column] == _FLAG else {}
+                tab.put(row, column, cell, style | look if row else HEADER)
+                tab.expect_wrapping(row, str(cell), width)
+        for row in range(len(rows)):
+            tab.set_height(row, tab.height(range(row, row + 1)) + _PADDING)
+        tab.page.fit_to_pages(1, 0)
+        return tab
 
 
 def _who(standing: Standing) -> str:

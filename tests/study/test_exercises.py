@@ -111,6 +111,7 @@ def test_the_tree_below_a_wrong_root_is_carried_and_a_deleted_sheet_is_blank(tmp
     second = sorted((key for key in cells if key[-1] == "Gain"), key=cells.get)[-2][0]
     sheet = marked(exercise, Pupil(exercise.worksheet, root=second).hand_in(tmp_path / "a.xlsx"))
     assert sheet.tally("wrong") == 1 and sheet.first_wrong.step == "choice" and sheet.tally("follows") > 20
+    assert not sheet.tally("blank")
 
     sheet = marked(exercise, Pupil(exercise.worksheet, base=10).hand_in(tmp_path / "a.xlsx"))
     assert sum(cell.status == "wrong" and not cell.repeats for cell in sheet.cells) == 1
