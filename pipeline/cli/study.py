@@ -105,14 +105,19 @@ def _pairs(words: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
 )
 @run_argument
 @click.argument("answers", metavar="ATTRIBUTE=NUMBER...", nargs=-1, required=True)
-@click.option("--node", type=int, default=0, metavar="N", help=say(_("The node. Default: 0, the root.")))
+@click.option(
+    "--node",
+    metavar="N|ATTRIBUTE=VALUE",
+    help=say(
+        _("The node, by its number or its branch. Default: the root, or the node that the figures fit.")
+    ),
+)
 @flags.lang
-def check(run_path: str, answers: tuple[str, ...], node: int, lang: Language | None) -> int:
+def check(run_path: str, answers: tuple[str, ...], node: str | None, lang: Language | None) -> int:
     from ..report.lines import show
-    from ..study.check import check
 
     with opened_run(run_path, lang) as opened:
-        checked = check(opened.file, _pairs(answers, [each.name for each in opened.tree.attributes]), node)
+        checked = opened.check(" ".join(answers), node)
     show(checked.lines())
     return 0 if checked.is_right else 1
 
