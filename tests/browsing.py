@@ -5,6 +5,10 @@ import math
 
 import pytest
 
+import gaintree
+from gaintree.report.page import report_html
+from gaintree.report.picture import tree_svg
+
 PHONE = {"viewport": {"width": 390, "height": 740}, "is_mobile": True, "has_touch": True}
 
 # The least contrast, as WCAG measures it, of any text with the page's background.
@@ -17,6 +21,18 @@ _LEAST_CONTRAST = """([selector, ground]) => {
   const fronts = [...document.querySelectorAll(selector)].map((each) => light(colour(each, "color")));
   return Math.min(...fronts.map((front) => front / back));
 }"""
+
+
+def written_page(source, folder, **options):
+    path = folder / "report.html"
+    with gaintree.run(source, out=folder / "run", no_report=True, cv=0, **options) as run:
+        path.write_text(report_html(run.file, run.file.lang), encoding="utf-8")
+        (folder / "tree.svg").write_text(tree_svg(run.file, follows_theme=True), encoding="utf-8")
+    return path
+
+
+def expect_node(page, node):
+    page.wait_for_selector(f"[aria-selected=true][data-node='{node}']")
 
 
 def is_inside(inner, outer):

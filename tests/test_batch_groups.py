@@ -112,7 +112,7 @@ def test_a_group_with_no_positive_row_says_so_in_its_own_report(tmp_path):
     result = batch(write_csv(tmp_path / "t.csv", ["g", "sky", "play"], rows), by="g", no_report=False)
     assert query(result, "select run, positive, positive_rate, finding from runs")[1] == ("b", "yes", 0, None)
     assert query(result, "select distinct positive_rate, lift from rules where run = 'b'") == [(0, None)]
-    assert "0.0% of the 120 rows have play = yes" in (result.path / "b/report.html").read_text("utf-8")
+    assert "0.0% have play = yes" in (result.path / "b/report.html").read_text("utf-8")
     with gaintree.open(result.path / "b") as run:
         assert shape(run) == ("sky", {"rain": "maybe", "sun": "no"})
         assert run.sql("select distinct play from data order by 1").fetchall() == [("maybe",), ("no",)]
@@ -277,4 +277,5 @@ def test_under_costs_the_index_shows_them():
     [(cost,)] = query(result, "select max(cost) from runs")
     screen = as_text(index_lines(result))
     assert "cost per row" in screen and f"{cost:.4f}" in screen
-    assert f"cost per row {cost:.4f}" in (result.path / "index.html").read_text(encoding="utf-8")
+    page = (result.path / "index.html").read_text(encoding="utf-8")
+    assert "cost per row" in page and f"{cost:.4f}" in page and "Accuracy" not in page

@@ -42,9 +42,9 @@ def test_the_index_opens_with_the_groups_that_stand_out_and_luck_does_not_win(vi
     )
     assert in_window(page.locator("#finding"))
     assert names(page)[0] == "worst" and names(page)[-1] == "good"
-    assert page.locator(".mark").all_inner_texts() == ["▲ above", "▼ below"]
-    bar = page.locator(".rate .bar").first
-    tick = bar.evaluate("bar => parseFloat(getComputedStyle(bar, '::after').left)")
+    assert page.locator(".bar small").all_inner_texts() == ["▲ above", "▼ below"]
+    bar = page.locator(".bar").first
+    tick = bar.locator("u").bounding_box()["x"] - bar.bounding_box()["x"]
     assert bar.locator("i").bounding_box()["width"] / tick == pytest.approx(0.35 / (126 / 1102), rel=0.02)
 
 
@@ -77,11 +77,30 @@ def test_it_sorts_and_filters_and_breaks_no_word(visit, stores, device):
 
 def test_it_says_when_it_was_made_and_can_be_read_in_the_dark_and_on_paper(visit, stores):
     page = visit(stores.path / "index.html", color_scheme="dark")
-    made = datetime.strptime(page.inner_text("#made"), "Made on %Y-%m-%d at %H:%M UTC").replace(tzinfo=UTC)
+    said = page.inner_text(".source").split(" · ")[-1]
+    made = datetime.strptime(said, "Made on %Y-%m-%d at %H:%M UTC").replace(tzinfo=UTC)
     assert made == stores.created.replace(second=0, microsecond=0)
     assert is_light_on_dark(page, "p, td, th, a, button, input, .note")
     text, smallest = printed(page)
     assert smallest >= 8 and "store=worst" in text
+
+
+def test_back_keeps_the_sort_and_the_filter_whose_words_may_come_in_any_order(visit, stores):
+    page = visit(stores.path / "index.html")
+    for _ in ("ascending", "descending"):
+        page.locator("thead button", has_text="Run").click()
+    page.fill("#filter", "annexes  DEPARTMENT")
+    listed = names(page)
+    assert len(listed) == 2 and "south" in listed[0]
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector(".scripted")
+    assert names(page) == listed and words(page.locator("[aria-sort=descending]")) == "Run"
+
+
+def test_a_top_finding_is_compared_with_its_own_runs_rate(visit, tmp_path):
+    page = visit(batch(DATA / "weather.csv", out=tmp_path, positive="yes").path / "index.html")
+    assert "100.0% of its 4 rows, 1.6× this run's own rate of 64.3%" in words(page.locator("td.finding"))
 
 
 def test_a_report_links_back_even_when_it_is_written_again(visit, stores):
@@ -95,8 +114,8 @@ def test_a_report_links_back_even_when_it_is_written_again(visit, stores):
 @pytest.mark.parametrize(
     ("lang", "expected"),
     [
-        ("en", "100.0% baseline 52.9%; training rows 纹理 纹理 = 清晰"),
-        (None, "100.0% 基线 52.9%；训练集 纹理 纹理 = 清晰"),
+        ("en", "100.0% baseline 52.9% training rows 纹理 纹理 = 清晰"),
+        (None, "100.0% 基线 52.9% 训练集 纹理 纹理 = 清晰"),
     ],
 )
 def test_the_index_shows_each_runs_figures_and_each_failure(visit, tmp_path, lang, expected):

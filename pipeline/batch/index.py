@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from ..load import source_files
 from ..load.fields import literal_path
 from ..report.blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines
 from ..report.lines import BOLD, DIM, Line
+from ..report.page.charts import Scale
 from ..report.page.render import render
 from ..report.wording import Words, brief, shortened_apart
 from ..store.masking import Masking
@@ -50,7 +52,9 @@ def index_html(batch: Batch) -> str:
         runs=runs,
         compared=[family for family in ranked if len(family) > 1],
         is_one_family=len(ranked) == 1 and len(runs) > 1,
-        filled=partial(_filled, runs),
+        title=_title(batch, ranked),
+        scale_of=_scales(runs),
+        has_costs=_has_costs(batch),
         has_classes=any(run.figures.positive is not None for run in runs),
         headline=partial(_headline, batch),
         marks=_MARKS,
@@ -80,8 +84,6 @@ def _blocks(batch: Batch) -> Iterator[Block]:
     yield from (Paragraph(_headline(batch, family), indent=0) for family in ranked if len(family) > 1)
     if runs:
         words = _words(batch)
-        if any(run.outcome.job.options.cost for run in runs):
-            words["accuracy"] = _("cost per row")
         header: list[Words] = [words["run"], words["rate"], "", ""]
         header += [words[key] for key in ("rows", "leaves", "root", "accuracy", "baseline", "measured")]
         # If all the runs are compared with each other, the headline has already named their class.
@@ -143,16 +145,29 @@ def _headline(batch: Batch, family: list[Ranked]) -> Message:
     return sentences(whole, high if above else none_high, low if below else None)
 
 
-def _filled(runs: list[Ranked], run: Ranked, rate: float) -> float:
-    """How much of a run's bar a rate fills. Rare classes stay visible, even beside a tiny group at 100%."""
-    if run.figures.positive is None:
-        means = [each.figures.rate for each in runs if each.figures.target == run.figures.target]
-        low, high = min(0, *means), max(0, *means)
-        return (rate - low) / (high - low or 1)
+def _title(batch: Batch, ranked: list[list[Ranked]]) -> Message:
+    """The question that the page answers, where all its runs are compared with each other."""
+    if len(ranked) != 1 or len(ranked[0]) == 1:
+        return _("All runs of this batch")
+    target = brief(ranked[0][0].figures.target.rstrip("?？"), 40)
+    if batch.by is None:
+        return _("How does {target} differ between the files?", target=target)
+    return _("How does {target} differ by {by}?", target=target, by=brief(batch.by, 40))
+
+
+def _scales(runs: list[Ranked]) -> Callable[[Ranked], Scale]:
+    """The scale of each run's bar. Rare classes stay visible, even beside a tiny group at 100%."""
     of_classes = [each for each in runs if each.figures.positive is not None]
     sure = [each.figures.rate for each in of_classes if each.stands_out or each.overall is None]
-    full = min(1, max([0, *sure, *(2 * (each.overall or 0) for each in of_classes)])) or 1
-    return min(rate / full, 1)
+    rates = Scale.of_bars([*sure, *(min(2 * (each.overall or 0), 1) for each in of_classes)])
+    means = defaultdict(list)
+    for each in runs:
+        means[each.figures.target].append(each.figures.rate)
+    return lambda run: Scale.of_bars(means[run.figures.target]) if run.figures.positive is None else rates
+
+
+def _has_costs(batch: Batch) -> bool:
+    return any(outcome.job.options.cost for outcome, _figures in batch.ranked)
 
 
 def _titles(batch: Batch) -> dict[str, str]:
@@ -169,6 +184,8 @@ def _words(batch: Batch) -> dict[str, Message]:
         words |= _WORDS_FOR_NUMBERS | {"baseline": verbatim("")}
     elif True in are_numbers:
         words |= _WORDS_FOR_BOTH
+    if _has_costs(batch):
+        words["accuracy"] = _("cost per row")
     return words
 
 

@@ -80,7 +80,7 @@ def test_rows_stand_beside_weight_and_a_cost_explains_its_class(learn, tmp_path)
     assert "training rows 0.3 0.5 70.0% 90.0%" in shown(run)
     assert "predicting it would cost 50, and predicting bad costs 30" in run.explain(1)
     assert "a u 2 40 v 1 60 40 + 60 = 100 ✓" in squeezed(run.explain())
-    assert "0.3 cost per row" in page(run)
+    assert re.search("cost per row 0.30? against 0.50? always guessing good Lower is better", page(run))
 
 
 def test_a_batch_ranks_its_groups_by_mean(tmp_path):

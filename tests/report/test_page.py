@@ -42,19 +42,19 @@ def test_findings_come_first_and_include_a_segment_that_predicts_the_other_class
     rows = [("monthly", "left" if row < 60 else "stayed") for row in range(200)]
     rows += [("yearly", "left" if row < 20 else "stayed") for row in range(800)]
     page = page_of(write_csv(tmp_path / "t.csv", ["plan", "outcome"], rows), tmp_path)
-    assert re.findall(r'<section id="(\w+)"', page) == ["findings", "accuracy", "tree", "data"]
-    assert re.search(r"monthly 200 \(20.0%\) 30.0% 2\d.\d% to 36.7% 3.8× stayed", section(page, "findings"))
-    assert "20.0% of the rows and 75.0% of those with outcome = left" in section(page, "findings")
-    assert "5-fold cross-validation 92.0% 92.0% 0.0%" in section(page, "accuracy")
+    order = ["findings", "low_findings", "tree", "accuracy", "importance", "data"]
+    assert re.findall(r'<section id="(\w+)"', page) == order
+    assert re.search(r"monthly 30.0% 2\d.\d% to 36.7% 200 20.0% 3.8× \+44 SQL", section(page, "findings"))
+    assert "20.0% of the table, and 75.0% of all with outcome = left" in section(page, "findings")
+    assert "5-fold cross-validation 920/1,000 92.0% 92.0% 0.0%" in section(page, "accuracy")
     assert "left 0 80 0.0%" in section(page, "accuracy")
-    assert "plan 100.0%" in section(page, "accuracy")
+    assert "plan 100.0%" in section(page, "importance")
 
 
 def test_telco_leads_with_its_known_segment(tmp_path):
     page = page_of(shared("datasets/clean/telco.csv"), tmp_path, cv=0)
-    assert "Fiber optic and tenure <= 15 1,036 (14.7%) 69.2% 64.7% to 71.9% 2.6× Yes" in section(
-        page, "findings"
-    )
+    first = r"Fiber optic and tenure <= 15 69.2% 6\d.\d% to 71.9% 1,036 14.7% 2.6× \+442 Yes"
+    assert re.search(first, section(page, "findings"))
 
 
 @pytest.mark.parametrize(("count", "holds_rows"), [(100, True), (101, False)])
@@ -108,7 +108,7 @@ def test_a_pruned_node_shows_the_split_it_lost_and_why(tmp_path):
     source = write_csv(tmp_path / "t.csv", ["x", "y"], ["ap", "ap", "bq", "ap", "bq"])
     validation = write_csv(tmp_path / "v.csv", ["x", "y"], ["ap", "bp"])
     page = page_of(source, tmp_path, prune="post", validation=validation)
-    assert "single leaf" in section(page, "findings")
+    assert "single leaf" in section(page, "importance")
     assert "a leaf gets 2 right (100.0%) and the split 1 (50.0%)" in panels(page)[0]
     assert "x ✓ pruned 0.9710" in panels(page)[0]
 

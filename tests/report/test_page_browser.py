@@ -6,13 +6,22 @@ import shlex
 
 import numpy as np
 import pytest
-from browsing import PHONE, boxes, in_window, is_inside, is_light_on_dark, overlap, printed, words
+from browsing import (
+    PHONE,
+    boxes,
+    expect_node,
+    in_window,
+    is_inside,
+    is_light_on_dark,
+    overlap,
+    printed,
+    words,
+    written_page,
+)
 from support import DATA, write_csv
 
 import gaintree
 from gaintree.cli import commands
-from gaintree.report.page import report_html
-from gaintree.report.picture import tree_svg
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect
@@ -22,22 +31,16 @@ OPINIONS = [
 ]
 
 
-def written(source, folder, **options):
-    path = folder / "report.html"
-    with gaintree.run(source, out=folder / "run", no_report=True, cv=0, **options) as run:
-        path.write_text(report_html(run.file, run.file.lang), encoding="utf-8")
-        (folder / "tree.svg").write_text(tree_svg(run.file, follows_theme=True), encoding="utf-8")
-    return path
-
-
 @pytest.fixture(scope="module")
 def watermelon(tmp_path_factory):
-    return written(DATA / "watermelon.csv", tmp_path_factory.mktemp("watermelon"))
+    return written_page(DATA / "watermelon.csv", tmp_path_factory.mktemp("watermelon"))
 
 
 @pytest.fixture(scope="module")
 def penguins(tmp_path_factory):
-    return written(DATA / "penguins.csv", tmp_path_factory.mktemp("penguins"), target="sex", method="id3")
+    return written_page(
+        DATA / "penguins.csv", tmp_path_factory.mktemp("penguins"), target="sex", method="id3"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +53,7 @@ def survey(tmp_path_factory):
         rows.append((opinion, gain if draw.random() < 0.9 else "", "no" if leaves else "yes"))
     folder = tmp_path_factory.mktemp("survey")
     source = write_csv(folder / "survey.csv", ["WHAT DO YOU THINK OF US?", "capital-gain", "Stay?"], rows)
-    return written(source, folder, method="id3", missing="spread")
+    return written_page(source, folder, method="id3", missing="spread")
 
 
 def card(page, words):
@@ -59,10 +62,6 @@ def card(page, words):
 
 def selected(page):
     return page.locator("[aria-selected=true] .box")
-
-
-def expect_node(page, node):
-    expect(page.locator("[aria-selected=true]")).to_have_attribute("data-node", str(node))
 
 
 def deepest_leaf(path):
@@ -95,11 +94,11 @@ def test_a_click_shows_a_nodes_steps_ties_and_sql(visit, watermelon):
         assert len(run.sql(page.evaluate("navigator.clipboard.readText()")).fetchall()) == 9
 
 
-def test_a_student_sees_the_findings_the_tree_and_the_gain_without_scrolling(visit, watermelon):
+def test_a_student_sees_the_tree_and_all_five_steps_without_scrolling_and_no_segments(visit, watermelon):
     page = visit(watermelon)
     screen = {"x": 0, "y": 0, **page.viewport_size}
-    assert count(page) == 14
-    for each in [page.locator("#findings"), page.locator(".result").first, *page.locator(".card").all()]:
+    assert count(page) == 14 and page.locator("#findings, .answer").count() == 0
+    for each in [page.locator(".steps .result").first, *page.locator(".card").all()]:
         assert is_inside(each.bounding_box(), screen)
 
 
@@ -178,7 +177,9 @@ def test_a_finding_leads_to_its_node(visit, penguins):
 
 def test_many_branches_open_a_batch_at_a_time(visit, tmp_path):
     rows = [(f"v{number}", "pq"[number % 2]) for number in range(150) for _ in range(3 + number % 4)]
-    page = visit(written(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path, method="id3", use=["x"]))
+    page = visit(
+        written_page(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path, method="id3", use=["x"])
+    )
     card(page, "138 more branches").click()
     assert page.url.endswith(f"#node={page.locator('[aria-selected]').get_attribute('data-node')}")
     card(page, "38 more branches").click()
@@ -217,7 +218,7 @@ def test_the_chart_plots_every_size_where_its_figures_put_it(visit, penguins):
     titles = page.locator("#sizes circle title").all_text_contents()
     assert titles == [f"--max-leaves {leaves}: {value:.1%}" for leaves, value in sizes]
     points = boxes(page, "#sizes circle")
-    assert all(is_inside(point, page.locator("#sizes svg").bounding_box()) for point in points)
+    assert all(is_inside(point, page.locator("#sizes").bounding_box()) for point in points)
     heights = np.corrcoef([point["y"] for point in points], [value for _, value in sizes])
     across = np.corrcoef([point["x"] for point in points], np.log([leaves for leaves, _ in sizes]))
     assert (heights[0, 1], across[0, 1]) == pytest.approx((-1, 1), abs=1e-3)
@@ -343,7 +344,7 @@ def test_zoom_keeps_the_selected_node_and_blank_space_drags(visit, penguins):
 
 def test_a_findings_sql_is_at_hand_and_runs_as_the_page_says(visit, survey, monkeypatch, capsys):
     page = visit(survey)
-    expect(page.locator(".condition").first).to_have_css("text-decoration-line", "underline")
+    expect(page.locator(".condition").first).to_have_css("color", "rgb(0, 102, 159)")  # that of a link
     page.locator("[data-do=toggleSql]").first.click()
     sql = page.locator(".finding-sql").first
     assert in_window(sql) and '"capital-gain"' in words(sql) and "weight" not in words(sql)
@@ -354,7 +355,7 @@ def test_a_findings_sql_is_at_hand_and_runs_as_the_page_says(visit, survey, monk
     told = shlex.split(sql.locator("code").inner_text())
     commands.gaintree.main([*told[1:], "--format", "csv"], standalone_mode=False)
     rows = capsys.readouterr().out.splitlines()[1:]
-    stated = page.locator("[data-name=Rows]").first.inner_text().split()[0]
+    stated = page.locator("[data-name=rows]").first.inner_text().split()[0]
     assert len(rows) == int(stated)
 
     page.locator("[data-show]").first.click()
@@ -364,7 +365,7 @@ def test_a_findings_sql_is_at_hand_and_runs_as_the_page_says(visit, survey, monk
 
 def test_long_names_stay_apart_and_inside_their_cards(visit, survey):
     page = visit(survey)
-    assert words(page.locator("h1")) == "surveyWhat predicts Stay?"
+    assert words(page.locator("h1")) == "What predicts Stay?"
     drawn = page.locator(".card > text").all_text_contents()
     assert sum("everything" in text for text in drawn) == sum("nothing" in text for text in drawn) > 0
     assert not any("??" in text for text in drawn)
@@ -382,7 +383,7 @@ def test_the_close_button_is_clear_of_all_that_scrolls(visit, watermelon):
 
 def test_classes_that_are_left_out_can_be_found(visit, tmp_path):
     rows = [("ab"[number % 2], f"c{number % 11}") for number in range(22)]
-    page = visit(written(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path))
+    page = visit(written_page(write_csv(tmp_path / "t.csv", ["x", "y"], rows), tmp_path))
     assert "and 5 more classes, in the table node_labels" in panel(page)
     query = shlex.split(page.locator("#panel code", has_text="node_labels").inner_text())[-1]
     with gaintree.open(tmp_path / "run") as run:
@@ -412,7 +413,7 @@ def test_users_text_stays_text(visit, tmp_path):
         "W" * 3000,
     ]
     rows = [(value, "<=50K" if place % 2 else "<u>{}") for place, value in enumerate(values)] * 4
-    path = written(write_csv(tmp_path / "t.csv", ["<u>'x'", "</title>{y}"], rows), tmp_path)
+    path = written_page(write_csv(tmp_path / "t.csv", ["<u>'x'", "</title>{y}"], rows), tmp_path)
     page = visit(path, viewport=PHONE["viewport"], permissions=["clipboard-read", "clipboard-write"])
     assert "</title>{y}" in page.title()
     with gaintree.open(tmp_path / "run") as run:

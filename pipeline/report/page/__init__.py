@@ -5,22 +5,34 @@ from sqlglot import exp
 from ...base.messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
-from .. import findings, overview, weakest_links
+from .. import answer, findings, overview, weakest_links
 from ..kinds import view_of
+from ..node_steps import read_steps
 from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
 from ..sizes import curves
+from .charts import size_chart
 from .nodes import PageLimits, packed_tree
 from .render import render
-from .size_chart import size_chart
 
 _MOST_DATA_COLUMNS = 60
 _MOST_LINKS = 50
+_MOST_GIVEAWAYS = 3
 
 
 def report_html(run: RunFile, lang: Language, limits: PageLimits | None = None) -> str:
     explorer = packed_tree(run, lang, limits or PageLimits())
-    view, found = view_of(run.tree), explorer.picture.findings
+    view, picture = view_of(run.tree), explorer.picture
+    sizes = [] if overview.is_small(run) else curves(run)
+    # The page lists the findings that the picture marks.
+    groups = [
+        findings.FindingGroup(key, *view.findings_title(low=low), found, findings.finding_columns(run, found))
+        for key, low, found in (
+            ("findings", False, picture.findings),
+            ("low_findings", True, picture.low_findings),
+        )
+        if found
+    ]
     shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
     return render(
         "report.html",
@@ -28,20 +40,23 @@ def report_html(run: RunFile, lang: Language, limits: PageLimits | None = None) 
         settings=run.settings,
         tree=run.tree,
         is_small=overview.is_small(run),
-        has_data="data" in run.table_names,
         size=overview.table_size(run),
         tree_size=overview.tree_size(run.tree),
         in_force=overview.in_force(run),
         run=run,
         view=view,
         qualities=view.qualities(run),
-        quality_columns=view.quality_columns(run),
-        findings=found,
-        finding_columns=findings.finding_columns(run, found) if found else {},
-        finding_notes=list(findings.finding_notes(run, found)),
-        warnings=findings.held_out_warnings(run),
-        giveaways=findings.giveaway_notices(run),
-        size_chart=None if overview.is_small(run) else size_chart(curves(run)),
+        verdict=view.verdict(run),
+        answer=answer.answer(run),
+        basis=answer.basis(run),
+        coverage=answer.coverage,
+        groups=groups,
+        # The findings of an older run file have no query of their own.
+        node_query=lambda node: read_steps(run, [node], with_candidates=False)[node].query,
+        finding_notes=list(findings.finding_notes(run, [*picture.findings, *picture.low_findings])),
+        warnings=[*findings.held_out_warnings(run), *findings.giveaway_notices(run)[:_MOST_GIVEAWAYS]],
+        curves=sizes,
+        size_chart=size_chart(sizes),
         importance=run.records("select * from contenders"),
         explorer=explorer,
         weakest_links=weakest_links,

@@ -4,6 +4,8 @@ Each function escapes the words that it is given, and returns HTML.
 """
 
 import json
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
 
@@ -13,6 +15,8 @@ from ...store.run_file import RunFile
 from ..wording import Words, brief, say
 
 LONGEST_SQL = 20_000
+# A long list of values comes cut at a whole value already, so this only shortens a name of freak length.
+LONGEST_CONDITION = 400
 _COPY, _COPIED, _SAVE = _("Copy"), _("Copied"), _("Save")
 
 
@@ -24,6 +28,20 @@ def text(words: Words, lang: Language, most: int | None = None) -> str:
 @lru_cache(maxsize=4096)
 def _escaped(plain: str, most: int | None) -> str:
     return escape(printable(brief(plain, most) if most else plain))
+
+
+def emphasised(sentence: Words, phrases: Iterable[Words], lang: Language) -> str:
+    """The sentence, with those of the phrases that it holds in bold."""
+    longest_first = sorted({say(each, lang) for each in phrases}, key=len, reverse=True)
+    if not longest_first:
+        return text(sentence, lang)
+    # A phrase takes the punctuation that touches it, so that no line starts or ends with that alone.
+    phrase = rf"[^\w\s]?(?:{'|'.join(map(re.escape, longest_first))})[^\w\s]*"
+    parts = re.split(f"({phrase})", say(sentence, lang))
+    return "".join(
+        f"<b>{text(part, lang, LONGEST_CONDITION)}</b>" if place % 2 else text(part, lang)
+        for place, part in enumerate(parts)
+    )
 
 
 def note(words: Words, lang: Language) -> str:

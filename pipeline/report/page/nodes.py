@@ -22,6 +22,7 @@ from ..sizes import BestLeaves, first_sight
 from ..wording import brief
 from ..worksheet import Worksheet
 from .cases import CaseForm, case_form
+from .markup import LONGEST_CONDITION
 from .panel import Panel
 
 _MOST_DEPTH = 100
@@ -41,7 +42,6 @@ class PageLimits(NamedTuple):
 class PackedTree(NamedTuple):
     picture: Picture
     root_panel: str
-    queries: dict[int, str]  # of the findings' nodes
     form: CaseForm | None
     packed: str  # gzipped JSON, in base64
     without_steps: int  # nodes whose steps there was no room for
@@ -67,7 +67,7 @@ def _pack(
         fold_to_fit(picture.cards, _ENDS_AT_FIRST_SIGHT, _WIDTH_AT_FIRST_SIGHT)
     nodes = [card.node for card in picture.cards if not card.is_stand_in]
     left_out, winner_only = _room_for_steps(run, nodes, most_lines)
-    steps = read_steps(run, (node for node in nodes if node not in left_out))
+    steps = read_steps(run, (node for node in nodes if node not in left_out), winner_only=winner_only)
     steps |= read_steps(run, left_out, with_candidates=False)
     panels = _panels(run, picture, {node: steps[node] for node in nodes}, left_out, winner_only)
     places = {card: place for place, card in enumerate(picture.cards)}
@@ -83,9 +83,7 @@ def _pack(
     form = case_form(run.tree, lang)
     text = json.dumps({"sizes": sizes, "cards": cards, "cases": form and form.nodes}, ensure_ascii=False)
     packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
-    found = read_steps(run, (each.node for each in picture.findings if not each.query), with_candidates=False)
-    queries = {each.node: each.query or found[each.node].query for each in picture.findings}
-    return PackedTree(picture, panels[0], queries, form, packed, len(left_out))
+    return PackedTree(picture, panels[0], form, packed, len(left_out))
 
 
 def _card(picture: Picture, card: Card) -> dict[str, Any]:
@@ -128,7 +126,7 @@ def _panels(
     """`steps` has parents before their children."""
     tree, lang = run.tree, picture.lang
     words = lru_cache(maxsize=None)(
-        lambda condition: brief(condition_words(tree.attributes[condition.attribute], condition, lang))
+        lambda step: brief(condition_words(tree.attributes[step.attribute], step, lang), LONGEST_CONDITION)
     )
     paths: dict[int, Path] = {}
     panels = {}

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from ...base.messages import Language, _
 from ...base.text import count
+from ..findings import cases_query
 from ..node_steps import Candidate
 from ..overview import is_small
 from ..picture.colours import Scheme
 from ..worksheet import Worksheet
 from ..worksheet.sections import Score
 from ..worksheet.verdict import why_barred
-from .markup import LONGEST_SQL, left_out_rows, note, rows_sql, see_explain, text
+from .markup import LONGEST_CONDITION, LONGEST_SQL, left_out_rows, note, rows_sql, see_explain, text
 from .steps import MOST_CLASS_COLUMNS, Steps, written
 
 _MOST_CANDIDATES = 40
@@ -65,7 +66,8 @@ class Panel:
             yield left_out_rows(_("For all of this node's classes:"), query, lang)
 
     def _sql(self) -> Iterator[str]:
-        run, query, lang = self._sheet.run, self._sheet.steps.query, self._lang
+        run, lang = self._sheet.run, self._lang
+        query = cases_query(run, self._sheet.steps.query)
         title = _("This node's rows in SQL")
         yield f'<div class="node-sql"><h4>{text(title, lang)}</h4>'
         if len(query) <= LONGEST_SQL:
@@ -108,31 +110,24 @@ class Panel:
             words = _("Their steps are left out, to keep the page small. To see them:")
             yield see_explain(words, self._node, self._lang)
 
-    def _scores(self, candidates: Sequence[Candidate]) -> list[Score]:
-        """The chart's columns. Where the cost of naming a split reorders them, the net score comes first."""
-        scores, criterion = self._sheet.procedure.scores, self._sheet.run.record.settings.criterion
-        merits = [each.merit(criterion) for each in candidates if each.eligible]
-        is_charged = any(each.cost and each.threshold_cost is None for each in candidates)
-        if not is_charged or merits == sorted(merits, reverse=True):
-            return scores
-        net = Score(_("score, less the cost of naming it"), lambda each: each.score or 0, scores[0].written)
-        return [net, *scores]
-
     def _gains(self, candidates: Sequence[Candidate]) -> Iterator[str]:
-        lang, scores = self._lang, self._scores(candidates)
-        longest, first = scores[0].highest(candidates), _("Attribute")
-        yield f'<table class="chart gains"><thead><tr><th>{text(first, lang)}</th>'
-        for place, score in enumerate(scores):
-            yield f'<th class="number" colspan="{1 if place else 2}">{text(score.heading, lang)}</th>'
+        """A table of the scores. The one that orders the candidates has bars."""
+        lang, scores = self._lang, self._sheet.procedure.scores
+        drawn = next((each for each in scores if _orders(each, candidates)), scores[0])
+        longest, first = drawn.highest(candidates), _("Attribute")
+        yield f'<table class="gains"><thead><tr><th>{text(first, lang)}</th>'
+        for score in scores:
+            yield f'<th class="number" colspan="{1 + (score is drawn)}">{text(score.heading, lang)}</th>'
         yield "</tr></thead>"
         for candidate in candidates:
-            yield f'<tr class="{"chosen" * candidate.chosen}"><th>{self._name(candidate)}</th>'
             if barred := why_barred(candidate):
-                yield f'<td class="note">{text(barred, lang)}</td>'
+                bar = f'<td class="note">{text(barred, lang)}</td>'
             else:
-                share = max(scores[0].of(candidate) / longest, 0) if longest > 1e-12 else 0
-                yield f'<td><span class="bar"><i style="width:{share:.1%}"></i></span></td>'
-            yield from (f'<td class="number">{score.text(candidate)}</td>' for score in scores)
+                share = max(drawn.of(candidate) / longest, 0) if longest > 1e-12 else 0
+                bar = f'<td><span class="bar"><i style="width:{share:.1%}"></i></span></td>'
+            yield f'<tr class="{"chosen" * candidate.chosen}"><th>{self._name(candidate)}</th>'
+            for score in scores:
+                yield f'{bar if score is drawn else ""}<td class="number">{score.text(candidate)}</td>'
             yield "</tr>"
         yield "</table>"
 
@@ -142,5 +137,11 @@ class Panel:
             candidate.chosen and candidate.by_hand and _("set by hand"),
             candidate.tied and _("tie"),
         ]
-        name = text(candidate.title, self._lang, 120) + " ✓" * candidate.chosen
+        name = text(candidate.title, self._lang, LONGEST_CONDITION) + " ✓" * candidate.chosen
         return name + "".join(f' <em class="tag">{text(each, self._lang)}</em>' for each in tags if each)
+
+
+def _orders(score: Score, candidates: Sequence[Candidate]) -> bool:
+    """Whether the score falls from each eligible candidate to the next."""
+    figures = [round(score.of(each), 12) for each in candidates if each.eligible]
+    return figures == sorted(figures, reverse=True) and any(figures)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
@@ -12,7 +13,7 @@ from ...base.text import count, measured, printable
 from ...version import VERSION
 from ..blocks import Table, plain_text
 from ..wording import Words, brief, percent, say
-from . import markup
+from . import charts, markup
 
 
 @cache
@@ -35,8 +36,9 @@ def environment(lang: Language) -> Environment:
         # Compiling the templates would take a small run longer than learning its tree.
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
-    made.globals.update(lang=lang, _=_, plural=plural, Table=Table, swatch=_as_markup(markup.swatch))
-    for piece in (markup.left_out, markup.left_out_rows, markup.rows_sql):
+    made.globals.update(lang=lang, _=_, plural=plural, percent=percent, Table=Table, assets=assets)
+    made.globals.update(Scale=charts.Scale, gains_chart=charts.gains_chart, swatch=_as_markup(markup.swatch))
+    for piece in (markup.emphasised, markup.left_out, markup.left_out_rows, markup.rows_sql):
         made.globals[piece.__name__] = _as_markup(partial(piece, lang=lang))
     made.filters.update(
         text=partial(plain_text, lang=lang),
@@ -46,6 +48,12 @@ def environment(lang: Language) -> Environment:
         rows=count,
     )
     return made
+
+
+@cache
+def assets(*names: str) -> Markup:
+    """Styles or scripts, to go in a page as they are. They are no templates, so they need no compiling."""
+    return Markup("".join((files(__package__) / "assets" / name).read_text("utf-8") for name in names))
 
 
 def _as_markup(piece: Callable[..., str]) -> Callable[..., Markup]:

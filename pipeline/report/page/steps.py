@@ -13,7 +13,7 @@ from ..worksheet.formula import Check
 from ..worksheet.tables import Cell, Section, Subset, Working
 from ..worksheet.text import cell_text
 from ..worksheet.tried import Tried
-from .markup import left_out_rows, note, swatch, text
+from .markup import LONGEST_CONDITION, left_out_rows, note, swatch, text
 
 MOST_CLASS_COLUMNS = 6
 _MOST_VALUES, _MOST_TRIED = 30, 127
@@ -50,7 +50,7 @@ class Steps:
         return " ".join(parts)
 
     def folded(self, working: Working, *, is_open: bool = False) -> str:
-        title = text(working.candidate.title, self._lang, 60)
+        title = text(working.candidate.title, self._lang, LONGEST_CONDITION)
         summary = _("The five steps for {split}", split=title).say(self._lang)
         return (
             f'<details class="steps"{" open" * is_open}><summary>{summary}</summary>'
@@ -59,7 +59,9 @@ class Steps:
 
     def _worked(self, working: Working) -> Iterator[str]:
         sheet, lang = self._sheet, self._lang
-        shown = {each: text(each.branch.words, lang, 60) for each in working.largest(_MOST_VALUES)}
+        shown = {
+            each: text(each.branch.words, lang, LONGEST_CONDITION) for each in working.largest(_MOST_VALUES)
+        }
         if tried := sheet.tried(working.candidate):
             yield from self._tried(tried)
         yield from (f'<p class="note">{text(each, lang, 400)}</p>' for each in sheet.caveats([working]))
@@ -137,7 +139,7 @@ class Steps:
 
         def cells(tag: str, row: Sequence[Words]) -> str:
             return "".join(
-                f"<{tag}{_NUMBER * (place >= texts)}>{text(each, lang, 120)}</{tag}>"
+                f"<{tag}{_NUMBER * (place >= texts)}>{text(each, lang, LONGEST_CONDITION)}</{tag}>"
                 for place, each in enumerate(row)
             )
 

@@ -34,7 +34,7 @@ function printedTree() {
 addEventListener("beforeprint", () => {
   const paper = byId("paper");
   const wasOpen = cards.map((card) => card.open);
-  if (document.querySelector("main.small")) {
+  if (document.querySelector("body.small")) {
     for (const card of cards) card.open = card.children.length > 0;
     const panels = cards.filter((card) => !isStandIn(card)).sort((one, other) => one.node - other.node);
     paper.innerHTML = `${printedTree()}<div class="panel solution">${panels.map((card) => card.panel).join("")}</div>`;

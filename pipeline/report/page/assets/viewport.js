@@ -2,7 +2,7 @@
 class Viewport {
   static SMALLEST = 0.002;
   static LARGEST = 3;
-  static LARGEST_FIT = 1.15;
+  static LARGEST_FIT = 1.3;
   static SCROLLBAR = 16;
   #dragged = 0;
   #isHeld = false;
