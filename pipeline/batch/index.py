@@ -53,6 +53,7 @@ def index_html(batch: Batch) -> str:
         compared=[family for family in ranked if len(family) > 1],
         is_one_family=len(ranked) == 1 and len(runs) > 1,
         title=_title(batch, ranked),
+        rates=[run.written(run.figures.rate) for run in runs],
         scale_of=_scales(runs),
         has_costs=_has_costs(batch),
         has_classes=any(run.figures.positive is not None for run in runs),

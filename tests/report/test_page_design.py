@@ -1,4 +1,4 @@
-"""What a reader of a large table's report.html and of check.html sees first, and how their charts are drawn."""
+"""What a large table's report.html and check.html show first, and how their charts are drawn."""
 
 import random
 import re
@@ -137,7 +137,7 @@ def test_the_check_answers_its_title_on_a_phone_and_each_verdict_is_beside_its_s
 def test_the_check_has_a_date_says_what_it_left_out_and_explains_its_measures(visit, check):
     page = visit(check)
     assert re.search(r"Checked on \d{4}-\d\d-\d\d", words(page.locator("header")))
-    assert "leave out the 30 rows with no label" in words(page.locator("header"))
+    assert "leaves out 30 rows" in words(page.locator("header"))
     for name, way in (("AUC", "Higher"), ("log loss", "Lower")):
         assert f"{way} is better" in words(page.locator("#metrics tr", has_text=name))
     assert "population stability index" in words(page.locator("#shift"))

@@ -43,6 +43,7 @@ def environment(lang: Language) -> Environment:
     made.filters.update(
         text=partial(plain_text, lang=lang),
         brief=briefly,
+        through=lambda value, function: function(value),
         measured=measured,
         percent=percent,
         rows=count,
