@@ -93,7 +93,9 @@ def test_its_codes_are_those_that_a_run_of_today_stores(released, learn, name):
     source, options = SAMPLES[name]
     old, new = gaintree.open(released / name), learn(source, **options)
     for query in (
-        "select node, class_tie, tied_classes, status, reason_zh from stored_nodes"
+        # An older file keeps its own wording, so only the kind of reason and its figures are compared.
+        "select node, class_tie, tied_classes, status, split_part(reason_zh, '：', 1),"
+        " regexp_extract_all(reason_zh, '[0-9.]+') from stored_nodes"
         " join (select node, reason_zh from nodes) using (node)",
         "select node, position, barred, round(score, 9), round(gini_fall, 9) from stored_gains",
         "select node, position, code, round(split_info, 9) from stored_branches",

@@ -35,10 +35,6 @@ class Assessment(NamedTuple):
     facts: dict[str, str]
     notices: list[Message]  # the dataset's too
 
-    @property
-    def findings(self) -> list[dict[str, Any]]:
-        return self.finding_tables["findings"]
-
 
 def assess(fit: Fit) -> Assessment:
     dataset, tree, settings, scores = fit.dataset, fit.tree, fit.settings, Scores(fit)

@@ -10,6 +10,7 @@ covering, so that each finding tells something new.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ from ..score.first_match import first_match
 from ..score.intervals import interval_of_chosen, log_of_tries, luck, selection_bias
 from ..score.judge import design_effects_of_rates
 from ..score.questions import Questions
-from ..score.standing import fewest_rows, standing
+from ..score.standing import FEW_FINDINGS, fewest_rows, standing
 from .prepare import Dataset
 
 _BEAM_WIDTH = 5
@@ -46,6 +47,10 @@ def searched_findings(dataset: Dataset, settings: Settings, tree: Tree) -> tuple
     wanted, search = settings.segments, _Search(dataset, settings, tree)
     most = max(wanted or 0, _MOST_FINDINGS) if settings.rank == "excess" else wanted or _MOST_FINDINGS
     above = search.cover(+1, most, wanted or 0)
+    if 0 < len(above) < min(FEW_FINDINGS, most):
+        # A large finding may hide a far more extreme segment, which is then taken first.
+        again = search.cover(+1, most, wanted or 0, to_outdo=above[0].lead)
+        above = max(above, again, key=len)
     if tree.target.has_classes:
         below = search.cover(-1, _MOST_LOW_FINDINGS, 0)
     else:  # the findings of a numeric target lie on both sides of the average
@@ -76,6 +81,7 @@ class _Confirmed(NamedTuple):
     found: Found
     is_sure: bool
     strength: float  # no more than that of the findings before it, which took rows from it
+    lead: float
 
 
 class _Search:
@@ -91,21 +97,26 @@ class _Search:
         self._design_effects = dataset.design_effects or (1.0,) * len(tree.attributes)
         cells = [exp.paren(column.value) for column in dataset.table.features]
         self._questions = Questions(tree, dataset.table.engine.dialect, cells)
+        self._beam_search = cache(self._search_outside)
 
-    def cover(self, side: int, most: int, least: int) -> list[_Confirmed]:
-        """Up to `most` findings above (+1) or below (−1) the average. The first `least` need not be sure."""
+    def cover(self, side: int, most: int, least: int, to_outdo: float = 0) -> list[_Confirmed]:
+        """Up to `most` findings above (+1) or below (−1) the average.
+
+        The first `least` need not be sure. With `to_outdo`, the very first must far exceed that lead.
+        """
         found: list[_Confirmed] = []
         while len(found) < most:
-            trails = self._beam_search(side, [each.found.segment.path for each in found])
+            trails = self._beam_search(side, tuple(each.found.segment.path for each in found))
             must_be_sure = len(found) >= least
-            confirmed = (self._confirmed(each, side) for each in self._best(trails, side, must_be_sure))
+            trails = self._best(trails, side, must_be_sure, 0 if found else to_outdo)
+            confirmed = (self._confirmed(each, side) for each in trails)
             best = next((each for each in confirmed if each and (each.is_sure or not must_be_sure)), None)
             if best is None:
                 break
             found.append(best._replace(strength=min(each.strength for each in (*found, best))))
         return found
 
-    def _beam_search(self, side: int, taken: Sequence[Path]) -> list[_Trail]:
+    def _search_outside(self, side: int, taken: tuple[Path, ...]) -> list[_Trail]:
         """All the segments that the search meets among the rows outside `taken`, the shortest first."""
         beam, average = [_Trail()], math.nan
         met: list[_Trail] = []
@@ -166,7 +177,7 @@ class _Search:
             first.setdefault((_settled(size), _settled(rate)), each)
         return list(first.values())
 
-    def _best(self, trails: Sequence[_Trail], side: int, must_be_sure: bool) -> list[_Trail]:
+    def _best(self, trails: Sequence[_Trail], side: int, must_be_sure: bool, to_outdo: float) -> list[_Trail]:
         if not trails:
             return []
         own = standing(
@@ -179,6 +190,7 @@ class _Search:
         )
         order = np.lexsort((-np.array([*map(_settled, own.strength)]), ~own.is_likely, ~own.is_sure))
         is_wanted = (own.is_above == (side > 0)) & (own.is_sure if must_be_sure else own.is_allowed)
+        is_wanted &= own.outdoes(to_outdo) if to_outdo else True
         return self._distinct([trails[place] for place in order[is_wanted[order]]])[:_MOST_TO_CONFIRM]
 
     def _confirmed(self, trail: _Trail, side: int) -> _Confirmed | None:
@@ -202,7 +214,7 @@ class _Search:
             return None
         [low], [high] = interval_of_chosen(tree.target, segment.sums, root, bias, 1, effects.of_rate[at])
         found = Found(segment, self._node_with(segment), low, high, None if entities is None else entities[0])
-        return _Confirmed(found, bool(new.is_sure[0] and whole.is_sure[0]), new.strength[0])
+        return _Confirmed(found, bool(new.is_sure[0] and whole.is_sure[0]), new.strength[0], new.lead[0])
 
     def _segment(self, trail: _Trail) -> Segment:
         """The tree that has only the trail's splits, with the sums of all the rows at its nodes."""

@@ -32,8 +32,9 @@ from .questions import asked_about
 from .rows import blank_shares, columns_of, needed_columns, scratch_engine
 
 Verdict = Literal["holds", "faded", "gone", "reversed", "unclear"]
-# Why a verdict is unclear, or with `mismatch` why there is none.
-Reason = Literal["few_rows", "no_labels", "one_class", "mismatch"]
+# Why a verdict is unclear, or with `mismatch` why there is none. Programs are told of a reversed segment as
+# `gone`, with the reason `reversed`.
+Reason = Literal["few_rows", "no_labels", "one_class", "mismatch", "reversed"]
 
 # The share of its expected difference from the average that a finding must keep to hold, or to be only faded.
 _HOLDS, _FADED = 0.75, 0.1
@@ -63,7 +64,6 @@ class EvaluatedFinding(NamedTuple):
     reason: Reason | None = None
     labelled_now: float = 0  # how many of `rows_now` have a label, and so count towards `rate_now`
     entities_now: int | None = None  # None without an entity, or if the new rows lack its key
-    is_low: bool = False  # whether it is one of the `low_findings`
 
 
 class EvaluatedMetric(NamedTuple):
@@ -146,9 +146,9 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
     has_labels, lost_classes = "unlabelled" not in table.facts, labels.lost if labels else ()
     has_rates = has_labels and run.settings["positive"] not in lost_classes
 
-    def evaluated(stored: StoredFinding, *, is_low: bool) -> EvaluatedFinding:
+    def evaluated(stored: StoredFinding) -> EvaluatedFinding:
         everyone, labelled = all_rows[stored.where.tree], labelled_rows[stored.where.tree]
-        finding = _without_labels(stored, everyone, labelled if has_labels else None)._replace(is_low=is_low)
+        finding = _without_labels(stored, everyone, labelled if has_labels else None)
         if stored.where in doubted.segments or has_rates != has_labels:
             return finding._replace(reason="mismatch")
         return _with_verdict(finding, stored.where, everyone, labelled) if has_rates else finding
@@ -164,8 +164,8 @@ def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -
         rate_now=float(labelled.target.rate(labelled.sums)[0]) if has_rates else None,
         psi=psi,
         psi_by_chance=psi_by_chance * everyone.effects.of_shares,
-        findings=[evaluated(each, is_low=False) for each in run.findings],
-        low_findings=[evaluated(each, is_low=True) for each in run.low_findings],
+        findings=[*map(evaluated, run.findings)],
+        low_findings=[*map(evaluated, run.low_findings)],
         then_on=then_on,
         metrics=[
             EvaluatedMetric(name, label, then.get((name, label)), float(value))

@@ -15,7 +15,7 @@ from ..model.tree import Tree
 from ..model.words import path_words
 from ..store.node_sql import NodeSql
 from .intervals import interval, interval_of_chosen, selection_bias
-from .standing import standing
+from .standing import FEW_FINDINGS, standing
 
 _MOST_FINDINGS = 20
 
@@ -154,11 +154,22 @@ class NodeFindings:
         # The greatest excess need not be among the strongest few.
         most = max(wanted or 0, _MOST_FINDINGS) if by == "excess" else wanted or _MOST_FINDINGS
         nodes = self._disjoint(sure, most)
+        if not is_low and len(nodes) < min(FEW_FINDINGS, most):
+            nodes = [piece for node in nodes for piece in self._around_an_extreme(node, sure)]
         for candidates in (likely, allowed):
             if wanted and len(nodes) < wanted:
                 nodes = self._divided(self._disjoint([*nodes, *candidates], wanted), candidates, wanted)
         chosen = set(nodes)
         return ranked(self._found([node for node in allowed if node in chosen][:most]), by, is_low)[:wanted]
+
+    def _around_an_extreme(self, finding: int, sure: list[int]) -> list[int]:
+        """The finding or, if it hides a far more extreme node, that one and the best others below it."""
+        own, below = self._standing, set(self._tree.walk(finding)) - {finding}
+        inside = [node for node in sure if node in below and own.is_above[node] == own.is_above[finding]]
+        is_extreme = own.outdoes(own.lead[finding])
+        extremes = [node for node in inside if is_extreme[node]]
+        pieces = self._disjoint([*extremes, *inside], _MOST_FINDINGS) if extremes else []
+        return pieces if len(pieces) > 1 else [finding]
 
     def _found(self, nodes: Sequence[int]) -> list[Found]:
         """An interval is widened for selection bias, and for other findings that nearly tie with its own."""

@@ -158,13 +158,13 @@ class ScoredRows:
             self.node + 1, (float(tree.distribution(node)[positive]) for node in self._nodes), "double"
         )
 
-    def answers(self, prefix: str, _findings: object = (), *, as_text: bool = False) -> Arrays:
+    def answers(self, prefix: str, *, as_text: bool = False) -> Arrays:
         """The added columns alone. `finding` is masked where a row is in none."""
         *others, finding = self._answers(prefix, as_text=as_text)
         arrays = self.arrays([*others, named(call("coalesce", finding.this, exp.convert(0)), finding.alias)])
         return {**arrays, finding.alias: np.ma.masked_equal(arrays[finding.alias], 0)}
 
-    def with_answers(self, prefix: str, _findings: object = (), *, as_text: bool = False) -> exp.Select:
+    def with_answers(self, prefix: str, *, as_text: bool = False) -> exp.Select:
         cells = [
             named(
                 exp.column(f"{self._stem}{'text' if as_text and each.spelling else 'cell'}{place}"), each.name

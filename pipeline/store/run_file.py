@@ -242,11 +242,6 @@ class RunFile:
             found[is_low].append(StoredFinding(where=where, **row))
         return found
 
-    @cached_property
-    def finding_nodes(self) -> list[int]:
-        """The nodes of the `findings` table, best first."""
-        return [row["node"] for row in self.records("select node from findings order by rank")]
-
     def _splits(self) -> dict[int, Split]:
         rows = self.connection.execute("select split, position, thresholds, branches from stored_splits")
         return {

@@ -50,11 +50,11 @@ def test_plain_intervals_are_wilsons_and_students():
 
 
 def test_the_top_interval_holds_the_truth_and_noise_has_no_finding():
-    held = [trial(seed, "twins", "classes", {"max_depth": 4}, n=600) for seed in range(10)]
+    held = [each for seed in range(10) for each in trial(seed, "twins", "classes", {"max_depth": 4}, n=600)]
     assert held.count(True) >= 5
     assert held.count(False) <= 1
     unpruned = {"method": "cart", "max_depth": 4}
-    assert [trial(seed, "noise", "classes", unpruned, n=600) for seed in range(4)] == [None] * 4
+    assert [trial(seed, "noise", "classes", unpruned, n=600) for seed in range(4)] == [[]] * 4
 
 
 def test_large_and_sure_comes_first_and_nothing_is_tiny(learn):

@@ -18,6 +18,7 @@ from gaintree.base.errors import GaintreeError, InputError
 from gaintree.export import export
 from gaintree.load.table import StoredColumn
 from gaintree.model.reading import Reading
+from gaintree.model.segment import Segment
 from gaintree.options import Options
 from gaintree.score.frames import predict_frame
 from gaintree.score.predict import predict
@@ -57,7 +58,8 @@ def test_random_trees_on_awkward_rows(tmp_path, missing):
     for seed, depth in enumerate((0, 2, 3, 5, 14, 32)):
         tree = random_tree(seed, missing, depth)
         run = SimpleNamespace(tree=tree, columns=columns, path=tmp_path / "run.duckdb", facts={})
-        run.finding_nodes, run.dividing_column, run.records = some_findings(tree), None, lambda _query: []
+        run.findings = [SimpleNamespace(where=Segment(tree, node)) for node in some_findings(tree)]
+        run.dividing_column, run.records = None, lambda _query: []
         assert predict(run, table, tmp_path / "out.parquet", Options()).rows == len(rows)
         answers = duckdb.read_parquet(str(tmp_path / "out.parquet")).select(*ADDED).fetchall()
         expected = [reference(tree, row) for row in rows]

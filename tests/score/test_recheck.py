@@ -25,6 +25,7 @@ def test_each_finding_gets_its_verdict(run):
     rows = table(NOW)
     result = run.evaluate(rows)
     assert [each.verdict for each in result.findings] == ["holds", "faded", "gone", "unclear", "gone"]
+    assert [each.reason for each in result.findings] == [None, None, "reversed", "few_rows", None]
     first = result.findings[0]
     assert (first.n_then, first.n_now, first.rate_then, first.rate_now) == (400, 400, 0.5, 0.475)
     then, now = np.array([400] * 5 + [8000]) / 10_000, np.array([400, 400, 400, 4, 0.5, 5000]) / 6204
