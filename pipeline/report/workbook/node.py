@@ -159,7 +159,7 @@ class NodeTab:
             [_("Attribute"), _("Value"), *(each.heading for each in self._per_value)]
         ):
             tab.put(_HEADER_ROW, column, name, HEADER)
-        tab.set_height(_BANNER_ROW, 48)
+        tab.set_height(_BANNER_ROW, 62)
         tab.set_height(_HEADER_ROW, 33)
 
     def _write_working(self, working: Working) -> None:
