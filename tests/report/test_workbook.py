@@ -108,7 +108,7 @@ CASES = {
             lambda folder: mixed(folder, 40),
             {"criterion": criterion, "missing": missing, "max_depth": 2},
         )
-        for criterion in ("gain", "gain-ratio", "gini")
+        for criterion in ("gain", "gain-ratio", "gini", "error")
         for missing in ("branch", "spread")
     },
 }
@@ -175,6 +175,7 @@ def assert_gains(rows, run, node):
         "gain": entropy,
         "gain-ratio": entropy | {"Split information": "split_info", "Gain ratio": "gain_ratio"},
         "gini": {"Gini index": "gini"},
+        "error": {"Error after the split": "error"},
         "variance": {"Fall in variance": "gain", "Variance after the split": "conditional_variance"},
     }[run.settings["criterion"]]
     for row in stored:

@@ -26,6 +26,7 @@ _PREAMBLE = r"""% !TeX program = xelatex
 _CHINESE_PACKAGE = "\\usepackage[scheme=plain]{ctex}\n"
 _LAYOUT = r"""\setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt}
+\setlength{\tabcolsep}{5pt}
 \setlength{\LTpre}{4pt}
 \setlength{\LTpost}{4pt}
 \renewcommand{\arraystretch}{1.15}
