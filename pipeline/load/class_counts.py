@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import NamedTuple, Self
+from typing import Self
 
 from sqlglot import exp
 
@@ -40,7 +40,8 @@ _LONGEST_CODE = 2
 _WHOLE = re.compile(r"\s*\d+(\.0+)?\s*")
 
 
-class ClassCounts(NamedTuple):
+@dataclass(frozen=True)
+class ClassCounts:
     """The columns that count each class, and the names of the two that take their place."""
 
     classes: Sequence[str]
@@ -115,12 +116,12 @@ def _stack(opened: OpenSource, asked: ClassCounts, names: Sequence[str], request
         check_counts(request.local, opened, typed := parser.as_numbers(opened.named(name)))
         counts[label] = exp.cast(typed.value, "bigint")
     stacked = asked.stacked(opened.rows, [exp.Star()], counts).subquery("stacked")
-    label, count = (exp.column(name, quoted=True) for name in (asked.target, asked.count))
+    target, count = (exp.column(name, quoted=True) for name in (asked.target, asked.count))
     opened.rows = request.local.keep("read", exp.select("*").from_(stacked).where(count > 0))
     opened.fields = [
         *(column for column in opened.fields if column.name not in names),
         Field(asked.count, "number", count, count),
-        Field(asked.target, "text", label, label, declared="categorical"),
+        Field(asked.target, "text", target, target, declared="categorical"),
     ]
 
 

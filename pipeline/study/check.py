@@ -214,9 +214,8 @@ def _as_right(problem: Problem, questions: Sequence[Question], answer: Written) 
     def right(question: Question, *slips: Slip, convention: str | None = None) -> CheckedFigure:
         return CheckedFigure(question.name, answer, question.figure.value, True, [*slips], convention)
 
-    for question in questions:
-        if answer.fits(question.figure.value):
-            return right(question)
+    if exact := [each for each in questions if answer.fits(each.figure.value)]:
+        return right(exact[0])
     # A whole number such as 0 or 1 claims no rounding, and would fit too much.
     if answer.places < FEWEST_PLACES or answer.value.is_integer():
         return None

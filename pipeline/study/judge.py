@@ -50,7 +50,8 @@ def judge(form: Form, entries: Mapping[Question | Message, FilledCell]) -> list[
 
 def judge_typed(form: Form, typed: Mapping[Question | Message, str]) -> dict[Question | Message, MarkedCell]:
     """The marks of the cells that are filled in so far. The keys are `form.questions`, and CHOICE."""
-    texts = {slot: typed.get(slot, "").strip() for slot in (*form.questions, CHOICE)}
+    slots: list[Question | Message] = [*form.questions, CHOICE]
+    texts = {slot: typed.get(slot, "").strip() for slot in slots}
     entries = {
         slot: FilledCell("", text, read_answer(text, fewest_places=FEWEST_PLACES))
         for slot, text in texts.items()

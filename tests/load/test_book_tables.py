@@ -94,6 +94,13 @@ def test_class_counts_are_cases_in_training_and_in_later_files(learn):
         assert run.regrow(0, on="X", source=source, no_report=True).tree.n[0] == 200
 
 
+def test_a_key_beside_class_counts_is_an_identifier_and_no_entity(learn, tmp_path):
+    rows = [f"{n + 1},{'晴阴雨'[n % 3]},{n % 4 * 9},{n + 3}" for n in range(12)]
+    run = learn(written(tmp_path / "t.csv", "\n".join(["编号,天气,是,否", *rows])), class_counts="是，否")
+    assert [each.name for each in run.tree.attributes] == ["天气"]
+    assert (run.tree.target.name, run.settings.get("entity")) == ("类别", None)
+
+
 def test_a_batch_divides_class_counts(tmp_path):
     command("batch", COUNTS, "--class-counts", CLASSES, "--by", "X", "--no-report", "--out", tmp_path / "b")
     assert [gaintree.open(each).tree.n[0] for each in sorted(tmp_path.glob("b/*/run.duckdb"))] == [120, 80]

@@ -10,6 +10,8 @@ from support import DATA, command, records, write_csv
 
 import gaintree
 from gaintree.study.check import check_figure
+from gaintree.study.form import CHOICE, Form
+from gaintree.study.judge import judge_typed
 from gaintree.study.phrases import find_node
 from gaintree.study.problem import Problem
 
@@ -102,6 +104,16 @@ def test_the_classification_error_is_worked_and_checked(learn):
     assert run.check("a1=2/9 a2=0.444 D=4/9 a3=1/9").is_right
     assert run.check("a1=7/9").figures[0].slips[0].kind == "one_minus"
     assert "threshold" in [each.kind for each in run.check("a3=0.4444").figures[0].slips]
+
+
+def test_a_sheet_of_classification_errors_is_judged(learn):
+    form = Form(Problem(learn(CASES / "nine-instances.csv", criterion="error").file, 0), "en")
+    typed = {each: f"{each.figure.value:.3f}" for each in form.questions} | {CHOICE: "a1"}
+    assert {cell.status for cell in judge_typed(form, typed).values()} == {"right"}
+    flipped = {each: f"{1 - each.figure.value:.3f}" for each in form.questions if each.step == "entropies"}
+    wrong = [cell for cell in judge_typed(form, flipped).values() if cell.status == "wrong"]
+    assert {cell.slips[0].kind for cell in wrong} == {"one_minus"}
+    assert [cell.repeats for cell in wrong].count(False) == 1
 
 
 def by_hand(rows, column, criterion, chance):

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...base.errors import InputError
+from ...base.errors import InputError, speaking
 from ...base.messages import _, at_most
 from ...base.names import find_name
 from ..cells.spellings import MISSING_NUMBER, strip
 from ..fields import Request
+from ..language import header_language
 from .headers import FIGURE, Record
 from .layout import RULE
 
@@ -16,7 +17,7 @@ _MOST_LINES, _FEWEST_CASES = 10, 5  # of a table that is taken to lie sideways
 
 class Sideways(NamedTuple):
     titles: list[Record]  # the records above the table
-    lines: dict[int, Record]  # by their places among the records; each is a name and then its cells
+    lines: dict[int, list[str]]  # by their places among the records; each is a name and then its cells
 
     @classmethod
     def of(cls, records: Sequence[Record]) -> "Sideways":
@@ -35,7 +36,7 @@ class Sideways(NamedTuple):
     def names(self) -> list[str]:
         return [line[0] for line in self.lines.values()]
 
-    def upright(self, request: Request) -> list[Record]:
+    def upright(self, request: Request) -> list[list[str]]:
         """The records of the same table, with a header and a row for each case."""
         request.check_width(len(self.lines))
         lengths = [*map(len, self.lines.values())]
@@ -93,7 +94,9 @@ def lies_sideways(head: Sequence[Record], request: Request) -> bool:
     if request.is_data:
         return options.transpose or (len(table.names) > 1 and request.is_data(table.names) is False)
     names_a_line = options.target is None or find_name(str(options.target), table.names[1:])
-    if names_a_line and table.is_evident:
+    if not names_a_line or not table.is_evident:
+        return False
+    with speaking(header_language(table.names, options)):
         raise InputError(
             _(
                 "{source} seems to lie sideways, with a line for each of {names!q}. Add --transpose to read "
@@ -102,7 +105,6 @@ def lies_sideways(head: Sequence[Record], request: Request) -> bool:
                 names=at_most(table.names, 4),
             )
         )
-    return False
 
 
 def check_not_transposed(request: Request) -> None:

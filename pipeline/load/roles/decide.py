@@ -1,5 +1,6 @@
 """Each column's kind and role. For typed columns, the SQL sent from here runs on any engine."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -157,6 +158,8 @@ class _Decision:
         self.cases: int | None = None
         if count is not None:
             self.row_count, self.cases = sizes(engine, opened.rows, count)
+        # --class-counts repeats each row for each class that it has, which must not make its key repeat.
+        self.rows_as_written = math.ceil(self.row_count / (len(options.class_counts) or 1))
         opened.fields = [as_asked(column, asked) for column in opened.fields]
         self.profiler = Profiler(engine, opened.rows, options.keep_case, count, self.row_count)
         self.profiles: dict[str, Profile] = {}
@@ -188,7 +191,7 @@ class _Decision:
 
     def set_columns_aside(self) -> None:
         self.set_aside = reasons_to_set_aside(
-            self.engine, self.opened, self.profiles, self.asked, self.row_count
+            self.engine, self.opened, self.profiles, self.asked, self.rows_as_written
         )
 
     def read_dashes_as_missing(self) -> None:
@@ -246,7 +249,7 @@ class _Decision:
         name, kind, profile = field.name, _kind(field, self.asked), self.profiles[field.name]
         role = self.asked.role_of(name) or ("ignored" if name in self.set_aside else "feature")
         # Several rows must share a value, however many cases a row stands for.
-        repeats = (profile.distinct or 0) < min(profile.known, self.row_count)
+        repeats = (profile.distinct or 0) < min(profile.known, self.rows_as_written)
         column = Column(
             name=name,
             role=role,

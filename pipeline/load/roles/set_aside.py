@@ -31,7 +31,8 @@ def reasons_to_set_aside(
         is_index = position == 0 and column.unnamed and opened.facts.get("header") != "no"
         # A named key is one for each row of the table, however many cases the row stands for.
         is_key = is_index or key_names.is_key_name(name)
-        as_key = replace(profile, known=min(profile.known, row_count)) if is_key else profile
+        rows = max(row_count, profile.distinct or 0)
+        as_key = replace(profile, known=min(profile.known, rows)) if is_key else profile
         if reason := ruled_out(column, asked):
             reasons[name] = reason
         elif asked.role_of(name) or asked.option_for(name):
