@@ -4,7 +4,7 @@ A report builds its blocks once, without knowing the language. The renderers wor
 below for a terminal, explanation/ for Markdown and LaTeX, and page/assets/parts.html for a page.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, Self
 
 from ..base.messages import Language
@@ -57,15 +57,6 @@ class Table(NamedTuple):
     def of(cls, columns: Iterable[Column]) -> Self:
         header, cells, aligns = zip(*columns, strict=True)
         return cls(list(zip(*cells, strict=True)), "".join(aligns), header)
-
-    @classmethod
-    def chosen(cls, columns: Mapping[str, Column], **headings: Words | None) -> Self:
-        """A table of only the named columns, where they exist. A heading of None keeps the column's own."""
-        return cls.of(
-            column._replace(heading=headings[key] or column.heading)
-            for key, column in columns.items()
-            if key in headings
-        )
 
 
 Block = Heading | Paragraph | Code | Table

@@ -35,7 +35,6 @@ class Finding(NamedTuple):
     rows: float
     share: float
     lift: float | None
-    positives: float | None
     excess: float
     own_share: float
     own_excess: float
@@ -128,10 +127,6 @@ def finding_groups(run: RunFile, most: int) -> list[FindingGroup]:
                 FindingGroup(key, *view.findings_title(low=low), found, finding_columns(run, found))
             )
     return groups
-
-
-def excess_note(run: RunFile) -> Message:
-    return view_of(run.tree).excess_meaning()
 
 
 def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]:

@@ -20,9 +20,6 @@ def notebook_html(run: RunFile, svg: str) -> str:
         warnings=[*held_out_warnings(run), *giveaway_notices(run)],
         answer=None if is_small(run) else answer(run),
         groups=[(group.title, group.average, _table(group)) for group in groups],
-        title="",
-        average="",
-        table=_table(groups[0]) if groups else None,
         notes=list(finding_notes(run, [each for group in groups for each in group.found])),
         picture=b64encode(svg.encode()).decode(),
     )

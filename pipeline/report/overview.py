@@ -37,16 +37,14 @@ class Unit:
     """What a run's sizes count: rows, or under --count the cases that the rows stand for."""
 
     plural: Message  # a column's heading
-    title: Message
     count: Callable[[float], Message]
     cost: Message
     edge_width: Message
 
 
-_ROWS = Unit(_("rows"), _("Rows"), row_count, _("cost per row"), _("Edge width shows rows."))
+_ROWS = Unit(_("rows"), row_count, _("cost per row"), _("Edge width shows rows."))
 _CASES = Unit(
     _("cases"),
-    _("Cases"),
     lambda n: plural("{n:count} case", "{n:count} cases", n=n),
     _("cost per case"),
     _("Edge width shows cases."),

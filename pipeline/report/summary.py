@@ -8,7 +8,6 @@ from . import REPORT_NAMES, overview, weakest_links
 from .answer import answer, basis, coverage
 from .blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines, note
 from .findings import (
-    excess_note,
     finding_groups,
     finding_notes,
     findings_to_tell,
@@ -157,7 +156,7 @@ def _findings(run: RunFile) -> Iterator[Block]:
         yield from map(note, filter(None, [coverage(run, group.found)]))
     notes = list(finding_notes(run, [each for group in groups for each in group.found]))
     if groups:
-        yield note(excess_note(run))
+        yield note(view_of(run.tree).excess_meaning())
     elif notes:
         yield Heading(*view_of(run.tree).findings_title())
         yield note(_("No segment stands out."))

@@ -26,11 +26,6 @@ class Quality(ABC):
     def score(self) -> float:
         """The figure that trees of different sizes are compared by."""
 
-    @property
-    def merit(self) -> float:
-        """The score, with a sign such that higher is better."""
-        return self.score
-
     def caveats(self) -> list[Message]:
         """Which rows these are, and how far they can be trusted."""
         if self.evaluated_on == "training":

@@ -46,10 +46,6 @@ class Accuracy(Quality):
         return self.accuracy if self.cost is None else self.cost
 
     @property
-    def merit(self) -> float:
-        return self.accuracy if self.cost is None else -self.cost
-
-    @property
     def beats_baseline(self) -> bool:
         if self.cost is None or self.baseline_cost is None:
             return self.accuracy > self.baseline
@@ -437,15 +433,6 @@ class ClassesView(TargetView):
         if not self._has_class_of_interest(run) or is_small(run) or not is_rare:
             return False
         return self.qualities(run)[0].auc is not None
-
-    def ranking_columns(self, run: RunFile) -> dict[str, Column]:
-        found = [each for each in self.qualities(run) if each.auc is not None and each.top_tenth is not None]
-        top_tenth = _("{label} in the top tenth", label=self.rate_name)
-        return {
-            "on": Column(_("measured on"), [each.words for each in found], "<"),
-            "auc": bold_first(Column("AUC", [f"{each.auc:.3f}" for each in found])),
-            "top_tenth": bold_first(Column(top_tenth, [self.rate_text(each.top_tenth) for each in found])),
-        }
 
     def cumulative_gains(self, run: RunFile, evaluated_on: str) -> list[dict[str, float]]:
         """The points of the gains curve. A small table has none, since a hand calculation needs none."""
