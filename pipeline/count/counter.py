@@ -24,6 +24,7 @@ from .statements import GroupBy, Statements
 from .tree_case import TreeCase
 
 _MOST_GROUPS_IN_A_KEY = 1 << 17
+_MOST_STEPS_IN_A_STATEMENT = 8
 # A squared error below this share of the Σy² that it was subtracted from keeps too few digits.
 _ROUNDING_OF_SUBTRACTION = 1e-8
 
@@ -168,8 +169,9 @@ class LevelCounter:
             return
         self._by_value += lacking
         rows: exp.Expr = self._root_rows
-        for step in self._steps:
-            rows = self._kept_below(rows, step, self._uncentred.step("fetch values"))
+        for first in range(0, len(self._steps), _MOST_STEPS_IN_A_STATEMENT):
+            steps = self._steps[first : first + _MOST_STEPS_IN_A_STATEMENT]
+            rows = self._kept_below(rows, steps, self._uncentred.step("fetch values"))
         if self._steps:
             self._uncentred = replace(self._uncentred, rows=rows)
             self._measure_from(self._centres, self._centres_in_sql)
@@ -248,7 +250,7 @@ class LevelCounter:
         step = self._step_down(descent.splits, descent.share, number)
         if len(self._by_value) < len(self._packing.numeric):
             self._steps.append(step)
-        kept = self._kept_below(self._uncentred.rows, step, level.step("filter rows"))
+        kept = self._kept_below(self._uncentred.rows, [step], level.step("filter rows"))
         return replace(level, rows=kept, with_finished=None)
 
     def _step_down(self, lookup: CodeLookup, share: Floats, number: Ints) -> Step:
@@ -260,9 +262,12 @@ class LevelCounter:
         in_sql, shares = self._uncentred.siblings.sql_number, share if self._spread else None
         return step_down(self._packing, lookup, self._by_value, in_sql, number, shares)
 
-    def _kept_below(self, rows: exp.Expr, step: Step, purpose: str) -> exp.Expr:
-        """Keep the rows one step down, in place of those that were held."""
-        query, tables = self._rows_below(rows, step, self._columns)
+    def _kept_below(self, rows: exp.Expr, steps: Sequence[Step], purpose: str) -> exp.Expr:
+        """Keep the rows these steps down, in place of those that were held."""
+        tables = []
+        for step in steps:
+            query, joined_to = self._rows_below(rows, step, self._columns)
+            rows, tables = query, tables + joined_to
         kept = self._engine.keep(purpose, query)
         self._release()
         self._held = [kept, *tables]
