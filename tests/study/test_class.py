@@ -146,3 +146,17 @@ def test_in_a_class_of_thirty_just_the_copiers_and_absentees_are_flagged(tmp_pat
         **{name: ["copied"] for name in ("S26", "S27")},
         **{name: ["absent"] for name in ("S28", "S29")},
     }
+
+
+def test_the_command_sets_a_chinese_class_whose_keys_earn_every_mark(tmp_path):
+    line = ["exercise", "--students", ROOT / "tests/cases/roster.csv", "--out", tmp_path, "--lang", "zh"]
+    options = ["--seed", "3", "--method", "cart", "--with", "numbers", "--with", "pruning"]
+    assert CliRunner().invoke(commands, [*map(str, line), *options]).exit_code == 0
+    book = openpyxl.load_workbook(path := tmp_path / "handouts/2024001 学生甲.xlsx")
+    for cell in gaintree.mark(tmp_path, path).sheets[0].cells:
+        tab, _, address = cell.address.rpartition("!")
+        book[tab or "答题表"][address] = cell.right
+    book.save(path)
+    marks = gaintree.mark(tmp_path, path)
+    assert [(each.name, each.mark) for each in marks.students] == [("学生甲", 100), ("学生乙", None)]
+    assert "未交" in str(marks)

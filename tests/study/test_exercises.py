@@ -1,5 +1,7 @@
 """Each kind of exercise, worked from its worksheet alone by a student who knows only the textbooks."""
 
+import math
+
 import openpyxl
 import pytest
 from pupil import CHOICE, Pupil, slots
@@ -134,3 +136,16 @@ def test_a_c45_key_is_the_textbooks_and_the_method_stays_wekas(learn, tmp_path):
     key = Assignment("", "c45").options(tmp_path, "zh")
     assert learn(table, method=key.method, criterion=key.criterion).tree.leaf_count == 4
     assert learn(table, method="c45").tree.leaf_count == 2
+
+
+def test_log_of_zero_and_a_dropped_term_are_named(exercises, tmp_path):
+    pupil = Pupil(exercises[0].worksheet)
+    cells = pupil.nodes[0]
+    pure = next(key for key, cell in cells.items() if key[-1] == ENTROPY and cell == 0)
+    share = cells["D", "all rows", "yes"] / 14
+    cells |= {pure: "Math ERROR", ("D", "all rows", ENTROPY): -share * math.log2(share)}
+    sheet = marked(exercises[0], pupil.hand_in(tmp_path / "a.xlsx", places=4))
+    assert [cell.slips[0].kind for cell in sheet.cells if cell.status == "wrong"] == [
+        "dropped_term",
+        "log_of_zero",
+    ]
