@@ -97,7 +97,7 @@ def test_a_segment_that_predicts_the_other_class_is_found_and_a_fluke_is_not(lea
         0.3,
     )
     assert found.lift == pytest.approx(run.sql("select lift from rules where n = 300").fetchall()[0][0])
-    assert re.search(r"300 30\.0% .* 8\.1× kind = risky", screen(run))
+    assert re.search(r"300 30\.0% .* 8\.1× \+79 kind = risky", screen(run))
 
 
 def test_noise_has_no_findings(learn, tmp_path):
