@@ -138,6 +138,8 @@ def draw_options(draw, names, rows, is_typed):
         "lang": ["en", "zh"],
     }
     options = {name: draw.choice(values) for name, values in choices.items() if draw.random() < 0.35}
+    if "segments" in options or "max_leaves" in options:
+        options["max_conditions"] = 2
     if options.get("method") == "c45":
         options.pop("splits", None)
     if options.get("method") == "id3" and options.get("missing") == "join":
@@ -193,8 +195,11 @@ def check_sql(run, source, options):
         assert any(name in options["derive"]["made"].replace('""', '"') for name in options["ignore"])
         return False
 
-    for finding in records(run, "select * from findings"):
-        for query in (f"from data where {finding['condition']}", finding["query"]):
+    for finding in records(run, "from findings union all from low_findings"):
+        queries = [f"from data where {finding['condition']}", finding["query"]]
+        if run.settings["count"]:  # the finding's query then adds up its cases
+            assert run.sql(queries.pop()).fetchall() == [(pytest.approx(finding["rows"]),)]
+        for query in queries:
             assert size(run, query) == pytest.approx(finding["n"]), query
             if query != finding["query"] or runs_on_the_source(query):
                 assert size(source, query) == pytest.approx(finding["n"] + (finding["held_out_n"] or 0)), (

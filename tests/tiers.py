@@ -32,6 +32,8 @@ SLOW_TESTS = (
     "learn/test_pruning_and_judging.py::test_leave_one_out_*",
     "load/test_dates.py::test_each_form_is_read_everywhere",
     "score/test_entities.py::test_noise_gives_no_finding",
+    "score/test_low_and_short_findings.py::test_noise_gives_*",
+    "score/test_low_and_short_findings.py::test_the_intervals_of_*",
     "study/test_class.py::test_in_a_class_of_thirty_*",
     "score/test_entities.py::test_the_order_of_rows_*",
     "score/test_mismatch.py::test_a_groups_run_knows_its_own_rows",
