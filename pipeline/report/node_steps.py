@@ -139,10 +139,6 @@ class Candidate(NamedTuple):
         )
         return self.condition_of(codes)
 
-    def gini_at(self, threshold: Threshold) -> float:
-        """Under the Gini criterion, the index that the threshold's fall leaves."""
-        return self.known_gini - threshold.gain / self.known_share
-
     def condition_of(self, codes: Set[int]) -> Condition:
         weight, known = float(MISSING in codes), sorted(codes - {MISSING})
         if self.attribute.bands and known:
