@@ -4,15 +4,13 @@ from pathlib import Path
 
 from timing import BENCH, WORK, measure, python
 
-# Rows, categorical columns, numeric columns; and for a numeric target, the seed and 1.
+# Rows, categorical columns, numeric columns. A name that ends in -number has a numeric target.
 WORKLOADS = {
     "cat1m": (1_000_000, 20, 0),
     "cat10m": (10_000_000, 20, 0),
     "cat100m": (100_000_000, 20, 0),
     "wide1m": (1_000_000, 200, 0),
     "mix1m": (1_000_000, 10, 10),
-    "mix1m-number": (1_000_000, 10, 10, 0, 1),
-    "cat10m-number": (10_000_000, 20, 0, 0, 1),
 }
 HELD_OUT_ROWS = 100_000
 _COPY = "import duckdb, sys; duckdb.execute(f'copy ({sys.argv[1]}) to ?', [sys.argv[2]])"
@@ -22,10 +20,11 @@ def copy_with_duckdb(query: str, name: str) -> list[str]:
     return python("-c", _COPY, query, name)
 
 
-def workload(name: str) -> Path:
+def workload(name: str, seed: int = 0) -> Path:
     if name == "flights":
         return _generated(name, "flights.py")
-    return _generated(name, "workloads.py", *WORKLOADS[name])
+    arguments = *WORKLOADS[name.removesuffix("-number")], seed, int(name.endswith("-number"))
+    return _generated(f"{name}-seed-{seed}" if seed else name, "workloads.py", *arguments)
 
 
 def shape(*arguments: object) -> Path:
@@ -57,9 +56,10 @@ def as_csv(name: str) -> Path:
     return _derived(f"{name}.csv", f"from '{workload(name).name}'")
 
 
-def train_and_test(name: str) -> tuple[Path, Path]:
+def train_and_test(name: str, seed: int = 0) -> tuple[Path, Path]:
     """The workload without its last rows, and those rows."""
-    rows = f"from '{workload(name).name}'"
+    source = workload(name, seed)
+    name, rows = source.stem, f"from '{source.name}'"
     kept = f"(select count(*) - {HELD_OUT_ROWS} {rows})"
     return _derived(f"{name}-train.parquet", f"{rows} limit {kept}"), _derived(
         f"{name}-test.parquet", f"{rows} offset {kept}"

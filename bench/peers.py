@@ -96,7 +96,23 @@ def chefboost(path):
     Chefboost.fit(frame, {"algorithm": "ID3", "enableParallelism": False}, silent=True)
 
 
+def script(path, leaves):
+    """What an analyst would write in place of a run with its folds."""
+    import pandas as pd
+    from sklearn.model_selection import cross_val_score
+    from sklearn.tree import DecisionTreeClassifier
+
+    frame = pd.read_csv(path)
+    features, labels = pd.get_dummies(frame.iloc[:, :-1]), frame.iloc[:, -1]
+    model = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=leaves, random_state=0)
+    cross_val_score(model, features, labels, cv=5)
+    model.fit(features, labels)
+
+
 def main(peer, path, leaves=None, test_path=None):
+    if peer == "script":
+        script(path, int(leaves))
+        return
     if peer == "chefboost":
         chefboost(path)
         return

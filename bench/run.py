@@ -1,6 +1,7 @@
 """The benchmarks, as Markdown tables. docs/benchmarks.md says what each one measures."""
 
 import argparse
+import compileall
 import os
 import platform
 import subprocess
@@ -10,12 +11,12 @@ from importlib.metadata import version
 from accuracy import accuracy, regression
 from files import workload
 from flights import flights
-from speed import batch, large, predicting, scaling, shapes, small
-from timing import BENCH, python
+from speed import batch, large, predicting, scaling, seeds, shapes, small
+from timing import BENCH, ROOT, python
 
 PARTS = {
     part.__name__: part
-    for part in (accuracy, flights, regression, small, large, scaling, shapes, predicting, batch)
+    for part in (accuracy, flights, regression, small, large, seeds, scaling, shapes, predicting, batch)
 }
 SERVERS = ("postgres", "spark")
 
@@ -27,6 +28,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {*PARTS, *SERVERS}:
         parser.error(f"no part is called {unknown.pop()}")
+    # Installing compiles a package, as it did the peers. A checkout may never have been compiled.
+    compileall.compile_dir(ROOT / "pipeline", quiet=1)
     versions = ", ".join(f"{name} {version(name)}" for name in ("duckdb", "lightgbm", "scikit-learn"))
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {versions}",

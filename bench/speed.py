@@ -11,6 +11,7 @@ from timing import BENCH, ROOT, SHARED, WORK, gaintree, in_turns, measure, print
 
 WEKA = Path("/usr/share/java/weka.jar")
 PEER_NAMES = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "sklearn": "scikit-learn"}
+_OTHER_SEEDS = (1, 2, 3)
 LEAVES = "select count(*) from nodes where status = 'leaf'"
 
 
@@ -29,21 +30,21 @@ def peer(name: str, *arguments: object) -> list[str]:
 
 def large(rounds: int) -> None:
     rows = []
-    for name, as_text, peers in (
-        ("cat1m", False, PEER_NAMES),
-        ("mix1m", False, PEER_NAMES),
-        ("mix1m-number", False, ["lightgbm"]),
-        ("flights", False, ["lightgbm"]),
-        ("cat10m", False, ["lightgbm", "xgboost"]),  # scikit-learn would take minutes a turn
-        ("cat10m", True, ["lightgbm"]),
+    for name, as_text, peers, options in (
+        ("cat1m", False, PEER_NAMES, ()),
+        ("mix1m", False, PEER_NAMES, ()),
+        ("mix1m", False, ["lightgbm"], ("--max-leaves", 12)),
+        ("mix1m-number", False, ["lightgbm"], ()),
+        ("flights", False, ["lightgbm"], ()),
+        ("flights", False, ["lightgbm"], ("--max-leaves", 12)),
+        ("cat10m", False, ["lightgbm", "xgboost"], ()),  # scikit-learn would take minutes a turn
+        ("cat10m", True, ["lightgbm"], ()),
     ):
         source = as_csv(name) if as_text else workload(name)
-        measure(ours(source))
+        measure(line := ours(source, *options))
         leaves = figure(LEAVES)
-        times = in_turns(
-            {"gaintree": ours(source)} | {each: peer(each, source, leaves) for each in peers}, rounds
-        )
-        accuracy = {} if as_text else _held_out_accuracy(name, leaves, peers)
+        times = in_turns({"gaintree": line} | {each: peer(each, source, leaves) for each in peers}, rounds)
+        accuracy = {} if as_text else _held_out_accuracy(name, peers, options)
         own = times["gaintree"]
         for learner, (seconds, gigabytes, _) in times.items():
             ratios = (
@@ -68,9 +69,21 @@ def large(rounds: int) -> None:
     print_table("Large tables", header, rows)
 
 
-def _held_out_accuracy(name: str, leaves: float, peers: Iterable[str]) -> dict[str, float]:
-    train, test = train_and_test(name)
-    measure(ours(train, "--test", test))
+def seeds(_rounds: int) -> None:
+    """Accuracy on other draws of each workload, so that no setting is fitted to one table."""
+    rows = []
+    for name in ("cat1m", "mix1m", "mix1m-number", "cat10m"):
+        found = [_held_out_accuracy(name, ["lightgbm"], seed=seed) for seed in _OTHER_SEEDS]
+        rows.append([name, *(f"{each['gaintree']:.1%}, {each['lightgbm']:.1%}" for each in found)])
+    print_table("Other seeds: gaintree, LightGBM", ["Work", *(f"Seed {seed}" for seed in _OTHER_SEEDS)], rows)
+
+
+def _held_out_accuracy(
+    name: str, peers: Iterable[str], options: Iterable[object] = (), seed: int = 0
+) -> dict[str, float]:
+    train, test = train_and_test(name, seed)
+    measure(ours(train, "--test", test, *options))
+    leaves = figure(LEAVES)
     query = "select value from metrics where evaluated_on = 'test' and metric in ('accuracy', 'r2')"
     accuracy = {"gaintree": figure(query)}
     return accuracy | {each: json.loads(measure(peer(each, train, leaves, test)).output) for each in peers}
@@ -150,6 +163,23 @@ def small(rounds: int) -> None:
         ),
         _pair(work, own, "chefboost's ID3", peer("chefboost", melons), rounds),
     ]
+    for source in filter(Path.exists, (adult.with_stem("telco"), adult)):
+        measure(own := gaintree("run", source, "--out", source.stem))
+        script, beside = peer("script", source, figure(LEAVES, source.stem)), "the scikit-learn script"
+        rows.append(_pair(f"{source.stem}, with 5 folds and reports", own, beside, script, rounds))
+        if source.stem == "telco":
+            seconds = json.loads(measure(python(BENCH / "edit.py", source, "tenure")).output)
+            other = float(str(rows[-1][4]))
+            rows.append(
+                [
+                    "An explorer's `split` at telco's root",
+                    f"{seconds:.2f}",
+                    "",
+                    beside,
+                    other,
+                    f"{seconds / other:.2f}",
+                ]
+            )
     if WEKA.exists() and shutil.which("java") and adult.exists():
         j48 = ["java", "-cp", str(WEKA), "weka.classifiers.trees.J48", "-t", str(_as_arff(adult))]
         own = gaintree("run", adult, "--out", "adult")
