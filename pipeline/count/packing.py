@@ -110,6 +110,10 @@ class Packing:
 
         return _words((field, bits(field)) for field in self.bin_fields.values())
 
+    def code_sql(self, attribute: int) -> exp.Expr:
+        """A coded attribute's code, in the encoded rows."""
+        return fields_sql([self.fields[attribute]]) + self.fields[attribute].first_code
+
     def coded(self, column: Column, threshold: float = 0.0) -> tuple[exp.Expr, Mapping[Any, int]]:
         """A cell's SQL, and the code of each value but missing. A number is coded by band or `threshold`."""
         if column.kind == "categorical":
