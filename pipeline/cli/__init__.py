@@ -27,6 +27,8 @@ _ARGUMENTS = {
 
 def main() -> None:
     """Sets the process up for the command, runs it, and exits."""
+    # Starting BLAS's threads takes time, and no large matrix is multiplied. NumPy reads this on import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _prepare_streams()
     _catch_stops()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
