@@ -99,8 +99,8 @@ def test_back_keeps_the_sort_and_the_filter_whose_words_may_come_in_any_order(vi
 
 
 def test_a_top_finding_is_compared_with_its_own_runs_rate(visit, tmp_path):
-    page = visit(batch(DATA / "weather.csv", out=tmp_path, positive="yes").path / "index.html")
-    assert "100.0% of its 4 rows, 1.6× this run's own rate of 64.3%" in words(page.locator("td.finding"))
+    page = visit(batch(DATA / "watermelon.csv", out=tmp_path, lang="en").path / "index.html")
+    assert "100.0% of its 5 rows, 2.1× this run's own rate of 47.1%" in words(page.locator("td.finding"))
 
 
 def test_a_report_links_back_even_when_it_is_written_again(visit, stores):
