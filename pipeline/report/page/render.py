@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...base.messages import Language, Message, _, plural
+from ...base.messages import Language, Message, _, plural, sentences
 from ...base.text import count, measured, printable
 from ...version import VERSION
 from ..blocks import Table, plain_text
@@ -36,7 +36,8 @@ def environment(lang: Language) -> Environment:
         # Compiling the templates would take a small run longer than learning its tree.
         bytecode_cache=FileSystemBytecodeCache(pattern=f"gaintree-{VERSION}-%s.cache"),
     )
-    made.globals.update(lang=lang, _=_, plural=plural, percent=percent, Table=Table, assets=assets)
+    made.globals.update(lang=lang, _=_, plural=plural, sentences=sentences, percent=percent)
+    made.globals.update(Table=Table, assets=assets)
     made.globals.update(Scale=charts.Scale, gains_chart=charts.gains_chart, swatch=_as_markup(markup.swatch))
     for piece in (markup.emphasised, markup.left_out, markup.left_out_rows, markup.rows_sql):
         made.globals[piece.__name__] = _as_markup(partial(piece, lang=lang))
