@@ -10,10 +10,11 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ...base.sql_builder import call, fill, relation
+from ...engines.base import unnested
 from ...engines.duckdb import DuckDB
 from ..cells.numbers import DECIMAL_MARKS, plain_number, written_number
 from ..cells.spellings import as_number, strip
-from ..fields import FIRST_ROWS, Field, OpenSource
+from ..fields import FIRST_ROWS, OpenSource
 from .headers import FIGURE
 
 # These patterns are for both Python and DuckDB. The word starts or ends a short cell, as in `North total`.
@@ -176,12 +177,13 @@ def _labelled_sums(opened: OpenSource, is_kept: exp.Expr, last: int, local: Duck
 def _candidates(opened: OpenSource, is_kept: exp.Expr, last: int, local: DuckDB) -> list[Candidate]:
     """To keep large files quick, only a column with a label in its first or last rows is searched."""
     rows, fields = relation(opened.rows), opened.fields[:_LABEL_COLUMNS]
-    seen = exp.select(*(call("bool_or", _is_label(column)) for column in fields)).from_(rows)
-    ends = [local.rows("read", seen.where(end))[0] for end in (_ROW < FIRST_ROWS, last - _LAST_ROWS < _ROW)]
-    labelled = [place for place, found in enumerate(zip(*ends, strict=True)) if any(found)]
-    if not labelled:
+    # The cells are unpivoted, since DuckDB would compile the long pattern again for each column.
+    texts = unnested([exp.cast(column.value, "text") for column in fields])
+    ends = exp.select(*texts).from_(rows).where(exp.or_(_ROW < FIRST_ROWS, last - _LAST_ROWS < _ROW))
+    seen = exp.select("part").distinct().from_(relation(ends)).where(_is_label(exp.column("value")))
+    if not (labelled := sorted(place for (place,) in local.rows("read", seen))):
         return []
-    is_candidate = exp.or_(*(_is_label(fields[place]) for place in labelled))
+    is_candidate = exp.or_(*(_is_label(fields[place].value) for place in labelled))
     query = (
         exp.select(_ROW, *(column.value for column in opened.fields)).from_(rows).where(is_kept, is_candidate)
     )
@@ -197,8 +199,8 @@ def _candidates(opened: OpenSource, is_kept: exp.Expr, last: int, local: DuckDB)
     return candidates
 
 
-def _is_label(column: Field) -> exp.Expr:
-    return call("regexp_matches", call("replace", column.value, "\u3000", " "), _LABEL)
+def _is_label(cell: exp.Expr) -> exp.Expr:
+    return call("regexp_matches", call("replace", cell, "\u3000", " "), _LABEL)
 
 
 def _figure_columns(candidates: Sequence[Candidate]) -> list[int]:
