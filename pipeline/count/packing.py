@@ -1,8 +1,9 @@
 """How a table's rows are encoded for counting: which column holds each attribute, and in which bits."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from sqlglot import exp
@@ -74,10 +75,28 @@ class Packing:
         numbers = (number_column(each) for each in by_name if each not in self.fields)
         return [*(word.unalias() for word in words), *numbers]
 
+    @cached_property
+    def _labelled(self) -> list[Column]:
+        """The columns that `label` holds: a comparison's side in its lowest bit, and above that the class."""
+        side = [column for column in self.table.columns if column.role == "side"]
+        return side + [self.table.target] * (self.table.target.kind == "categorical")
+
+    @property
+    def label_fields(self) -> dict[str, exp.Expr]:
+        """For each of those columns, the position of an encoded row's value among the column's values."""
+        label, one = exp.column("label"), exp.convert(1)
+        positions: list[exp.Expr] = [label]
+        if len(self._labelled) == 2:
+            positions = [
+                kind(this=label.copy(), expression=one.copy())
+                for kind in (exp.BitwiseAnd, exp.BitwiseRightShift)
+            ]
+        return {column.name: position for column, position in zip(self._labelled, positions, strict=False)}
+
     def encode(self, plain_columns: Sequence[exp.Expr]) -> exp.Select:
         """The label and the words, beside some other columns over the table's rows."""
-        target = self.table.target
-        label = self._translate(target, first_code=1, shift=0) if self.target.has_classes else exp.convert(0)
+        parts = [self._translate(column, 1, shift) for shift, column in enumerate(self._labelled)]
+        label = reduce(operator.add, parts) if parts else exp.convert(0)
         words = _words(
             (field, self._translate(self.features[field.attribute], field.first_code, field.shift))
             for field in self.fields.values()
