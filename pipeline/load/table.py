@@ -15,7 +15,7 @@ from ..model.words import band_names
 from .fields import Field
 from .language import table_language
 
-Role = Literal["target", "feature", "count", "weight", "ignored"]
+Role = Literal["target", "feature", "count", "weight", "side", "ignored"]
 
 
 def stored_attribute(
