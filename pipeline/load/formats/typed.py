@@ -14,6 +14,7 @@ from ...base.names import unique_names
 from ...base.sql_builder import call, collated, relation
 from ...engines.duckdb import DuckDB
 from ...model.attribute import Storage
+from ...model.predicates import double_sql
 from ...model.reading import Reading
 from ..cells.durations import as_duration, interval_seconds
 from ..fields import TYPED_NUMBERS, Field, OpenSource, Request, literal_path
@@ -76,10 +77,13 @@ def _field(name: str, cell: exp.Expr, type_name: str) -> Field:
     if family == "FLOAT":
         return float32_field(name, cell)
     if family in _FRACTION_TYPES:
-        # Parquet's statistics leave NaN out, and DuckDB would trust them and drop a comparison with it.
-        # -0.0 is grouped with 0.0, so adding 0 spells it alike.
-        number = exp.cast(cell, "double")
-        return Field(name, "number", exp.case().when(call("isnan", number).not_(), number + 0), cell)
+        number: exp.Expr = (
+            exp.cast(cell, "double") + 0
+        )  # -0.0 is grouped with 0.0, so it must be spelled alike
+        # Parquet's statistics leave NaN out, and DuckDB would trust them and drop the test for it.
+        # nextafter(x, x) is x, but has no statistics.
+        number = call("nextafter", number, number)
+        return Field(name, "number", call("nullif", number, double_sql(float("nan"))), cell)
     if family == "DATE" or family.startswith("TIMESTAMP"):
         moment = cell if family == "DATE" else exp.cast(cell, "timestamp")
         finite = exp.case().when(call("isfinite", moment), moment)
