@@ -6,7 +6,7 @@ from .base.errors import EngineError, GaintreeError, InputError
 from .version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from .api import Explorer, Run, explore, open, run
+    from .api import Explorer, Run, change, effect, explore, open, run
     from .model.tree import Tree
     from .study.api import exercise, mark
 else:
@@ -38,6 +38,8 @@ __all__ = [
     "Run",
     "Tree",
     "__version__",
+    "change",
+    "effect",
     "exercise",
     "explore",
     "mark",

@@ -267,13 +267,33 @@ def run(source: Source, *, progress: Progress = silent, **options: Any) -> Run:
     A frame's run goes, without reports, to a temporary folder that lasts as long as the result.
     A column that is set aside unasked is a warning.
     """
-    result = run_quietly(source, options_of(options), progress)
+    return _warning_of_columns(run_quietly(source, options_of(options), progress))
+
+
+def change(before: Source, after: Source = None, *, progress: Progress = silent, **options: Any) -> Run:
+    """Why a rate, a mean or a `total` changed: between two tables, or between two periods of one.
+
+    One table needs `period`, `from_` and `to`. The other options, and the result, are as in `run`.
+    """
+    source = before if after is None else [before, after]
+    return _warning_of_columns(run_quietly(source, options_of(options | {"question": "change"}), progress))
+
+
+def effect(source: Source, *, progress: Progress = silent, **options: Any) -> Run:
+    """For whom a treatment worked. `treatment` is the column of arms, and `control` the untreated arm.
+
+    The other options, and the result, are as in `run`.
+    """
+    return _warning_of_columns(run_quietly(source, options_of(options | {"question": "effect"}), progress))
+
+
+def _warning_of_columns(result: Run) -> Run:
     file = result.file
     names = [column.attribute.name for column in file.columns if column.role == "ignored"]
     for notice in set_aside_notices(
         {name: file.column_reasons[name] for name in names}, file.record.asked, file.lang
     ):
-        warnings.warn(notice, stacklevel=2)
+        warnings.warn(notice, stacklevel=3)
     return result
 
 
@@ -299,7 +319,8 @@ def _temporary(write: Callable[[Path], Path]) -> Run:
 
 def set_aside_notices(reasons: Mapping[str, Message], options: Options, lang: Language) -> list[str]:
     """One for each column that was set aside, with its reason, unless the caller asked for that."""
-    asked = {find_name(str(name), list(reasons)) for name in (*options.ignore, options.entity) if name}
+    named = (*options.ignore, options.entity, options.period)
+    asked = {find_name(str(name), list(reasons)) for name in named if name}
     return [
         _("The column {name!q} is set aside: {reason}.", name=name, reason=reason).say(lang)
         for name, reason in reasons.items()

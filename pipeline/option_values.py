@@ -42,7 +42,8 @@ class Option:
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    """A name that Python reserves ends in an underscore, as `from_` does."""
+    return "--" + name.removesuffix("_").replace("_", "-")
 
 
 def as_typed(name: str, value: Any) -> list[str]:

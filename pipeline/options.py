@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args
 from .base.errors import InputError, speaking
 from .base.messages import LANGUAGES, Language, _
 from .base.tuning import Tuning
+from .comparison_options import Question, question_of
 from .model.settings import (
     RULES_ON_VALIDATION,
     Criterion,
@@ -115,6 +116,16 @@ class Options(ReadingOptions):
         "LABEL=K", _("Missing a row of this class costs K, and any other row 1."), costs_by_label
     )
 
+    # Comparisons. The command's name is the question, and the options after it imply one.
+    question: Question | None = one_of(get_args(Question), _("What to ask of two sides."))
+    period: str | None = text("COL", _("The column that holds each row's period, or its date."))
+    from_: Any = text("A", _("The earlier period. Of dates: 2024, 2024-Q3, 2024-07 or 2024-07-15."))
+    to: Any = text("B", _("The later period."))
+    total: bool = switch(_("Compare the target's sums, and not its rates or means."))
+    treatment: str | None = text("COL", _("The column that holds each row's arm."))
+    control: Any = text("VALUE", _("The arm that was not treated."))
+    treated: Any = text("VALUE", _("The arm to compare with it, where there are several."))
+
     # Learning
     method: MethodName = one_of(
         get_args(MethodName),
@@ -178,6 +189,7 @@ class Options(ReadingOptions):
         with speaking(self.lang if self.lang in LANGUAGES else None):
             for name, option in OPTIONS.items():
                 object.__setattr__(self, name, option.accept(getattr(self, name), flag(name)))
+            object.__setattr__(self, "question", question_of(self))
             self._check()
 
     @property

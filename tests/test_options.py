@@ -10,6 +10,7 @@ import pytest
 from support import DATA
 
 from gaintree.cli.commands import gaintree as commands
+from gaintree.comparison_options import COMPARING
 from gaintree.option_values import as_typed
 from gaintree.options import OPTIONS, Options
 from gaintree.sklearn import GainTreeClassifier, GainTreeRegressor
@@ -37,7 +38,7 @@ def parsed(command, words):
 @pytest.mark.parametrize("command", ["run", "batch"])
 def test_a_command_has_every_option_with_the_default_of_the_api(command):
     given = parsed(command, [])
-    assert Options(**{name: given[name] for name in OPTIONS}) == Options()
+    assert Options(**{name: given[name] for name in OPTIONS if name not in COMPARING}) == Options()
 
 
 def test_options_are_rebuilt_from_their_fields():
@@ -47,7 +48,7 @@ def test_options_are_rebuilt_from_their_fields():
 def test_options_as_typed_give_the_same_options():
     line = " ".join(typed for name in OPTIONS for typed in as_typed(name, getattr(ASKED, name)))
     given = parsed("run", shlex.split(line))
-    assert Options(**{name: given[name] for name in OPTIONS}) == ASKED
+    assert Options(**{name: given[name] for name in OPTIONS if name not in COMPARING}) == ASKED
 
 
 def test_an_option_is_typed_plainly():
@@ -72,7 +73,7 @@ def test_the_classifier_has_every_option_that_is_about_learning():
     evaluation = {"validation", "cv", "test", "holdout", "holdout_by"}
     output = {"out", "no_report", "lang"}
     absent = set(OPTIONS) - set(GainTreeClassifier().get_params())
-    assert absent == {*reading, "keep_case", *given_to_fit, *evaluation, *output}
+    assert absent == {*reading, "keep_case", *given_to_fit, *evaluation, *output, *COMPARING}
 
 
 def test_none_leaves_any_option_unset():

@@ -1,6 +1,5 @@
 """The commands. Each imports what only it needs, to keep the others quick to start."""
 
-import os
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,10 @@ from ..load import query_text
 from ..store.output_file import save_export
 from ..version import VERSION
 from . import flags
+from .compare import COMMANDS as COMPARING_COMMANDS
 from .flags import opened_run, run_argument
 from .language import described, say
-from .screen import progress, tell, write_result
+from .screen import progress, show_run, tell, write_result
 from .study import COMMANDS as STUDY_COMMANDS
 
 
@@ -33,7 +33,7 @@ def gaintree(lang: Language | None) -> None:
     """Each command's own --lang takes this one for its default."""
 
 
-for command in STUDY_COMMANDS:
+for command in (*COMPARING_COMMANDS, *STUDY_COMMANDS):
     gaintree.add_command(command)
 
 
@@ -43,7 +43,7 @@ for command in STUDY_COMMANDS:
 def run(sources: tuple[str, ...], **options: Any) -> None:
     with progress() as step:
         result = api.run_quietly(sources, api.options_of(options), step)
-    _show_run(result)
+    show_run(result)
 
 
 @gaintree.command(
@@ -68,20 +68,7 @@ def run(sources: tuple[str, ...], **options: Any) -> None:
 def regrow(run_path: str, node: int, lang: Language | None, **options: Any) -> None:
     with opened_run(run_path, lang) as opened, progress() as step:
         result = opened.regrow(node, progress=step, **options)
-    _show_run(result)
-
-
-def _show_run(result: api.Run) -> None:
-    from ..report.lines import show
-    from ..report.summary import summary
-
-    with result:
-        # `make sql` finds the latest run through this file.
-        if note := os.environ.get("GAINTREE_LATEST"):
-            Path(note).write_bytes(os.fsencode(result.path.resolve()))
-        for notice in result.notices:
-            tell(notice)
-        show(summary(result.file, result.file.lang))
+    show_run(result)
 
 
 @gaintree.command(

@@ -10,6 +10,7 @@ import click
 from .. import api
 from ..base.errors import speaking
 from ..base.messages import Language, Message, _
+from ..comparison_options import COMPARING
 from ..option_values import flag
 from ..options import OPTIONS, ReadingOptions
 from .language import asked_language, say
@@ -30,7 +31,8 @@ def options(*names: str, help: Message | None = None, **overrides: Any) -> Calla
     def decorate(command: Command) -> Command:
         for name in reversed(names):
             settings = _click_settings(name) | overrides
-            command = click.option(flag(name), help=say(help or OPTIONS[name].help), **settings)(command)
+            settings["help"] = say(help or OPTIONS[name].help)
+            command = click.option(flag(name), name, **settings)(command)
         return command
 
     return decorate
@@ -53,7 +55,7 @@ def _click_settings(name: str) -> dict[str, Any]:
     return settings
 
 
-training = options(*OPTIONS)
+training = options(*(name for name in OPTIONS if name not in COMPARING))
 reading = options(*(each.name for each in fields(ReadingOptions)))
 resources = options("memory_limit", "threads")
 lang = options("lang")

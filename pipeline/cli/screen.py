@@ -1,11 +1,17 @@
-"""Notices and progress, on standard error, and results that are plain text, on standard output."""
+"""Notices and progress, on standard error, and results on standard output."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base.text import Progress, printable
+
+if TYPE_CHECKING:
+    from ..api import Run
 
 
 def tell(notice: str) -> None:
@@ -17,6 +23,19 @@ def write_result(text: str) -> None:
     if sys.stdout.isatty():
         text = re.sub(r"[^\n\t]+", lambda run: printable(run[0]), text)
     sys.stdout.write(text)
+
+
+def show_run(result: "Run") -> None:
+    from ..report.lines import show
+    from ..report.summary import summary
+
+    with result:
+        # `make sql` finds the latest run through this file.
+        if note := os.environ.get("GAINTREE_LATEST"):
+            Path(note).write_bytes(os.fsencode(result.path.resolve()))
+        for notice in result.notices:
+            tell(notice)
+        show(summary(result.file, result.file.lang))
 
 
 @contextmanager

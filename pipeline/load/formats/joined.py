@@ -150,7 +150,7 @@ def _type_columns(
         column.name: hint
         for column in opened.fields
         if column.storage == "text"
-        and (hint := known[column.name].hint if column.name in known else _type_hint(column, options))
+        and (hint := known[column.name].hint if column.name in known else type_hint(column, options))
     }
     interpret(opened, request, hints)
     note_source_sql(opened, untyped, local)
@@ -175,7 +175,7 @@ def _is_duration(column: Field) -> bool:
     return column.is_number and column.reading.duration is not None
 
 
-def _type_hint(column: Field, options: Options) -> TypeHint | None:
+def type_hint(column: Field, options: Options) -> TypeHint | None:
     if find_name(column.name, [*options.categorical, *options.ordinal]):
         return None
     if find_name(column.name, options.numeric):
