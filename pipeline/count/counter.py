@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from sqlglot import exp
 
-from ..base.sql_builder import fill
+from ..base.sql_builder import Filling, fill
 from ..learn.counts import Cells, Descent
 from ..model.arrays import Flags, Floats, Ints, first_of_each
 from ..model.numbers import Numbers
@@ -277,17 +277,15 @@ class LevelCounter:
         self, rows: exp.Expr, step: Step, attributes: Sequence[exp.Expr]
     ) -> tuple[exp.Select, list[exp.Expr]]:
         """The query for the rows one step down, and the tables that it joins."""
+        amounts = self._statements.amounts.below(exp.column("share", table="routes"))
+        shared: dict[str, Filling] = {"attributes": attributes, "amounts": amounts, "level_rows": rows}
+        if (item := self._engine.list_item) and not self._spread:
+            return fill("count/descend_by_lists", child=step.child_by_lists(item), **shared), []
         splits, routes = self._engine.lookup(step.splits), self._engine.lookup(step.routes)
-        query = fill(
-            "count/descend",
-            attributes=attributes,
-            amounts=self._statements.amounts.below(exp.column("share", table="routes")),
-            level_rows=rows,
-            splits=splits,
-            routes=routes,
-            answer=step.answer,
-        )
-        return query, [splits, routes]
+        return fill("count/descend", splits=splits, routes=routes, answer=step.answer, **shared), [
+            splits,
+            routes,
+        ]
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
         """Ranges of nodes small enough that one attribute's counts fit in memory. `rows` is by node."""

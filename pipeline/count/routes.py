@@ -1,9 +1,10 @@
 """A level's splits as two small tables, and the SQL that reads a row's answer off them."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlglot import exp
 
 from ..engines.base import Arrays
@@ -14,6 +15,8 @@ from .bins import Bins
 from .packing import BitField, Packing, bits_of, number_column, word_column
 from .siblings import NONE
 
+_BEFORE_ALL_SLOTS = -(1 << 20)
+
 
 class Step(NamedTuple):
     """What sql/count/descend.sql needs to take rows one level down."""
@@ -21,6 +24,25 @@ class Step(NamedTuple):
     splits: Arrays
     routes: Arrays
     answer: exp.Expr
+
+    def child_by_lists(self, item: Callable[[NDArray[Any], exp.Expr], exp.Expr]) -> exp.Expr:
+        """A row's child, or NULL, without a join. `item` gives the SQL for a list's item at a position."""
+
+        def look_up(table: Arrays, key: str, column: str, at: exp.Expr, otherwise: int) -> exp.Expr:
+            items = np.full(table[key].max(initial=0) + 1, otherwise, table[column].dtype)
+            items[table[key]] = table[column]
+            return item(items, at)
+
+        def of_split(part: exp.Expr) -> exp.Expr:
+            if not (isinstance(part, exp.Column) and part.table == "splits"):
+                return part
+            otherwise = _BEFORE_ALL_SLOTS if part.name == "first_slot" else 0
+            return look_up(self.splits, "node", part.name, exp.column("node"), otherwise)
+
+        slot = (_split("first_slot") + self.answer).transform(of_split)
+        return exp.Nullif(
+            this=look_up(self.routes, "slot", "child", slot, NONE), expression=exp.convert(NONE)
+        )
 
 
 def step_down(

@@ -29,6 +29,8 @@ class Engine(ABC):
     dialect: str
     is_remote = False  # whether the rows are on a server, so that every result is data that leaves it
     holds_rows = True  # whether `keep` materializes a query, rather than only naming it
+    # SQL for the item of a list at a position from 0, or NULL. It is set where that is faster than a join.
+    list_item: Callable[[NDArray[Any], exp.Expr], exp.Expr] | None = None
     tuning = Tuning()
     fails_on_underflow = False  # whether a product too small for a double is an error, and not 0
 

@@ -215,7 +215,7 @@ class DuckDB(Engine):
 
     def expect_rows(self, rows: float) -> None:
         self._expected_rows = rows
-        # Each level's table replaces the last. A pool of blocks saves asking the system for that memory again.
+        # Each level's table replaces the last. A pool of blocks saves asking the system for memory again.
         if rows > LARGE_TABLE_ROWS and "block_allocator_memory" not in self._settings:
             with self._explaining("tune"):
                 pooled = min(self.memory_bytes // 2, int(rows) * _POOLED_BYTES_FOR_A_ROW)

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import pyarrow
 import sqlglot
+from numpy.typing import NDArray
 from pyspark.errors import AnalysisException
 from pyspark.logger import PySparkLogger
 from sqlglot import exp
@@ -40,8 +41,17 @@ _WORTH_KEEPING = re.compile(
 )
 
 
+def _list_item(items: NDArray[Any], position: exp.Expr) -> exp.Expr:
+    """As one string, a long list is quick to parse."""
+    item = "double" if items.dtype.kind == "f" else "int" if items.itemsize <= 4 else "bigint"
+    texts = call("split", ",".join(map(repr, items.tolist())), ",")
+    listed = exp.cast(texts, exp.DataType.build(f"array<{item}>", dialect="spark"), copy=False)
+    return call("get", listed, exp.cast(position, "int"))
+
+
 class Spark(Server):
     dialect, title = "spark", "Spark"
+    list_item = staticmethod(_list_item)
 
     def __init__(self, session: Session, log: list[Statement] | None = None) -> None:
         super().__init__(log)
