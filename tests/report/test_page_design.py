@@ -112,6 +112,26 @@ def test_the_bars_of_a_nodes_gains_are_those_of_the_figure_that_orders_them(visi
     assert "less that cost" in words(page.locator("#panel .gains thead"))
 
 
+def test_an_edge_and_its_panel_agree_on_a_threshold_and_lists_keep_their_values_whole(visit, tmp_path):
+    towns = [f"{side} Meadow Village {letter}" for side in ("North", "South") for letter in "ABCDEFGHIJKLMNO"]
+    rows = [
+        (town, treat, dose, "yes" if town < "O" and treat and dose > 24 else "no")
+        for town in towns
+        for treat in (0, 1)
+        for dose in (12.31, 23.17, 24.07, 31.9) * 3
+    ]
+    source = write_csv(tmp_path / "t.csv", ["town", "treat", "dose", "y"], rows)
+    page = visit(written_page(source, tmp_path))
+    conditions = page.locator("#findings .condition").all_inner_texts()
+    assert "treat = 1" in conditions and "…" not in page.inner_text("#findings") + page.inner_text("#tree")
+    assert any(re.search(r"Village [A-O] and \d+ others", each) for each in conditions)
+    threshold = next(each for each in conditions if each.startswith("dose > ")).split()[-1]
+    assert page.locator(".card > text", has_text=re.compile(f"^≤ {threshold}$")).count() == 1
+    page.locator(".card", has_text="dose?").locator(".box").click()
+    assert words(page.locator("#panel .gains .chosen th")) == f"dose <= {threshold} ✓"
+    assert "…" not in words(page.locator("#panel .gains"))
+
+
 def test_under_a_count_the_page_speaks_of_cases_and_its_sql_adds_them_up(visit, tmp_path):
     rows = [("a", "yes", 300), ("a", "no", 100), ("b", "yes", 50), ("b", "no", 550)]
     source = write_csv(tmp_path / "t.csv", ["x", "y", "n"], rows)
