@@ -261,7 +261,11 @@ def test_a_large_tree_prints_every_card_at_eight_points_or_more(visit, penguins)
     page = visit(penguins)
     page.click("[data-do=unfoldAll]")
     nodes = page.eval_on_selector_all(".card", "all => all.map(each => each.dataset.node)")
-(r"#(\d+)", text) == nodes
+    # A PDF lists the bars' labels after the rest of their sheet, where they would run into a node's number.
+    page.add_style_tag(content=".plot, .bar { visibility: hidden }")
+    text, smallest = printed(page)
+    assert smallest >= 8
+    assert re.findall(r"#(\d+)", text) == nodes
     assert "Unfold" not in text
 
 
