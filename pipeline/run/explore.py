@@ -22,7 +22,7 @@ from ..model.reasons import Growth
 from ..model.tree import Tree
 from ..model.words import value_words
 from .edit import Edit, check_in_tree
-from .fit import Learned, fit, pruned
+from .fit import Fit, Learned, fit, pruned
 from .folder import Identity, check_folder, claim_folder, source_identity, write_run
 from .prepare import Dataset
 
@@ -47,6 +47,11 @@ class _State(NamedTuple):
     learned: Learned
     method: Id3
 
+    @classmethod
+    def of(cls, dataset: Dataset, made: Fit) -> "_State":
+        chosen = replace(made.settings, folds=dataset.settings.folds)
+        return cls(replace(dataset, settings=chosen), made.whole, made.method)
+
 
 class EditedTree:
     """A tree under edit. Nodes are numbered level by level, as in the run that `save` writes."""
@@ -55,22 +60,38 @@ class EditedTree:
         self._progress, self._is_closed = progress, False
         # Closes the engines and removes the temporary files.
         self.release: Callable[[], object] = lambda: None
-        self._statements_to_keep, settings = len(dataset.local.log), dataset.settings
-        # Folds are only for `save`, unless they have to choose α.
-        needs_folds = (
-            settings.prune == "ccp" and settings.alpha is None and "validation" not in dataset.held_out
-        )
-        with self._working(dataset):
-            self._states = [self._fitted(dataset, settings.folds if needs_folds else 0)]
+        self._statements_to_keep, self._unedited = len(dataset.local.log), dataset
+        self._known_states: list[_State] = []
+
+    @property
+    def _states(self) -> list[_State]:
+        """The first tree grows when it is first needed, which may be for `save`."""
+        if not self._known_states:
+            dataset, settings = self._unedited, self._unedited.settings
+            # Folds are only for `save`, unless they have to choose α.
+            needs_folds = (
+                settings.prune == "ccp" and settings.alpha is None and "validation" not in dataset.held_out
+            )
+            with self._working(dataset):
+                self._known_states.append(self._fitted(dataset, settings.folds if needs_folds else 0))
+        return self._known_states
 
     def _fitted(self, dataset: Dataset, folds: int = 0) -> _State:
         made = fit(dataset, replace(dataset.settings, folds=folds), dataset.plan, self._progress)
-        chosen = replace(made.settings, folds=dataset.settings.folds)
-        return _State(replace(dataset, settings=chosen), made.whole, made.method)
+        return _State.of(dataset, made)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self._known_states[-1].dataset if self._known_states else self._unedited
 
     @property
     def tree(self) -> Tree:
         return self._states[-1].learned.tree
+
+    @property
+    def unlimited_tree(self) -> Tree:
+        """The tree before `resize`, as far as it has grown."""
+        return self._states[-1].learned.unlimited
 
     def candidates(self, node: int | Key) -> list[Candidate]:
         """Every attribute's best split of a node's rows, best first. The node may be a leaf."""
@@ -110,13 +131,20 @@ class EditedTree:
         """Keep the best subtree with at most so many leaves, or with None the whole pruned tree."""
         dataset, learned, method = self._states[-1]
         with self._working(dataset):
-            options = replace(dataset.options, max_leaves=max_leaves)
-            settings = replace(dataset.settings, max_leaves=options.max_leaves)
-            dataset = replace(dataset, options=options, settings=settings)
+            dataset = _limited(dataset, max_leaves)
             if method.stops_early:  # how far the tree grows depends on the limit
                 self._states.append(self._fitted(dataset))
             else:
-                self._states.append(_State(dataset, pruned(dataset, settings, learned.grown), method))
+                self._states.append(_State(dataset, pruned(dataset, dataset.settings, learned.grown), method))
+
+    def regrow(
+        self, node: int | None, *, on: str | None = None, at: object = None, max_leaves: int | None = None
+    ) -> None:
+        """All that one `gaintree regrow` does, as one edit. A node with no column to split on is a leaf."""
+        if node is None:
+            self.resize(max_leaves)
+        else:
+            self._edit(Edit(self._number(node), on, at, leaf=on is None), max_leaves)
 
     def undo(self) -> None:
         """Take back the latest `split`, `prune` or `resize`."""
@@ -143,10 +171,11 @@ class EditedTree:
         with speaking(self._states[-1].dataset.lang):
             return self.tree.checked(node) if found is None else found
 
-    def _edit(self, edit: Edit) -> None:
+    def _edit(self, edit: Edit, max_leaves: int | None = None) -> None:
         (dataset, learned, method), tree, node = self._states[-1], self.tree, edit.node
         with self._working(dataset):
             edit.check(tree)
+            dataset = dataset if max_leaves is None else _limited(dataset, max_leaves)
             own_plan = edit.own_plan(dataset.table, tree.missing)
             dataset = edit.applied_to(dataset, tree, learned.grown.growth == Growth.BY_HAND)
             if method.stops_early and dataset.settings.max_leaves:
@@ -162,7 +191,7 @@ class EditedTree:
 
     def save_to(self, out: Path, *, no_report: bool | None) -> Path:
         """Fit the whole tree again, now with its folds, and write the run's folder."""
-        dataset = self._states[-1].dataset
+        dataset = self.dataset
         no_report = dataset.options.no_report if no_report is None else no_report
         options = replace(dataset.options, out=out, no_report=no_report)
         if dataset.origin.source_id:
@@ -171,7 +200,12 @@ class EditedTree:
             identity = source_identity(dataset.source, options, out.resolve().parent)
         with self._working(dataset), claim_folder(out, options, identity, self._progress) as place:
             check_folder(place.folder, dataset.source, options)
-            return write_run(place, nullcontext(replace(dataset, options=options)), self._progress)
+            opening = nullcontext(replace(dataset, options=options))
+            return write_run(place, opening, self._progress, on_fit=self._keep_first_tree)
+
+    def _keep_first_tree(self, made: Fit) -> None:
+        if not self._known_states:
+            self._known_states.append(_State.of(self._unedited, made))
 
     @contextmanager
     def _working(self, dataset: Dataset) -> Iterator[None]:
@@ -187,3 +221,10 @@ class EditedTree:
     def close(self) -> None:
         self._is_closed = True
         self.release()
+
+
+def _limited(dataset: Dataset, max_leaves: int | None) -> Dataset:
+    options = replace(dataset.options, max_leaves=max_leaves)
+    return replace(
+        dataset, options=options, settings=replace(dataset.settings, max_leaves=options.max_leaves)
+    )

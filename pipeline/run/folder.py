@@ -19,7 +19,7 @@ from ..report import REPORT_NAMES, write_reports
 from ..store.folder import OutputFolder, claim, claim_first_free
 from ..store.record import Origin
 from ..store.run_file import BATCH_FILE_NAME, RUN_FILE_NAME, RunFile
-from .fit import fit
+from .fit import Fit, fit
 from .prepare import Dataset, Group, InBatch, check_sources, is_named, name_of, prepare
 from .save import save
 
@@ -70,12 +70,14 @@ def write_run(
     opening: AbstractContextManager[Dataset],
     progress: Progress,
     before_publishing: Callable[[], None] | None = None,
+    on_fit: Callable[[Fit], None] = lambda _fit: None,
 ) -> Path:
     """Fit a dataset, save it, and draw the reports. Until all is complete, the previous run's files stay."""
     folder = place.folder
     with opening as dataset:
         dataset = _placed(dataset, place)
         fitted = fit(dataset, dataset.settings, dataset.plan, progress)
+        on_fit(fitted)
         save(fitted, folder.scratch / RUN_FILE_NAME, progress)
     options, lang = dataset.options, dataset.lang
     del dataset, fitted  # The reports read the run file, and would otherwise hold a second copy of the tree.

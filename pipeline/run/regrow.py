@@ -21,16 +21,19 @@ from .reopen import Reopening
 _SUFFIX = "-regrown"
 
 
-def regrow(run: RunFile, edit: Edit, source: Source, given: Mapping[str, Any], progress: Progress) -> Path:
-    """Returns the new run's folder. `given` are some of `REOPENING_OPTIONS`."""
+def regrow(
+    run: RunFile, edit: Edit | None, source: Source, given: Mapping[str, Any], progress: Progress
+) -> Path:
+    """Returns the new run's folder. `given` are some of `REOPENING_OPTIONS`. `edit` may be None."""
     with speaking(given.get("lang") or run.lang):
-        edit.check(run.tree)
+        if edit:
+            edit.check(run.tree)
         again = Reopening(run, source, given)
 
         @contextmanager
         def edited(scratch: Path) -> Iterator[Dataset]:
             with again.prepare(scratch, progress) as dataset:
-                yield edit.applied_to(dataset, run.tree, run.is_by_hand)
+                yield edit.applied_to(dataset, run.tree, run.is_by_hand) if edit else dataset
 
         with _claim(run, again.options, Identity.of(run.record.origin), progress) as place:
             check_folder(place.folder, source, again.options)

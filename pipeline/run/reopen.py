@@ -30,7 +30,10 @@ from .settings import with_target
 from .validation_and_test import with_held_out
 
 # The options that may be given anew. All others are kept from the earlier run.
-REOPENING_OPTIONS = ("out", "no_report", "validation", "test", "lang", "memory_limit", "threads", "tuning")
+REOPENING_OPTIONS = (
+    *("out", "no_report", "max_leaves", "validation", "test"),
+    *("lang", "memory_limit", "threads", "tuning"),
+)
 _HELD_OUT = ("validation", "test")
 # The stored rows are already in their orders and bands, and lack those that --holdout took.
 _NOT_FOR_STORED_ROWS: dict[str, Any] = {"ordinal": {}, "bands": {}, "holdout": None, "holdout_by": None}
@@ -87,8 +90,11 @@ class Reopening:
                     record.origin, lang=self._lang, validation=validation, test=test, in_batch=False
                 )
                 plan = plan_of_edits(run.tree, run.is_by_hand)
+                settings = replace(
+                    record.settings, max_leaves=self._anew.get("max_leaves", record.settings.max_leaves)
+                )
                 dataset = encoded(
-                    table, target, local, source, self.options, origin, record.settings, plan, progress
+                    table, target, local, source, self.options, origin, settings, plan, progress
                 )
             yield replace(
                 dataset,

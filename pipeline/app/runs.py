@@ -1,0 +1,151 @@
+"""From a work to its run. The rows of the latest works stay open, so an edit need not read them again."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+
+from flask import g
+
+from .. import api
+from ..base.errors import GaintreeError
+from ..load import source_files
+from ..store.run_file import RUN_FILE_NAME, RunFile
+from . import jobs, workspace
+from .work import Step, Work
+
+_MOST_SESSIONS = 2
+_SECONDS_BETWEEN_TRIES = 0.02
+FILE_OPTIONS = ("validation", "test")
+
+
+def work_of(work_id: str) -> Work:
+    """The work that an address names. A page of progress or of an error then links to its screens too."""
+    g.work = work = workspace.load(work_id)
+    return work
+
+
+def finished_run(work: Work) -> Path | None:
+    is_as_opened = work.command == "open" and not work.steps
+    path = Path(work.sources[0]) if is_as_opened else workspace.folder_of(work) / RUN_FILE_NAME
+    return path if path.is_file() else None
+
+
+def run_of(work: Work) -> api.Run:
+    """The work's run, which is made if need be. It is closed at the end of the request."""
+
+    def save(explorer: api.Explorer) -> None:
+        if finished_run(work) is None:
+            explorer.save_to(workspace.folder_of(work), no_report=True)
+
+    if finished_run(work) is None:
+        with_explorer(work, "run", save, can_give_way=True)
+    run = api.open(finished_run(work) or workspace.folder_of(work))
+    g.setdefault("runs", []).append(run)
+    return run
+
+
+def close_run_files(_error: BaseException | None) -> None:
+    for run in g.pop("runs", []):
+        run.close()
+
+
+def with_explorer(
+    work: Work, task: str, use: Callable[[api.Explorer], jobs.Result], *, can_give_way: bool = False
+) -> jobs.Result:
+    """Runs `use` as a job, on an explorer that has had the work's edits."""
+
+    def job() -> jobs.Result:
+        with _session_of(work).at(work, can_give_way) as explorer:
+            return use(explorer)
+
+    return jobs.result_of(f"{work.id} {task}", job, [workspace.runs_folder(work), *files_read_by(work)])
+
+
+def files_read_by(work: Work) -> list[Path]:
+    named = [*work.sources, *filter(None, map(work.options.get, FILE_OPTIONS))]
+    if work.command == "open":
+        from ..run.earlier import earlier_file
+
+        with RunFile(work.sources[0]) as run:
+            named += filter(None, (earlier_file(run, name) for name in ("source", *FILE_OPTIONS)))
+    return source_files(named)
+
+
+class _Session:
+    """An explorer, which one job uses at a time."""
+
+    def __init__(self) -> None:
+        self._explorer: api.Explorer | None = None
+        self._steps: list[Step] = []
+        self._lock = Lock()
+        self._patient_job: jobs.Job | None = None
+
+    @contextmanager
+    def at(self, work: Work, can_give_way: bool) -> Iterator[api.Explorer]:
+        job = jobs.current()
+        while not self._lock.acquire(timeout=_SECONDS_BETWEEN_TRIES):
+            jobs.progress(job.line)
+            if (patient := self._patient_job) and not can_give_way:
+                patient.gives_way = True
+        try:
+            self._explorer = self._explorer or _explore(work)
+            job.connections.append(self._explorer.dataset.local.connection)
+            self._follow(self._explorer, work.steps)
+            self._patient_job = job if can_give_way and work.steps else None
+            yield self._explorer
+        except BaseException as error:
+            # After an interrupted query, the engine may hold half of some step.
+            if job.is_cancelled or not isinstance(error, GaintreeError | jobs.Stopped):
+                self._forget()
+            raise
+        finally:
+            job.connections.clear()
+            self._patient_job = None
+            self._lock.release()
+
+    def _follow(self, explorer: api.Explorer, steps: tuple[Step, ...]) -> None:
+        """Undo the edits that the steps lack, and make those that they add."""
+        while tuple(self._steps) != steps[: len(self._steps)]:
+            explorer.undo()
+            self._steps.pop()
+        for step in steps[len(self._steps) :]:
+            explorer.regrow(step.node, on=step.on, at=step.at, max_leaves=step.max_leaves)
+            self._steps.append(step)
+
+    def _forget(self) -> None:
+        if self._explorer:
+            self._explorer.close()
+        self._explorer, self._steps = None, []
+
+    def close(self) -> bool:
+        """Whether it was idle, and so could be closed."""
+        if is_idle := self._lock.acquire(blocking=False):
+            self._forget()
+            self._lock.release()
+        return is_idle
+
+
+def _explore(work: Work) -> api.Explorer:
+    if work.command == "open":
+        return api.explore(work.sources[0], progress=jobs.progress)
+    return api.explore(list(work.sources), progress=jobs.progress, **work.options)
+
+
+_sessions: dict[str, _Session] = {}
+_sessions_lock = Lock()
+
+
+def _session_of(work: Work) -> _Session:
+    with _sessions_lock:
+        key = work.unedited.id
+        _sessions[key] = session = _sessions.pop(key, None) or _Session()
+        for old in list(_sessions)[:-_MOST_SESSIONS]:
+            if _sessions[old].close():
+                del _sessions[old]
+        return session
+
+
+def close_sessions() -> None:
+    for session in list(_sessions.values()):
+        session.close()

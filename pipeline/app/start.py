@@ -1,0 +1,103 @@
+"""The Start screen: a pasted table, a dropped file, an example, or earlier work."""
+
+import os
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from flask import Blueprint, abort, redirect, request
+from werkzeug import Response
+
+from ..base.errors import InputError
+from ..base.messages import Message, _
+from ..load import source_files
+from ..run.folder import DEFAULT_OUT
+from ..store.run_file import RUN_FILE_NAME, RunFile
+from . import workspace
+from .pages import language, page
+from .work import Work
+
+screen = Blueprint("start", __name__)
+
+_MOST_EARLIER = 12
+
+
+class Example(NamedTuple):
+    title: Message
+    about: Message
+
+
+_EXAMPLES = {
+    "watermelon": Example(_("Watermelons"), _("Zhou Zhihua, table 4.1: 17 rows")),
+    "watermelon-3.0": Example(_("Watermelons 3.0"), _("Table 4.3, with density and sugar")),
+    "lihang-loan": Example(_("Loans"), _("Li Hang, table 5.1: 15 rows")),
+    "weather": Example(_("Weather"), _("Quinlan, 1986: 14 rows")),
+    "penguins": Example(_("Penguins"), _("344 rows, with numbers and missing values")),
+}
+
+
+@screen.get("/")
+def show() -> str:
+    works = [each for each in workspace.latest_works() if each[0].command not in ("predict", "evaluate")]
+    reopened = {work.sources[0] for work, _when in works}
+    return page(
+        "start.html",
+        examples=_EXAMPLES,
+        works=works[:_MOST_EARLIER],
+        runs=[path.parent.name for path in _runs_of_the_command() if str(path) not in reopened][
+            :_MOST_EARLIER
+        ],
+    )
+
+
+@screen.post("/start")
+def begin() -> Response:
+    """`then` is the screen to go to."""
+    form, uploads = request.form, [each for each in request.files.getlist("file") if each.filename]
+    if "run" in form:
+        found = {path.parent.name: path for path in _runs_of_the_command()}
+        work = _work([found.get(form["run"]) or abort(404)], "open")
+    elif "example" in form:
+        work = _work([_example(form["example"])])
+    elif uploads:
+        work = _work([workspace.save_upload(each) for each in uploads])
+    elif form.get("text", "").strip():
+        path = workspace.new_folder() / f"{_('pasted').say(language())}.txt"
+        # The mark says that it is UTF-8, which a few Chinese characters are too little to show.
+        path.write_text(form["text"], encoding="utf-8-sig", newline="")
+        work = _work([path])
+    else:
+        raise InputError(_("Paste a table, or choose a file."))
+    then = form.get("then", "tree")
+    return redirect(f"/{then if then in ('table', 'check') else 'tree'}/{work.id}", 303)
+
+
+def first_page(source: str) -> str:
+    """The path of the page for the source or run that the command names."""
+    path = Path(source).expanduser()
+    if path.name == RUN_FILE_NAME or (path / RUN_FILE_NAME).is_file():
+        with RunFile(path) as run:
+            return f"/tree/{_work([run.path], 'open').id}"
+    if not source_files(path):
+        raise InputError(_("There is no file {source}.", source=source))
+    return f"/table/{_work([path]).id}"
+
+
+def _work(sources: Sequence[Path], command: str = "run") -> Work:
+    written = max(map(os.path.getmtime, source_files(list(sources))))
+    return workspace.keep(Work(command=command, sources=tuple(map(str, sources)), written=written))
+
+
+def _example(name: str) -> Path:
+    if name not in _EXAMPLES:
+        abort(404)
+    path = workspace.UPLOADS / "examples" / f"{name}.csv"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes((files(__package__) / "examples" / path.name).read_bytes())
+    return path
+
+
+def _runs_of_the_command() -> list[Path]:
+    return sorted(DEFAULT_OUT.glob(f"*/{RUN_FILE_NAME}"), key=os.path.getmtime, reverse=True)

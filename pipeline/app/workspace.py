@@ -1,0 +1,81 @@
+"""out/app, the one folder that the app writes to: uploads, works and their runs."""
+
+import os
+import re
+import secrets
+import time
+from pathlib import Path
+
+from flask import abort
+from werkzeug.datastructures import FileStorage
+
+from ..base.messages import _
+from ..base.text import folder_name
+from ..run.folder import DEFAULT_OUT
+from .work import Work
+
+FOLDER = DEFAULT_OUT / "app"
+UPLOADS, TEMPORARY, _WORKS, _RUNS = (FOLDER / name for name in ("uploads", "tmp", "works", "runs"))
+UPLOAD_LIMIT = 1 << 30
+TOO_LARGE = _("An upload may be up to 1 GB. For a larger file, start with `gaintree app FILE`.")
+BLOCK_BYTES = 1 << 20
+
+
+def create() -> None:
+    # On Windows such a mode would close the files to the user's own other programs, if elevated.
+    FOLDER.mkdir(0o777 if os.name == "nt" else 0o700, parents=True, exist_ok=True)
+    for folder in (UPLOADS, TEMPORARY, _WORKS, _RUNS):
+        folder.mkdir(exist_ok=True)
+
+
+def new_folder() -> Path:
+    """An empty folder for one upload, or for the files of one class."""
+    folder = UPLOADS / secrets.token_hex(4)
+    folder.mkdir()
+    return folder
+
+
+def save_upload(upload: FileStorage, folder: Path | None = None) -> Path:
+    """The file keeps its name, as far as that is one plain file name on every system."""
+    name = re.split(r"[/\\]", upload.filename or "")[-1]
+    suffix = re.search(r"(\.[A-Za-z0-9]{1,8})?(\.gz)?$", name)
+    assert suffix
+    path = (folder or new_folder()) / (folder_name(name[: suffix.start()]) + suffix[0])
+    upload.save(path, BLOCK_BYTES)
+    return path
+
+
+def keep(work: Work) -> Work:
+    """Store a work, so that its id can go in an address."""
+    draft = TEMPORARY / secrets.token_hex(8)
+    draft.write_text(work.to_json(), encoding="utf-8")
+    draft.replace(_WORKS / f"{work.id}.json")
+    return work
+
+
+def load(work_id: str) -> Work:
+    path = _WORKS / f"{work_id}.json"
+    if not re.fullmatch("[0-9a-f]{16}", work_id) or not path.is_file():
+        abort(404)
+    return Work.from_json(path.read_text(encoding="utf-8"))
+
+
+def latest_works() -> list[tuple[Work, str]]:
+    """For each source, the last thing that was done with it, and when. The newest comes first."""
+    latest: dict[tuple[str, ...], tuple[Work, str]] = {}
+    for path in sorted(_WORKS.glob("*.json"), key=os.path.getmtime, reverse=True):
+        work = load(path.stem)
+        latest.setdefault(
+            work.sources, (work, time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime)))
+        )
+    return list(latest.values())
+
+
+def runs_folder(work: Work) -> Path:
+    """Holds the runs of all the works that differ from this one only in their edits."""
+    return _RUNS / f"{folder_name(Path(work.name).stem)}-{work.unedited.id[:6]}"
+
+
+def folder_of(work: Work) -> Path:
+    """The work's own output folder, which may not exist yet."""
+    return runs_folder(work) / work.id
