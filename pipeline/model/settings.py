@@ -6,6 +6,8 @@ from typing import Literal
 from .arrays import Flags, Floats
 
 MethodName = Literal["auto", "id3", "c45", "cart"]
+# Comparisons have a method of their own, which --method does not offer.
+MethodInForce = Literal[MethodName, "comparison"]
 Criterion = Literal["gain", "gain-ratio", "gini", "error", "variance"]
 SplitKind = Literal["multiway", "binary"]
 MissingRule = Literal["branch", "spread", "join"]
@@ -20,7 +22,7 @@ TEXTBOOK_ROWS = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    method: MethodName
+    method: MethodInForce
     criterion: Criterion = "gain"
     splits: SplitKind = "multiway"
     missing: MissingRule = "branch"
