@@ -1,7 +1,7 @@
 """From a work to its run. The rows of the latest works stay open, so an edit need not read them again."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -9,7 +9,11 @@ from flask import g
 
 from .. import api
 from ..base.errors import GaintreeError
+from ..base.scratch import remove_with, scratch_folder
 from ..load import source_files
+from ..options import Options
+from ..run.earlier import earlier_file
+from ..run.prepare import prepare
 from ..store.run_file import RUN_FILE_NAME, RunFile
 from . import jobs, workspace
 from .work import Step, Work
@@ -65,8 +69,6 @@ def with_explorer(
 def files_read_by(work: Work) -> list[Path]:
     named = [*work.sources, *filter(None, map(work.options.get, FILE_OPTIONS))]
     if work.command == "open":
-        from ..run.earlier import earlier_file
-
         with RunFile(work.sources[0]) as run:
             named += filter(None, (earlier_file(run, name) for name in ("source", *FILE_OPTIONS)))
     return source_files(named)
@@ -129,7 +131,14 @@ class _Session:
 def _explore(work: Work) -> api.Explorer:
     if work.command == "open":
         return api.explore(work.sources[0], progress=jobs.progress)
-    return api.explore(list(work.sources), progress=jobs.progress, **work.options)
+    source = list(work.sources) if len(work.sources) > 1 else work.sources[0]
+    with ExitStack() as held:
+        scratch = held.enter_context(scratch_folder())
+        # Not through `api.options_of`, which would read the file that a query such as `a.sql` names.
+        dataset = held.enter_context(prepare(source, Options(**work.options), scratch, jobs.progress))
+        explorer = api.Explorer(dataset, jobs.progress, grows_later=True)
+        explorer.release = remove_with(explorer, held)
+    return explorer
 
 
 _sessions: dict[str, _Session] = {}

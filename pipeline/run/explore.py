@@ -56,24 +56,29 @@ class _State(NamedTuple):
 class EditedTree:
     """A tree under edit. Nodes are numbered level by level, as in the run that `save` writes."""
 
-    def __init__(self, dataset: Dataset, progress: Progress) -> None:
+    def __init__(self, dataset: Dataset, progress: Progress, *, grows_later: bool = False) -> None:
+        """With `grows_later`, the first tree grows only when it is needed, which may be for `save`."""
         self._progress, self._is_closed = progress, False
         # Closes the engines and removes the temporary files.
         self.release: Callable[[], object] = lambda: None
         self._statements_to_keep, self._unedited = len(dataset.local.log), dataset
         self._known_states: list[_State] = []
+        if not grows_later:
+            self._grow_first_tree()
+
+    def _grow_first_tree(self) -> None:
+        dataset, settings = self._unedited, self._unedited.settings
+        # Folds are only for `save`, unless they have to choose α.
+        needs_folds = (
+            settings.prune == "ccp" and settings.alpha is None and "validation" not in dataset.held_out
+        )
+        with self._working(dataset):
+            self._known_states.append(self._fitted(dataset, settings.folds if needs_folds else 0))
 
     @property
     def _states(self) -> list[_State]:
-        """The first tree grows when it is first needed, which may be for `save`."""
         if not self._known_states:
-            dataset, settings = self._unedited, self._unedited.settings
-            # Folds are only for `save`, unless they have to choose α.
-            needs_folds = (
-                settings.prune == "ccp" and settings.alpha is None and "validation" not in dataset.held_out
-            )
-            with self._working(dataset):
-                self._known_states.append(self._fitted(dataset, settings.folds if needs_folds else 0))
+            self._grow_first_tree()
         return self._known_states
 
     def _fitted(self, dataset: Dataset, folds: int = 0) -> _State:
