@@ -11,10 +11,13 @@ OPTIONS = $${TARGET:+--target "$$TARGET"} $${METHOD:+--method "$$METHOD"} $${OUT
 WINDOWS_TESTS := tests/windows tests/test_output_folder.py $(wildcard tests/test_batch*.py) tests/load \
 	tests/score/test_predict.py tests/test_command.py tests/test_scratch.py
 
-.PHONY: run sql batch test test-all test-engines test-windows test-newest-python messages lint bench
+.PHONY: run app sql batch test test-all test-engines test-windows test-newest-python messages lint bench
 
 run: .venv/has-base
 	@GAINTREE_LATEST=$(LATEST) $(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
+
+app: .venv/has-base
+	@$(GAINTREE) app $(value ARGS) $${DATA:+-- "$$DATA"}
 
 sql: .venv/has-base
 	@test -n "$$Q" || { echo "Give a query: make sql Q='select * from gains'" >&2; exit 2; }

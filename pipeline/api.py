@@ -203,7 +203,7 @@ class Run:
 
     def regrow(
         self,
-        node: int,
+        node: int | None = None,
         *,
         on: str | None = None,
         at: object = None,
@@ -215,6 +215,7 @@ class Run:
         """A new run in which the node splits `on` a column, or is a `leaf`, and the tree grows afresh below.
 
         `at` is a threshold, or a list of one side's values. The options are those of `gaintree regrow`.
+        With `max_leaves` and no node, only the size changes.
         """
         from .run.edit import Edit
         from .run.regrow import regrow
@@ -222,7 +223,9 @@ class Run:
 
         with speaking(self.file.lang):
             options_of(options, REOPENING_OPTIONS)
-        edit = Edit(node, on, at, leaf)
+            if node is None and (leaf or (on, at) != (None, None) or options.get("max_leaves") is None):
+                raise InputError(_("Name the NODE to set, or give only --max-leaves."))
+        edit = None if node is None else Edit(node, on, at, leaf)
         if self._remove_folder is None or options.get("out") is not None:
             return Run(regrow(self.file, edit, source, options, progress))
         return _temporary(

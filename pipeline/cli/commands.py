@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from .. import api
+from ..app.command import app
 from ..base.errors import InputError
 from ..base.messages import Language, _, plural, sentences
 from ..load import query_text
@@ -33,7 +34,7 @@ def gaintree(lang: Language | None) -> None:
     """Each command's own --lang takes this one for its default."""
 
 
-for command in (*COMPARING_COMMANDS, *STUDY_COMMANDS):
+for command in (app, *COMPARING_COMMANDS, *STUDY_COMMANDS):
     gaintree.add_command(command)
 
 
@@ -53,19 +54,20 @@ def run(sources: tuple[str, ...], **options: Any) -> None:
     )
 )
 @run_argument
-@click.argument("node", type=int)
+@click.argument("node", type=int, required=False)
 @click.option("--on", metavar="COL", help=say(_("Split the node on this column.")))
 @click.option(
     "--at", metavar="T", help=say(_("The threshold, or the values of one side. Default: the best."))
 )
 @click.option("--leaf", is_flag=True, help=say(_("Make the node a leaf.")))
+@flags.options("max_leaves")
 @flags.options("out", help=_("The output folder. Default: a new one beside RUN."))
 @click.option("--source", metavar="SOURCE", help=say(_("Read the rows again, as a server's run has to.")))
 @flags.options("validation", "test", help=_("Default: the run's own, if it can be found."))
 @flags.options("no_report")
 @flags.resources
 @flags.lang
-def regrow(run_path: str, node: int, lang: Language | None, **options: Any) -> None:
+def regrow(run_path: str, node: int | None, lang: Language | None, **options: Any) -> None:
     with opened_run(run_path, lang) as opened, progress() as step:
         result = opened.regrow(node, progress=step, **options)
     show_run(result)
