@@ -15,6 +15,7 @@ from ..base.errors import EngineError, InputError
 from ..base.messages import _, sentences
 from ..base.sql_builder import call
 from ..base.tuning import LARGE_TABLE_ROWS
+from ..base.watch import on_connect
 from ..options import Options
 from .base import Arrays, Engine, step_failure, unnested
 
@@ -52,6 +53,7 @@ class DuckDB(Engine):
         with self._explaining("start"):
             self.connection = duckdb.connect(config=settings)
             self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+            on_connect.get()(self.connection, scratch)
         if memory_limit is not None:
             try:
                 self.connection.execute("set memory_limit = ?", [memory_limit])
