@@ -92,10 +92,10 @@ def test_a_released_exercise_is_marked(release):
 def test_its_codes_are_those_that_a_run_of_today_stores(released, learn, name):
     source, options = SAMPLES[name]
     old, new = gaintree.open(released / name), learn(source, **options)
+    # An older file keeps its own wording, and C4.5's reasons are worded otherwise today.
+    reason = "reason_zh" if name == "id3" else "regexp_extract_all(reason_zh, '[0-9.]+')"
     for query in (
-        # An older file keeps its own wording, so only the kind of reason and its figures are compared.
-        "select node, class_tie, tied_classes, status, split_part(reason_zh, '：', 1),"
-        " regexp_extract_all(reason_zh, '[0-9.]+') from stored_nodes"
+        f"select node, class_tie, tied_classes, status, {reason} from stored_nodes"
         " join (select node, reason_zh from nodes) using (node)",
         "select node, position, barred, round(score, 9), round(gini_fall, 9) from stored_gains",
         "select node, position, code, round(split_info, 9) from stored_branches",

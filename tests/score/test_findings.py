@@ -135,9 +135,10 @@ def test_a_rare_class_leads_with_ranking(learn):
     assert share * 3672 == pytest.approx([0, 12, 72, 672, 3672])
     assert caught * 397 == pytest.approx([0, 12, 57, 297, 397])
     page = report_html(run.file, "en")
-    assert page.index("<h2>Ranking") < page.index("<h2>Accuracy")
-    assert screen(run).index("Ranking") < screen(run).index("Accuracy")
-    assert "Ranking" not in screen(learn(table({"a": (90, 10), "b": (10, 90)})))
+    assert page.index("<h3>ranking (AUC)") < page.index("<h3>accuracy")
+    assert screen(run).index("ranking (AUC)") < screen(run).index("accuracy")
+    balanced = screen(learn(table({"a": (90, 10), "b": (10, 90)})))
+    assert balanced.index("accuracy") < balanced.index("ranking (AUC)")
 
 
 def test_a_column_that_gives_the_target_away_is_noticed(learn):
@@ -206,6 +207,7 @@ def test_the_walk_shows_what_the_commands_print(learn, tmp_path):
     subprocess.run([sys.executable, DATA / "customers.py"], cwd=tmp_path, check=True)
     run = learn(tmp_path / "customers.csv", segments=5)
     printed = screen(run) + " ".join(str(run.evaluate(tmp_path / "next-month.csv")).split())
+    printed += screen(learn(tmp_path / "customers.csv", max_conditions=2))
     page = (ROOT / "docs/segments.md").read_text(encoding="utf-8")
     shown = [line for block in page.split("```text\n")[1:] for line in block.split("```")[0].splitlines()]
     assert [line for line in shown if " ".join(line.rstrip("…").split()) not in printed] == []

@@ -124,4 +124,4 @@ def test_weighted_rates_are_never_compared_with_plain_ones(learn):
 def test_a_cost_stands_beside_its_baseline(learn):
     shown = repr(learn(table(THEN), method="id3", cost={"yes": 2}).evaluate(table(NOW)))
     now = 2 * sum(yes for yes, _no in NOW.values()) / sum(map(sum, NOW.values()))
-    assert f"{now:.3f}" in next(line for line in shown.splitlines() if "baseline's cost" in line)
+    assert f"{now:.2f}" in next(line for line in shown.splitlines() if "always guessing no" in line)
