@@ -24,7 +24,7 @@ from ..model.predicates import double_sql
 from ..model.tree import Tree
 
 KEY_HASH = "key_hash"
-_STEP = "measure design effects"
+STEP = "measure design effects"
 # The attributes' design effects only steer the search, so in a large table a sample of the entities will do.
 _ROWS_TO_SAMPLE, _FEWEST_ENTITIES_TO_SAMPLE = 100_000, 1000
 _BINS_OF_A_NUMBER, _ATTRIBUTES_IN_A_STATEMENT = 4, 32
@@ -51,27 +51,23 @@ def in_dealing_order(
 class EntityCounter:
     """Adds up a table's rows by entity, to measure design effects.
 
-    Any `rows` that it is given have the columns of `Table.select_values`.
+    Any `rows` that it is given have the columns of `Table.select_values`. A `figure` of those columns is
+    measured in place of the target.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, figure: exp.Expr | None = None) -> None:
         assert table.entity is not None
         self._table, self._engine, self._key = table, table.engine, table.named(table.entity)
-        count, weight = (_double(table.with_role(role)) for role in ("count", "weight"))
+        count, weight = (double_cell(table.with_role(role)) for role in ("count", "weight"))
         # One row's sums, by the names that they keep as they are added up.
         self._terms: dict[str, exp.Expr] = {"n": count * weight, "ww": count * weight * weight}
         target = table.target
-        self._figures = range(len(target.values) if target.kind == "categorical" else 1)
-        if target.kind == "categorical":
-            for k in self._figures:
-                has_class = Condition(0, frozenset([k + 1]))
-                test = DIALECTS[self._engine.dialect].meets(target.attribute, _cell(target), has_class)
-                self._terms[f"t{k}"] = exp.case().when(test, count * weight).else_(double_sql(0))
+        has_classes = figure is None and target.kind == "categorical"
+        self._figures = range(len(target.values) if has_classes else 1)
+        if has_classes:
+            self._terms |= {f"t{k}": where_value(table, target, k, count * weight) for k in self._figures}
         else:
-            centre, unit = double_sql(target.reading.centre), unit_for(target.finite_range)
-            y = deviation_sql(
-                _double(target), centre, unit, fails_on_underflow=self._engine.fails_on_underflow
-            )
+            y = figure or deviation_of_target(table)
             self._terms |= {"t0": count * weight * y, "squares": count * weight * y * y}
 
     def of_the_table(self) -> float:
@@ -81,7 +77,7 @@ class EntityCounter:
 
     def of_attributes(self) -> tuple[float, ...]:
         """The design effect of a split of all rows by each feature's values, or by a number's quartiles."""
-        sample = self._engine.keep(_STEP, self._sample())
+        sample = self._engine.keep(STEP, self._sample())
         parts = [exp.convert(0), *map(_part_by, self._table.features)]
         found: list[EntitySums] = []
         for start in range(0, len(parts), _ATTRIBUTES_IN_A_STATEMENT):
@@ -97,9 +93,9 @@ class EntityCounter:
     def at_nodes(self, tree: Tree, rows: exp.Select, node: exp.Expr) -> EntitySums:
         """The sums at each node that pruning kept. `node` is the node at which each of the rows stops."""
         at_ends = self._by_entity(written(rows, self._engine.dialect), node)
-        lineage = self._engine.lookup(_lineage(tree))
+        lineage = self._engine.lookup(lineage_of(tree))
         by_entity = fill("count/entities_at_nodes", by_entity=at_ends, lineage=lineage, sums=self._sums())
-        found = self._engine.arrays(_STEP, self._totals(by_entity, exp.column("part")))
+        found = self._engine.arrays(STEP, self._totals(by_entity, exp.column("part")))
         self._engine.release(lineage)
         at_nodes = {name: np.zeros(len(tree)) for name in found}
         for name, column in found.items():
@@ -120,7 +116,7 @@ class EntityCounter:
             order = exp.Order(expressions=[key.copy()])
             place = exp.Window(this=exp.RowNumber(), partition_by=[key.copy()], order=order)
             keyless_row = exp.case().when(key.is_(exp.Null()), place).else_(keyless_row)
-        cases = _double(self._table.with_role("count"))
+        cases = double_cell(self._table.with_role("count"))
         cells = {"part": part, "entity": key, "keyless_row": keyless_row, "cases": cases, **self._terms}
         parted = exp.Select(expressions=[cell.as_(name) for name, cell in cells.items()])
         return fill(
@@ -147,7 +143,7 @@ class EntityCounter:
         """The sums of the groups, for each way of grouping the rows."""
         queries = [self._totals(each, exp.convert(place)) for place, each in enumerate(groupings)]
         query = exp.union(*queries, distinct=False, copy=False) if len(queries) > 1 else queries[0]
-        found = self._engine.arrays(_STEP, query)
+        found = self._engine.arrays(STEP, query)
         every = self._read(found)
         return [every.at(np.flatnonzero(found["part_number"] == place)) for place in range(len(groupings))]
 
@@ -171,8 +167,22 @@ def _cell(column: Column) -> exp.Expr:
     return exp.column(column.name, quoted=True)
 
 
-def _double(column: Column | None) -> exp.Expr:
+def double_cell(column: Column | None) -> exp.Expr:
+    """The column's cell, or 1 if there is no such column."""
     return exp.cast(_cell(column) if column else exp.convert(1), "double")
+
+
+def where_value(table: Table, column: Column, position: int, amount: exp.Expr) -> exp.Expr:
+    """The amount in the rows where a categorical column has the value at this position, and otherwise 0."""
+    has_value = Condition(0, frozenset([position + 1]))
+    test = DIALECTS[table.engine.dialect].meets(column.attribute, _cell(column), has_value)
+    return exp.case().when(test, amount).else_(double_sql(0))
+
+
+def deviation_of_target(table: Table) -> exp.Expr:
+    target, underflows = table.target, table.engine.fails_on_underflow
+    centre, unit = double_sql(target.reading.centre), unit_for(target.finite_range)
+    return deviation_sql(double_cell(target), centre, unit, fails_on_underflow=underflows)
 
 
 def _part_by(column: Column) -> exp.Expr:
@@ -185,7 +195,7 @@ def _part_by(column: Column) -> exp.Expr:
     return exp.Floor(this=exp.paren(first + last) * double_sql(_BINS_OF_A_NUMBER / 2 - 1e-9))
 
 
-def _lineage(tree: Tree) -> dict[str, NDArray[np.int32]]:
+def lineage_of(tree: Tree) -> dict[str, NDArray[np.int32]]:
     """Each kept node, paired with itself and with each of its ancestors."""
     node = ancestor = np.flatnonzero(~tree.pruned)
     pairs = []

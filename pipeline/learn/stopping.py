@@ -15,9 +15,7 @@ from .methods.id3 import ChosenSplits, Id3
 from .prune.mdl import bits_saved
 
 WEAK_SPLITS_IN_A_ROW = 2
-# In a large table nearly any split saves some bits, so a split must save this many for each row of the table.
-BITS_TO_SAVE_FOR_EACH_ROW = 1.5e-5
-# Such a table has too many small nodes to search below each of their weak splits.
+# A large table has too many small nodes to search below each of their weak splits.
 _LEAST_SHARE_FOR_A_WEAK_SPLIT = 0.01
 
 
@@ -37,8 +35,8 @@ class EarlyStopping:
         target, is_split = method.target, choice.growth == Growth.BEST_SPLIT
         table_rows = target.effective_rows(nodes.root_sums)[nodes.tree]
         is_unpaid = np.zeros(len(is_split), bool)
-        if settings.is_large or settings.prune == "mdl":
-            bar = BITS_TO_SAVE_FOR_EACH_ROW * table_rows * settings.is_large
+        if method.bits_to_save_for_each_row or settings.prune == "mdl":
+            bar = method.bits_to_save_for_each_row * table_rows
             is_unpaid = self._bits_saved(candidates, choice.winner) <= bar
         gain = np.nan_to_num(candidates.of(choice.winner, method.fall(candidates))) * target.weight(
             nodes.sums

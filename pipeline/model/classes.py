@@ -14,7 +14,7 @@ from .attribute import Attribute
 from .judgement import Judgement, Metric
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import DescriptionLength, Predicted, Target, Term, divergence
+from .target import DescriptionLength, Predicted, Target, divergence
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -52,10 +52,6 @@ class Classes(Target):
     @property
     def _own_width(self) -> int:
         return len(self.attribute.values)
-
-    @property
-    def _own_terms(self) -> list[Term]:
-        return [()]
 
     @property
     def _tie(self) -> float:

@@ -20,7 +20,7 @@ from .judgement import Judgement, Metric
 from .predicates import double_sql
 from .reasons import ClassTie
 from .settings import Criterion
-from .target import DescriptionLength, Predicted, Target, Term, divergence
+from .target import DescriptionLength, Predicted, Target, Term, divergence, student_quantile
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -61,15 +61,8 @@ class Numbers(Target):
     pure_reason = _("pure: all rows have one value")
 
     @property
-    def _own_width(self) -> int:
-        return 3
-
-    @property
     def _own_terms(self) -> list[Term]:
         return [(), ("y",), ("y", "y")]
-
-    def _add_up_own(self, label: Ints, amounts: Floats, group: Ints, groups: int) -> Floats:
-        return sum_by(group, amounts[:3], groups)
 
     def columns_sql(self, cells: Mapping[str, exp.Expr]) -> dict[str, exp.Expr]:
         return {"y": exp.cast(cells[self.name], "double")}
@@ -223,11 +216,11 @@ class Numbers(Target):
     ) -> tuple[Floats, Floats]:
         """Student's interval, or for skewed amounts Fay and Feuer's gamma interval.
 
-        The quantile t comes from the first terms of Fisher's expansion. The gamma interval's upper end allows
-        for one more large amount than the group has, so a group of zeros is not taken to be certain.
+        The gamma interval's upper end allows for one more large amount than the group has, so a group of
+        zeros is not taken to be certain.
         """
         mean, freedom = self.rate(sums), np.maximum(n - 1, 1)
-        t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+        t = student_quantile(z, freedom)
         error = self.deviation(sums) / np.sqrt(freedom)
         half = np.where(n > 1.5, t * error, np.inf)
         if root is None or not self._is_skewed(root)[0]:

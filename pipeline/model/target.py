@@ -3,7 +3,8 @@
 An array of sums has a row for each term that is added up, and a column for each group of table rows. With
 survey weights, two more rows follow the target's own: the number of rows, and the sum of the squared weights.
 
-A new kind of target is a subclass of `Target` in a file of its own, like classes.py and numbers.py.
+A new kind of target is a subclass of `Target` in a file of its own, like classes.py and numbers.py. The
+targets in comparison/ lay out their sums in another way.
 """
 
 from abc import ABC, abstractmethod
@@ -18,7 +19,7 @@ from ..base.messages import Message
 from .arrays import Flags, Floats, Ints, Predictions, ratio, sum_by, x_log_x
 from .attribute import Attribute
 from .judgement import Judgement, Metric
-from .settings import Criterion
+from .settings import Criterion, MethodInForce
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -40,10 +41,22 @@ def divergence(rate: Floats, average: Floats) -> Floats:
     return np.asarray(np.maximum(bits, 0) * np.log(2))
 
 
+def student_quantile(z: Floats, freedom: Floats) -> Floats:
+    """The quantile of Student's t that matches the normal quantile z, by Fisher's expansion."""
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+
+
 class Predicted(NamedTuple):
     prediction: Predictions
     class_tie: Ints  # a `ClassTie`
     best_classes: Flags  # a row for each class: whether it would be as good a prediction
+
+
+class Working(NamedTuple):
+    """The arithmetic behind some splits' scores, by the names of the run file's columns."""
+
+    of_branches: dict[str, Floats]
+    of_splits: dict[str, Floats]
 
 
 class DescriptionLength(NamedTuple):
@@ -57,6 +70,10 @@ class DescriptionLength(NamedTuple):
     parameter_bits: Floats | float = 0.0
     # Any other bits that a split is charged, in full.
     split_bits: Floats | float = 0.0
+    # The bits that the node's split saves, where they are not a difference between leaves' lengths.
+    evidence: Floats | float = 0.0
+    # A split is charged less than the bits that name it, since a slightly larger tree predicts better.
+    share_charged: float = 0.75
 
 
 @dataclass(frozen=True)
@@ -65,9 +82,10 @@ class Target(ABC):
     is_weighted: bool = False
 
     has_classes: ClassVar[bool]
-    impurity_name: ClassVar[str]  # as it appears in the run file's column names
+    impurity_name: ClassVar[str | None]  # as it appears in the run file's column names, if there is one
     stratum: ClassVar[str]  # the column of the encoded rows that folds are stratified by
     fixed_criterion: ClassVar[Criterion | None] = None  # None if --criterion chooses the impurity
+    fixed_method: ClassVar[MethodInForce | None] = None  # None if --method chooses it
     default_min_leaf: ClassVar[int] = 0  # under the method `auto`
     loss_precision: ClassVar[float]  # the relative rounding error of a sum of losses
     pure_reason: ClassVar[Message]  # why a pure node is a leaf
@@ -113,15 +131,15 @@ class Target(ABC):
         return np.vstack([own, *(np.bincount(group, amount, groups) for amount in amounts[-2:])])
 
     @property
-    @abstractmethod
-    def _own_width(self) -> int: ...
+    def _own_width(self) -> int:
+        return len(self._own_terms)
 
     @property
-    @abstractmethod
-    def _own_terms(self) -> list[Term]: ...
+    def _own_terms(self) -> list[Term]:
+        return [()]
 
-    @abstractmethod
-    def _add_up_own(self, label: Ints, amounts: Floats, group: Ints, groups: int) -> Floats: ...
+    def _add_up_own(self, label: Ints, amounts: Floats, group: Ints, groups: int) -> Floats:
+        return sum_by(group, amounts[: self._own_width], groups)
 
     # Sizes and rates.
 
@@ -220,6 +238,14 @@ class Target(ABC):
         after = np.bincount(split, weight * of_branch, len(before)).astype(float, copy=False)
         return of_branch, before, after, np.maximum(before - after, 0)
 
+    def loss_of_branches(self, branches: Floats, criterion: Criterion) -> float:
+        """Of two splits of the same rows, the one with the lower figure is better."""
+        return float(self.total_impurity(branches, criterion).sum())
+
+    def losses_as_leaves(self, tree: "Tree", criterion: Criterion) -> Floats:
+        """Each node's training loss if it is a leaf. --max-leaves keeps the leaves with the least in all."""
+        return self.impurity(tree.sums, criterion) * tree.n
+
     @abstractmethod
     def is_pure(self, sums: Floats) -> Flags: ...
 
@@ -279,6 +305,10 @@ class Target(ABC):
     def least_rate(self) -> float:
         """No rate is below this. Where it is 0, rates can be compared by their ratio."""
         return 0.0
+
+    @property
+    def greatest_rate(self) -> float:
+        return 1.0 if self.has_classes else np.inf
 
     @abstractmethod
     def interval(
@@ -342,6 +372,10 @@ class Target(ABC):
     def stored_prediction(self, prediction: Predictions) -> Predictions:
         """Predictions as the run file holds them."""
         return prediction
+
+    def group_figures(self, sums: Floats, root: Floats) -> dict[str, Floats]:
+        """The target's further columns for a branch of a candidate, and for each value in that branch."""
+        return {}
 
     @abstractmethod
     def rule_figures(self, sums: Floats, prediction: Predictions, root: Floats) -> dict[str, Floats]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from sqlglot import exp
 
 from ..base.errors import speaking
 from ..base.messages import _
 from ..base.text import Progress
+from ..count import contrasts
 from ..count.roots import Folds
 from ..learn.candidates import Candidates
 from ..learn.checks import check_roots
@@ -21,10 +23,15 @@ from ..learn.plan import Plan
 from ..learn.prune import ccp, prune
 from ..learn.prune.rule import Decisions, Evidence
 from ..learn.steer import check_followed
+from ..load.table import Table
 from ..model.arrays import Floats
+from ..model.comparison import ComparedMeans, Comparison
+from ..model.design_effects import DesignEffects
 from ..model.settings import Settings
 from ..model.tree import Tree
 from ..score.judge import counted_at_nodes, design_effects_of_splits, judge
+from ..score.questions import Questions
+from ..score.scoring import node_sql
 from ..store.step_tables import StepTables
 from .prepare import Dataset
 
@@ -129,9 +136,14 @@ def pruned(dataset: Dataset, settings: Settings, grown: Grown, rows: exp.Select 
     evidence = _evidence(dataset, settings, grown, rows)
     rules = [rule for rule in (*dataset.method(settings).always_prunes_by, settings.prune) if rule != "none"]
     unlimited, decisions = prune(grown.tree, rules, evidence)
+    if settings.max_leaves and dataset.options.max_leaves is None:
+        # A limit that the user did not give leaves room for the splits that they did.
+        added = np.count_nonzero(grown.is_planned[grown.tree.parent[1:]] & (grown.tree.n[1:] > 0))
+        room = int(added - np.count_nonzero(grown.is_planned & grown.tree.is_split))
+        settings = replace(settings, max_leaves=settings.max_leaves + room)
     if settings.max_leaves is None or unlimited.leaf_count <= settings.max_leaves:
         return Learned(grown, unlimited, decisions, unlimited)
-    tree, limiting = prune(unlimited, ["max-leaves"], evidence)
+    tree, limiting = prune(unlimited, ["max-leaves"], evidence._replace(settings=settings))
     return Learned(grown, tree, decisions | limiting, unlimited)
 
 
@@ -139,8 +151,18 @@ def _evidence(dataset: Dataset, settings: Settings, grown: Grown, rows: exp.Sele
     def validation_sums(tree: Tree) -> Floats:
         return counted_at_nodes(tree, dataset.held_out["validation"], "validation ")
 
-    design_effects = partial(design_effects_of_splits, table=dataset.table, rows=rows)
+    def design_effects(tree: Tree) -> DesignEffects:
+        if isinstance(tree.target, Comparison):
+            return design_effects_of_comparison(tree, dataset.table)
+        return design_effects_of_splits(tree, dataset.table, rows)
+
     return Evidence(settings, grown.is_planned, grown.bits, validation_sums, design_effects)
+
+
+def design_effects_of_comparison(tree: Tree, table: Table) -> DesignEffects:
+    if table.entity is None or not isinstance(tree.target, ComparedMeans):
+        return DesignEffects.of_independent_rows(tree)
+    return contrasts.of_tree(tree, table, node_sql(Questions(tree, table.engine.dialect)))
 
 
 def _best_alpha(

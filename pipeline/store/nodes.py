@@ -50,7 +50,7 @@ def store_nodes(
             n=tree.n[node],
             rows=tree.rows[node],
             prediction=target.stored_prediction(tree.prediction[node]),
-            **{target.impurity_name: target.impurity(sums)},
+            **({target.impurity_name: target.impurity(sums)} if target.impurity_name else {}),
             split=np.where(split[node] >= 0, split[node], np.nan),
             split_attribute=np.where(shows_split[node], names[tree.attribute[node]], names[-1]),
             threshold=np.where(shows_split[node], threshold[node], np.nan),

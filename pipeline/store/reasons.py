@@ -28,7 +28,7 @@ def _growth_messages(method: Id3) -> dict[Growth, Message]:
         Growth.NO_ROWS: _("no rows: it takes its parent's prediction"),
         Growth.PURE: method.target.pure_reason,
         Growth.EXHAUSTED: _("attributes exhausted: none is left"),
-        Growth.INSEPARABLE: _("attributes exhausted: none separates the rows"),
+        Growth.INSEPARABLE: method.why_inseparable(),
         Growth.MIN_LEAF: _("no split leaves --min-leaf {limit} rows on each branch", limit=settings.min_leaf),
         Growth.BY_HAND: _("set by hand"),
         Growth.MAX_DEPTH: _("at --max-depth {limit}", limit=settings.max_depth),
@@ -75,14 +75,9 @@ def growth_reasons(
     for node, tied in ties.items():
         if grown.growth[node] == Growth.BEST_SPLIT:
             reasons[node] = tie(grown.tree.split(node).attribute, tied)
-    why = {
-        "gini": _("set by hand; the best split, on {name}, would lower Gini by {fall:.4g}"),
-        "error": _("set by hand; the best split, on {name}, would lower the error by {fall:.4g}"),
-    }.get(method.settings.criterion, _("set by hand; the best split, on {name}, would gain {gain:.4g}"))
     for node, (best, gain) in overruled.items():
         if best != NO_SPLIT:
-            parameters = {"name": method.attributes[best].name, "fall": gain, "gain": gain}
-            reasons[node] = messages.number(Message(why.id, parameters))
+            reasons[node] = messages.number(method.why_overruled(method.attributes[best].name, gain))
     return reasons
 
 

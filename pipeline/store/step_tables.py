@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from ..engines.duckdb import DuckDB
-from ..learn.candidates import Candidates
+from ..learn.candidates import Candidates, Columns
 from ..learn.methods.id3 import ChosenSplits, Id3
 from ..load.table import Table
 from ..model.arrays import Floats, Ints, ratio
@@ -56,8 +56,9 @@ class StepTables:
         self._searched.append(
             (shown, candidates.of(choice.winner, method.fall(candidates))[: len(shown)], leads)
         )
-        self._add_branches(candidates)
-        self._add_gains(candidates, choice)
+        working = method.working(candidates)
+        self._add_branches(candidates, working.of_branches)
+        self._add_gains(candidates, choice, working.of_splits)
         for table, columns in candidates.listings():
             is_shown = columns["node"] < len(shown)
             self._buffer(table, **{name: column[is_shown] for name, column in columns.items()})
@@ -80,16 +81,19 @@ class StepTables:
             np.add.at(won, tree.attribute[kept], tree.n[kept] * falls[is_kept])
         return ratio(won, won.sum())
 
-    def _add_branches(self, candidates: Candidates) -> None:
+    def _add_branches(self, candidates: Candidates, working: Columns) -> None:
         is_shown, gains = candidates.branches.node < len(self._shown), candidates.gains
         node, attribute, code, sums = candidates.branches.where(is_shown)
         target, code = self._target, code.astype(np.int32)
-        figures = {target.impurity_name: gains.impurity.of_branch[is_shown]}
-        figures |= (
-            {"gini": gains.gini.of_branch[is_shown]}
-            if target.has_classes
-            else {"mean": candidates.means[is_shown]}
-        )
+        figures = {name: figure[is_shown] for name, figure in working.items()}
+        figures |= target.group_figures(sums, candidates.nodes.root_sums[:, :1])
+        if target.impurity_name:
+            figures[target.impurity_name] = gains.impurity.of_branch[is_shown]
+            figures |= (
+                {"gini": gains.gini.of_branch[is_shown]}
+                if target.has_classes
+                else {"mean": candidates.means[is_shown]}
+            )
         if gains.error:
             figures["error"] = gains.error.of_branch[is_shown]
         if target.is_weighted:
@@ -112,7 +116,7 @@ class StepTables:
                 "stored_label_counts", node[branch], attribute[branch], **codes, n=sums[label, branch]
             )
 
-    def _add_gains(self, candidates: Candidates, choice: ChosenSplits) -> None:
+    def _add_gains(self, candidates: Candidates, choice: ChosenSplits, working: Columns) -> None:
         is_candidate = np.zeros_like(choice.tied)
         is_candidate[candidates.branches.node, candidates.branches.attribute] = True
         at = node, attribute = np.nonzero(is_candidate[: len(self._shown)])
@@ -121,11 +125,12 @@ class StepTables:
         numeric = np.flatnonzero(~np.isnan(threshold))
         pairs = zip(attribute[numeric].tolist(), threshold[numeric].tolist(), strict=True)
         text[numeric] = [self._threshold_text(position, number) for position, number in pairs]
-        cost, impurity = choice.threshold_cost, self._target.impurity_name
-        figures = {
-            f"known_{impurity}": gains.impurity.before[at],
-            f"conditional_{impurity}": gains.impurity.after[at],
-        }
+        cost, figures = choice.threshold_cost, {name: figure[at] for name, figure in working.items()}
+        if impurity := self._target.impurity_name:
+            figures |= {
+                f"known_{impurity}": gains.impurity.before[at],
+                f"conditional_{impurity}": gains.impurity.after[at],
+            }
         if self._target.has_classes:
             figures |= {
                 "known_gini": gains.gini.before[at],

@@ -8,9 +8,10 @@ from ...options import Options
 from .auto import Auto
 from .c45 import C45
 from .cart import Cart
+from .comparing import Comparing
 from .id3 import Id3
 
-METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45, "cart": Cart}
+METHODS: dict[str, type[Id3]] = {"auto": Auto, "id3": Id3, "c45": C45, "cart": Cart, "comparison": Comparing}
 _OPTIONS = (
     "criterion",
     "splits",
@@ -30,7 +31,8 @@ def method_for(name: str, rows: int) -> type[Id3]:
 
 
 def settings_for(options: Options, rows: int, target: Target, preferred: tuple[int, ...] = ()) -> Settings:
-    settings: dict[str, Any] = method_for(options.method, rows).defaults(rows, target)
+    method = target.fixed_method or options.method
+    settings: dict[str, Any] = method_for(method, rows).defaults(rows, target)
     if options.alpha is not None:
         settings["prune"] = "ccp"
     settings |= {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
@@ -38,8 +40,4 @@ def settings_for(options: Options, rows: int, target: Target, preferred: tuple[i
         settings["min_leaf"] = min_leaf
     if target.fixed_criterion:
         settings["criterion"] = target.fixed_criterion
-    return Settings(
-        method=options.method,
-        preferred=preferred,
-        **settings,
-    )
+    return Settings(method=method, preferred=preferred, **settings)

@@ -18,6 +18,7 @@ from .id3 import Id3
 
 # A large table's growth is limited by what splits gain, so it may go on to smaller nodes.
 _SMALLEST_SHARE_TO_SPLIT, _SMALLEST_SHARE_OF_A_LARGE_TABLE = 0.001, 0.0001
+_BITS_TO_SAVE_FOR_EACH_ROW = 1.5e-5
 
 
 class Auto(Id3):
@@ -29,6 +30,11 @@ class Auto(Id3):
     def stops_early(self) -> bool:
         """With --min-gain, the user has said when to stop."""
         return self.settings.min_gain is None
+
+    @property
+    def bits_to_save_for_each_row(self) -> float:
+        """In a large table nearly any split saves some bits, so a split must save more to count as paying."""
+        return _BITS_TO_SAVE_FOR_EACH_ROW * self.settings.is_large
 
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:

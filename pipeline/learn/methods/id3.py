@@ -11,7 +11,7 @@ from ...model.attribute import Attribute
 from ...model.reasons import Barred, Growth
 from ...model.settings import TEXTBOOK_ROWS, Settings
 from ...model.split import NO_SPLIT
-from ...model.target import Predicted, Target
+from ...model.target import Predicted, Target, Working
 from ..candidates import Candidates, OpenNodes
 from ..counts import Cells
 from ..splits.divisions import NO_DIVISION, Divisions
@@ -45,6 +45,7 @@ class Id3:
     discounts_design_effects = False
     uses_bins = False  # whether a large table's numbers are counted in fixed bins
     favours_positive = True  # whether --positive wins a tie between classes
+    most_values_in_a_set: int | None = None  # if a split in two may set only a few values apart
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         self.attributes, self.target, self.settings = tuple(attributes), target, settings
@@ -57,6 +58,11 @@ class Id3:
     def stops_early(self) -> bool:
         """Whether growth ends where splits have stopped paying."""
         return False
+
+    @property
+    def bits_to_save_for_each_row(self) -> float:
+        """If growth stops early, a split pays only if it saves this many bits for each row of the table."""
+        return 0.0
 
     @staticmethod
     def defaults(rows: int, target: Target) -> dict[str, Any]:
@@ -131,14 +137,22 @@ class Id3:
             bars[Barred.MIN_LEAF][small.node, small.attribute] = True
         return bars
 
+    @staticmethod
+    def naming_bits(candidates: Candidates) -> Floats:
+        """By chance alone, a multiway split gains about as much as the best division of its values in two."""
+        return np.where(
+            candidates.is_multiway, bits_to_name_a_set(candidates.gains.branches), candidates.bits
+        )
+
+    def working(self, candidates: Candidates) -> Working:
+        """Any further figures for the step tables: of each branch, and as nodes × attributes."""
+        return Working({}, {})
+
     def choose(self, candidates: Candidates) -> ChosenSplits:
         """The best score wins. A tie goes to --prefer, and then to the first column."""
         bars = self.bars(candidates)
         barred = np.select(list(bars.values()), list(bars), Barred.NONE)
-        # By chance alone, a multiway split gains about as much as the best division of its values in two.
-        bits = np.where(
-            candidates.is_multiway, bits_to_name_a_set(candidates.gains.branches), candidates.bits
-        )
+        bits = self.naming_bits(candidates)
         cost = self.cost(bits, candidates.nodes.sums) + self.fall(candidates) * (1 - self.gain_multiplier)
         score = np.where(barred, -np.inf, candidates.gains.score(self.settings.criterion, cost))
         least = score.max(axis=1) - self.target.tolerance(candidates.nodes.sums)
@@ -167,6 +181,23 @@ class Id3:
     def who_may_win(criterion: str) -> Message | None:
         """A worksheet's note on which splits are not eligible, or None if the best score always wins."""
         return None
+
+    def why_inseparable(self) -> Message:
+        return _("attributes exhausted: none separates the rows")
+
+    def why_overruled(self, name: str, gain: float) -> Message:
+        """The reason of a node that was set by hand, given the attribute that would have won."""
+        if self.settings.criterion == "gini":
+            return _(
+                "set by hand; the best split, on {name}, would lower Gini by {fall:.4g}", name=name, fall=gain
+            )
+        if self.settings.criterion == "error":
+            return _(
+                "set by hand; the best split, on {name}, would lower the error by {fall:.4g}",
+                name=name,
+                fall=gain,
+            )
+        return _("set by hand; the best split, on {name}, would gain {gain:.4g}", name=name, gain=gain)
 
     def why_best(self) -> Message:
         """The reason that a report gives for the winning attribute, such as the highest gain."""

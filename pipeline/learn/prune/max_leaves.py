@@ -20,7 +20,7 @@ class Subtrees:
 
     def __init__(self, tree: Tree, most: int, criterion: Criterion, must_stay: Flags | None = None) -> None:
         self._tree = tree
-        self.own_loss: Floats = tree.target.impurity(tree.sums, criterion) * tree.n
+        self.own_loss = tree.target.losses_as_leaves(tree, criterion)
         must_stay = np.zeros(len(tree), bool) if must_stay is None else must_stay
         # For each split and each of its children, an array: entry k is how many leaves the child gets when it
         # and the children before it have k leaves in all.

@@ -29,11 +29,12 @@ def _beside_jumps(divisions: Divisions, nodes: OpenNodes) -> Flags:
     def gain(left: Floats, right: Floats) -> Floats:
         return target.gain_of_sides(target.total_impurity(left + right, criterion), left, right, criterion)
 
-    def contrast(left: Floats, right: Floats) -> Floats:
-        """The gain of telling two groups apart, if they were of equal size."""
-        return gain(left / target.weight(left), right / target.weight(right))
-
     whole = nodes.sums[:, cells.node_of[cells.candidate[edge]]]
+
+    def contrast(*groups: Floats) -> Floats:
+        """The gain of telling two groups apart, if each were as large as the node."""
+        return gain(*(sums * (target.weight(whole) / target.weight(sums)) for sums in groups))
+
     a_bit = target.worth_of_a_bit(whole, criterion) * target.weight(whole)
     sides = contrast(divisions.left[:, edge], divisions.right[:, edge])
     is_jump = gain(below, above) >= _LEAST_BITS_OF_A_JUMP * a_bit

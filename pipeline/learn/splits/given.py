@@ -67,6 +67,6 @@ def _measured(
 def _rank(proposal: Proposal, method: Id3) -> tuple[float, float]:
     """A sort key: least impurity first, then the split that sends missing values with the most rows."""
     target, branches = method.target, proposal.branches
-    impurity = target.total_impurity(branches.sums, method.settings.criterion).sum()
+    impurity = target.loss_of_branches(branches.sums, method.settings.criterion)
     with_missing = branches.code == proposal.split(0).branches[MISSING] + proposal.first_code
-    return float(impurity), -float(target.weight(branches.sums)[with_missing].sum())
+    return impurity, -float(target.weight(branches.sums)[with_missing].sum())

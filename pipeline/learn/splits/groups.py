@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...model.arrays import Flags, Floats, Ints, first_of_each, ratio, starts_of
+from ...model.arrays import Flags, Floats, Ints, first_of_each, greatest_by, ratio, starts_of
 from ...model.attribute import LEFT, MISSING, RIGHT
 from ...model.settings import Criterion
 from ...model.split import NO_BRANCH, Split
@@ -12,7 +12,7 @@ from ..candidates import Columns, OpenNodes, Proposal
 from ..counts import Cells
 from ..methods.id3 import Id3
 from .divisions import NO_DIVISION, Divisions
-from .sides import Sides, bits_to_name_a_set
+from .sides import Sides, bits_to_name_a_set, bits_to_name_a_short_set
 
 MOST_VALUES_TO_TRY_EVERY_SET, _MOST_VALUES_TO_LIST = 10, 8
 _MOST_SUMS_AT_A_TIME = 1_000_000
@@ -26,6 +26,8 @@ class _Best:
         self.score = np.full(cells.candidates, -np.inf)
         self.is_left = np.zeros(len(cells.candidate), bool)
         self.missing_goes_left = np.zeros(cells.candidates, bool)
+        # The bits that name an unordered set, which depend on how many sets it was chosen from.
+        self.bits = bits_to_name_a_set(np.bincount(cells.candidate, minlength=cells.candidates))
 
 
 def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
@@ -36,22 +38,11 @@ def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
     sides, best = Sides(cells, target, settings), _Best(cells)
     values = np.bincount(cells.candidate, minlength=cells.candidates)
 
-    keys = target.orderings(cells.sums, nodes.sums, cells.node_of[cells.candidate])
-    # For two classes or a number, sorting the values finds the best set, unless --min-leaf bars some sets.
-    tries_all = ~is_ordered & (values > 2) & (values <= MOST_VALUES_TO_TRY_EVERY_SET)
-    if len(keys) == 1:
-        tries_all &= (
-            np.bincount(cells.candidate, settings.is_too_small(target.rows(cells.sums)), len(values)) > 0
-        )
-    _try_every_set(sides, tries_all, values, best)
-    by_order = ~tries_all[cells.candidate]
-    for key in keys if (by_order & (values[cells.candidate] > 2)).any() else keys[:1]:
-        _try_order(
-            sides,
-            np.where(is_ordered[cells.candidate], 0, np.round(key, _DIGITS_OF_AN_ORDER)),
-            by_order,
-            best,
-        )
+    if method.most_values_in_a_set:
+        _try_short_sets(sides, ~is_ordered, values, method, best)
+        _try_order(sides, np.zeros(len(cells.candidate)), is_ordered[cells.candidate], best)
+    else:
+        _try_any_set(sides, is_ordered, values, nodes, best)
 
     # The left side is the one with the first value.
     is_known = cells.low != MISSING
@@ -92,7 +83,7 @@ def propose(cells: Cells, nodes: OpenNodes, method: Id3) -> Proposal:
         sides.branches(is_left, missing_side, has_split),
         split,
         first_code=1 - method.has_missing_branch[attribute],
-        bits=np.where(is_ordered, np.log2(np.maximum(values - 1, 1)), bits_to_name_a_set(values)),
+        bits=np.where(is_ordered, np.log2(np.maximum(values - 1, 1)), best.bits),
         members=members(node[candidate], attribute[candidate], code, all_sides, sums, nodes, method),
         listings={"stored_partitions": _listing(sides, values, is_ordered, nodes, method)},
     )
@@ -112,6 +103,54 @@ def _with_missing_as_a_value(cells: Cells, wanted: Flags) -> Cells:
         sums=sums,
         missing=cells.missing * ~wanted,
     )
+
+
+def _try_any_set(sides: Sides, is_ordered: Flags, values: Ints, nodes: OpenNodes, best: _Best) -> None:
+    cells, target = sides.cells, sides.target
+    keys = target.orderings(cells.sums, nodes.sums, cells.node_of[cells.candidate])
+    # For two classes or a number, sorting the values finds the best set, unless --min-leaf bars some sets.
+    tries_all = ~is_ordered & (values > 2) & (values <= MOST_VALUES_TO_TRY_EVERY_SET)
+    if len(keys) == 1:
+        is_small = sides.settings.is_too_small(target.rows(cells.sums))
+        tries_all &= np.bincount(cells.candidate, is_small, len(values)) > 0
+    _try_every_set(sides, tries_all, values, best)
+    by_order = ~tries_all[cells.candidate]
+    for key in keys if (by_order & (values[cells.candidate] > 2)).any() else keys[:1]:
+        _try_order(
+            sides,
+            np.where(is_ordered[cells.candidate], 0, np.round(key, _DIGITS_OF_AN_ORDER)),
+            by_order,
+            best,
+        )
+
+
+def _try_short_sets(sides: Sides, wanted: Flags, values: Ints, method: Id3, best: _Best) -> None:
+    """Set the best value apart from the rest, and then add the best of the others, one at a time.
+
+    A longer set wins only if it also earns the further bits that name it.
+    """
+    cells, target = sides.cells, sides.target
+    in_set, of_set = np.zeros(len(cells.candidate), bool), np.zeros_like(sides.known)
+    for size in range(1, (method.most_values_in_a_set or 0) + 1):
+        cell = np.flatnonzero((wanted & (values > size))[cells.candidate] & ~in_set)
+        candidate = cells.candidate[cell]
+        left = of_set[:, candidate] + cells.sums[:, cell]
+        score = sides.scored(candidate, left, target.without(sides.known[:, candidate], left)).score
+        least = greatest_by(candidate, score, cells.candidates) - sides.tolerance
+        tied = np.flatnonzero((score >= least[candidate]) & (score > -np.inf))
+        added = tied[first_of_each(candidate[tied])]
+        own = candidate[added]
+        in_set[cell[added]], of_set[:, own] = True, left[:, added]
+
+        bits = bits_to_name_a_short_set(values[own], size)
+        cost = method.cost(bits, sides.known[:, own]) / method.gain_multiplier[cells.attribute_of[own]]
+        is_better = score[added] - cost > best.score[own] + sides.tolerance[own]
+        better = own[is_better]
+        best.score[better], best.bits[better] = (score[added] - cost)[is_better], bits[is_better]
+        is_replaced = np.isin(cells.candidate, better, kind="table")
+        best.is_left[is_replaced] = in_set[is_replaced]
+        # A candidate that has no set of this size is not tried with a longer one.
+        wanted = np.isin(np.arange(cells.candidates), own, kind="table")
 
 
 def _try_order(sides: Sides, key: Floats, wanted: Flags, best: _Best) -> None:
@@ -178,10 +217,15 @@ def _split(
     missing_side: int | None,
     missing_weight: float,
 ) -> Split:
-    """A value that the node's rows lack goes to the larger side or, if ordered, with its neighbours."""
+    """A value that the node's rows lack goes to the larger side or, if ordered, with its neighbours.
+
+    Where sets are short, the larger side is the one with more values, so that the set stays short.
+    """
     attribute, known = method.attributes[position], codes.astype(np.int64)
     sizes = np.bincount(side, weight, 3)
     sizes[missing_side or MISSING] += missing_weight
+    if method.most_values_in_a_set and (side == LEFT).sum() != (side == RIGHT).sum():
+        sizes = np.bincount(side, minlength=3).astype(float)
     sides = np.full(len(attribute.values) + 1, LEFT if sizes[LEFT] >= sizes[RIGHT] * (1 - 1e-12) else RIGHT)
     if attribute.is_ordered:
         sides[1 : known[side == LEFT].max()] = LEFT
@@ -204,7 +248,8 @@ def members(
     target = method.target.with_positive(nodes.root_sums)
     figures: Columns = {"code": code.astype(np.int32), "side": side.astype(np.int8), "n": target.weight(sums)}
     rate = target.rate(target.with_centres_of(sums, nodes.sums, node))
-    return {"node": node, "attribute": attribute, **figures, "rate": rate}
+    own = target.group_figures(sums, nodes.root_sums[:, :1])
+    return {"node": node, "attribute": attribute, **figures, "rate": rate, **own}
 
 
 def _listing(sides: Sides, values: Ints, is_ordered: Flags, nodes: OpenNodes, method: Id3) -> Columns:

@@ -1,5 +1,6 @@
 """The score of a split in two, from the sums of its sides, and where the rows with no value go."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,16 @@ def bits_to_name_a_set(values: Floats | Ints) -> Floats:
     """log₂(2^(V−1) − 1): there are 2^(V−1) − 1 ways to part V values in two."""
     halves = np.maximum(values, 2) - 1.0
     return np.asarray(halves + np.log2(1 - 0.5**halves))
+
+
+def bits_to_name_a_short_set(values: Ints, size: int) -> Floats:
+    """log₂ of the ways to set so many values apart, and a bit for each value after the first."""
+
+    def bits(of: int) -> float:
+        shorter = min(size, of - size)
+        return math.log2(math.comb(of, shorter)) - (2 * shorter == of) + shorter - 1
+
+    return np.array([bits(each) for each in values.tolist()], float)
 
 
 class SideScores(NamedTuple):
