@@ -225,7 +225,9 @@ class Numbers(Target):
         half = np.where(n > 1.5, t * error, np.inf)
         if root is None or not self._is_skewed(root)[0]:
             return mean - half, mean + half
-        one_more = self._usual_amount(sums, root) / freedom
+        # The largest amount lies between Σy² / Σy and √Σy², so their geometric mean stands in for it.
+        usual = self._usual_amount(sums, root) / freedom
+        one_more = np.sqrt(usual) * np.sqrt(np.maximum(usual, error))
         low = np.minimum(_gamma_quantile(mean, error, -t), mean)
         high = _gamma_quantile(mean + one_more, np.hypot(error, one_more), z)
         # Later rows may have negative amounts after all, such as refunds.
