@@ -12,11 +12,24 @@ from accuracy import accuracy, regression
 from files import workload
 from flights import flights
 from speed import batch, large, predicting, scaling, seeds, shapes, small
+from subgroups import subgroups
 from timing import BENCH, ROOT, python
 
 PARTS = {
     part.__name__: part
-    for part in (accuracy, flights, regression, small, large, seeds, scaling, shapes, predicting, batch)
+    for part in (
+        accuracy,
+        flights,
+        regression,
+        subgroups,
+        small,
+        large,
+        seeds,
+        scaling,
+        shapes,
+        predicting,
+        batch,
+    )
 }
 SERVERS = ("postgres", "spark")
 
