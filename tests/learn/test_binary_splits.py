@@ -102,7 +102,7 @@ def test_auto_charges_each_split_for_its_choices(learn, tune, kind, by_bins):
         tune(large_table_rows=0)
         tune(fewest_rows_to_subtract=0)
     rows = table_of(f"{kind}", 150, kind, spread_of_numbers=60)
-    run = grow(learn, rows, max_depth=3, prune="none")
+    run = grow(learn, rows, max_depth=3, prune="none", min_gain=0)
     check_every_node(run)
     if kind != "numbers":
         for name, cost in run.sql("select attribute, cost from gains where node = 0").fetchall():

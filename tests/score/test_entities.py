@@ -132,7 +132,7 @@ def test_one_huge_entity_does_not_hide_an_effect_within_entities(learn):
 
 
 def test_a_bushy_tree_is_measured_in_little_memory(learn):
-    run = learn(CASES / "customers-by-month.csv")
+    run = learn(CASES / "customers-by-month.csv", min_gain=0)
     assert run.tree.leaf_count == 1 and 12 < run.tree.depth.max() <= 30
 
 
