@@ -21,6 +21,8 @@ from ..model.design_effects import DesignEffects
 from ..model.predicates import double_sql
 from ..model.tree import Tree
 from .entities import STEP, EntityCounter, deviation_of_target, double_cell, lineage_of, where_value
+from .packing import Packing
+from .roots import count_all
 
 _SUMS = ("n_a", "n_b", "t_a", "t_b")
 # Engines add up in different orders, and the last digits must not settle a tie.
@@ -45,8 +47,13 @@ def of_sides(table: Table) -> tuple[float, ...]:
     return EntityCounter(table, _on_side(table, 1, double_sql(1))).of_attributes()
 
 
-def of_attributes(table: Table, target: ComparedMeans, root: Floats) -> tuple[float, ...]:
+def of_attributes(packing: Packing, stored_rows: exp.Expr | None) -> tuple[float, ...]:
     """The design effects that steer the search: those of each row's term in the root's difference."""
+    table, target = packing.table, packing.target
+    if not isinstance(target, ComparedMeans):
+        return ()
+    with count_all(packing, stored_rows, spread=False, purpose="design effects: ") as counter:
+        root = counter.totals()
     means, shares = target.mean_deviations(root)[:, 0], target.counts(root)[:, 0] / target.weight(root)
     terms = (
         _on_side(table, side, exp.paren(_outcome(table, target) - double_sql(mean)) * double_sql(factor))
