@@ -28,6 +28,7 @@ from .locate import is_data
 from .roles.column_options import ColumnOptions
 from .roles.decide import decide, find_amounts
 from .roles.labels import find_labels
+from .sides import take_sides
 from .source_cells import with_source_sql
 from .source_names import source_names, with_source_names
 from .table import StoredColumn, Table
@@ -47,12 +48,15 @@ def load(source: Source, options: Options, local: DuckDB, by: str | None = None)
             apply_missing_codes(opened, options.na, opened.other_names)
             parser = ColumnParser(opened, request)
             add_derived(local, opened, options, parser)
+            if sides := take_sides(local, opened, options, parser):
+                options = sides.among(options)
             asked = find_amounts(local, opened, options, parser)
             all_rows = opened.rows
             asked, labels = find_labels(local, opened, asked, options, parser)
             hints = {column.name: hint for column in opened.fields if (hint := _type_hint(column, asked))}
             interpret(opened, request, hints)
             table = decide(local, opened, asked, labels, options, by and match_column(by, opened.names))
+            table = sides.added_to(table, options) if sides else table
             names = source_names(opened.written_names, is_text="header" in opened.facts)
             return with_source_sql(
                 with_source_names(replace(table, all_rows=all_rows), names), untyped, local

@@ -20,6 +20,7 @@ from .cells.numbers import plain_number
 from .derive.derivation import SQL_TYPES, Derivation
 from .fields import Field, OpenSource, batches, count_if, first_rows, is_known, try_cast
 from .formats.typed import column_types
+from .sides import DATE_COLUMN
 from .table import Column, Table
 
 # Takes a cell, of the source or of `data`, to its value.
@@ -33,10 +34,9 @@ _NUMBER_KEPT_AS_TEXT = r"^\s*(-?0[0-9]|\+)|_|\s$"
 
 
 def tested_names(table: Table) -> set[str]:
-    """The columns that a condition may name: those in use, that of --by, and the inputs of derived ones."""
-    used = [
-        column for column in table.columns if column.role != "ignored" or column.name == table.facts.get("by")
-    ]
+    """The columns that a condition may name: those that are used or select rows, and derived ones' inputs."""
+    selecting = [table.facts.get(key) for key in ("by", DATE_COLUMN)]
+    used = [column for column in table.columns if column.role != "ignored" or column.name in selecting]
     derivations = filter(None, (Derivation.of(column.reading) for column in used))
     return {column.name for column in used}.union(*(derivation.inputs for derivation in derivations))
 

@@ -31,6 +31,7 @@ from ..options import Options, Source, listed_sources
 from ..store.record import Origin
 from ..store.rows import EncodedRows
 from .settings import settings_of, with_target
+from .sides import check_sides
 from .steering import plan_of_first
 from .validation_and_test import held_out_tables, with_held_out
 
@@ -174,6 +175,8 @@ def read_source(source: Source, options: Options, local: DuckDB, engines: ExitSt
 
 
 def check_sources(source: Source, options: Options) -> None:
+    if source is not None:
+        check_sides(source, options)
     if is_on_server(options.validation) or is_on_server(options.test):
         raise InputError(
             _("--validation and --test are read on this machine: give a file, not a server's rows.")

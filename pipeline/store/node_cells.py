@@ -12,6 +12,8 @@ from ..load.cells.matching import TRUTH
 from ..load.cells.missing_codes import with_missing_codes
 from ..load.derive.derivation import Derivation
 from ..load.fields import Field, try_cast
+from ..load.periods import is_within, period_named
+from ..load.sides import DATE_COLUMN, OTHER_ROWS
 from ..load.source_cells import source_sql
 from ..load.source_names import SourceName
 from ..load.table import Column, Table
@@ -51,18 +53,27 @@ class FileCells:
         return Cell(cell, _spellings(column.reading, column.values))
 
     def filters(self) -> list[exp.Expr]:
-        """The conditions that exclude a batch's other groups, and the rows with no label.
+        """The conditions that exclude a batch's other groups, rows on neither side, and rows with no label.
 
         Rows with a count of 0 need no condition, since they add nothing to any figure.
         """
         table = self._table
         tests = [self._is_in_group(table.named(table.facts["by"]))] if "by" in table.facts else []
+        if OTHER_ROWS in table.facts and (side := table.with_role("side")):
+            tests.append(self._is_on_a_side(side))
         if int(table.facts.get("unlabelled_rows", 0)):
             target, cell = table.target.attribute, self.cell(table.target, is_shown=True)
             tests.append(
                 cell.is_among(target, target.values) if target.values else call("isfinite", cell.sql)
             )
         return tests
+
+    def _is_on_a_side(self, side: Column) -> exp.Expr:
+        if DATE_COLUMN not in self._table.facts:
+            return self.cell(side, is_shown=True).is_among(side.attribute, side.values)
+        date = self._table.named(self._table.facts[DATE_COLUMN])
+        periods = [period for value in side.values if (period := period_named(value))]
+        return is_within(self.cell(date, is_shown=True).sql, date.storage, periods)
 
     def _is_in_group(self, divider: Column) -> exp.Expr:
         cell, table = self.cell(divider), self._table

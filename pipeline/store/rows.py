@@ -44,10 +44,8 @@ class EncodedRows:
         local, packing, table, cells = self._local, self._packing, self._packing.table, dict(self._plain)
         rows = exp.select(*self._stored).from_(relation(self._rows))
         local.rows("store data", exp.Create(this=exp.table_(_TABLE), kind="TABLE", expression=rows))
-        if table.target.name not in cells:
-            cells[table.target.name] = _decoded(
-                local, packing, table.target, exp.column("label"), first_code=1
-            )
+        for name, position in packing.label_fields.items():
+            cells[name] = _decoded(local, packing, table.named(name), position, first_code=1)
         for field in packing.fields.values():
             column = packing.features[field.attribute]
             if column.name not in cells:

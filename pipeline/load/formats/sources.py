@@ -106,6 +106,8 @@ def open_source(source: Source, request: Request) -> OpenSource:
     sources = listed_sources(source)
     if request.options.query is not None and (len(sources) > 1 or not _is_database(sources[0], request)):
         return _open_query(sources, request)
+    if len(sources) == 2 and request.options.question == "change":
+        return _open_both(sources, request)
     if len(sources) > 1 and all(map(_is_path, sources)):
         raise InputError(
             _("Several sources need a --query that joins them. `gaintree batch` grows a tree for each.")
@@ -137,6 +139,17 @@ def _open_query(sources: list[Source], request: Request) -> OpenSource:
         )
         tables[name] = Opened(_open_one(source, own), own)
     return read_query(tables, request)
+
+
+def _open_both(sources: list[Source], request: Request) -> OpenSource:
+    from .joined import Opened
+    from .stacked import stack
+
+    labels = [*map(source_label, sources)]
+    if not any(map(_is_path, sources)):
+        labels = [_("the first frame"), _("the second frame")]
+    requests = [replace(request, label=label) for label in labels]
+    return stack([Opened(_open_one(*pair), pair[1]) for pair in zip(sources, requests, strict=True)], sources)
 
 
 def _open_one(source: Source, request: Request) -> OpenSource:

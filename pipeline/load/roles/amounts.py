@@ -106,7 +106,8 @@ def _is_category(
     if not typed.is_number:
         return True
     [profile] = Profiler(engine, opened.rows).numbers([typed])
-    return column.name == asked.target and identifiers.may_number_classes(profile)
+    # Beside a sum, such as sales, a count says how many purchases it is of, and must not multiply it.
+    return column.name == asked.target and not asked.is_total and identifiers.may_number_classes(profile)
 
 
 def keep_amounts(engine: Engine, opened: OpenSource, target: Field, amount: Amount, typed: Field) -> Field:

@@ -32,6 +32,7 @@ class ColumnOptions:
     behind_target: frozenset[str]  # what a derived target is computed from
     entity: str | None
     banded: frozenset[str]
+    is_total: bool  # whether the target's sums are compared
     # Keys that hold numbers, and are categories although no option says so.
     numbered_keys: frozenset[str] = frozenset()
 
@@ -85,7 +86,7 @@ class ColumnOptions:
             target, reason = (fields or opened.fields)[-1].name, LAST_COLUMN
         behind_target = opened.named(target).made_from
         columns = (ignore, use, categorical, numeric, prefer)
-        return cls(target, reason, *columns, count, weight, behind_target, entity, banded)
+        return cls(target, reason, *columns, count, weight, behind_target, entity, banded, options.total)
 
     def __post_init__(self) -> None:
         counts, weights = (frozenset(filter(None, [name])) for name in (self.count, self.weight))

@@ -24,6 +24,7 @@ from ..derive.asked import add_derived
 from ..derive.times import as_time_of_day, date_parts
 from ..fields import Field, OpenSource
 from ..language import table_language
+from ..sides import take_sides
 from ..table import Column, Table
 from . import identifiers, key_names
 from .amounts import AMOUNTS, COUNTS_BY_NAME, keep_amounts, recognised_count, sizes
@@ -76,10 +77,13 @@ def describe(
         if is_source:
             apply_missing_codes(opened, options.na)
             add_derived(engine, opened, options, parser)
+        if sides := take_sides(engine, opened, options, parser):
+            options = sides.among(options)
         asked, labels = find_labels(
             engine, opened, find_amounts(engine, opened, options, parser), options, parser
         )
-        return decide(engine, opened, asked, labels, options, is_source=is_source)
+        table = decide(engine, opened, asked, labels, options, is_source=is_source)
+        return sides.added_to(table, options) if sides else table
 
 
 def find_amounts(engine: Engine, opened: OpenSource, options: Options, parser: ColumnParser) -> ColumnOptions:
@@ -349,7 +353,7 @@ def _profile(
     if engine.is_remote:
         ignored = [column for column in categories if column.name in asked.ignore]
         undecided = [each for each in categories if each not in ignored and not asked.option_for(each.name)]
-        profiles |= (withheld := profile_withheld(profiler, ignored, undecided))
+        profiles |= (withheld := profile_withheld(profiler, ignored, undecided, is_total=asked.is_total))
         categories = [column for column in categories if column.name not in withheld]
     found = profiler.categories(categories)
     found += profiler.numbers(numbers)

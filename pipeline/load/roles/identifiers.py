@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlglot import exp
 
+from ...base.limits import MAX_VALUES_PER_ATTRIBUTE
 from ...base.messages import Message, _
 from ...base.sql_builder import fill
 from ..cells.spellings import as_number
@@ -30,6 +31,8 @@ _MOST_COLUMNS_TO_CHECK = 32
 # Beyond these limits, the key of a thing such as a product has too few rows of each value to learn from.
 _MOST_THINGS, _FEWEST_ROWS_OF_A_THING = 1000, 20
 _LEAST_LONG_KEY = 100_000
+# Sums by period have this many values for each row if half of the values occur in both periods.
+_MOST_VALUES_FOR_A_SUMMED_ROW = 2 / 3
 
 
 def may_be_numbering(column: Field, profile: Profile) -> bool:
@@ -61,6 +64,17 @@ def unique_text_reason(profile: Profile) -> Message | None:
     if distinct == known >= 6 or distinct >= max(10, 0.9 * known) or distinct > max(50, 0.5 * known):
         return _identifier(profile)
     return None
+
+
+def may_be_summed_by(column: Field, profile: Profile) -> bool:
+    """Whether the column may be a segment of a total, even with only a row or two for each value.
+
+    The rows may be sums already, one for each product and period. Keys and names of people stay set aside.
+    """
+    words, distinct = words_of(column.name), profile.distinct or 0
+    is_of_people = names_entities(column, profile) and not key_names.OF_A_THING.fullmatch(words)
+    repeats = distinct <= min(_MOST_VALUES_FOR_A_SUMMED_ROW * profile.known, MAX_VALUES_PER_ATTRIBUTE)
+    return repeats and not is_of_people and not key_names.PERSON_NAME.fullmatch(words)
 
 
 def numbering_reason(

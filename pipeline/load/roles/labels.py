@@ -13,14 +13,17 @@ from ...engines.base import Engine
 from ...options import Options
 from ..cells.categories import trimmed
 from ..cells.interpret import ColumnParser
+from ..cells.spellings import as_number
 from ..fields import Field, OpenSource, batches, count_if, is_known
 from . import identifiers
 from .column_options import LAST_COLUMN, ColumnOptions, as_asked
+from .key_names import is_key_name
 from .measurement import as_measurement, centre, check_not_numbering, is_finite, profile_finite
 from .notices import holds_numbers
 from .profile import Profile, Profiler
 
 _MOST_CLASSES_TO_SUGGEST = 20
+_MOST_CODES = 10
 _LAST_BUT_IDENTIFIERS = _("the last column that is no identifier")
 _LAST_THAT_VARIES = _("the last column that varies")
 
@@ -41,7 +44,7 @@ def find_labels(
     target.check()
     count = opened.named(asked.count).value if asked.count else None
     profiler = Profiler(engine, opened.rows, options.keep_case, count)
-    numbers, profile = _read_target(profiler, opened, target, asked, parser)
+    numbers, profile = _read_target(profiler, opened, target, asked, options, parser)
     if not profile.rows:
         raise InputError(_("The table has a header but no rows."))
     passed_over = {*asked.ignore, asked.count, asked.weight}
@@ -77,7 +80,8 @@ def find_labels(
         asked = replace(asked, target=other, target_reason=_LAST_THAT_VARIES)
         return find_labels(engine, opened, asked, options, parser)
     if target.name not in {*asked.categorical, *asked.numeric} and not target.declared:
-        opened.notices += _kind_notices(target.name, profile, is_measured=numbers is not None)
+        notices = _mean_notices if options.question else _kind_notices
+        opened.notices += [] if options.total else notices(target.name, profile, is_measured=bool(numbers))
     if numbers is None:
         return asked, keep_labelled(opened, target, profile, is_counted=count is not None)
     keep_measured(opened, numbers, profile, is_counted=count is not None)
@@ -86,6 +90,27 @@ def find_labels(
         check_not_numbering(profiler, numbers, profile)
     opened.put(numbers.read_with(centre=centre(profiler, numbers, profile.is_whole)))
     return replace(asked, numeric=asked.numeric | {target.name}), profile
+
+
+def _as_amounts(
+    target: Field, labels: Profile, asked: ColumnOptions, options: Options, parser: ColumnParser
+) -> Field | None:
+    """A comparison takes even a few different numbers, such as ratings, for amounts. 0 and 1 give a rate."""
+    if options.positive is not None or target.name in asked.categorical or target.declared == "categorical":
+        return None
+    is_rate = {*map(as_number, labels.values.values())} <= {0, 1} and not options.total
+    if is_rate or is_key_name(target.name):
+        return None
+    return typed if (typed := parser.as_feature(target)).is_number else None
+
+
+def _mean_notices(name: str, profile: Profile, *, is_measured: bool) -> Iterator[Message]:
+    low, high = profile.finite_range
+    if is_measured and profile.is_whole and high - low < _MOST_CODES:
+        yield _(
+            "The mean of {name!q} is compared. For the rate of one of its values, add --positive VALUE.",
+            name=name,
+        )
 
 
 def _last_that_varies(profiler: Profiler, fields: Sequence[Field]) -> str | None:
@@ -110,7 +135,12 @@ def _kind_notices(name: str, profile: Profile, *, is_measured: bool) -> Iterator
 
 
 def _read_target(
-    profiler: Profiler, opened: OpenSource, target: Field, asked: ColumnOptions, parser: ColumnParser
+    profiler: Profiler,
+    opened: OpenSource,
+    target: Field,
+    asked: ColumnOptions,
+    options: Options,
+    parser: ColumnParser,
 ) -> tuple[Field | None, Profile]:
     """The target as numbers if it is a measurement, and its profile in either case."""
     numbers: Field | None
@@ -127,6 +157,8 @@ def _read_target(
     else:
         labels = _without_blank_labels(profiler.glance(target))
         numbers = as_measurement(profiler, target, labels, asked, parser)
+        if numbers is None and options.question:
+            numbers = _as_amounts(target, labels, asked, options, parser)
         if numbers is None:
             return None, labels if labels.is_complete else _without_blank_labels(
                 *profiler.categories([target])

@@ -39,7 +39,7 @@ def reasons_to_set_aside(
             continue
         elif column.declared_role:
             reasons[name] = _("the file declares it no attribute")
-        elif column.declared == "categorical":
+        elif column.declared == "categorical" or (not is_index and _is_summed_by(column, profile, asked)):
             continue
         elif reason := identifiers.key_reason(column, as_key, is_index) or _unique_text(column, profile):
             reasons[name] = reason
@@ -64,6 +64,10 @@ def ruled_out(column: Field, asked: ColumnOptions) -> Message | None:
     if name in asked.use or asked.role_of(name):
         return None
     return _("the target is computed from it") if name in asked.behind_target else None
+
+
+def _is_summed_by(column: Field, profile: Profile, asked: ColumnOptions) -> bool:
+    return asked.is_total and profile.distinct is not None and identifiers.may_be_summed_by(column, profile)
 
 
 def _unique_text(column: Field, profile: Profile) -> Message | None:

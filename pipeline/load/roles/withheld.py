@@ -16,13 +16,15 @@ _SUSPECT_SHARE = 0.3
 
 
 def profile_withheld(
-    profiler: Profiler, ignored: Sequence[Field], undecided: Sequence[Field]
+    profiler: Profiler, ignored: Sequence[Field], undecided: Sequence[Field], *, is_total: bool
 ) -> dict[str, Profile]:
     """The sizes of the ignored columns, and of those undecided ones that are identifiers."""
     engine, rows = profiler.engine, profiler.rows
     profiles = {column.name: profiler.size(column) for column in ignored}
     for column in _suspects(engine, rows, [each for each in undecided if each.storage in ("text", "other")]):
         profile = profiler.size(column)
+        if is_total and identifiers.may_be_summed_by(column, profile):
+            continue
         is_key = profiler.count is not None and key_names.is_key_name(column.name)
         by_rows = Profiler(engine, rows).size(column) if is_key else profile
         if identifiers.key_reason(column, by_rows, False) or identifiers.unique_text_reason(profile):
