@@ -1,5 +1,6 @@
 """The commands that compare two sides: `change` and `effect`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -19,14 +20,14 @@ _OWN_HELP = {
 }
 
 
-def _options_of(question: Question) -> Any:
+def _options_of(question: Question) -> Callable[[flags.Command], flags.Command]:
     """The question's own options come first. Those with no meaning are hidden, but taken so as to say why."""
     own = OF_QUESTION[question]
     shown = [*own, *_OWN_HELP]
     shown += [name for name in OPTIONS if name not in (*shown, *COMPARING, *MEANINGLESS)]
     hidden = [name for name in OPTIONS if name not in (*shown, "question")]
 
-    def decorate(command: Any) -> Any:
+    def decorate(command: flags.Command) -> flags.Command:
         for name in reversed(shown):
             command = flags.options(name, help=_OWN_HELP.get(name))(command)
         return flags.options(*hidden, hidden=True)(command)

@@ -18,7 +18,7 @@ from ..options import Options
 from .cells.categories import coding
 from .cells.interpret import ColumnParser
 from .cells.matching import TRUTH
-from .cells.spellings import as_number, in_natural_order
+from .cells.spellings import as_number, in_natural_order, same_value_key
 from .fields import Field, OpenSource, count_if, is_known
 from .periods import Period, is_within, period_named
 from .roles.column_options import named_by
@@ -187,7 +187,7 @@ def _value_named(wanted: str, values: Sequence[str]) -> str | None:
     are_truths = all(fold(value) in TRUTH for value in values)
 
     def meaning(text: str) -> object:
-        return TRUTH.get(fold(text)) if are_truths else as_number(text)
+        return TRUTH.get(same_value_key(text)) if are_truths else as_number(text)
 
     alike = [value for value in values if meaning(wanted) is not None and meaning(value) == meaning(wanted)]
     return find_name(wanted, values) or (alike[0] if len(alike) == 1 else None)

@@ -144,6 +144,7 @@ def _stacked(parts: Sequence[_Part], cell: exp.Expr) -> tuple[Field, list[exp.Ex
     column = replace(
         _over(cell, model, [(part.file, part.typed) for part in parts]),
         storage="timestamp" if has_time else model.storage,
+        written=False,
         is_parsed=any(part.typed.is_parsed for part in parts),
     )
     if model.unnamed and model.is_number and model.name == parts[0].file.opened.names[0]:

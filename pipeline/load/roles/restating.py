@@ -26,7 +26,8 @@ Rows = Mapping[Any, int]  # one side's rows of each value; None is missing
 
 # Two months may share a week, which holds up to 6 of a month's 28 days.
 _RESTATING_SHARE = 0.75
-# The first rows of each side clear most columns, which saves a scan for each.
+# Below this share in the first rows of each side, a column needs no scan. The month of a date is dropped
+# from this share on, since nobody asked for it.
 _SUSPECT_SHARE = 0.25
 # A side lacks the numbers beyond its range. This share at each end may be outliers, and is outside the range.
 _OUTLIERS = 0.01
@@ -49,7 +50,8 @@ def without_restating(table: Table, options: Options) -> Table:
     restating = {
         each.name
         for each in _suspects(table, open_to_doubt)
-        if _one_sided_share(each, *_rows_by_side(table, each)) >= _RESTATING_SHARE
+        if _one_sided_share(each, *_rows_by_side(table, each))
+        >= (_SUSPECT_SHARE if _is_made_unasked(each, options) else _RESTATING_SHARE)
     }
     if len(restating) == len(table.features):
         raise InputError(_("Every attribute only restates the period, so there is nothing to split on."))
