@@ -264,7 +264,7 @@ class LevelCounter:
 
     def _kept_below(self, rows: exp.Expr, steps: Sequence[Step], purpose: str) -> exp.Expr:
         """Keep the rows these steps down, in place of those that were held."""
-        tables = []
+        tables: list[exp.Expr] = []
         for step in steps:
             query, joined_to = self._rows_below(rows, step, self._columns)
             rows, tables = query, tables + joined_to

@@ -9,7 +9,7 @@ from sqlglot import exp
 from ..base.sql_builder import fill, relation, written
 from ..count.amounts import Amounts, amount_cells
 from ..count.entities import EntityCounter
-from ..count.packing import Packing
+from ..count.packing import Packing, number_column
 from ..count.recount import MOST_RECOUNTS, centres_table, exact_where_pure, in_order_of_nodes, with_centres
 from ..count.roots import count_all
 from ..dialects.parts import add_columns, case, whole
@@ -28,7 +28,7 @@ from ..model.target import Target
 from ..model.tree import Tree
 from .questions import Questions, asked_about
 from .scoring import node_sql, spread, working_stem
-from .walk import with_node
+from .walk import Walk, can_walk, with_node
 
 
 def at_nodes(tree: Tree, target: Target, node: Ints, sums: Floats) -> Judgement:
@@ -101,7 +101,7 @@ def _with_node(
 ) -> tuple[exp.Select, exp.Expr]:
     """The rows with working columns added, and the node at which each stops. `rows` is not copied."""
     if isinstance(table.engine, DuckDB):
-        return with_node(questions, table.engine, rows, working_stem(taken) + "walk_")
+        return with_node(questions, table.engine, rows, working_stem(taken) + "walk_", may_join=True)
     node = exp.column(working_stem(taken) + "node", quoted=True)
     return add_columns(rows, {node.name: node_sql(questions)}), node
 
@@ -129,12 +129,18 @@ def _entity_sums(tree: Tree, table: Table, rows: exp.Select) -> EntitySums:
     return EntityCounter(table).at_nodes(tree, *routed)
 
 
-def judge_training(tree: Tree, packing: Packing) -> Judgement:
+def judge_training(tree: Tree, packing: Packing, encoded_rows: exp.Select | None) -> Judgement:
     """The leaves' own counts are enough for classes. A numeric target's absolute errors need the rows."""
-    if tree.target.has_classes and not blends(tree, packing.table):
+    table, step = packing.table, "score training rows"
+    if tree.target.has_classes and not blends(tree, table):
         leaves = np.flatnonzero(tree.is_leaf)
         return at_nodes(tree, tree.target, leaves, tree.sums[:, leaves])
-    return judge(tree, packing.table, "score training rows")
+    if encoded_rows is None or blends(tree, table) or not can_walk(tree):
+        return judge(tree, table, step)
+    rows, node = Walk(tree, "walk_", may_join=True).with_node(encoded_rows, packing.code_sql, number_column)
+    amounts = packing.amounts()
+    scored = exp.select(node.as_("node"), "label", *amounts.columns).from_(relation(rows), copy=False)
+    return _add_up(tree, table, step, written(scored, table.engine.dialect), 0, amounts)
 
 
 def _add_up(

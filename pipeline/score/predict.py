@@ -16,8 +16,6 @@ from .rows import ScoredRows, scratch_engine
 from .spreadsheet import disarm_formulas, marked_as_utf8
 
 _FORMATS = {".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}
-# To keep the rows in order, several threads buffer what they write, up to a quarter of the machine's memory.
-_MOST_CELLS_TO_BUFFER = 30_000_000
 
 
 class Predicted(NamedTuple):
@@ -42,8 +40,6 @@ def predict(run: RunFile, source: Source, out: Path, options: Options, *, prefix
         notices = scored.notices()
         if format_ == "csv":
             notices += disarm_formulas(local, query)
-        if options.threads is None and scored.table.row_count * len(query.selects) > _MOST_CELLS_TO_BUFFER:
-            local.use_one_thread()
         return Predicted(_write(scored, query, out, format_), notices)
 
 

@@ -35,7 +35,9 @@ from .scoring import (
     spread,
     working_stem,
 )
-from .walk import look_up, with_node
+from .walk import Lists, with_node
+
+_MOST_CELLS_TO_BUFFER = 25_000_000
 
 
 @contextmanager
@@ -107,13 +109,17 @@ class ScoredRows:
         rows = exp.Select(expressions=cells).from_(relation(self.table.rows), copy=False)
 
         self.questions = questions = Questions(tree, local.dialect)
-        rows, self.node = with_node(questions, local, rows, stem)
+        # To keep the rows in order, several threads buffer up to a quarter of the machine's memory.
+        size = self.table.row_count * len(self.table.originals)
+        self._is_serial = options.threads == 1 or (options.threads is None and size > _MOST_CELLS_TO_BUFFER)
+        self._lists = Lists(f"{stem}answer_", may_join=self._is_serial)
+        rows, self.node = with_node(questions, local, rows, stem, may_join=self._is_serial)
         if tree.missing == "spread":
             scored = spread(questions, rows, asked)
             rows, self.label, self._blended = scored.rows, scored.label, scored
         else:
             type_name = "bigint" if tree.target.has_classes else "double"
-            self.label = look_up(self.node + 1, tree.prediction[self._nodes].tolist(), type_name)
+            self.label = self._lists.look_up(self.node + 1, tree.prediction[self._nodes].tolist(), type_name)
         self._rows = written(rows, local.dialect)
 
     @classmethod
@@ -143,18 +149,22 @@ class ScoredRows:
         if any(each.tree is not self.tree for each in self._findings):
             return exp.cast(first_match(self.questions, [each.path for each in self._findings]), "bigint")
         ranks = ranks_at_nodes(self.tree, [each.end for each in self._findings])
-        return exp.Nullif(this=look_up(self.node + 1, ranks[self._nodes].tolist()), expression=exp.convert(0))
+        return exp.Nullif(
+            this=self._lists.look_up(self.node + 1, ranks[self._nodes].tolist()), expression=exp.convert(0)
+        )
 
     def _probability(self) -> exp.Expr:
         if self.tree.missing == "spread":
             return self._blended.probability
-        return look_up(self.node + 1, (node_probability(self.tree, node) for node in self._nodes), "double")
+        return self._lists.look_up(
+            self.node + 1, (node_probability(self.tree, node) for node in self._nodes), "double"
+        )
 
     def _positive_probability(self) -> exp.Expr:
         tree, positive = self.tree, self.tree.target.rate_index
         if tree.missing == "spread":
             return self._blended.probabilities[positive].copy()
-        return look_up(
+        return self._lists.look_up(
             self.node + 1, (float(tree.distribution(node)[positive]) for node in self._nodes), "double"
         )
 
@@ -188,7 +198,9 @@ class ScoredRows:
         return arrays
 
     def select(self, columns: Sequence[exp.Expr]) -> exp.Select:
-        return exp.Select(expressions=list(columns)).from_(self._rows.copy(), copy=False)
+        if self._is_serial:
+            self.local.use_one_thread()
+        return self._lists.beside(exp.Select(expressions=list(columns)).from_(self._rows.copy(), copy=False))
 
     def check_row_count(self, answered: int) -> None:
         if answered != self.table.row_count:

@@ -143,3 +143,9 @@ def test_few_conditions_are_remembered_when_each_may_name_thousands_of_values(tr
     assert sorted(map(len, in_two.split(0).codes)) == [2046, 2050]
     kept = [remembered(tree, condition_words).cache_info().maxsize for tree in (in_two, by_value)]
     assert kept == [2**21 // 2050, 2**16]
+
+
+def test_one_thread_joins_the_lists_and_predicts_the_same_rows_in_order(learn):
+    table = table_of(3)
+    run = learn(table, target="y", method="cart", max_depth=6)
+    assert run.predict(table, threads=1).to_pylist() == run.predict(table).to_pylist()
