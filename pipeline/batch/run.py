@@ -88,6 +88,14 @@ def _publish(batch: Batch, sources: Sequence[str], options: Options, folder: Out
 
 
 def _check(sources: Sequence[str], options: Options) -> None:
+    if options.question:
+        raise InputError(
+            _(
+                "A batch ranks trees by their rates and accuracy, which a comparison lacks. Use "
+                "`gaintree {question}`, where --first COL splits on a column of groups.",
+                question=options.question,
+            )
+        )
     if any(source in ("", "-") or is_on_server(source) for source in sources):
         raise InputError(
             _("A batch reads local files and folders. For a server or a pipe, use `gaintree run`.")

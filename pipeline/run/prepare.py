@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..base.errors import InputError, speaking
 from ..base.messages import Language, Message, _, worded
 from ..base.text import Progress
+from ..count import contrasts
 from ..count.counter import LevelCounter
 from ..count.entities import EntityCounter
 from ..count.histograms import bins_of
@@ -148,7 +149,11 @@ def encoded(
         packing = Packing(table, target, local.memory_bytes, bins_of(packing, numbers))
         if rows:
             rows.add_bins(packing)
-    allows_for_entities = table.entity and method.discounts_design_effects
+    design_effects: tuple[float, ...] = ()
+    if table.entity and table.with_role("side"):
+        design_effects = contrasts.of_attributes(packing, rows.for_counting if rows else None)
+    elif table.entity and method.discounts_design_effects:
+        design_effects = EntityCounter(table).of_attributes()
     return Dataset(
         # The working folder may change before an explorer saves.
         source=_absolute(source),
@@ -160,7 +165,7 @@ def encoded(
         held_out=held_out_tables(table),
         packing=packing,
         rows=rows,
-        design_effects=EntityCounter(table).of_attributes() if allows_for_entities else (),
+        design_effects=design_effects,
         settings=settings,
         plan=plan,
         seconds=0,

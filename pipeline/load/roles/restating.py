@@ -17,6 +17,7 @@ from ...base.errors import InputError
 from ...base.messages import _, at_most
 from ...base.names import find_name
 from ...base.sql_builder import fill, relation
+from ...model.condition import is_part_of_a_date
 from ...model.predicates import double_sql
 from ...options import Options
 from ..fields import FIRST_ROWS
@@ -29,7 +30,8 @@ _RESTATING_SHARE = 0.75
 # Below this share in the first rows of each side, a column needs no scan. The month of a date is dropped
 # from this share on, since nobody asked for it.
 _SUSPECT_SHARE = 0.25
-# A side lacks the numbers beyond its range. This share at each end may be outliers, and is outside the range.
+# A few stray rows don't count. A side lacks a category that is 100 times as common on the other side, and the
+# numbers outside its own 1st to 99th percentile.
 _OUTLIERS = 0.01
 _BINS = 100_000
 _RESTATES = _("it restates the period: most of its values occur on one side only; --use keeps it")
@@ -122,21 +124,29 @@ def _rows_by_side(table: Table, column: Column) -> tuple[Rows, Rows]:
 
 
 def _one_sided_share(column: Column, a: Rows, b: Rows) -> float:
-    """The share of a side's rows whose value the other side lacks, for the side where that is less."""
-    is_number = column.cell is None
+    """The share of a side's rows whose value the other side lacks, for the side where that is less.
+
+    Months and hours come round again, so they are taken as categories.
+    """
+    is_number = column.cell is None and not is_part_of_a_date(column.attribute.derived)
     return min(_share_lacked(a, b, is_number), _share_lacked(b, a, is_number))
 
 
 def _share_lacked(own: Rows, other: Rows, is_number: bool) -> float:
+    own_rows, other_rows = sum(own.values()), sum(other.values())
+
+    def is_rare(value: Any) -> bool:
+        return other.get(value, 0) / other_rows <= _OUTLIERS * own[value] / own_rows
+
     numbers = sorted(value for value in other if value is not None) if is_number else []
     if not numbers:
-        return sum(n for value, n in own.items() if value not in other) / sum(own.values())
+        return sum(n for value, n in own.items() if is_rare(value)) / own_rows
     so_far = list(accumulate(other[number] for number in numbers))
     low, high = (
         next(number for number, n in zip(numbers, so_far, strict=True) if n >= share * so_far[-1])
         for share in (_OUTLIERS, 1 - _OUTLIERS)
     )
     lacked = (
-        n for value, n in own.items() if (None not in other if value is None else not low <= value <= high)
+        n for value, n in own.items() if (is_rare(value) if value is None else not low <= value <= high)
     )
-    return sum(lacked) / sum(own.values())
+    return sum(lacked) / own_rows
