@@ -55,7 +55,12 @@ def _click_settings(name: str) -> dict[str, Any]:
     return settings
 
 
-training = options(*(name for name in OPTIONS if name not in COMPARING))
+def training(command: Command) -> Command:
+    """A comparison's options are hidden here, but taken, so that `batch` can say why not."""
+    comparing = options(*(name for name in COMPARING if name != "question"), hidden=True)
+    return options(*(name for name in OPTIONS if name not in COMPARING))(comparing(command))
+
+
 reading = options(*(each.name for each in fields(ReadingOptions)))
 resources = options("memory_limit", "threads")
 lang = options("lang")
