@@ -1,5 +1,7 @@
 """report.html: one file that works offline. What it says is in assets/report.html and the files it names."""
 
+from typing import Any
+
 from sqlglot import exp
 
 from ...base.messages import Language
@@ -12,7 +14,7 @@ from ..picture.colours import DARK_THEME
 from ..picture.text import FONTS
 from ..sizes import curves
 from .charts import size_chart
-from .nodes import PageLimits, packed_tree
+from .nodes import PackedTree, PageLimits, packed_tree
 from .render import render
 
 _MOST_DATA_COLUMNS = 60
@@ -22,6 +24,11 @@ _MOST_GIVEAWAYS = 3
 
 def report_html(run: RunFile, lang: Language, limits: PageLimits | None = None) -> str:
     explorer = packed_tree(run, lang, limits or PageLimits())
+    return render("report.html", lang=lang, **story(run, lang, explorer))
+
+
+def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
+    """What assets/story.html needs."""
     view, picture = view_of(run.tree), explorer.picture
     sizes = [] if overview.is_small(run) else curves(run)
     # The page lists the findings that the picture marks.
@@ -34,9 +41,8 @@ def report_html(run: RunFile, lang: Language, limits: PageLimits | None = None) 
         if found
     ]
     shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
-    return render(
-        "report.html",
-        lang=lang,
+    return dict(  # noqa: C408
+        is_tree_first=overview.is_small(run),
         settings=run.settings,
         tree=run.tree,
         is_small=overview.is_small(run),

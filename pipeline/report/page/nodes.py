@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -70,6 +70,11 @@ def _pack(
     steps = read_steps(run, (node for node in nodes if node not in left_out), winner_only=winner_only)
     steps |= read_steps(run, left_out, with_candidates=False)
     panels = _panels(run, picture, {node: steps[node] for node in nodes}, left_out, winner_only)
+    return packed_picture(picture, panels, len(left_out))
+
+
+def packed_picture(picture: Picture, panels: Mapping[int, str], without_steps: int = 0) -> PackedTree:
+    """`panels` has the HTML of each card's node."""
     places = {card: place for place, card in enumerate(picture.cards)}
     cards = [
         _card(picture, card)
@@ -80,10 +85,10 @@ def _pack(
         for card in picture.cards
     ]
     sizes = {"margin": MARGIN, "pitch": PITCH, "bend": BEND, "height": CARD_HEIGHT, "line": LINE_HEIGHT}
-    form = case_form(run.tree, lang)
+    form = case_form(picture.tree, picture.lang)
     text = json.dumps({"sizes": sizes, "cards": cards, "cases": form and form.nodes}, ensure_ascii=False)
     packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
-    return PackedTree(picture, panels[0], form, packed, len(left_out))
+    return PackedTree(picture, panels[0], form, packed, without_steps)
 
 
 def _card(picture: Picture, card: Card) -> dict[str, Any]:

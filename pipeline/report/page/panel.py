@@ -128,8 +128,12 @@ class Panel:
             yield f'<tr class="{"chosen" * candidate.chosen}"><th>{self._name(candidate)}</th>'
             for score in scores:
                 yield f'{bar if score is drawn else ""}<td class="number">{score.text(candidate)}</td>'
-            yield "</tr>"
+            yield f"{self._last_cell(candidate)}</tr>"
         yield "</table>"
+
+    def _last_cell(self, _candidate: Candidate) -> str:
+        """The app puts its button to split here."""
+        return ""
 
     def _name(self, candidate: Candidate) -> str:
         tags = [

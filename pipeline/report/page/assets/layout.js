@@ -10,13 +10,17 @@ async function unpack(base64) {
 }
 
 const byId = (id) => document.getElementById(id);
-const { sizes, cards, cases } = await unpack(byId("cards").textContent);
-const root = cards[0];
+let sizes, cards, cases, root;
 
 // `owner` is the card whose opening shows this one. A stand-in for more branches has no node.
-for (const card of cards) {
-  card.children = card.children.map((place) => Object.assign(cards[place], { owner: card }));
+function takeCards(tree) {
+  ({ sizes, cards, cases } = tree);
+  root = cards[0];
+  for (const card of cards) {
+    card.children = card.children.map((place) => Object.assign(cards[place], { owner: card }));
+  }
 }
+takeCards(await unpack(byId("cards").textContent));
 const isStandIn = (card) => card.node === null;
 
 function shownChildren(card) {
