@@ -62,12 +62,13 @@ def mark(
     out: _Place | None = None,
     feedback: _Place | None = None,
     lang: Language | None = None,
+    progress: Progress = lambda _line: None,
 ) -> Marks:
     """Mark filled worksheets, or folders of them, against a run or a folder of exercises."""
     runs = run.file.path if isinstance(run, Run) else _path(run)
     with speaking(Options(lang=lang).lang):
         table, folder = (None if each is None else _path(each) for each in (out, feedback))
-        return marking.mark(runs, list(map(_path, sheets)), lang, table, folder)
+        return marking.mark(runs, list(map(_path, sheets)), lang, table, folder, progress)
 
 
 def _path(place: _Place) -> Path:

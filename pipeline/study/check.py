@@ -105,6 +105,13 @@ def _listed(slips: Sequence[Slip]) -> Iterator[Paragraph]:
     )
 
 
+def convention_remark(figure: CheckedFigure) -> Message:
+    return _(
+        "This is right under {options}. Books often work that way, though this run does not.",
+        options=figure.convention,
+    )
+
+
 def _rounding_remark(slip: Slip) -> Message:
     if slip.kind == "cut_off":
         return slip.words
@@ -153,7 +160,7 @@ def check(
 
 def _is_right_at(problem: Problem, name: str, answer: Written) -> bool | None:
     """None if the node does not compare that attribute."""
-    questions = _questions(problem, name)
+    questions = questions_for(problem, name)
     return _as_right(problem, questions, answer) is not None if questions else None
 
 
@@ -198,7 +205,7 @@ def _read(name: str, given: object) -> Written:
 
 
 def _checked(problem: Problem, name: str, answer: Written) -> CheckedFigure:
-    if not (questions := _questions(problem, name)):
+    if not (questions := questions_for(problem, name)):
         raise InputError(
             _(
                 "{name!q} is not among the attributes compared at node {node}: {names!q}.",
@@ -253,7 +260,7 @@ def _as_wrong(problem: Problem, questions: Sequence[Question], answer: Written) 
     return CheckedFigure(question.name, answer, question.figure.value, False, slips)
 
 
-def _questions(problem: Problem, name: str) -> list[Question]:
+def questions_for(problem: Problem, name: str) -> list[Question]:
     """The figures that a number given for this name may be: what the run compared, or the gain behind it."""
     procedure, columns = problem.sheet.procedure, [column.attribute.name for column in problem.run.columns]
     impurity = procedure.impurity

@@ -65,8 +65,12 @@ class Row(NamedTuple):
 class Grid(NamedTuple):
     headings: list[str]  # of the labels, and then of the slots
     rows: list[Row]
-    sections: Sequence[Section] = ()
+    asked: Sequence[tuple[Section, Quantity[Any]]] = ()  # what each column of slots holds
     how: Message | None = None  # the rule by which it is filled in
+
+    @property
+    def sections(self) -> list[Section]:
+        return list(dict.fromkeys(section for section, _quantity in self.asked))
 
 
 class Form:
@@ -97,26 +101,30 @@ class Form:
         self.pruning: Decision | None = (
             next(iter(problem.sheet.steps.decisions), None) if is_exercise else None
         )
-        self._subsets = [node, *(subset for working in workings for subset in working.subsets)]
+        self.subsets = [node, *(subset for working in workings for subset in working.subsets)]
         values = [
             ((each.working.candidate.attribute.name, self._value(each, each.working)), each)
             if each.working
             else (("D", _("all rows").say(lang)), each)
-            for each in self._subsets
+            for each in self.subsets
         ]
         sections = problem.sheet.procedure.sections
+        self.values = self._grid(
+            [_("Attribute"), _("Value")], values, [(each, each.per_value) for each in sections]
+        )
         self.scores = self._grid(
             [_("Attribute")],
             [((each.candidate.attribute.name,), each) for each in workings],
             [(each, each.per_attribute) for each in sections],
         )
         settings = run.record.settings
+        self.who_may_win = METHODS[settings.method].who_may_win(settings.criterion)
         self.grids = [
             self._fields(WHICH_NODE) if is_later else self._fields(STUDENT, STUDENT_NUMBER),
             *([self._splits()] if self.to_split else []),
-            self._grid([_("Attribute"), _("Value")], values, [(each, each.per_value) for each in sections]),
+            self.values,
             self.scores,
-            self._fields(CHOICE, how=METHODS[settings.method].who_may_win(settings.criterion)),
+            self._fields(CHOICE, how=self.who_may_win),
             *([self._fields(RIGHT_AS_LEAF, RIGHT_AS_SPLIT, CUT, how=_HOW_TO_PRUNE)] if self.pruning else []),
         ]
 
@@ -154,7 +162,7 @@ class Form:
         return Grid(
             [each.say(self.lang) for each in headings],
             [Row(labels, [_slot(quantity, each) for _section, quantity in asked]) for labels, each in owners],
-            list(dict.fromkeys(section for section, _quantity in asked)),
+            asked,
         )
 
     @property
@@ -170,7 +178,7 @@ class Form:
 
     def checks(self) -> Iterator[Check]:
         """The checks that the counts add up to their totals."""
-        for subset in (*self._subsets, *(working.total for working in self.problem.workings)):
+        for subset in (*self.subsets, *(working.total for working in self.problem.workings)):
             for section in self.problem.sheet.procedure.sections:
                 yield from (cell for cell in map(subset.get, section.per_value) if isinstance(cell, Check))
 

@@ -10,18 +10,15 @@ from typing import NamedTuple
 
 from ..base.errors import InputError, speaking
 from ..base.messages import Language, Message, _
-from ..base.scratch import scratch_folder
-from ..base.text import silent
-from ..run.fit import fit
-from ..run.prepare import prepare
-from ..run.save import save
+from ..base.text import Progress, silent
 from ..store.run_file import RUN_FILE_NAME, RunFile
 from .copying import true_figures
 from .feedback import save_feedback
 from .form import Form, SheetCode
 from .grading import mark_paper
 from .marks import Marks
-from .paper import TABLE, Assignment, Paper, later_forms
+from .other_tree import forms_below
+from .paper import Assignment, Paper
 from .problem import Problem
 from .returned import Returned, read_returned
 from .roster import Student
@@ -36,7 +33,12 @@ class _File(NamedTuple):
 
 
 def mark(
-    runs: Path, sheets: Sequence[Path], lang: Language | None, out: Path | None, feedback: Path | None
+    runs: Path,
+    sheets: Sequence[Path],
+    lang: Language | None,
+    out: Path | None,
+    feedback: Path | None,
+    progress: Progress = silent,
 ) -> Marks:
     """`runs` is a run, or a folder with one for each student."""
     if not sheets:
@@ -53,13 +55,14 @@ def mark(
     attempts = defaultdict(list)
     for run_file, assignment in sorted(assigned.items(), key=lambda each: each[1].place if each[1] else 0):
         folder = run_file.resolve().parent
+        progress(_("Marking the exercise {name}", name=folder.name).say(lang))
         with RunFile(run_file) as run, ExitStack() as held:
             papers = list(_papers(run, assignment, waiting))
-            forms_below = cache(partial(_forms_below, folder, assignment, run.lang, held))
+            below = cache(partial(forms_below, folder, assignment, run.lang, held))
             for paper in papers:
                 for path, tabs in waiting.pop(paper.code, {}).items():
                     try:
-                        sheet = mark_paper(paper, tabs, forms_below, files[path].name, folder.name)
+                        sheet = mark_paper(paper, tabs, below, files[path].name, folder.name)
                         attempts[path].append(HandedIn(sheet, len(seats), files[path].within))
                     except InputError as error:
                         faults[path] = error.message
@@ -98,15 +101,20 @@ def _read(files: Iterable[Path]) -> tuple[dict[SheetCode, dict[Path, list[Return
 
 def _run_files(runs: Path) -> list[Path]:
     if runs.is_dir() and not (runs / RUN_FILE_NAME).exists():
-        return [path for path in sorted(runs.rglob(RUN_FILE_NAME)) if _is_visible(path, runs)] or [runs]
+        found = sorted(runs.rglob(RUN_FILE_NAME))
+        return [path for path in found if is_visible(path.relative_to(runs))] or [runs]
     return [runs / RUN_FILE_NAME if runs.is_dir() else runs]
 
 
-def _is_visible(path: Path, folder: Path) -> bool:
+def is_visible(within: PurePath) -> bool:
     """False for the hidden and lock files that spreadsheet programs and operating systems leave."""
-    parts = path.relative_to(folder).parts
-    is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
-    return not is_hidden and path.name.lower() not in ("thumbs.db", "desktop.ini")
+    is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in within.parts)
+    return not is_hidden and within.name.lower() not in ("thumbs.db", "desktop.ini")
+
+
+def visible_files(folder: Path) -> list[Path]:
+    found = sorted(folder.rglob("*"))
+    return [path for path in found if path.is_file() and is_visible(path.relative_to(folder))]
 
 
 def _files(sheets: Sequence[Path], *written: Path | None) -> Iterator[tuple[Path, _File]]:
@@ -122,8 +130,7 @@ def _files(sheets: Sequence[Path], *written: Path | None) -> Iterator[tuple[Path
             raise InputError(
                 _("{path} holds the sheets to mark. Choose another folder to write.", path=given)
             )
-        found = [path for path in sorted(given.rglob("*")) if path.is_file() and _is_visible(path, given)]
-        if not found:
+        if not (found := visible_files(given)):
             raise InputError(_("The folder {path} holds no sheets.", path=given))
         below = [path for path in own if path.is_relative_to(given.resolve())]
         for path in found:
@@ -139,16 +146,3 @@ def _papers(run: RunFile, assignment: Assignment | None, codes: Iterable[SheetCo
     for node, lang in dict.fromkeys([(0, run.lang), *((code.node, code.lang) for code in codes)]):
         with suppress(InputError):
             yield Paper(Form(Problem(run, node), lang))
-
-
-def _forms_below(
-    folder: Path, assignment: Assignment | None, lang: Language, held: ExitStack, root: str
-) -> list[Form]:
-    """The later forms of the tree that splits first on another attribute. Its run stays open in `held`."""
-    assert assignment is not None
-    scratch = held.enter_context(scratch_folder())
-    with prepare(
-        folder / TABLE, replace(assignment.options(folder, lang), first=[root]), scratch, silent
-    ) as dataset:
-        save(fit(dataset, dataset.settings, dataset.plan, silent), scratch / RUN_FILE_NAME, silent)
-    return later_forms(held.enter_context(RunFile(scratch)))

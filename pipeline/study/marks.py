@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import xlsxwriter
 from rich.cells import cell_len
@@ -24,7 +25,7 @@ from .problem import Step
 from .roster import Student
 from .standings import Standing
 
-_STATUSES: dict[Status, Message] = {
+STATUSES: dict[Status, Message] = {
     "right": _("Right"),
     "follows": _("Carried"),
     "wrong": _("Wrong"),
@@ -54,7 +55,29 @@ class Marks:
     feedback: Sequence[Path] = ()  # the files that were written
 
     def lines(self) -> Iterator[Line]:
-        return as_lines(Document(list(self._blocks()), self.lang))
+        blocks = list(self.blocks())
+        if self.feedback:
+            written = plural(
+                "Feedback for {n} student is in {path}.",
+                "Feedback for {n} students is in {path}.",
+                n=len(self.feedback),
+                path=self.feedback[0].parent,
+            )
+            blocks += [BLANK_LINE, Paragraph(written, indent=0)]
+        return as_lines(Document(blocks, self.lang))
+
+    @property
+    def headline(self) -> Message:
+        """How many have a mark, and their mean."""
+        marks = [each.mark for each in self.students if each.mark is not None]
+        if not marks:
+            return _("No student has a mark yet.")
+        return _(
+            "Students with a mark: {n} of {all}. The mean is {mean:.1f} out of 100.",
+            n=len(marks),
+            all=len(self.students),
+            mean=fmean(marks),
+        )
 
     @property
     def _steps(self) -> list[Step]:
@@ -62,14 +85,14 @@ class Marks:
         found = {step for each in self.sheets for step in each.steps}
         return [step for step in STEP_TITLES if step in found]
 
-    def _blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         rows: list[list[Cell]] = [
             [
                 _who(each),
                 Text("–" if each.mark is None else f"{each.mark:.1f}", BOLD),
                 *(
                     str(each.sheet.tally(status)) if each.sheet and each.mark is not None else ""
-                    for status in _STATUSES
+                    for status in STATUSES
                 ),
                 _("{values}", values=[_FLAG_NAMES[flag.kind] for flag in each.flags]),
             ]
@@ -81,7 +104,7 @@ class Marks:
         if rows:
             is_flagged = any(each.flags for each in self.students)
             yield Table(
-                rows, "<>>>>><", [_STUDENT, _MARK, *_STATUSES.values(), _FLAG if is_flagged else ""], indent=0
+                rows, "<>>>>><", [_STUDENT, _MARK, *STATUSES.values(), _FLAG if is_flagged else ""], indent=0
             )
         if any(earns(cell) and cell.status != "right" for each in self.sheets for cell in each.cells):
             carried = _(
@@ -103,14 +126,6 @@ class Marks:
                 yield from (Heading(title), Table(rows, "<<<"))
         if self.unread:
             yield from (Heading(_NOT_MARKED), Table(self.unread, "<<"))
-        if self.feedback:
-            written = plural(
-                "Feedback for {n} student is in {path}.",
-                "Feedback for {n} students is in {path}.",
-                n=len(self.feedback),
-                path=self.feedback[0].parent,
-            )
-            yield from (BLANK_LINE, Paragraph(written, indent=0))
 
     def __str__(self) -> str:
         return as_text(self.lines())
@@ -118,7 +133,7 @@ class Marks:
     def _summary(self) -> _Rows:
         steps = self._steps
         names = [_FILE, _STUDENT, _("Student number"), _("Exercise"), _MARK, _FLAG]
-        names += [*(STEP_TITLES[step] for step in steps), *_STATUSES.values(), _("First wrong cell"), _SLIP]
+        names += [*(STEP_TITLES[step] for step in steps), *STATUSES.values(), _("First wrong cell"), _SLIP]
         rows: list[list[Words | float | None]] = [[*names]]
         for each in self.students:
             sheet, flags = each.sheet, [flag.words for flag in each.flags]
@@ -130,7 +145,7 @@ class Marks:
                 shares, wrong, cell = sheet.steps, sheet.first_wrong, sheet.first_to_mention
                 rows[-1] += [
                     *(round(shares[step], 1) if step in shares else None for step in steps),
-                    *map(sheet.tally, _STATUSES),
+                    *map(sheet.tally, STATUSES),
                     wrong and joined(wrong.address, " ", _correction(wrong)),
                     cell and slip_words(cell),
                 ]
@@ -147,7 +162,7 @@ class Marks:
             for cell in each.cells:
                 if cell.status in ("wrong", "follows") or cell.slips:
                     place = each.file, names_of.get(each.file, each.student), cell.address, cell.name
-                    verdict = _("Repeated slip") if cell.repeats else _STATUSES[cell.status]
+                    verdict = _("Repeated slip") if cell.repeats else STATUSES[cell.status]
                     rows.append([*place, cell.given, cell.right, verdict, slip_words(cell)])
         return rows
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ..base.errors import InputError
-from ..base.messages import Language, _
+from ..base.messages import Language, _, sentences
 from ..base.names import fold
 from ..base.scratch import scratch_folder
 from ..base.sql_builder import relation
@@ -48,9 +48,12 @@ class Student(NamedTuple):
 def read_roster(source: Source, lang: Language) -> list[Student]:
     """The students of a table, or of a list of names."""
     is_list = isinstance(source, list | tuple) and not any(isinstance(each, os.PathLike) for each in source)
-    students = [Student.of(str(each)) for each in source] if is_list else _listed(_rows(source, lang))
+    if is_list:
+        students = [each if isinstance(each, Student) else Student.of(str(each)) for each in source]
+    else:
+        students = _listed(_rows(source, lang))
     if not (students := [each for each in students if str(each)]):
-        raise InputError(_("--students names no student."))
+        raise InputError(_("The class list names no student."))
     return students
 
 
@@ -65,7 +68,11 @@ def _rows(source: Source, lang: Language) -> list[list[str]]:
             try:
                 opened = open_source(source, replace(request, options=Options(lang=lang, delimiter="tab")))
             except InputError:
-                raise error from None
+                # The reader's message may offer --encoding or --delimiter.
+                hint = _("A class list takes no such option, so save it alone in a workbook (.xlsx).")
+                raise InputError(
+                    sentences(error.message, hint if " --" in error.message.id else None)
+                ) from None
         query = exp.select(*(each.original for each in opened.fields)).from_(relation(opened.rows))
         rows = local.rows("read", query)
     header = [] if opened.facts.get("header") == "no" else [opened.names]
