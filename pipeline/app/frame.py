@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 from ..base.errors import GaintreeError, system_cause
 from ..base.messages import LANGUAGES, Message, _, verbatim
 from . import jobs
+from .controls import Form
 from .pages import LANGUAGE_COOKIE, page
 from .workspace import TOO_LARGE
 
@@ -53,7 +54,8 @@ def problem(error: Exception) -> tuple[str, int]:
     else:
         traceback.print_exception(error)
         message, status = _("gaintree failed. The window that started it shows why; please report that."), 500
-    return page("problem.html", message=message, work=g.get("work")), status
+    words = Form(offered=()).worded(message)
+    return page("problem.html", message=words, work=g.get("work")), status
 
 
 @screen.post("/language")

@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import current_app, request, url_for
 from jinja2 import ChoiceLoader, Environment, PackageLoader
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ..base.messages import LANGUAGES, Language
 from ..report.page.render import assets as report_assets
@@ -30,7 +30,14 @@ def language() -> Language:
 def _environment(lang: Language) -> Environment:
     shared = environment(lang)
     assert shared.loader
-    return shared.overlay(loader=ChoiceLoader([PackageLoader(__package__, "assets"), shared.loader]))
+    own = shared.overlay(loader=ChoiceLoader([PackageLoader(__package__, "assets"), shared.loader]))
+    # A page spells out control characters, but a field has to send a name back as it is.
+    own.filters = {**own.filters, "exact": escape}
+    return own
+
+
+def macros(template_name: str) -> Any:
+    return _environment(language()).get_template(template_name).module
 
 
 @cache

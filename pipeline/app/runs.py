@@ -1,7 +1,7 @@
 """From a work to its run. The rows of the latest works stay open, so an edit need not read them again."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -16,11 +16,11 @@ from ..run.earlier import earlier_file
 from ..run.prepare import prepare
 from ..store.run_file import RUN_FILE_NAME, RunFile
 from . import jobs, workspace
+from .fields import FILES
 from .work import Step, Work
 
 _MOST_SESSIONS = 2
 _SECONDS_BETWEEN_TRIES = 0.02
-FILE_OPTIONS = ("validation", "test")
 
 
 def work_of(work_id: str) -> Work:
@@ -60,18 +60,24 @@ def with_explorer(
     """Runs `use` as a job, on an explorer that has had the work's edits."""
 
     def job() -> jobs.Result:
-        with _session_of(work).at(work, can_give_way) as explorer:
+        with explorer_of(work, can_give_way=can_give_way) as explorer:
             return use(explorer)
 
-    return jobs.result_of(f"{work.id} {task}", job, [workspace.runs_folder(work), *files_read_by(work)])
+    return jobs.result_of(f"{work.id} {task}", job, reach_of(work))
 
 
-def files_read_by(work: Work) -> list[Path]:
-    named = [*work.sources, *filter(None, map(work.options.get, FILE_OPTIONS))]
+def explorer_of(work: Work, *, can_give_way: bool = False) -> AbstractContextManager[api.Explorer]:
+    """For use inside a job. One that `can_give_way` stops for any other that needs the explorer."""
+    return _session_of(work).at(work, can_give_way)
+
+
+def reach_of(work: Work) -> list[Path]:
+    """The files that a work reads, and the folder that it writes to."""
+    named = [*work.sources, *filter(None, map(work.options.get, FILES))]
     if work.command == "open":
         with RunFile(work.sources[0]) as run:
-            named += filter(None, (earlier_file(run, name) for name in ("source", *FILE_OPTIONS)))
-    return source_files(named)
+            named += filter(None, (earlier_file(run, name) for name in ("source", *FILES)))
+    return [workspace.runs_folder(work), *source_files(named)]
 
 
 class _Session:
@@ -131,11 +137,10 @@ class _Session:
 def _explore(work: Work) -> api.Explorer:
     if work.command == "open":
         return api.explore(work.sources[0], progress=jobs.progress)
-    source = list(work.sources) if len(work.sources) > 1 else work.sources[0]
     with ExitStack() as held:
         scratch = held.enter_context(scratch_folder())
         # Not through `api.options_of`, which would read the file that a query such as `a.sql` names.
-        dataset = held.enter_context(prepare(source, Options(**work.options), scratch, jobs.progress))
+        dataset = held.enter_context(prepare(work.source, Options(**work.options), scratch, jobs.progress))
         explorer = api.Explorer(dataset, jobs.progress, grows_later=True)
         explorer.release = remove_with(explorer, held)
     return explorer

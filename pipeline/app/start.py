@@ -16,6 +16,7 @@ from ..run.folder import DEFAULT_OUT
 from ..store.run_file import RUN_FILE_NAME, RunFile
 from . import workspace
 from .pages import language, page
+from .runs import finished_run
 from .work import Work
 
 screen = Blueprint("start", __name__)
@@ -39,7 +40,8 @@ _EXAMPLES = {
 
 @screen.get("/")
 def show() -> str:
-    works = [each for each in workspace.latest_works() if each[0].command not in ("predict", "evaluate")]
+    # An edit that was refused has no run.
+    works = workspace.latest_works(lambda work: not work.of and (not work.steps or bool(finished_run(work))))
     reopened = {work.sources[0] for work, _when in works}
     return page(
         "start.html",

@@ -32,6 +32,8 @@ class Work:
     steps: tuple[Step, ...] = ()
     # The id of the work that this one was made from, which Undo returns to.
     previous: str | None = None
+    # For `predict` and `evaluate`: the id of the work whose run they use.
+    of: str | None = None
 
     @property
     def id(self) -> str:
@@ -41,6 +43,16 @@ class Work:
     def name(self) -> str:
         path = Path(self.sources[0])
         return path.parent.name if path.name == "run.duckdb" else path.name
+
+    @property
+    def source(self) -> str | list[str]:
+        """As the Python API takes it."""
+        return list(self.sources) if len(self.sources) > 1 else self.sources[0]
+
+    @property
+    def max_leaves(self) -> int | None:
+        """The limit that the latest step to give one has left in force."""
+        return next((step.max_leaves for step in reversed(self.steps) if step.max_leaves), None)
 
     @property
     def unedited(self) -> Self:

@@ -4,6 +4,8 @@ import os
 import re
 import secrets
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from flask import abort
@@ -60,11 +62,12 @@ def load(work_id: str) -> Work:
     return Work.from_json(path.read_text(encoding="utf-8"))
 
 
-def latest_works() -> list[tuple[Work, str]]:
+def latest_works(is_wanted: Callable[[Work], bool]) -> list[tuple[Work, str]]:
     """For each source, the last thing that was done with it, and when. The newest comes first."""
     latest: dict[tuple[str, ...], tuple[Work, str]] = {}
     for path in sorted(_WORKS.glob("*.json"), key=os.path.getmtime, reverse=True):
-        work = load(path.stem)
+        if not is_wanted(work := load(path.stem)):
+            continue
         latest.setdefault(
             work.sources, (work, time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime)))
         )
@@ -77,5 +80,5 @@ def runs_folder(work: Work) -> Path:
 
 
 def folder_of(work: Work) -> Path:
-    """The work's own output folder, which may not exist yet."""
-    return runs_folder(work) / work.id
+    """The work's output folder, which may not exist yet. Works that came about in different ways share it."""
+    return runs_folder(work) / replace(work, previous=None).id

@@ -18,6 +18,7 @@ from ..learn.methods.id3 import Id3
 from ..learn.plan import Plan
 from ..learn.propose import propose
 from ..learn.steer import check_followed
+from ..model.arrays import Flags
 from ..model.reasons import Growth
 from ..model.tree import Tree
 from ..model.words import value_words
@@ -94,9 +95,9 @@ class EditedTree:
         return self._states[-1].learned.tree
 
     @property
-    def unlimited_tree(self) -> Tree:
-        """The tree before `resize`, as far as it has grown."""
-        return self._states[-1].learned.unlimited
+    def is_planned(self) -> Flags:
+        """The nodes that were set by hand, and the nodes that lead to them."""
+        return self._states[-1].learned.grown.is_planned
 
     def candidates(self, node: int | Key) -> list[Candidate]:
         """Every attribute's best split of a node's rows, best first. The node may be a leaf."""

@@ -119,7 +119,12 @@ class Reopening:
             self._notices.append(sentences(lost, way_out))
         # The roles are settled, so --use keeps time_itself.py from setting a date aside.
         options = replace(options, use=[each.name for each in run.tree.attributes], **_NOT_FOR_STORED_ROWS)
-        return self._with_target(with_held_out(stored_table(run, local), options, local), options)
+        return self._with_held_out(stored_table(run, local), options, local)
+
+    def _with_held_out(self, table: Table, options: Options, local: DuckDB) -> tuple[Table, Target]:
+        """A held-out file need not have the delimiter and encoding that were detected in the source."""
+        own = replace(options, delimiter=self.options.delimiter, encoding=self.options.encoding)
+        return self._with_target(with_held_out(table, own, local), options)
 
     def _with_target(self, table: Table, options: Options) -> tuple[Table, Target]:
         """The earlier run may be one of a batch, whose options name classes and values that it lacks."""
@@ -131,7 +136,7 @@ class Reopening:
         run, options = self._run, with_roles_of(self._run, options)
         table = read_source(source, options, local, engines)
         table = replace(table, facts={**run.record.facts, **table.facts})
-        table, target = self._with_target(with_held_out(table, options, local), options)
+        table, target = self._with_held_out(table, options, local)
         if has_other_training_rows(run, table, local):
             raise InputError(
                 _(

@@ -26,14 +26,89 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// The server's answer, once any long work is done. Meanwhile its progress shows. It is null if the work was
+// cancelled, or if the answer is no longer wanted.
+async function ask(address, fields, isWanted = () => true) {
+  try {
+    for (;;) {
+      const response = await fetch(address, fields ? { method: "POST", body: fields } : {});
+      if (response.headers.has("Content-Disposition")) return { ok: true, file: await response.blob() };
+      const text = await response.text();
+      if (!isWanted()) return null;
+      if (response.redirected) [address, fields] = [response.url, null];
+      const isJson = response.headers.get("Content-Type") === "application/json";
+      const page = isJson ? null : new DOMParser().parseFromString(text, "text/html");
+      const answer = { ok: response.ok, address: new URL(response.url).pathname, text, page, json: isJson && JSON.parse(text) };
+      if (response.status !== 202) return answer;
+      const status = page.querySelector(".status");
+      notice.replaceChildren(status);
+      if (!status.dataset.job) return null;
+      await untilDone(status);
+      status.remove();
+    }
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    sayGone();
+    return null;
+  }
+}
+
+function report(answer) {
+  notice.replaceChildren(answer.page.querySelector(".warning"));
+}
+
+// Back and Forward lead to addresses that a script added.
+let addressInView = location.pathname;
+let showAddress = () => location.pathname === addressInView || location.reload();
+addEventListener("popstate", () => showAddress());
+
+// Sends one option. The Table screen then changes in place, so that the keyboard and the scrolling stay put.
+async function send(fields) {
+  const answer = await ask(location.pathname, fields);
+  if (!answer) return;
+  if (answer.address === location.pathname) return report(answer);
+  if (!answer.page.querySelector("main[data-in-place]") || !document.querySelector("main[data-in-place]")) return location.assign(answer.address);
+  const [focused, open] = [document.activeElement, [...document.querySelectorAll("details[open]")]];
+  for (const { id } of open) answer.page.getElementById(id)?.setAttribute("open", "");
+  for (const part of ["main", "#top nav"]) document.querySelector(part).replaceWith(answer.page.querySelector(part));
+  const now = document.getElementById(focused.id);
+  if (now && focused.matches("input:not([type]), textarea") && !fields.has(focused.name)) now.value = focused.value;
+  now?.focus({ preventScroll: true });
+  history.pushState(null, "", (addressInView = answer.address));
+  notice.replaceChildren();
+  const problem = document.querySelector("main [role=alert]")?.getBoundingClientRect();
+  if (problem && (problem.top < 0 || problem.bottom > innerHeight)) scrollBy(0, problem.top - innerHeight / 3);
+}
+
+// Each change starts from the work that the one before it made, so they take turns.
+let sending = null;
+function sendInTurn(control) {
+  const fields = new FormData();
+  if (isTooLarge(control.files ?? [])) return;
+  fields.set(control.name, control.files?.[0] ?? (control.type === "checkbox" && !control.checked ? "" : control.value));
+  const own = (sending = Promise.resolve(sending).then(() => send(fields)).finally(() => sending === own && (sending = null)));
+}
+document.addEventListener("change", ({ target }) => target.matches("[data-sets]") && sendInTurn(target));
+document.addEventListener("click", async (event) => {
+  if (event.target.matches("button[data-sets]")) sendInTurn(event.target);
+  // A click on a link may be what ended the typing in a field. It then leads on from the changed work.
+  const link = event.target.closest("#grow, #top [data-screen]");
+  if (!link || !sending) return;
+  event.preventDefault();
+  await sending;
+  location.assign(`/${link.pathname.split("/")[1]}/${location.pathname.split("/")[2]}`);
+});
+
 // A field with data-applies sends its form as soon as it changes.
 document.addEventListener("change", ({ target }) => target.matches("[data-applies]") && target.form.requestSubmit());
 
+function isTooLarge(files) {
+  const isOver = [...files].reduce((sum, file) => sum + file.size, 0) > Number(document.body.dataset.uploadLimit);
+  if (isOver) warn(document.body.dataset.tooLarge);
+  return isOver;
+}
 document.addEventListener("submit", (event) => {
-  const files = [...event.target.elements].flatMap((field) => [...(field.files ?? [])]);
-  if (files.reduce((sum, file) => sum + file.size, 0) <= Number(document.body.dataset.uploadLimit)) return;
-  event.preventDefault();
-  warn(document.body.dataset.tooLarge);
+  if (isTooLarge([...event.target.elements].flatMap((field) => [...(field.files ?? [])]))) event.preventDefault();
 });
 
 // A file that is dropped on a .drop goes to the field inside it. If the page has only one, it may be dropped anywhere.

@@ -30,15 +30,17 @@ class Message:
     def say(self, lang: Language) -> str:
         if lang in self.wordings:
             return self.wordings[lang]
-        catalogue = translations(lang)
-        if self.plural_id is None:
-            template = catalogue.gettext(self.id)
-        else:
-            n = self.parameters["n"]
-            template = catalogue.ngettext(self.id, self.plural_id, int(n) if n % 1 == 0 else 2)
+        template = self.template(lang)
         if "{" not in template:
             return template
         return _Wording(lang).vformat(with_arguments(template, self.parameters), (), self.parameters)
+
+    def template(self, lang: Language) -> str:
+        catalogue = translations(lang)
+        if self.plural_id is None:
+            return catalogue.gettext(self.id)
+        n = self.parameters["n"]
+        return catalogue.ngettext(self.id, self.plural_id, int(n) if n % 1 == 0 else 2)
 
     def to_json(self) -> str:
         return json.dumps(self, default=_as_plain, ensure_ascii=False)
