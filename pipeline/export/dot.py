@@ -5,6 +5,7 @@ from ..base.text import count, printable
 from ..model.tree import Tree
 from ..model.words import branch_words
 from ..report.kinds import view_of
+from ..report.wording import say
 
 # Graphviz reads backslash escapes and HTML entities in a label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -19,7 +20,7 @@ def tree_dot(tree: Tree, lang: Language) -> str:
         if tree.is_split[node]:
             lines.append(f"  {node} [label={_label(tree.split_attribute(node).name, size)}]")
         else:
-            lines.append(f"  {node} [label={_label(view.leaf_label(node), size)}, style=rounded]")
+            lines.append(f"  {node} [label={_label(say(view.leaf_label(node), lang), size)}, style=rounded]")
         if node:
             lines.append(f"  {tree.parent[node]} -> {node} [label={_label(branch_words(tree, node, lang))}]")
     return "\n".join([*lines, "}"])
