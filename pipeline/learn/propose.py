@@ -24,7 +24,8 @@ def propose(
     doubtful: dict[int, tuple[Cells, Flags]] = {}  # by proposal: its cells, and the bins worth opening
 
     def divided(cells: Cells) -> Divisions:
-        return Divisions(cells, method.target, method.settings)
+        least_rows = method.least_share_beside_a_threshold * method.target.rows(nodes.root_sums)[0]
+        return Divisions(cells, method.target, method.settings, least_rows)
 
     for cells in counts:
         cells = cells._replace(centres=method.target.centres(nodes.sums)[cells.node_of])

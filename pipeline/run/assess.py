@@ -25,9 +25,9 @@ from .validation_and_test import review_files
 
 
 class Assessment(NamedTuple):
-    scores: "Scores"
+    scores: "Scores | None"  # None for a comparison
     segments: list[Segment]  # those of the `findings` table
-    finding_tables: dict[str, list[dict[str, Any]]]  # the rows of both kinds of finding, by table
+    tables: dict[str, list[dict[str, Any]]]  # the rows of the findings or of the comparison, by table
     node_sql: NodeSql
     held_out_on: str | None  # the rows that the findings were checked on
     design_effect: float | None
@@ -87,7 +87,7 @@ def assess(fit: Fit) -> Assessment:
         segments=[
             Segment(tree, each.segment.end) if each.segment.tree is whole else each.segment for each in high
         ],
-        finding_tables=tables,
+        tables=tables,
         node_sql=node_sql,
         held_out_on=held_out_on,
         design_effect=float(effects.of_rate[0]) if table.entity else None,

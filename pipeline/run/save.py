@@ -8,6 +8,7 @@ from typing import Any
 from ..base.errors import speaking
 from ..base.messages import _
 from ..base.text import Progress
+from ..model.comparison import Comparison
 from ..model.reasons import ClassTie, Growth
 from ..store.facts import store_account, store_columns
 from ..store.insert import code_names, create_schema, insert_rows
@@ -17,6 +18,7 @@ from ..store.pruning_rows import store_pruning_rows
 from ..store.reasons import growth_reasons, tied_classes, with_pruning
 from ..store.record import Outcome, Record
 from .assess import Assessment, assess
+from .comparison import assess_comparison
 from .fingerprint import fingerprints
 from .fit import Fit
 
@@ -26,10 +28,14 @@ def save(fit: Fit, path: Path, progress: Progress) -> None:
     started, dataset, tree, whole = time.perf_counter(), fit.dataset, fit.tree, fit.whole
     local, table, messages = dataset.local, dataset.table, MessageWriter()
     with speaking(dataset.lang), local.writing(path, cells=table.row_count * len(table.columns)):
-        progress(_("Measuring accuracy").say(dataset.lang))
-        assessment = assess(fit)
+        if isinstance(tree.target, Comparison):
+            assessment = assess_comparison(fit)
+        else:
+            progress(_("Measuring accuracy").say(dataset.lang))
+            assessment = assess(fit)
         create_schema(local, spreads=fit.settings.spreads, target=tree.target)
-        for name, rows in (assessment.scores.tables() | assessment.finding_tables).items():
+        scores = assessment.scores.tables() if assessment.scores else {}
+        for name, rows in (scores | assessment.tables).items():
             insert_rows(local, name, rows)
 
         progress(_("Writing {nodes:,} nodes", nodes=len(tree)).say(dataset.lang))

@@ -8,12 +8,14 @@ from ..base.limits import MAX_VALUES_TIMES_CLASSES
 from ..base.messages import _, at_most
 from ..base.names import fold
 from ..learn.methods import METHODS, settings_for
-from ..load.table import Table
+from ..load.table import Column, Table
 from ..model.classes import Classes
+from ..model.comparison import Comparison, comparison_for
 from ..model.numbers import Numbers, unit_for
 from ..model.settings import TEXTBOOK_ROWS, Settings
 from ..model.target import Target
 from ..options import Options
+from .sides import positive_of
 from .steering import feature_named, with_orders_and_bands
 
 _DEFAULT_FOLDS = 5
@@ -29,6 +31,8 @@ def with_target(
     """
     table = with_orders_and_bands(table, options, may_lack_values=in_batch)
     is_weighted = table.with_role("weight") is not None
+    if side := table.with_role("side"):
+        return table, _comparison(table, side, options, is_weighted)
     if table.target.kind == "categorical":
         return _classes(table, options, shared_class, is_weighted, in_batch)
     _refuse_options_for_classes(table, options)
@@ -37,9 +41,22 @@ def with_target(
     return table, Numbers(table.target.attribute, is_weighted, centre, unit, is_never_negative)
 
 
+def _comparison(table: Table, side: Column, options: Options, is_weighted: bool) -> Comparison:
+    kind, outcome = comparison_for(options.question, total=options.total), table.target
+    if outcome.kind == "categorical":
+        positive = _named_class(table, positive_of(table, options))
+        return kind(outcome.attribute, is_weighted, positive, side=side.attribute)
+    _refuse_options_for_classes(table, options)
+    centre, unit = outcome.reading.centre, unit_for(outcome.finite_range)
+    is_never_negative = outcome.finite_range[0] >= 0
+    return kind(outcome.attribute, is_weighted, None, centre, unit, is_never_negative, side=side.attribute)
+
+
 def settings_of(table: Table, target: Target, options: Options) -> Settings:
     preferred = tuple(dict.fromkeys(feature_named(table, name, "--prefer") for name in options.prefer))
     settings = settings_for(options, table.cases, target, preferred)
+    if isinstance(target, Comparison):  # it has no accuracy to cross-validate, and tries only short sets
+        return settings
     if settings.splits == "binary":
         _check_values_to_part(table)
     return replace(

@@ -44,21 +44,23 @@ def interval_of_chosen(
     wider_low, wider_high = interval(target, sums, root, rivals, design_effect)
     is_above = target.rate(sums) > target.rate(root)
     low, high = np.where(is_above, wider_low - bias, low), np.where(is_above, high, wider_high + bias)
-    return np.maximum(low, target.least_rate), np.minimum(high, 1) if target.has_classes else high
+    return np.maximum(low, target.least_rate), np.minimum(high, target.greatest_rate)
 
 
-def selection_bias(tree: Tree, design_effect: Floats) -> Floats:
+def selection_bias(tree: Tree, design_effect: Floats, log_tries: Floats | None = None) -> Floats:
     """How far the choice of splits may have moved each node's rate away from the average.
 
     It is the sum of the lucky steps in that direction on the node's path. `design_effect` is that of each
-    node's split.
+    node's split, and so is `log_tries`, if the search was narrower than `log_of_tries` takes it to be.
     """
     node, rate = np.flatnonzero(~tree.pruned & (tree.n > 0))[1:], tree.target.rate(tree.sums)
-    parent, tries, step = tree.parent[node], np.zeros(len(tree)), np.zeros(len(tree))
-    for each in np.flatnonzero(tree.is_split).tolist():
-        tries[each] = log_of_tries(tree.attributes, tree.split(each), tree.rows[each])
+    parent, step = tree.parent[node], np.zeros(len(tree))
+    if log_tries is None:
+        log_tries = np.zeros(len(tree))
+        for each in np.flatnonzero(tree.is_split).tolist():
+            log_tries[each] = log_of_tries(tree.attributes, tree.split(each), tree.rows[each])
     sums, above = tree.sums[:, node], tree.sums[:, parent]
-    step[node] = luck(tree.target, sums, above, tries[parent], design_effect[parent]) * (
+    step[node] = luck(tree.target, sums, above, log_tries[parent], design_effect[parent]) * (
         rate[node] - rate[parent]
     )
     lowered, raised = moved = np.maximum([-step, step], 0)

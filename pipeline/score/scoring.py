@@ -7,12 +7,14 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ..base.errors import InputError
-from ..base.messages import _
+from ..base.messages import Language, _
 from ..base.text import unused_name
 from ..dialects.parts import Step, add_columns, case, whole
 from ..model.classes import Classes
+from ..model.comparison import Comparison
 from ..model.predicates import value_sql
 from ..model.tree import Tree
+from ..model.words import path_words
 from .blend import blend
 from .questions import Questions, in_groups
 from .route import route
@@ -23,10 +25,14 @@ _TIE = 1e-9
 def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, str]:
     """The columns that scoring adds, each with its prefixed name.
 
-    A clash with `prediction`, `probability` or `node`, in any case, is an error. Other clashes get a suffix.
+    A clash with `prediction`, `probability` or `node`, in any case, is an error. Other clashes get a suffix,
+    as do all those of a comparison, since many tables have a `segment` of their own.
     """
-    answers = ["prediction", *["probability"] * tree.target.has_classes, "node"]
     taken = {name.lower(): name for name in columns}
+    if isinstance(tree.target, Comparison):
+        own = {"segment": "segment", "prediction": tree.target.answer_name, "node": "node"}
+        return {answer: unused_name(prefix + name, taken) for answer, name in own.items()}
+    answers = ["prediction", *["probability"] * tree.target.has_classes, "node"]
 
     def clashes(prefix: str) -> list[str]:
         return [taken[name] for answer in answers if (name := prefix.lower() + answer) in taken]
@@ -43,6 +49,12 @@ def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, s
         )
     more = [*["positive_probability"] * tree.target.has_classes, "finding"]
     return {answer: unused_name(prefix + answer, taken) for answer in (*answers, *more)}
+
+
+def segment_names(tree: Tree, lang: Language) -> dict[int, str]:
+    """A comparison's nodes in words, as `comparison.segment` has them. Any other tree has none."""
+    nodes = tree.walk() if isinstance(tree.target, Comparison) else ()
+    return {node: path_words(tree, node, lang, None) for node in nodes}
 
 
 class Scored(NamedTuple):

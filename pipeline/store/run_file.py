@@ -17,11 +17,13 @@ from ..engines.duckdb import attach_read_only, is_locked
 from ..load.table import StoredColumn, stored_attribute
 from ..model.arrays import Flags
 from ..model.classes import Classes
+from ..model.comparison import comparison_for
 from ..model.numbers import Numbers
 from ..model.reading import Reading
 from ..model.segment import Segment, StoredFinding
 from ..model.settings import MissingRule
 from ..model.split import Split
+from ..model.target import Target
 from ..model.tree import Tree
 from ..version import FORMAT_VERSION
 from .findings import read_segment
@@ -189,7 +191,9 @@ class RunFile:
     @cached_property
     def tree(self) -> Tree:
         column = next(column for column in self.columns if column.role == "target")
-        kind = Classes if column.attribute.is_categorical else Numbers
+        kind: type[Target] = Classes if column.attribute.is_categorical else Numbers
+        if question := self.settings.get("question"):
+            kind = comparison_for(question, total=self.settings["total"] == "true")
         target = kind.from_facts(column.attribute, column.reading.centre, self.settings)
         nodes, cells = self._arrays(read_sql("run_file/read_nodes")), self._arrays("from stored_sums")
         sums = np.zeros((target.width, len(nodes["parent"])))

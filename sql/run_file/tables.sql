@@ -22,6 +22,20 @@ comment on table findings is 'One row is a large segment with a high rate of the
 create table low_findings as from findings;
 comment on table low_findings is 'One row is a large segment with a low rate of the positive class.';
 
+create table comparison (
+    node integer, is_leaf boolean, segment varchar, condition varchar, n_a row_count, n_b row_count,
+    value_a double, value_b double, difference double, difference_low double, difference_high double,
+    contribution double, from_rate double, from_mix double, presence varchar, rows_a bigint, rows_b bigint,
+    design_effect double, p_value double
+);
+comment on table comparison is 'One row is a node of a comparison, with the figures of both sides.';
+
+create table balance (
+    attribute varchar, segment varchar, share_a double, share_b double, evidence double, charge double,
+    predicts_arm boolean
+);
+comment on table balance is 'One row is an attribute, with its segment that best tells the two arms apart.';
+
 create table pruning (
     node integer, rule varchar, as_leaf double, as_split double, cut boolean, judged_rows row_count,
     step integer, alpha double, leaves integer
@@ -91,7 +105,12 @@ comment on table stored_label_counts is 'One row is a row of label_counts, in co
 
 create table stored_branches (
     node integer, position integer, code integer, n row_count, entropy double, weight double, gini double,
-    split_info double, "rows" double, mean double, variance double, error double
+    split_info double, "rows" double, mean double, variance double, error double,
+    -- Only a comparison has the rest.
+    n_a row_count, n_b row_count, value_a double, value_b double, difference double, contribution double,
+    from_rate double, from_mix double, effective_a double, effective_b double, variance_a double,
+    variance_b double, error_a double, error_b double, share_error double, level double, level_error double,
+    size double, beyond_share double
 );
 comment on table stored_branches is 'One row is a row of value_counts, entropies and weights, in codes.';
 
@@ -102,14 +121,22 @@ create table stored_gains (
     threshold_cost double, threshold_is_best boolean, average_gain double, score double, cost double,
     known_variance double, conditional_variance double, error double, known_error double, error_fall double,
     -- The kind of split, and the side (1 or 2) on which the rows with no value are counted, if any.
-    kind varchar, missing_side tinyint
+    kind varchar, missing_side tinyint,
+    -- Only a comparison has the rest.
+    z2_difference double, z2_share double, z2_level double, z2_mix double, evidence double,
+    design_effect double, naming_bits double, charge double
 );
 comment on table stored_gains is 'One row is a row of gains, in codes.';
 
 create table stored_thresholds (node integer, position integer, threshold double, n_left row_count, gain double);
 comment on table stored_thresholds is 'One row is a row of thresholds, in codes.';
 
-create table stored_groups (node integer, position integer, code integer, side tinyint, n row_count, rate double);
+create table stored_groups (
+    node integer, position integer, code integer, side tinyint, n row_count, rate double,
+    -- Only a comparison has the rest.
+    n_a row_count, n_b row_count, value_a double, value_b double, difference double, contribution double,
+    from_rate double, from_mix double
+);
 comment on table stored_groups is 'One row is a row of groups, in codes.';
 
 create table stored_partitions (

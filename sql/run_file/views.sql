@@ -29,7 +29,9 @@ comment on view nodes is 'One row is a node of the tree. The root is 0, at depth
 create view stored_labels as
 select code, value as label
 from stored_values
-where position = (select position from stored_attributes where role = 'target');
+where position = (select position from stored_attributes where role = 'target')
+    -- A comparison's sums are by side, and not by class.
+    and not exists (from stored_attributes where role = 'side');
 comment on view stored_labels is 'One row is a class, with its code.';
 
 create view node_labels as
@@ -121,6 +123,48 @@ from stored_gains
 join stored_attributes using (position)
 order by node, position;
 comment on view gains is 'Step 5. One row is a candidate split of a node.';
+
+create view comparison_branches as
+select
+    node, attribute, value, n_a, n_b, value_a, value_b, difference, effective_a, effective_b, variance_a,
+    variance_b, error_a, error_b, share_error, level, level_error, size, beyond_share
+from stored_branch_names
+where n_a is not null
+order by node, position, code;
+comment on view comparison_branches is 'One row is a branch of a candidate split in a comparison, with the figures of both sides.';
+
+create view comparison_gains as
+select
+    node, attribute, threshold, z2_difference, z2_share, z2_level, z2_mix, evidence, design_effect,
+    naming_bits as cost, evidence / design_effect - naming_bits as score, charge, chosen, tied,
+    barred is null as eligible
+from stored_gains
+join stored_attributes using (position)
+where evidence is not null
+order by node, position;
+comment on view comparison_gains is 'One row is a candidate split in a comparison, with the evidence that its branches differ.';
+
+create view contributions as
+with parts as (
+    select position, code, value, n_a, n_b, value_a, value_b, difference, contribution, from_rate, from_mix
+    from stored_groups
+    left join stored_values using (position, code)
+    where node = 0
+    union all
+    select position, code, value, n_a, n_b, value_a, value_b, difference, contribution, from_rate, from_mix
+    from stored_branch_names
+    anti join stored_groups using (node, position)
+    where node = 0
+)
+select
+    attribute, value, row_number() over (partition by position order by abs(contribution) desc, code) as rank,
+    n_a, n_b, value_a, value_b, difference, contribution, from_rate, from_mix,
+    case when n_a = 0 then 'new' when n_b = 0 then 'lost' end as presence
+from parts
+join stored_attributes using (position)
+where contribution is not null
+order by position, rank;
+comment on view contributions is 'One row is a value of an attribute, or a side of its best threshold, with its part of the whole change.';
 
 create view thresholds as
 select node, attribute, threshold, n_left, gain

@@ -30,6 +30,7 @@ class Comparing(Auto):
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         super().__init__(attributes, target, settings)
         self.most_values_in_a_set = self.target.most_values_in_a_set
+        self.least_share_beside_a_threshold = self.target.least_share_beside_a_threshold
         # The counts at the root, by their first attribute, from which the arms' balance is checked.
         self.at_root: dict[int, tuple[Cells, OpenNodes]] = {}
 

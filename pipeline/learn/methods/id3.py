@@ -46,6 +46,7 @@ class Id3:
     uses_bins = False  # whether a large table's numbers are counted in fixed bins
     favours_positive = True  # whether --positive wins a tie between classes
     most_values_in_a_set: int | None = None  # if a split in two may set only a few values apart
+    least_share_beside_a_threshold = 0.0  # of the table's rows, on each side
 
     def __init__(self, attributes: Sequence[Attribute], target: Target, settings: Settings) -> None:
         self.attributes, self.target, self.settings = tuple(attributes), target, settings

@@ -14,9 +14,12 @@ NO_DIVISION = -1
 
 
 class Divisions(Sides):
-    """Division i sends a candidate's cells up to and including i to the left."""
+    """Division i sends a candidate's cells up to and including i to the left.
 
-    def __init__(self, cells: Cells, target: Target, settings: Settings) -> None:
+    Each side of it must have at least `least_rows` that have a value.
+    """
+
+    def __init__(self, cells: Cells, target: Target, settings: Settings, least_rows: float = 0.0) -> None:
         super().__init__(cells, target, settings)
         self._is_first = first_of_each(cells.candidate)
         self.is_last = np.roll(self._is_first, -1)
@@ -30,6 +33,9 @@ class Divisions(Sides):
         self.is_allowed = (~self.is_last | (may_be_whole & self.has_missing[cells.candidate])) & (
             self.score > -np.inf
         )
+        if least_rows:
+            smaller = np.minimum(target.rows(self.left), target.rows(self.right))
+            self.is_allowed &= self.is_last | (smaller >= least_rows)
 
     def _running_sums(self) -> Floats:
         """Cumulative sums, restarted at each candidate so that a small node is as precise as a large one."""

@@ -45,7 +45,9 @@ class Comparison(Target):
     is_never_negative: bool = False
 
     question: ClassVar[str]
+    answer_name: ClassVar[str] = "change"  # the column in which a scored row gets its segment's difference
     most_values_in_a_set: ClassVar[int]  # how many values a split may set apart from the rest
+    least_share_beside_a_threshold: ClassVar[float] = 0.0  # of the table's rows
     pruned_by: ClassVar[PruneRule]
     inseparable_reason: ClassVar[Message]  # why a node for which no split is offered is a leaf
     # The amounts that are added up on each side, besides the number of rows.

@@ -190,7 +190,7 @@ class ComparedMeans(Comparison):
 class Effect(ComparedMeans):
     """Side a is the control arm. A split's evidence is that the treatment's effect differs by branch."""
 
-    question = "effect"
+    question = answer_name = "effect"
     tests, parameters = ("z2_difference",), 1
 
     def working(self, whole: Floats, branches: Floats, split: Ints) -> Working:

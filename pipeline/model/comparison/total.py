@@ -27,6 +27,8 @@ class Total(Comparison):
     question = "total"
     # Nothing is charged for a longer set, so it would always win over one value.
     most_values_in_a_set = 1
+    # Nor is a threshold tested, so it would otherwise be placed to cut out each large row in turn.
+    least_share_beside_a_threshold = 0.02
     pruned_by = "none"
     pure_reason = _("pure: every amount is 0")
     inseparable_reason = _("no attribute divides the rows into parts that changed differently")
