@@ -32,6 +32,7 @@ from .scoring import (
     answer_names,
     label_literals,
     node_probability,
+    segment_names,
     spread,
     working_stem,
 )
@@ -89,6 +90,7 @@ class ScoredRows:
         findings: Sequence[Segment] = (),
     ) -> None:
         self.tree, self.local, self._blank_shares, self._findings = tree, local, blank_shares or {}, findings
+        self._segments = segment_names(tree, (training_facts or {}).get("lang", "en"))
         asked = asked_about(tree, findings)
         columns = needed_columns(asked, columns)
         self.table = load_like(
@@ -140,9 +142,13 @@ class ScoredRows:
             answers["prediction"] = call("list_extract", exp.Array(expressions=list(labels)), self.label + 1)
             answers["probability"] = self._probability()
             answers["positive_probability"] = self._positive_probability()
+        if self._segments:
+            words = [exp.Literal.string(self._segments.get(node, "")) for node in self._nodes]
+            answers["segment"] = call("list_extract", exp.Array(expressions=words), self.node + 1)
         answers["finding"] = self._finding()
         names = answer_names(tree, (column.name for column in self.table.originals), prefix)
-        self._renamed = {prefix + answer: name for answer, name in names.items() if name != prefix + answer}
+        wanted = answer_names(tree, (), prefix)
+        self._renamed = {wanted[answer]: name for answer, name in names.items() if name != wanted[answer]}
         return [named(answers[answer], name) for answer, name in names.items()]
 
     def _finding(self) -> exp.Expr:
@@ -170,6 +176,8 @@ class ScoredRows:
 
     def answers(self, prefix: str, *, as_text: bool = False) -> Arrays:
         """The added columns alone. `finding` is masked where a row is in none."""
+        if self._segments:
+            return self.arrays(self._answers(prefix))
         *others, finding = self._answers(prefix, as_text=as_text)
         arrays = self.arrays([*others, named(call("coalesce", finding.this, exp.convert(0)), finding.alias)])
         return {**arrays, finding.alias: np.ma.masked_equal(arrays[finding.alias], 0)}
