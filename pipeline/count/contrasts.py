@@ -15,7 +15,7 @@ from sqlglot import exp
 
 from ..base.sql_builder import fill
 from ..load.table import Table
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Floats, ratio, total_by
 from ..model.comparison import Change, ComparedMeans
 from ..model.design_effects import DesignEffects
 from ..model.predicates import double_sql
@@ -108,9 +108,7 @@ def of_tree(tree: Tree, table: Table, leaf_of_row: exp.Expr) -> DesignEffects:
     leaf, node = lineage["node"][is_wanted], lineage["ancestor"][is_wanted]
     factors = _factors(tree, target, leaf, node)
     found = _ContrastCounter(table, target).squares(leaf_of_row, factors, {"leaf": leaf, "node": node})
-    at_nodes = {
-        name: np.bincount(found["node"].astype(int), own, len(tree)) + 0.0 for name, own in found.items()
-    }
+    at_nodes = {name: total_by(found["node"].astype(int), own, len(tree)) for name, own in found.items()}
 
     ww, total, squares = (target.moment(tree.sums[:, leaf], *["y"] * power, weights=2) for power in range(3))
     effects = {}
@@ -146,7 +144,7 @@ def _factors(
     sign, side_b = np.where(is_largest, 1.0, -1.0) * (branch != node), np.array([[0.0], [1.0]])
 
     def of_difference(sums: Floats) -> Floats:
-        return (2 * side_b - 1) / np.where(target.has_rows(sums), target.counts(sums), np.inf)
+        return np.asarray((2 * side_b - 1) / np.where(target.has_rows(sums), target.counts(sums), np.inf))
 
     def contrast(factor: Floats, mean: Floats) -> Floats:
         factor = np.broadcast_to(factor, mean.shape)

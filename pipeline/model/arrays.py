@@ -34,6 +34,11 @@ def sum_by(group: Ints, sums: Floats, groups: int) -> Floats:
     return np.array([np.bincount(group, row, groups) for row in sums], dtype=float)
 
 
+def total_by(group: Ints, figure: Floats, groups: int) -> Floats:
+    """Add up the figures that belong to the same group."""
+    return np.bincount(group, figure, groups).astype(float, copy=False)
+
+
 def first_of_each(group: Ints) -> Flags:
     """Where each run of equal numbers starts."""
     first = np.ones(len(group), bool)

@@ -126,7 +126,9 @@ class Scores:
             ]
         for name, table in dataset.held_out.items():
             self._tests[name] = [_Test(fit.whole, table, f"score {name} rows")]
-        on_training = judge_training(fit.tree, dataset.packing, dataset.rows and dataset.rows.for_counting)
+        on_training = judge_training(
+            fit.tree, dataset.packing, dataset.rows.for_counting if dataset.rows else None
+        )
         self._parts = {"training": [on_training]} | {
             on: [judge(test.learned.tree, test.table, test.step, test.rows) for test in tests]
             for on, tests in self._tests.items()

@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...base.messages import _
-from ..arrays import Flags, Floats, Ints, ratio
+from ..arrays import Flags, Floats, Ints, ratio, total_by
 from ..settings import Criterion
 from ..target import DescriptionLength, Working, student_quantile
 from .base import Comparison, Figures, quotient
@@ -33,8 +33,8 @@ def chi_square(figure: Floats, error: Floats, split: Ints, splits: int) -> Float
     """
     is_tested = error > 0
     precision, figure = np.where(is_tested, quotient(np.ones(1), error**2), 0), np.where(is_tested, figure, 0)
-    mean = ratio(np.bincount(split, precision * figure, splits) + 0.0, np.bincount(split, precision, splits))
-    return np.bincount(split, precision * np.square(figure - mean[split]), splits) + 0.0
+    mean = ratio(total_by(split, precision * figure, splits), total_by(split, precision, splits))
+    return total_by(split, precision * np.square(figure - mean[split]), splits)
 
 
 def chi_square_tail(x: float, freedom: int) -> float:

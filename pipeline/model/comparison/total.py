@@ -7,7 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from ...base.messages import _
-from ..arrays import Flags, Floats, Ints, ratio
+from ..arrays import Flags, Floats, Ints, ratio, total_by
 from ..settings import Criterion
 from ..target import Working
 from .base import Comparison, Figures
@@ -68,7 +68,7 @@ class Total(Comparison):
         beyond = (self.difference(branches) - self.difference(whole)[split] * ratio(size, of_whole)) * (
             size > 0
         )
-        evidence = np.bincount(split, beyond * ratio(beyond, size), whole.shape[1]) + 0.0
+        evidence = total_by(split, beyond * ratio(beyond, size), whole.shape[1])
         return Working({"size": size, "beyond_share": beyond}, {"evidence": evidence})
 
     def _is_offered(self, whole: Floats, left: Floats, right: Floats, evidence: Floats) -> Flags:
