@@ -45,13 +45,13 @@ def export(
     match format:
         case "sql" | "segments" | "dbt":
             findings = [finding.where for finding in run.findings]
-            if format == "segments" and not findings:
+            # A comparison's segments are its leaves, so they take the whole tree.
+            only_findings = format == "segments" and run.record.asked.question is None
+            if only_findings and not findings:
                 notice = _("This run has no findings, so the SQL gives every row NULL.")
                 warnings.warn(notice.say(run.lang), stacklevel=3)
             options = SqlOptions(dialect, table, prefix, raw, format == "dbt", run.lang)
-            text = (segments_sql if format == "segments" else tree_sql)(
-                run.tree, run.columns, findings, options
-            )
+            text = (segments_sql if only_findings else tree_sql)(run.tree, run.columns, findings, options)
         case "rules":
             text = tree_rules(run.tree, run.lang)
         case "dot":

@@ -7,7 +7,7 @@ The findings alone are a shorter query of the same kind, with one CASE over thei
 
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -35,6 +35,7 @@ from ...score.scoring import (
     label_literals,
     node_probability,
     pick,
+    segment_names,
     spread_steps,
     working_stem,
 )
@@ -66,8 +67,9 @@ def tree_sql(
     names = answer_names(tree, (column.attribute.name for column in columns), options.prefix)
     draft = _Draft(tree, columns, asked_about(tree) | _named_by(tree, findings), options)
     are_nodes = all(finding.tree is tree for finding in findings)
-    query = _query(draft.questions, draft.table, draft.working, names, findings, are_nodes)
-    return draft.text(tree_summary(tree.target.name, options.dialect), query)
+    segments = segment_names(tree, options.lang)
+    query = _query(draft.questions, draft.table, draft.working, names, findings, are_nodes, segments)
+    return draft.text(tree_summary(tree.target, options.dialect), query)
 
 
 def segments_sql(
@@ -191,6 +193,7 @@ def _query(
     names: dict[str, str],
     findings: Sequence[Segment],
     are_nodes: bool,
+    segments: Mapping[int, str],
 ) -> exp.Select:
     """`names` has the name in the result of each answer. The lookup has the findings if they `are_nodes`."""
     tree, stem = questions.tree, working.stem
@@ -199,16 +202,19 @@ def _query(
 
     def constants(node: int) -> Step:
         own = _answers_at(tree, node, labels)
+        if segments:
+            return {"node": whole(node), "segment": questions.dialect.text(segments[node]), **own}
         return {"node": whole(node), **own} | ({"finding": whole(int(ranks[node]))} if are_nodes else {})
 
     def finished(answers: Step) -> Step:
         doubles = ("probability", "positive_probability") if labels else ("prediction",)
         answers |= {name: exp.Cast(this=answers[name], to=exp.DType.DOUBLE.into_expr()) for name in doubles}
-        answers["finding"] = (
-            exp.Nullif(this=answers["finding"], expression=whole(0))
-            if are_nodes
-            else _first_match(questions, findings)
-        )
+        if "finding" in names:
+            answers["finding"] = (
+                exp.Nullif(this=answers["finding"], expression=whole(0))
+                if are_nodes
+                else _first_match(questions, findings)
+            )
         return {name: answers[answer] for answer, name in names.items()}
 
     if not tree.is_split[0]:

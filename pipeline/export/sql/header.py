@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from ...base.text import printable
 from ...dialects.base import Dialect
 from ...load.table import StoredColumn
+from ...model.comparison import Comparison
 from ...model.segment import Segment
+from ...model.target import Target
 from ...model.words import condition_words, join_words
 from .cells import duration_words, source_name
 from .raw import needs_text
@@ -13,8 +15,16 @@ from .raw import needs_text
 _TYPES = {"float": "number", "other": "text"}
 
 
-def tree_summary(target: str, dialect: str) -> list[str]:
-    return [f"gaintree: predicts {_quoted(target)}, in {dialect} SQL."]
+def tree_summary(target: Target, dialect: str) -> list[str]:
+    if not isinstance(target, Comparison):
+        return [f"gaintree: predicts {_quoted(target.name)}, in {dialect} SQL."]
+    a, b = map(_quoted, target.side.values)
+    outcome = _quoted(target.name) + (f" = {_quoted(label)}" if (label := target.positive_label) else "")
+    figure = "total" if target.question == "total" else "rate" if target.is_rate else "mean"
+    return [
+        f"gaintree: gives each row its segment, in {dialect} SQL.",
+        f"The {target.answer_name} is the segment's {figure} of {outcome} for {b}, less that for {a}.",
+    ]
 
 
 def segments_summary(target: str, findings: Sequence[Segment], dialect: str) -> list[str]:
