@@ -18,7 +18,7 @@ from .id3 import Id3
 
 # A large table's growth is limited by what splits gain, so it may go on to smaller nodes.
 _SMALLEST_SHARE_TO_SPLIT, _SMALLEST_SHARE_OF_A_LARGE_TABLE = 0.001, 0.0001
-_BITS_TO_SAVE_FOR_EACH_ROW = 1.5e-5
+_BITS_TO_SAVE_FOR_EACH_ROW = 2e-5
 
 
 class Auto(Id3):
