@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -31,7 +31,7 @@ from .roster import Student
 
 WORKSHEET, KEY_WORKBOOK, KEY_TEXT = "worksheet.xlsx", "key.xlsx", "key.md"
 HANDOUTS = "handouts"
-_FEWEST_ROWS = 8
+FEWEST_ROWS = 8
 _FILES = (RUN_FILE_NAME, ASSIGNMENT, TABLE, WORKSHEET, KEY_WORKBOOK, KEY_TEXT)
 _MOST_TABLES_TRIED = 200
 _TEXTBOOK_C45 = _(
@@ -63,23 +63,20 @@ def assignments(
     ]
 
 
-def set_exercises(
-    out: Path, asked: Sequence[Assignment], rows: int, lang: Language, progress: Progress
-) -> list[Exercise]:
-    """One exercise goes into `out`. A class's get a folder each, and one more holds all the worksheets."""
-    if rows not in range(_FEWEST_ROWS, TEXTBOOK_ROWS + 1):
+def check_rows(rows: int) -> None:
+    if rows not in range(FEWEST_ROWS, TEXTBOOK_ROWS + 1):
         raise InputError(
             _(
                 "--rows is from {least} to {most}; got {given!r}.",
-                least=_FEWEST_ROWS,
+                least=FEWEST_ROWS,
                 most=TEXTBOOK_ROWS,
                 given=rows,
             )
         )
-    if len(asked) == 1 and not asked[0].student:
-        _set_one(out, asked[0], rows, lang, progress)
-        return [Exercise(asked[0].seed, out, out / WORKSHEET)]
-    names = [folder_name(str(each.set_for or each.seed)) for each in asked]
+
+
+def folder_names(students_or_seeds: Iterable[Student | str]) -> list[str]:
+    names = [folder_name(str(each)) for each in students_or_seeds]
     uses = Counter(name.casefold() for name in (*names, HANDOUTS))
     if twice := [name for name in names if uses[name.casefold()] > 1]:
         raise InputError(
@@ -88,6 +85,18 @@ def set_exercises(
                 seed=twice[0],
             )
         )
+    return names
+
+
+def set_exercises(
+    out: Path, asked: Sequence[Assignment], rows: int, lang: Language, progress: Progress
+) -> list[Exercise]:
+    """One exercise goes into `out`. A class's get a folder each, and one more holds all the worksheets."""
+    check_rows(rows)
+    if len(asked) == 1 and not asked[0].student:
+        _set_one(out, asked[0], rows, lang, progress)
+        return [Exercise(asked[0].seed, out, out / WORKSHEET)]
+    names = folder_names(each.set_for or each.seed for each in asked)
     made = [
         Exercise(each.seed, out / name, out / HANDOUTS / f"{name}.xlsx", each.set_for)
         for each, name in zip(asked, names, strict=True)
