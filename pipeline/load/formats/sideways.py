@@ -90,6 +90,9 @@ def lies_sideways(head: Sequence[Record], request: Request) -> bool:
         return options.transpose
     if request.is_data and any(request.is_data([*map(strip, record)]) is False for record in head):
         return False
+    # Titles and rules may add to a sideways table's few lines, but not this many.
+    if request.is_data is None and sum(map(any, head)) > 4 * _MOST_LINES:
+        return False
     table = Sideways.of(head)
     if request.is_data:
         return options.transpose or (len(table.names) > 1 and request.is_data(table.names) is False)
