@@ -1,7 +1,7 @@
 """Who handed in what: a line for each student, with what a teacher should look into."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -47,6 +47,7 @@ class HandedIn(NamedTuple):
 
 
 _ABSENT = Flag("absent", _("No sheet was handed in."))
+_MOST_EXERCISES_OF_ONE_STUDENT = 2  # their own, and a neighbour's
 
 
 def standings(
@@ -56,14 +57,17 @@ def standings(
     has_roster = len(seats) > 1 or any(each.is_personal for each in seats)
     roster = [each.student for each in seats] if has_roster else []
     by_seat, others = defaultdict(list), defaultdict(list)
+    collections = _collections(handed_in)
     for each in handed_in:
-        if (seat := _whose(each, seats, roster)) is not None:
+        if (seat := _whose(each, seats, roster, collections)) is not None:
             by_seat[seat].append(each)
         else:
             typed = fold(each.sheet.student), fold(each.sheet.student_number)
             others[typed if any(typed) else (each.sheet.file, "")].append(each)
     shared = {each.seat for own in others.values() for each in own}
-    unread_of = {found[0]: name for path, name in unread if len(found := _in_path(path, roster)) == 1}
+    unread_of = {
+        found[0]: name for path, name in unread if len(found := _in_path(path, roster, collections)) == 1
+    }
     lines = []
     for seat, student in enumerate(roster):
         if seat in by_seat:
@@ -78,19 +82,30 @@ def standings(
     return lines
 
 
-def _in_path(path: PurePath, roster: Sequence[Student]) -> list[int]:
+def _collections(handed_in: Sequence[HandedIn]) -> set[PurePath]:
+    """The folders that hold several students' work. One may be named after the student who collected it."""
+    exercises = defaultdict(set)
+    for each in handed_in:
+        for folder in each.path.parents:
+            exercises[folder].add(each.seat)
+    return {folder for folder, own in exercises.items() if len(own) > _MOST_EXERCISES_OF_ONE_STUDENT}
+
+
+def _in_path(path: PurePath, roster: Sequence[Student], collections: Collection[PurePath]) -> list[int]:
     """A folder outweighs the file's name, since a course's website makes one for whoever uploads."""
-    parts = (*path.parts[:-1], path.stem)
+    parts = (*(each.name for each in reversed(path.parents) if each not in collections), path.stem)
     return next(filter(None, (named_in(part, roster) for part in parts)), [])
 
 
-def _whose(handed_in: HandedIn, seats: Sequence[Seat], roster: Sequence[Student]) -> int | None:
+def _whose(
+    handed_in: HandedIn, seats: Sequence[Seat], roster: Sequence[Student], collections: Collection[PurePath]
+) -> int | None:
     """A sheet is from the student for whom it was set, unless its name field or its file names another."""
     sheet, owner = handed_in.sheet, handed_in.seat
     if not roster:
         return None
     on_sheet = named_in(sheet.student, roster, sheet.student_number or None)
-    in_path = _in_path(handed_in.path, roster)
+    in_path = _in_path(handed_in.path, roster, collections)
     for named in (in_path, on_sheet):
         if len(named) == 1 and owner not in named:
             return named[0]

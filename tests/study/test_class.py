@@ -97,6 +97,17 @@ def test_the_table_follows_the_roster_and_flags_what_is_amiss(week, tmp_path):
     assert {path.stem for path in (folder / "back").glob("*.xlsx")} == {"Di", "Ann Lee", "张三丰"}
 
 
+def test_a_folder_names_whoever_uploaded_it_but_not_whoever_collected_it(week, tmp_path):
+    for folder, made in (("collected by Di", week[:3]), ("张三", week[4:])):
+        (tmp_path / folder).mkdir()
+        for each in made:
+            shutil.copy(each.worksheet, tmp_path / folder)
+    assert flags(gaintree.mark(week[0].path.parent, tmp_path)) == {
+        "张三": ["other_exercise"],
+        "张三丰": ["absent"],
+    }
+
+
 def test_a_file_that_cannot_be_read_is_not_an_absence(week, tmp_path):
     (tmp_path / "Di").mkdir()
     (tmp_path / "Di/scan.pdf").write_bytes(b"%PDF")
