@@ -19,6 +19,8 @@ _COMPARISON = f"[<>＜＞][=＝]?|[≤≥]|{_EQUALS}"
 _BREAK = r"(?:[\s,，、;；。且]|\band\b)+"
 # A name that is not known starts with no digit, so that the comma in 0,381 parts nothing.
 _OTHER_NAME = r"[^\W\d][^\s,，、;；。=＝≈:：<>＜＞≤≥]*"
+_SCORE = "gain(?:[ _]?ratio)?|gini(?:[ _]?index)?|g(?:_?r)?|ig"
+_AS_IN_BOOKS = re.compile(rf"(?i:{_SCORE})\s*[(（][^,，()（）]+[,，]([^=＝]+?)[)）](?=\s*{_EQUALS})")
 
 
 class _Part(NamedTuple):
@@ -40,7 +42,8 @@ def _parts(text: str, names: Sequence[str], sign: str) -> list[_Part]:
 
 
 def read_figures(text: str, names: Sequence[str]) -> list[tuple[str, str]]:
-    """Reads `纹理=0.381，根蒂=0.143`."""
+    """Reads `纹理=0.381，根蒂=0.143`, or as the books write it, `Gain(D, 纹理)=0.381`."""
+    text = _AS_IN_BOOKS.sub(lambda found: found[0] if find_name(found[0], names) else found[1].strip(), text)
     if not (parts := _parts(text, names, _EQUALS)):
         raise InputError(
             _("Write ATTRIBUTE=NUMBER, such as {name}=0.381; got {given!q}.", name=names[0], given=text)

@@ -31,6 +31,7 @@ def weather(tmp_path_factory):
         "纹理=0.381、根蒂=0.143。",
         "纹理 ＝ 0,381； 根蒂：0。143",
         "纹理≈0.381 bits, 根蒂=14.3%",
+        "Gain(D, 纹理)=0.381，g（D，根蒂）=0.143",
     ],
 )
 def test_figures_are_parted_by_any_punctuation(typed, melons):
