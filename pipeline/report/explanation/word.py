@@ -49,6 +49,7 @@ _STYLES = {
 }
 _THICK, _THIN, _HAIRLINE = 10, 6, 2  # in eighths of a point
 _PIXELS_A_POINT = 2
+_WIDEST_FONT = 1.25  # that may stand in for Times New Roman, as a multiple of its width
 _ACCENTS = {"m:limUpp": "\u0303", "m:groupChr": "\u0305"}
 
 
@@ -133,7 +134,9 @@ def _add_table(file: WordFile, block: Table, lang: Language) -> None:
     fitted = column_widths(header, body)
     scale = fitted_scale(fitted)
     widths = [int(each.points * scale) + GAP for each in fitted]
-    # The widths are estimates, so a last column that no rule shows takes the rest of the page.
+    # The widths are estimates, and in a wider font a number would break in two, so spare room is shared out.
+    spare = max(1, min(_WIDEST_FONT, PAGE / sum(widths)))
+    widths = [int(each * spare) for each in widths]
     if not has_header and align[-1] == "<":
         widths[-1] += max(PAGE - sum(widths), 0)
     table = file.add_table(0, 0)
