@@ -31,6 +31,9 @@ _OF_GAPS = _(
     "An empty cell is a missing value. Score an attribute on the rows that have it. If it is chosen, share "
     "each other row among its branches in proportion to their rows."
 )
+_OF_GAPS_IN_A_RATIO = _(
+    "In the split information, the rows that lack the attribute count as one more branch."
+)
 _OF_THE_TREE = _("Then grow the rest of the tree, with one of the next sheets for each node that splits.")
 _OF_A_LATER_NODE = _(
     "Take any node below the root that still has both classes, and work it from its own rows. Leave out an "
@@ -59,12 +62,13 @@ def blank_workbook(
         raise InputError(
             _("A worksheet needs the table's rows, and can't have them because {why}.", why=why_no_rows)
         )
-    count = run.settings.get("count")
+    count, spreads = run.settings.get("count"), form.problem.sheet.spreads
     of_cases = _("A row stands for as many cases as its {name!q}, so add those up to count.", name=count)
     how = sentences(
         _HOW,
         of_cases if count else None,
-        _OF_GAPS if form.is_exercise and form.problem.sheet.spreads else None,
+        _OF_GAPS if form.is_exercise and spreads else None,
+        _OF_GAPS_IN_A_RATIO if spreads and run.record.settings.criterion == "gain-ratio" else None,
         _OF_THE_TREE if paper.later else None,
     )
     title = (
