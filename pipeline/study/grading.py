@@ -1,5 +1,6 @@
 """One returned workbook against its paper: each tab's cells, and the mark by steps."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -8,25 +9,28 @@ from ..base.errors import InputError
 from ..base.messages import Message, _
 from ..base.names import fold
 from ..base.text import count
+from ..model.attribute import LEFT
 from .answers import read_answer
 from .blank import NO, YES
-from .form import CHOICE, CUT, RIGHT_AS_LEAF, RIGHT_AS_SPLIT, STUDENT, STUDENT_NUMBER, Form
+from .form import CHOICE, CUT, RIGHT_AS_LEAF, RIGHT_AS_SPLIT, STUDENT, STUDENT_NUMBER, Form, best_split
 from .judge import MarkedCell, Status, judge, named_in
 from .paper import Paper
 from .problem import STEP_NAMES, Question, Step
 from .returned import FilledCell, Returned
 from .slips import Slip
-from .splits import as_the_student_split
+from .splits import as_the_student_split, is_second_best
 
 # Every step that a paper may have, in the order of the work.
 STEP_TITLES: dict[Step, Message] = {"splits": _("Best splits"), **STEP_NAMES, "pruning": _("Pruning")}
-_KEEPS = ("no", "keep", "false", "do not", "don't", "不", "否", "保留")
-_CUTS = ("y", "cut", "prune", "true", "是", "剪", "要")
+_KEEPS = re.compile(r"\b(n|no|not|keep|false)\b|n't|[不否无無]|保留")
+_CUTS = re.compile(r"\b(y|yes|cut|prune|true)\b|[是剪要]")
 _WRONG_COUNT = Slip("miscount", _("The rows are miscounted."))
 
 _Entries = Mapping[Question | Message, FilledCell]
-# The forms of the nodes below the root, had it split on this attribute.
-FormsBelow = Callable[[str], Sequence[Form]]
+# A split's attribute, and then its threshold or the values on one side, unless it is the attribute's best.
+_Split = tuple[str, float | tuple[str, ...] | None]
+# The forms of the nodes below the root, had it been split in this way.
+FormsBelow = Callable[[*_Split], Sequence[Form]]
 
 
 class MarkedTab(NamedTuple):
@@ -86,9 +90,9 @@ def mark_paper(
     marked = [_mark_tab(1, paper.first, entries, tab)]
     later = [tab for tab in tabs if tab.code.tab > 1]
     below = _mark_later(paper.later, later)
-    if paper.later and (chosen := _other_choice(marked[0])):
+    if paper.later and (split := _other_split(marked[0])):
         # The rest may follow rightly from a wrong root. That tree may have more nodes than there are tabs.
-        own = [_carried(each) for each in _mark_later(forms_below(chosen), later)[: len(below)]]
+        own = [_carried(each) for each in _mark_later(forms_below(*split), later)[: len(below)]]
         below = max(below, own, key=_share_earned)
     sheet = MarkedSheet(file, entries[STUDENT].text, entries[STUDENT_NUMBER].text, exercise, marked + below)
     _count_slips_once(sheet)
@@ -146,8 +150,7 @@ def _mark_tab(number: int, form: Form, entries: _Entries, tab: Returned | None) 
     cells: dict[Question | Message, MarkedCell] = {cell.name: cell for cell in splits.values()}
     for cell in judge(own, entries):
         split = splits.get(cell.question.working) if cell.question and cell.question.working else None
-        is_carried = split and split.status == "wrong" and split.slips[0].kind != "no_split"
-        cells[cell.question or CHOICE] = _as_carried(cell) if is_carried else cell
+        cells[cell.question or CHOICE] = _as_carried(cell) if is_second_best(split) else cell
     cells |= {cell.name: cell for cell in _pruning_cells(own, entries)}
     return MarkedTab(number, own, entries, cells)
 
@@ -164,10 +167,17 @@ def _share_earned(tabs: Sequence[MarkedTab]) -> float:
     return fmean([earns(cell) for tab in tabs for cell in tab.cells.values()] or [0])
 
 
-def _other_choice(tab: MarkedTab) -> str | None:
+def _other_split(tab: MarkedTab) -> _Split | None:
+    """How the student split the node, if that is not how the key does."""
     choice = tab.cells[CHOICE]
-    names = [each.candidate.attribute.name for each in tab.form.problem.workings]
-    return None if choice.status == "right" else named_in(choice.given, names)
+    workings = {each.candidate.attribute.name: each for each in tab.form.problem.workings}
+    if (name := named_in(choice.given, list(workings))) is None:
+        return None
+    if not is_second_best(tab.cells.get(best_split(workings[name]))):
+        return None if choice.status == "right" else (name, None)
+    own = workings[name].candidate
+    left = tuple(own.attribute.values[code - 1] for code, side in own.members if side == LEFT)
+    return name, own.threshold if own.kind == "threshold" else left
 
 
 def _count_slips_once(sheet: MarkedSheet) -> None:
@@ -208,7 +218,7 @@ def _pruning_cells(form: Form, entries: _Entries) -> list[MarkedCell]:
         )
         own += [answer.value] if answer else []
     text = fold(entries[CUT].text)
-    cuts = False if text == "n" or text.startswith(_KEEPS) else True if text.startswith(_CUTS) else None
+    cuts = False if _KEEPS.search(text) else True if _CUTS.search(text) else None
     follows = len(set(own)) == 2 and cuts == (own[0] > own[1])
     status: Status = "right" if cuts == decision.cut else "follows" if follows else "wrong"
     return [*cells, marked(CUT, (YES if decision.cut else NO).say(form.lang), status, [])]

@@ -50,6 +50,8 @@ def as_the_student_split(form: Form, entries: _Entries) -> tuple[Form, dict[Work
         slips = [_NOT_THE_BEST[candidate.kind == "groups"] if named else _NO_SPLIT] if entry.text else []
         if named and math.isclose(Arithmetic({}).value(working[fall]), best[fall].value, abs_tol=1e-9):
             status, slips = "right", []
+        if not named and _goes_without_saying(best, entries):
+            status, slips = "right", []
         right = candidate.threshold_text or " | ".join(say(each.words, form.lang) for each in candidate.known)
         cells[working] = MarkedCell(entry.address, name, entry.text, right, status, slips, "splits", None)
     form = form.with_workings([workings.get(each, each) for each in problem.workings])
@@ -57,6 +59,22 @@ def as_the_student_split(form: Form, entries: _Entries) -> tuple[Form, dict[Work
         if question.working in cells:
             question.figure.value = Arithmetic({}).value(question.figure)
     return form, cells
+
+
+def is_second_best(split: MarkedCell | None) -> bool:
+    """Whether the student's split does part the rows, though another parts them better."""
+    return split is not None and any(slip in _NOT_THE_BEST for slip in split.slips)
+
+
+def _goes_without_saying(working: Working, entries: _Entries) -> bool:
+    """Two values can be parted in only one way, so a student who works the attribute need not name it."""
+    candidate = working.candidate
+    has_two_values = candidate.kind == "groups" and sum(bool(code) for code, _side in candidate.members) == 2
+    return has_two_values and any(
+        entry.answer
+        for slot, entry in entries.items()
+        if isinstance(slot, Question) and slot.working is working
+    )
 
 
 def _as_named(candidate: Candidate, text: str) -> Candidate | None:

@@ -37,6 +37,8 @@ def test_a_right_sheet_never_loses_a_mark(method, topics, tmp_path):
         assert sheet.mark == 100 and len(sheet.tabs) == len(pupil.nodes) > 1
     assert ("pruning" in sheet.steps) == ("pruning" in topics)
     assert ("splits" in sheet.steps) == ("numbers" in topics or method == "cart")
+    how = openpyxl.load_workbook(exercise.worksheet).active["A3"].value
+    assert ("one more branch" in how) == (method == "c45" and "missing" in topics)
     assert (",," in (exercise.path / "table.csv").read_text("utf-8")) == ("missing" in topics)
 
 
@@ -107,6 +109,30 @@ def test_a_wrong_split_costs_once(hardest, tmp_path):
     assert sheet.tally("wrong") == 1 and sheet.tally("follows") > 5
 
 
+def test_the_only_way_to_part_two_values_need_not_be_named(tmp_path):
+    [exercise] = gaintree.exercise(tmp_path / "set", seed="c", method="cart", whole_tree=True, lang="en")
+    pupil = Pupil(exercise.worksheet, "cart")
+    # Below a split on one of an attribute's three values, it has at most two.
+    name = pupil.nodes[0][CHOICE]
+    left_out = [cells.pop((name, "Best split"), None) for cells in pupil.nodes[1:]]
+    assert any(left_out)
+    assert marked(exercise, pupil.hand_in(tmp_path / "a.xlsx")).mark == 100
+    del pupil.nodes[0][name, "Best split"]
+    assert marked(exercise, pupil.hand_in(tmp_path / "a.xlsx")).steps["splits"] < 100
+
+
+@pytest.mark.parametrize(("method", "topics", "seed"), [("id3", ["numbers"], "b"), ("cart", [], "a")])
+def test_the_tree_below_a_wrong_threshold_or_partition_is_carried(method, topics, seed, tmp_path):
+    [exercise] = gaintree.exercise(
+        tmp_path / "set", seed=seed, method=method, with_=topics, whole_tree=True, lang="en"
+    )
+    root = Pupil(exercise.worksheet, method).nodes[0][CHOICE]
+    pupil = Pupil(exercise.worksheet, method, root=root, worst=True)
+    pupil.nodes = pupil.nodes[:2]
+    lower = marked(exercise, pupil.hand_in(tmp_path / "a.xlsx")).tabs[1].cells.values()
+    assert {cell.status for cell in lower if cell.step == "counts"} == {"follows"}
+
+
 def test_the_tree_below_a_wrong_root_is_carried_and_a_deleted_sheet_is_blank(tmp_path):
     [exercise] = gaintree.exercise(tmp_path / "set", seed="s1", whole_tree=True, lang="en")
     cells = Pupil(exercise.worksheet).nodes[0]
@@ -126,7 +152,7 @@ def test_the_tree_below_a_wrong_root_is_carried_and_a_deleted_sheet_is_blank(tmp
 
 def test_a_cut_is_carried_from_the_students_own_counts(hardest, tmp_path):
     pupil = Pupil(hardest.worksheet, "cart")
-    pupil.nodes[0] |= {("Right as a split",): 0, ("Cut it?",): "剪枝"}
+    pupil.nodes[0] |= {("Right as a split",): 0, ("Cut it?",): "需要剪枝"}
     cells = marked(hardest, pupil.hand_in(tmp_path / "a.xlsx")).cells
     assert [cell.status for cell in cells if cell.step == "pruning"][:3] == ["right", "wrong", "follows"]
 
