@@ -1,7 +1,7 @@
 """One returned workbook against its paper: each tab's cells, and the mark by steps."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from .form import CHOICE, CUT, RIGHT_AS_LEAF, RIGHT_AS_SPLIT, STUDENT, STUDENT_N
 from .judge import MarkedCell, Status, judge, named_in
 from .paper import Paper
 from .problem import STEP_NAMES, Question, Step
-from .returned import FilledCell, Returned
+from .returned import Entries, FilledCell, Returned
 from .slips import Slip
 from .splits import as_the_student_split, is_second_best
 
@@ -26,7 +26,6 @@ _KEEPS = re.compile(r"\b(n|no|not|keep|false)\b|n't|[不否无無]|保留")
 _CUTS = re.compile(r"\b(y|yes|cut|prune|true)\b|[是剪要]")
 _WRONG_COUNT = Slip("miscount", _("The rows are miscounted."))
 
-_Entries = Mapping[Question | Message, FilledCell]
 # A split's attribute, and then its threshold or the values on one side, unless it is the attribute's best.
 _Split = tuple[str, float | tuple[str, ...] | None]
 # The forms of the nodes below the root, had it been split in this way.
@@ -36,7 +35,7 @@ FormsBelow = Callable[[*_Split], Sequence[Form]]
 class MarkedTab(NamedTuple):
     number: int  # its place in the workbook
     form: Form
-    entries: _Entries
+    entries: Entries
     cells: dict[Question | Message, MarkedCell]
 
 
@@ -99,9 +98,9 @@ def mark_paper(
     return sheet
 
 
-def _readings(form: Form, tabs: Sequence[Returned]) -> list[tuple[_Entries, Returned]]:
+def _readings(form: Form, tabs: Sequence[Returned]) -> list[tuple[Entries, Returned]]:
     """The tabs that can be read as this form. It is an error if there are tabs and none can."""
-    found: list[tuple[_Entries, Returned]] = []
+    found: list[tuple[Entries, Returned]] = []
     faults = []
     for tab in tabs:
         try:
@@ -113,19 +112,19 @@ def _readings(form: Form, tabs: Sequence[Returned]) -> list[tuple[_Entries, Retu
     return found
 
 
-def _left_out(form: Form) -> _Entries:
+def _left_out(form: Form) -> Entries:
     slots = (slot for grid in form.grids for row in grid.rows for slot in row.slots)
     return {slot: FilledCell("", "", None) for slot in slots if isinstance(slot, Question | Message)}
 
 
-def _filled(entries: _Entries) -> int:
+def _filled(entries: Entries) -> int:
     return sum(bool(entry.text) for entry in entries.values())
 
 
 def _mark_later(forms: Sequence[Form], tabs: Sequence[Returned]) -> list[MarkedTab]:
     """A student takes the nodes in any order, so each node gets the tab whose figures fit it best."""
 
-    def fit(entries: _Entries) -> tuple[int, int]:
+    def fit(entries: Entries) -> tuple[int, int]:
         answers = ((slot, entry.answer) for slot, entry in entries.items())
         right = (
             each.fits(slot.figure.value) for slot, each in answers if each and isinstance(slot, Question)
@@ -143,7 +142,7 @@ def _mark_later(forms: Sequence[Form], tabs: Sequence[Returned]) -> list[MarkedT
     return [*sorted(marked.values(), key=lambda each: each.number), *left_out]
 
 
-def _mark_tab(number: int, form: Form, entries: _Entries, tab: Returned | None) -> MarkedTab:
+def _mark_tab(number: int, form: Form, entries: Entries, tab: Returned | None) -> MarkedTab:
     own, splits = as_the_student_split(form, entries)
     if own is not form:
         entries = tab.entries(own) if tab else _left_out(own)
@@ -199,7 +198,7 @@ def _is_zero(cell: MarkedCell) -> bool:
     return (answer := read_answer(cell.given)) is not None and not answer.value
 
 
-def _pruning_cells(form: Form, entries: _Entries) -> list[MarkedCell]:
+def _pruning_cells(form: Form, entries: Entries) -> list[MarkedCell]:
     if not (decision := form.pruning):
         return []
 

@@ -1,7 +1,7 @@
 """A worksheet as a student hands it back: under any name, saved by any spreadsheet, with rows added."""
 
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +31,10 @@ class FilledCell(NamedTuple):
     answer: Written | None
 
 
+# What a student wrote in each of a form's cells.
+Entries = Mapping[Question | Message, FilledCell]
+
+
 class Returned(NamedTuple):
     """One tab that bears a worksheet's code."""
 
@@ -39,7 +43,7 @@ class Returned(NamedTuple):
     uncalculated: set[tuple[int, int]]
     prefix: str = ""  # of its cells' addresses, where the workbook has several such tabs
 
-    def entries(self, form: Form) -> dict[Question | Message, FilledCell]:
+    def entries(self, form: Form) -> Entries:
         entries, top = {}, 0
         for grid in form.grids:
             top, columns = self._find_headings(grid, top)

@@ -3,10 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from ..base.messages import Message, _
+from ..base.messages import _
 from ..base.names import fold
 from ..model.attribute import LEFT, RIGHT
 from ..model.words import threshold_text
@@ -19,7 +19,7 @@ from .arithmetic import Arithmetic
 from .form import Form, best_split
 from .judge import MarkedCell, Status
 from .problem import Problem, Question
-from .returned import FilledCell
+from .returned import Entries
 from .slips import Slip
 
 _NUMBER = re.compile(r"\d*[.,。]?\d+")
@@ -29,10 +29,8 @@ _NOT_THE_BEST = (
 )
 _NO_SPLIT = Slip("no_split", _("This does not part the node's rows in two."))
 
-_Entries = Mapping[Question | Message, FilledCell]
 
-
-def as_the_student_split(form: Form, entries: _Entries) -> tuple[Form, dict[Working, MarkedCell]]:
+def as_the_student_split(form: Form, entries: Entries) -> tuple[Form, dict[Working, MarkedCell]]:
     """The form for the student's own splits, and for each attribute that had one to find, its mark."""
     if not form.to_split:
         return form, {}
@@ -66,7 +64,7 @@ def is_second_best(split: MarkedCell | None) -> bool:
     return split is not None and any(slip in _NOT_THE_BEST for slip in split.slips)
 
 
-def _goes_without_saying(working: Working, entries: _Entries) -> bool:
+def _goes_without_saying(working: Working, entries: Entries) -> bool:
     """Two values can be parted in only one way, so a student who works the attribute need not name it."""
     candidate = working.candidate
     has_two_values = candidate.kind == "groups" and sum(bool(code) for code, _side in candidate.members) == 2
@@ -134,7 +132,7 @@ def _recounted(
     return Working(candidate, best.node, lambda each: each.branches, spreads=best.spreads)
 
 
-def _counts_that_fit(working: Working, on_form: Working, entries: _Entries) -> int:
+def _counts_that_fit(working: Working, on_form: Working, entries: Entries) -> int:
     fits = 0
     for slot, entry in entries.items():
         if (
