@@ -205,3 +205,11 @@ def test_a_mistake_gets_one_clear_message_and_writes_nothing(learn, tmp_path):
         with pytest.raises(InputError, match=words):
             regrown(run, node, **edit)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["melon", "pruned", "whole"]
+
+
+def test_a_test_file_keeps_its_own_delimiter(learn, tmp_path):
+    (source := tmp_path / "t.csv").write_text("a;b;y\n" + "p;r;yes\nq;s;no\np;s;yes\n" * 2)
+    (test := tmp_path / "test.csv").write_text("a,b,y\np,r,yes\nq,s,no\n")
+    run = learn(source, test=test)
+    for again in (None, source):
+        assert metric(regrown(run, 0, on="a", source=again), "test") == metric(run, "test")
