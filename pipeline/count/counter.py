@@ -1,7 +1,7 @@
 """The one counting path: GROUP BY over the rows of a level, then a subquery for the rows of the next."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from typing import Self
@@ -9,22 +9,23 @@ from typing import Self
 import numpy as np
 from sqlglot import exp
 
-from ..base.sql_builder import Filling, fill
+from ..base.sql_builder import fill
 from ..learn.counts import Cells, Descent
 from ..model.arrays import Flags, Floats, Ints, first_of_each
 from ..model.numbers import Numbers
 from ..model.split import CodeLookup
+from .descender import Descender
+from .inside_bins import counted_by_value
 from .level import LevelRows
 from .packing import BitField, Packing, fields_sql, number_column
 from .recount import centres_table, recounted, with_centres
-from .results import joined, with_bins_opened
-from .routes import Step, step_down
+from .results import joined
+from .routes import Step
 from .siblings import NONE, Siblings
 from .statements import GroupBy, Statements
 from .tree_case import TreeCase
 
 _MOST_GROUPS_IN_A_KEY = 1 << 17
-_MOST_STEPS_IN_A_STATEMENT = 8
 # A squared error below this share of the Σy² that it was subtracted from keeps too few digits.
 _ROUNDING_OF_SUBTRACTION = 1e-8
 
@@ -53,25 +54,22 @@ class LevelCounter:
         size = float(table.row_count * roots)
         # Many statements read a wide table, and each would spell out all the columns of the root's subquery.
         is_wide = len(packing.numeric) > tuning.most_numbers_to_spell_out and table.engine.holds_rows
-        self._held = [self._engine.keep(f"{purpose}level 0: filter rows", root_rows)] if is_wide else []
+        self._descender = Descender(packing, root_rows, self._statements.amounts, spread=spread)
+        kept = self._engine.keep(f"{purpose}level 0: filter rows", root_rows) if is_wide else None
         self._level = LevelRows(
             self._statements,
             f"{purpose}level 0",
-            self._held[0] if is_wide else root_rows,
+            self._descender.hold(kept) if kept else root_rows,
             Siblings.of_roots(roots),
             size,
             size,
             {} if may_subtract else None,
         )
-        # The level as it is before any join to its nodes' centres, and those centres in the learner's order.
-        self._uncentred, self._centres = self._level, np.full(roots, target.centre)
-        self._runs = [range(roots)]  # ranges of nodes, counted one after another to save memory
-        self._centres_in_sql = self._centres
-        # The numeric attributes whose values the level's rows hold. Copying them is most of a level's cost,
-        # so those with bins are left behind until a threshold falls inside a bin.
+        # The level before any join to its nodes' centres, and those centres in the learner's and SQL's order.
+        self._uncentred = self._level
+        self._centres = self._centres_in_sql = np.full(roots, target.centre)
         self._unbinned = [each for each in packing.numeric if each not in packing.bins]
-        self._by_value = list(self._unbinned if table.engine.holds_rows else packing.numeric)
-        self._root_rows, self._steps = root_rows, list[Step]()
+        self._runs = [range(roots)]  # ranges of nodes, counted one after another to save memory
 
     def totals(self) -> Floats:
         level, target = self._level, self._target
@@ -100,7 +98,7 @@ class LevelCounter:
         if not (wanted := wanted & (target.weight(sums) > 0)).any():
             return sums
         down = self._step_down(splits, share, np.where(wanted, np.cumsum(wanted) - 1, NONE))
-        rows, tables = self._rows_below(self._uncentred.rows, down, [])
+        rows, tables = self._descender.rows_below(self._uncentred.rows, down, [])
         step, sums = level.step("count about the means"), sums.copy()
         sums[:, wanted] = recounted(self._statements, step, rows, sums[:, wanted], spread=self._spread)
         for table in tables:
@@ -111,7 +109,7 @@ class LevelCounter:
         """Take this level's sums about these centres, given for the learner's nodes and for SQL's."""
         level, self._centres, self._centres_in_sql = self._uncentred, centres, in_sql
         if (in_sql != self._target.centre).any():
-            self._held.append(table := centres_table(self._engine, in_sql))
+            table = self._descender.hold(centres_table(self._engine, in_sql))
             level = replace(
                 level,
                 statements=replace(self._statements, amounts=self._statements.amounts.about_own_centres()),
@@ -124,55 +122,16 @@ class LevelCounter:
         for run in self._runs:
             level = self._level
             if len(self._runs) > 1:
-                level = level.at(run, self._columns, level.size / len(self._runs))
+                level = level.at(run, self._descender.columns, level.size / len(self._runs))
             counts = chain(self._count_codes(level), self._count_numbers(level))
             yield from (cells._replace(first_node=run.start) for cells in counts)
 
-    @property
-    def _columns(self) -> list[exp.Expr]:
-        """The attributes' columns in the level's rows."""
-        return self._packing.attribute_columns(self._by_value)
-
     def open_bins(self, cells: Cells, wanted: Flags) -> Cells:
-        attribute, node = cells.attribute_of[cells.candidate], cells.node_of[cells.candidate]
-        opened = np.unique(attribute[wanted]).tolist()
-        self._fetch_values(opened)
-        level, lookups, parts, insides = self._level, [], [], []
-        for own in opened:
-            field, is_own = self._packing.bin_fields[own], wanted & (attribute == own)
-            code = self._packing.bins[own].code_of(cells.high[is_own]) - field.first_code
-            lookups.append(
-                self._engine.lookup({"slot": level.siblings.sql_number[node[is_own]] * field.size + code})
-            )
-            rows = fill(
-                "count/inside_bins",
-                attribute=number_column(own),
-                amounts=level.statements.amounts.columns,
-                level_rows=level.rows,
-                bins=lookups[-1],
-                codes=exp.convert(field.size),
-                code=fields_sql([field]),
-            )
-            parts.append(GroupBy(number_column(own), self._target.rows(cells.sums[:, is_own]).sum(), rows))
-        nodes, counted = cells.candidates // len(cells.attributes), level.step("count inside bins")
-        for own, groups in zip(opened, level.statements.count_each(counted, level.whole, parts), strict=True):
-            inside = groups.numbers([own], level.siblings)
-            first = cells.attributes.tolist().index(own) * nodes - cells.first_node
-            insides.append(inside._replace(candidate=inside.candidate + first))
-        for lookup in lookups:
-            self._engine.release(lookup)
-        return with_bins_opened(cells, wanted, insides)
+        self._fetch_values(np.unique(cells.attribute_of[cells.candidate[wanted]]).tolist())
+        return counted_by_value(self._packing, self._level, cells, wanted)
 
-    def _fetch_values(self, attributes: Sequence[int]) -> None:
-        """Make the level's rows hold these attributes' values, by taking the root's rows down again."""
-        if not (lacking := [each for each in attributes if each not in self._by_value]):
-            return
-        self._by_value += lacking
-        rows: exp.Expr = self._root_rows
-        for first in range(0, len(self._steps), _MOST_STEPS_IN_A_STATEMENT):
-            steps = self._steps[first : first + _MOST_STEPS_IN_A_STATEMENT]
-            rows = self._kept_below(rows, steps, self._uncentred.step("fetch values"))
-        if self._steps:
+    def _fetch_values(self, attributes: Iterable[int]) -> None:
+        if rows := self._descender.fetched(attributes, self._uncentred.step("fetch values")):
             self._uncentred = replace(self._uncentred, rows=rows)
             self._measure_from(self._centres, self._centres_in_sql)
 
@@ -231,7 +190,9 @@ class LevelCounter:
         if self._tree_case and self._tree_case.extend(descent.splits, descent.is_open):
             level = self._tree_case.picked(level, number)
         else:
-            level = self._joined_to_splits(level, descent, number)
+            step = self._step_down(descent.splits, descent.share, number)
+            below = self._descender.descend(self._uncentred.rows, step, level.step("filter rows"))
+            level = replace(level, rows=below, with_finished=None)
 
         if self._spread and table.row_count > self._engine.tuning.fewest_spread_rows_to_count:
             query = fill("count/node_rows", level_rows=level.rows)
@@ -246,46 +207,11 @@ class LevelCounter:
         self._measure_from(centres[descent.is_open], centres[is_kept][np.argsort(number[is_kept])])
         self._engine.expect_rows(counted_size)
 
-    def _joined_to_splits(self, level: LevelRows, descent: Descent, number: Ints) -> LevelRows:
-        step = self._step_down(descent.splits, descent.share, number)
-        if len(self._by_value) < len(self._packing.numeric):
-            self._steps.append(step)
-        kept = self._kept_below(self._uncentred.rows, [step], level.step("filter rows"))
-        return replace(level, rows=kept, with_finished=None)
-
     def _step_down(self, lookup: CodeLookup, share: Floats, number: Ints) -> Step:
         """The step to the children that have a `number`."""
-        bins = self._packing.bins.items()
-        self._fetch_values(
-            [each for each, own in bins if own.is_cut_by(lookup.threshold[lookup.attribute == each])]
-        )
-        in_sql, shares = self._uncentred.siblings.sql_number, share if self._spread else None
-        return step_down(self._packing, lookup, self._by_value, in_sql, number, shares)
-
-    def _kept_below(self, rows: exp.Expr, steps: Sequence[Step], purpose: str) -> exp.Expr:
-        """Keep the rows these steps down, in place of those that were held."""
-        tables: list[exp.Expr] = []
-        for step in steps:
-            query, joined_to = self._rows_below(rows, step, self._columns)
-            rows, tables = query, tables + joined_to
-        kept = self._engine.keep(purpose, query)
-        self._release()
-        self._held = [kept, *tables]
-        return kept
-
-    def _rows_below(
-        self, rows: exp.Expr, step: Step, attributes: Sequence[exp.Expr]
-    ) -> tuple[exp.Select, list[exp.Expr]]:
-        """The query for the rows one step down, and the tables that it joins."""
-        amounts = self._statements.amounts.below(exp.column("share", table="routes"))
-        shared: dict[str, Filling] = {"attributes": attributes, "amounts": amounts, "level_rows": rows}
-        if (item := self._engine.list_item) and not self._spread:
-            return fill("count/descend_by_lists", child=step.child_by_lists(item), **shared), []
-        splits, routes = self._engine.lookup(step.splits), self._engine.lookup(step.routes)
-        return fill("count/descend", splits=splits, routes=routes, answer=step.answer, **shared), [
-            splits,
-            routes,
-        ]
+        bins, threshold = self._packing.bins.items(), lookup.threshold
+        self._fetch_values(each for each, own in bins if own.is_cut_by(threshold[lookup.attribute == each]))
+        return self._descender.step(lookup, share, self._uncentred.siblings.sql_number, number)
 
     def _runs_of_nodes(self, rows: Floats) -> list[range]:
         """Ranges of nodes small enough that one attribute's counts fit in memory. `rows` is by node."""
@@ -295,10 +221,6 @@ class LevelCounter:
         run = (np.cumsum(sums) - sums).astype(np.int64) // self._packing.most_sums
         return [range(*pair) for pair in pairwise([*np.flatnonzero(first_of_each(run)).tolist(), len(rows)])]
 
-    def _release(self) -> None:
-        while self._held:
-            self._engine.release(self._held.pop(0))
-
     def __enter__(self) -> Self:
         self._engine.expect_rows(self._level.counted_size)
         return self
@@ -306,5 +228,5 @@ class LevelCounter:
     def __exit__(self, error_type: object, *_: object) -> None:
         # After a failure the engine may be gone, and closing it frees everything.
         if error_type is None:
-            self._release()
+            self._descender.release()
             self._engine.expect_rows(0)

@@ -1,5 +1,7 @@
 """Fixed bins: where their edges lie, that sharp thresholds are still found, and that the figures are true."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -139,3 +141,13 @@ def test_a_row_lost_from_the_bins_stops_the_run(tree_of, nested, monkeypatch, st
     miscount(monkeypatch, step, -1)
     with pytest.raises(SelfCheckError):
         tree_of(nested, target="y", ignore="amount", tuning=LARGE)
+
+
+def test_a_level_in_several_statements_gives_the_same_tree(nested):
+    def leaves(tuning):
+        with gaintree.explore(nested, target="y", ignore="amount", max_depth=3, tuning=tuning) as explorer:
+            explorer.split(1, "even", at=7.77)
+            explorer.split(2, "skewed", at=0.777)
+            return explorer.tree.n.tolist()
+
+    assert leaves(replace(LARGE, most_sums=150)) == leaves(LARGE)
