@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from ..base.messages import LANGUAGES, Language, Message, _
 from ..report import REPORT_NAMES
 from ..report.findings import Finding, findings
-from ..report.kinds import Quality, view_of
+from ..report.kinds import Quality, prediction_view
 from ..store.privacy import shown_notices
 from ..store.run_file import RunFile
 from .jobs import Job, PassedOver
@@ -50,7 +50,7 @@ class Figures(NamedTuple):
     def read(cls, run: RunFile) -> Self:
         tree, page = run.tree, REPORT_NAMES[0]
         design_effect = run.record.outcome.design_effect or 1
-        view = view_of(tree)
+        view = prediction_view(tree)
         return cls(
             target=tree.target.name,
             columns=tuple(column.attribute.name for column in run.columns),

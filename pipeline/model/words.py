@@ -184,9 +184,24 @@ def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:
     """That label with the attribute's name: `outlook = sunny`."""
     condition = _own_condition(tree, node)
     attribute = tree.attributes[condition.attribute]
-    if not (rest := _other_side(tree, node)):
-        return condition_words(attribute, condition, lang)
-    values = _listed(attribute, rest, lang, MOST_VALUES)
+    return _by_exclusion(attribute, condition, _other_side(tree, node), lang, MOST_VALUES)
+
+
+def segment_words(attribute: Attribute, condition: Condition, lang: Language, most: int = MOST_VALUES) -> str:
+    """A condition on the rows in hand: `browser is not Safari`, if it excludes fewer values than it lists."""
+    own = condition.codes or ()
+    rest = [code for code in range(1, len(attribute.values) + 1) if code not in own]
+    is_shorter = len(rest) < len(own) and not attribute.is_ordered
+    return _by_exclusion(attribute, condition, rest if is_shorter else [], lang, most)
+
+
+def _by_exclusion(
+    attribute: Attribute, condition: Condition, rest: Sequence[int], lang: Language, most: int
+) -> str:
+    """The condition, by the codes that it excludes if any are given."""
+    if not rest:
+        return condition_words(attribute, condition, lang, most)
+    values = _listed(attribute, rest, lang, most)
     words = (
         _("{name} is not {value}", name=attribute.name, value=values)
         if len(rest) == 1

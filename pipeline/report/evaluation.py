@@ -20,7 +20,7 @@ from ..store.run_file import RunFile
 from .blocks import BLANK_LINE, Block, Cell, Column, Document, Heading, Paragraph, Table, Text, as_lines, note
 from .findings import Finding, findings
 from .holding import Checked, holding
-from .kinds import view_of
+from .kinds import prediction_view
 from .lines import BOLD, DIM, GOOD, Line, as_text
 from .measures import Scale
 from .overview import judged_on, unit
@@ -76,7 +76,7 @@ class Evaluation:
         self.warnings = [masking(run).apply(each.message).say(lang) for each in figures.mismatches]
         self._lead = list(_lead(run, figures))
         self._shown_notices = [masking(run).apply(notice) for notice in figures.notices]
-        self._view = view_of(run.tree)
+        self._view = prediction_view(run.tree)
         high, low = (_checked(run, figures, low=low) for low in (False, True))
         self.outcome, self._answer = holding(run, figures, [*high, *low])
         self.answer = self._answer.say(lang)
@@ -166,7 +166,7 @@ def evaluate(run: RunFile, source: Source, options: Options, lang: Language, out
 
 
 def _lead(run: RunFile, figures: EvaluationFigures) -> Iterator[Message]:
-    view, name = view_of(run.tree), run.tree.target.name
+    view, name = prediction_view(run.tree), run.tree.target.name
     read = _("{about}: {message}", about=figures.source, message=unit(run).count(figures.rows))
     now, then = view.rate_text(figures.rate_now), view.rate_text(figures.rate_then)
     if 0 < figures.labelled_rows < figures.rows:
@@ -273,7 +273,7 @@ def _findings(
 ) -> _Section:
     if not checked:
         return _Section(name, title, [_("The run has no findings.")], {})
-    view, found = view_of(run.tree), [each.now for each in checked]
+    view, found = prediction_view(run.tree), [each.now for each in checked]
     columns = {
         "rank": Column("#", [Text(str(each.rank), DIM) for each in found]),
         "rows": Column(
@@ -303,7 +303,7 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
 
 
 def _metrics(run: RunFile, figures: EvaluationFigures) -> _Section:
-    view, positive = view_of(run.tree), run.settings["positive"]
+    view, positive = prediction_view(run.tree), run.settings["positive"]
     by_name = {each.metric: each for each in figures.metrics if each.label in (None, positive)}
     shown: list[tuple[EvaluatedMetric, Words, Scale, Words]] = []
     for key, scale in view.scales(run).items():

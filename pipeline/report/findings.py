@@ -15,7 +15,7 @@ from ..score.mismatch import held_out_warning, stored_mismatches
 from ..store.privacy import masking
 from ..store.run_file import RunFile
 from .blocks import Column, Text
-from .kinds import view_of
+from .kinds import prediction_view
 from .lines import BOLD, DIM
 from .overview import is_small, unit
 from .wording import Deferred, percent
@@ -120,7 +120,7 @@ def findings_to_tell(run: RunFile, usual: int) -> int:
 
 def finding_groups(run: RunFile, most: int) -> list[FindingGroup]:
     """The findings and then the low ones, `most` of each unless --segments asks for another number."""
-    view, groups = view_of(run.tree), []
+    view, groups = prediction_view(run.tree), []
     for key, low in (("findings", False), ("low_findings", True)):
         if found := findings(run, findings_to_tell(run, most), low=low):
             groups.append(
@@ -131,7 +131,7 @@ def finding_groups(run: RunFile, most: int) -> list[FindingGroup]:
 
 def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]:
     """The table of one or more findings. Its columns have keys, so that a page can arrange them."""
-    view = view_of(run.tree)
+    view = prediction_view(run.tree)
 
     def held_out(finding: Finding) -> Message:
         if not finding.held_out_rows:

@@ -9,7 +9,7 @@ from ..base.messages import Message, _, plural
 from ..score.evaluate import EvaluatedFinding, EvaluationFigures
 from ..store.run_file import RunFile
 from .findings import Finding
-from .kinds import view_of
+from .kinds import prediction_view
 
 Outcome = Literal["holds", "partly", "fails", "unknown"]
 
@@ -109,7 +109,7 @@ def _names(segments: Sequence[Checked]) -> Message | list[Message]:
 
 def _score(run: RunFile, figures: EvaluationFigures) -> _Score | None:
     """How the tree's main metric has fared. None if odd cells may have changed it, or it never had a lead."""
-    view, positive = view_of(run.tree), run.settings["positive"]
+    view, positive = prediction_view(run.tree), run.settings["positive"]
     own = [each for each in figures.metrics if each.label in (None, positive) and each.then is not None]
     if not own or figures.mismatches or figures.rate_now is None:
         return None

@@ -1,7 +1,7 @@
 """The stored arithmetic of some nodes, as records that every report draws."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -17,7 +17,8 @@ from ..model.condition import NO_VALUES, Condition
 from ..model.split import Split, SplitShape
 from ..model.words import MOST_VALUES, condition_words, plain_value_words, threshold_text, value_words
 from ..store.run_file import RunFile
-from .overview import is_small
+from .kinds import view_of
+from .overview import is_comparison, is_small
 from .rows import row_numbers
 from .wording import Deferred, Words
 
@@ -41,6 +42,7 @@ class Branch(NamedTuple):
     mean: float | None = None
     variance: float | None = None
     error: float | None = None  # only under --criterion error
+    figures: Mapping[str, Any] | None = None  # of a comparison: the columns of `comparison_branches`
 
     @property
     def is_spread(self) -> bool:
@@ -109,6 +111,7 @@ class Candidate(NamedTuple):
     cost: float | None  # what was taken off the score
     # A hand calculation keeps the exact words of its splits, which also identify a worksheet's questions.
     is_exact: bool
+    figures: Mapping[str, Any] | None = None  # of a comparison: the columns of `comparison_gains`
 
     @property
     def title(self) -> Words:
@@ -178,7 +181,7 @@ class NodeSteps(NamedTuple):
     status: str
     n: float
     counts: tuple[float, ...]
-    prediction: str
+    prediction: Words
     entropy: float
     variance: float  # in place of entropy, for a numeric target
     reason: Message
@@ -265,7 +268,7 @@ def _read_steps(
     for row in read("pruning"):
         decisions[row.pop("node")].append(Decision(**row))
 
-    found, rows = {}, read("nodes")
+    found, rows, view = {}, read("nodes"), view_of(run.tree)
     messages = run.messages(row[name] for row in rows for name in ("reason", "growth_reason"))
     numbers = row_numbers(run, [row["node"] for row in rows])
     for row in rows:
@@ -274,8 +277,8 @@ def _read_steps(
             reason=messages[row.pop("reason")],
             growth=messages[row.pop("growth_reason")],
             average_gain=averages.get(node),
-            counts=tuple(run.tree.counts[node].tolist()) if run.tree.labels else (),
-            prediction=run.tree.label(node),
+            counts=tuple(run.tree.counts[node].tolist()) if run.tree.target.has_classes else (),
+            prediction=view.label(node),
             candidates=tuple(candidates[node]),
             decisions=tuple(decisions[node]),
             row_numbers=numbers.get(node, ()),
@@ -303,6 +306,7 @@ def _candidate(run: RunFile, position: int, row: dict[str, Any], branches: list[
         branches=(),
         members=members,
         is_exact=is_small(run),
+        figures=row if is_comparison(run) else None,
         partitions=tuple(_partitions(attribute, members, row.pop("partitions") or ())),
         thresholds=tuple(Threshold(at, threshold_text(attribute, at), n, gain) for at, n, gain in listed),
         **{name: row[name] for name in Candidate._fields if name in row},
@@ -325,8 +329,9 @@ def _partitions(
 
 
 def _branch(run: RunFile, candidate: Candidate, row: dict[str, Any]) -> Branch:
-    counts = [0.0] * len(run.tree.labels)
+    counts = [0.0] * (len(run.tree.labels) if run.tree.target.has_classes else 0)
     for label_code, n in row["counts"] or ():
         counts[label_code - 1] = n
-    figures = {name: row[name] for name in Branch._fields if name not in ("value", "counts")}
-    return Branch(value=candidate.value(row["code"]), counts=tuple(counts), **figures)
+    named = {name: row[name] for name in Branch._fields if name not in ("value", "counts", "figures")}
+    figures = row if is_comparison(run) else None
+    return Branch(value=candidate.value(row["code"]), counts=tuple(counts), figures=figures, **named)

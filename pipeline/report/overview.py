@@ -11,13 +11,14 @@ from ..base.messages import Message, _, plural, verbatim
 from ..base.text import measured
 from ..learn.methods import METHODS, method_for
 from ..learn.prune import RULES
+from ..model.comparison import Comparison
 from ..model.settings import TEXTBOOK_ROWS
 from ..model.split import NO_SPLIT
 from ..model.tree import Tree
 from ..model.words import threshold_text
 from ..option_values import as_typed
 from ..store.run_file import RunFile
-from .wording import CRITERION_NAMES, leaf_count, listing, row_count
+from .wording import CRITERION_NAMES, joined, leaf_count, listing, row_count
 
 _MOST_REASONS = 6
 _MISSING_RULES = {
@@ -57,7 +58,11 @@ def unit(run: RunFile) -> Unit:
 
 def is_small(run: RunFile) -> bool:
     """Whether the table is small enough that its reader is probably checking the run by hand."""
-    return run.record.outcome.rows <= TEXTBOOK_ROWS
+    return run.record.outcome.rows <= TEXTBOOK_ROWS and not is_comparison(run)
+
+
+def is_comparison(run: RunFile) -> bool:
+    return isinstance(run.tree.target, Comparison)
 
 
 def has_few_rows(run: RunFile) -> bool:
@@ -120,7 +125,9 @@ def reading(run: RunFile) -> list[Message]:
 
 def set_aside(run: RunFile) -> list[SetAside]:
     names = [column.attribute.name for column in run.columns if column.role == "ignored"]
-    return [SetAside(name, run.column_reasons[name]) for name in names]
+    # The date that gives a comparison its two periods is in use, though no split asks about it.
+    dated_by = run.settings.get("date_column")
+    return [SetAside(name, run.column_reasons[name]) for name in names if name != dated_by]
 
 
 def set_aside_by_reason(run: RunFile) -> list[Message]:
@@ -145,12 +152,23 @@ def tree_size(tree: Tree) -> Message:
     return _("{size}; {n:,} leaves before pruning", size=size, n=int((tree.attribute == NO_SPLIT).sum()))
 
 
+def method_title(run: RunFile) -> Message:
+    """The method that was used. ID3 with the gain ratio is what the textbooks call C4.5."""
+    settings, target = run.record.settings, run.tree.target
+    if isinstance(target, Comparison):
+        return _("comparison of two arms") if target.question == "effect" else _("comparison of two periods")
+    used = method_for(settings.method, run.record.outcome.rows)
+    is_c45 = used is METHODS["id3"] and settings.criterion == "gain-ratio"
+    return _("textbook C4.5") if is_c45 else verbatim(used.title)
+
+
 def in_force(run: RunFile) -> list[Message]:
     """The method, and then each rule in force."""
-    settings = run.record.settings
+    settings, title = run.record.settings, method_title(run)
     asked, used = METHODS[settings.method], method_for(settings.method, run.record.outcome.rows)
-    rules = [CRITERION_NAMES[settings.criterion]]
-    if settings.splits == "binary":
+    # A comparison has one way to score a split, and always splits in two.
+    rules = [] if is_comparison(run) else [CRITERION_NAMES[settings.criterion]]
+    if settings.splits == "binary" and rules:
         rules.append(_("splits in two"))
     if settings.prune != "none":
         rules.append(RULES[settings.prune].in_force)
@@ -163,7 +181,7 @@ def in_force(run: RunFile) -> list[Message]:
     rules += map(verbatim, _options_in_force(run))
     if run.record.origin.regrown:
         rules.append(plural("{n:,} node set by hand", "{n:,} nodes set by hand", n=int(run.is_by_hand.sum())))
-    return [verbatim(asked.title if asked is used else f"{asked.title} ({used.title})"), *rules]
+    return [title if asked is used else joined(asked.title, " (", title, ")"), *rules]
 
 
 def _options_in_force(run: RunFile) -> Iterator[str]:

@@ -7,8 +7,8 @@ from ..base.messages import Message, _, sentences
 from ..learn.prune.max_leaves import best_subtree
 from ..model.tree import Tree
 from ..store.run_file import RunFile
-from .kinds import view_of
-from .overview import is_small
+from .kinds import prediction_view
+from .overview import is_comparison, is_small
 
 _LEAVES_AT_FIRST_SIGHT = 12
 
@@ -30,7 +30,9 @@ class Curve(NamedTuple):
 
 def curves(run: RunFile) -> list[Curve]:
     """A curve for each set of rows, the most trustworthy set first."""
-    view = view_of(run.tree)
+    if is_comparison(run):
+        return []
+    view = prediction_view(run.tree)
     rows = run.records("select * from sizes where metric = ? order by leaves", [view.score_metric])
     return [
         Curve(each.words, values, each.score, view.score_text)
@@ -45,7 +47,8 @@ def curves(run: RunFile) -> list[Curve]:
 
 def first_sight(run: RunFile) -> BestLeaves | None:
     """The leaves to show at first. None for a hand calculation, or if the root has too many branches."""
-    best = None if is_small(run) else best_leaves(run, _LEAVES_AT_FIRST_SIGHT)
+    # A comparison's chart has a row for every leaf, so its tree shows them all too.
+    best = None if is_small(run) or is_comparison(run) else best_leaves(run, _LEAVES_AT_FIRST_SIGHT)
     return best if best and best.leaves > 1 else None
 
 
@@ -66,6 +69,6 @@ def best_leaves(run: RunFile, most: int) -> BestLeaves | None:
         # The subtree may have fewer than `most` leaves, so any stored size from `n` to `most` stands for it.
         if sizes := [leaves for leaves in curve.values if n <= leaves <= most]:
             part, uncut = map(curve.written, (curve.values[sizes[-1]], curve.of_whole_tree))
-            cost = view_of(run.tree).cost_of_cutting(part, uncut, curve.words)
+            cost = prediction_view(run.tree).cost_of_cutting(part, uncut, curve.words)
             return BestLeaves(tree, n, sentences(words, cost))
     return BestLeaves(tree, n, words)

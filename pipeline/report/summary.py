@@ -7,6 +7,8 @@ from ..store.run_file import RunFile
 from . import REPORT_NAMES, overview, weakest_links
 from .answer import answer, basis, coverage
 from .blocks import BLANK_LINE, Block, Cell, Document, Heading, Paragraph, Table, Text, as_lines, note
+from .comparison import compared
+from .comparison.blocks import opening, segment_blocks
 from .findings import (
     finding_groups,
     finding_notes,
@@ -14,7 +16,7 @@ from .findings import (
     giveaway_notices,
     held_out_warnings,
 )
-from .kinds import view_of
+from .kinds import prediction_view, view_of
 from .lines import BOLD, DIM, GOOD, Line, command
 from .node_steps import read_steps
 from .outline import node_table, outline
@@ -44,10 +46,14 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
 
 def summary_blocks(run: RunFile) -> list[Block]:
     """Whoever has a small table came for the tree and its arithmetic, and anyone else for the answer."""
-    view = view_of(run.tree)
+    if comparison := compared(run):
+        # A tree of one split would only repeat the chart.
+        tree = _tree(run) if run.tree.is_split[1:].any() else ()
+        return [*opening(comparison), *segment_blocks(comparison), *tree, *_account(run), *_files(run)]
+    view = prediction_view(run.tree)
     if overview.is_small(run):
-        opening = [*_tree(run), *_root_gains(run), *_weakest_links(run), *_warnings(run), *_findings(run)]
-        return [*opening, *view.quality_blocks(run), *_account(run), *_files(run)]
+        first = [*_tree(run), *_root_gains(run), *_weakest_links(run), *_warnings(run), *_findings(run)]
+        return [*first, *view.quality_blocks(run), *_account(run), *_files(run)]
     return [
         Paragraph(Text(answer(run), BOLD), indent=0),
         Paragraph(Text(basis(run), DIM), indent=0),
@@ -70,7 +76,7 @@ def _warnings(run: RunFile) -> list[Block]:
 
 
 def _verdict(run: RunFile) -> Iterator[Block]:
-    verdict = view_of(run.tree).verdict(run)
+    verdict = prediction_view(run.tree).verdict(run)
     yield Heading(verdict.title)
     yield Paragraph(verdict.sentence)
     yield verdict.table
@@ -156,9 +162,9 @@ def _findings(run: RunFile) -> Iterator[Block]:
         yield from map(note, filter(None, [coverage(run, group.found)]))
     notes = list(finding_notes(run, [each for group in groups for each in group.found]))
     if groups:
-        yield note(view_of(run.tree).excess_meaning())
+        yield note(prediction_view(run.tree).excess_meaning())
     elif notes:
-        yield Heading(*view_of(run.tree).findings_title())
+        yield Heading(*prediction_view(run.tree).findings_title())
         yield note(_("No segment stands out."))
     yield from map(note, notes)
 

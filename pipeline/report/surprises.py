@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..base.messages import Message, _
 from ..model.settings import TEXTBOOK_ROWS
 from ..store.run_file import RunFile
-from .overview import is_small
+from .overview import is_comparison, is_small
 from .wording import rounded
 
 _AVERAGE_AFTER_COSTS = (
@@ -23,7 +23,11 @@ def surprises(run: RunFile, *, with_target: bool = True) -> Iterator[Message]:
             "Above {rows} rows the default tree is pruned; --method id3 grows a textbook's whole tree.",
             rows=TEXTBOOK_ROWS,
         )
-    if settings.missing == "branch" and any(each.has_missing for each in run.tree.attributes):
+    if (
+        settings.missing == "branch"
+        and not is_comparison(run)
+        and any(each.has_missing for each in run.tree.attributes)
+    ):
         yield _(
             "Missing values take a branch of their own; --missing spread shares them out, as textbooks do."
         )

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from ..base.errors import InputError
 from ..base.messages import Message, _, verbatim
 from ..model.classes import Classes
+from ..report.kinds import refuse_comparison
 from ..report.node_steps import read_steps
 from ..report.wording import Words, joined
 from ..report.worksheet import Worksheet
@@ -85,6 +86,7 @@ class Problem:
                     name=run.tree.target.name,
                 )
             )
+        refuse_comparison(run.tree, _("A hand calculation to fill in or to check"))
         self.run, self.node = run, run.tree.checked(node)
         self.sheet = Worksheet(run, read_steps(run, [node])[node])
         if not self.sheet.steps.candidates:

@@ -15,7 +15,7 @@ labels as (
     group by node, position, code
 )
 
-select node, position, code, n, counts, entropy, weight, gini, split_info, "rows", mean, variance, error
+select stored_branches.*, counts
 from stored_branches
 left join labels using (node, position, code)
 left join (select *, true as lost from losers) using (node, position)

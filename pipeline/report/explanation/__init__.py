@@ -9,6 +9,10 @@ from ...base.messages import Language, _
 from ...store.run_file import RunFile
 from .. import overview, weakest_links
 from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, formula, note
+from ..comparison import compared
+from ..comparison.blocks import opening, segment_blocks
+from ..kinds import refuse_comparison, view_of
+from ..kinds.comparisons import ComparisonView
 from ..lines import as_text
 from ..node_steps import read_steps
 from ..outline import node_table, outline
@@ -44,6 +48,8 @@ _MOST_COLUMNS_LISTED = 12
 def explanation(
     run: RunFile, node: int | Literal["all"], lang: Language, log: Logarithm = BITS, *, short: bool = False
 ) -> Explanation:
+    if log != BITS:
+        refuse_comparison(run.tree, "--log-base")
     if node == "all":
         if short:
             return Explanation(list(_short_solution(run, log)), lang, diagram(run, lang))
@@ -113,6 +119,7 @@ def _solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
             )
         )
     yield Heading(_("{name}: the calculation, step by step", name=run.record.origin.name), level=TITLE)
+    yield from _findings_of_a_comparison(run)
     yield Paragraph(overview.account(run))
     yield from (note(each) for each in surprises(run, with_target=False))
     yield from _data(run)
@@ -123,11 +130,21 @@ def _solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
 
 
 def _short_solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
-    yield Heading(_("Building a decision tree for {target}", target=run.tree.target.name), level=TITLE)
+    view, title = view_of(run.tree), _("Building a decision tree for {target}", target=run.tree.target.name)
+    yield Heading(view.title if isinstance(view, ComparisonView) else title, level=TITLE)
+    yield from _findings_of_a_comparison(run)
     yield Paragraph(short_account(run))
     yield from _data(run)
     yield from short_blocks(run, _nodes(run), log)
     yield from _ending(run, _MOST_LINKS_IN_SHORT)
+
+
+def _findings_of_a_comparison(run: RunFile) -> Iterator[Block]:
+    """Its reader wants the answer before the arithmetic."""
+    if comparison := compared(run):
+        yield from opening(comparison)
+        yield from segment_blocks(comparison, plots=False, level=PART)
+        yield Heading(_("How it was made"), level=PART)
 
 
 def _data(run: RunFile) -> Iterator[Block]:

@@ -7,10 +7,11 @@ from ...base.messages import Language
 from ...model.words import edge_label
 from ...store.run_file import RunFile
 from ..blocks import Table
+from ..kinds import view_of
 from ..outline import Entry, node_table, outline
 from ..overview import is_small
 from ..picture.text import FONTS, shortened, text_svg, text_width
-from ..wording import leaf_count, shortened_apart
+from ..wording import leaf_count, say, shortened_apart
 
 # As many boxes as one page holds, with a line for each.
 _WHOLE_TREE, _TOP = 48, 36
@@ -86,7 +87,7 @@ def _words(run: RunFile, entry: Entry, lang: Language) -> tuple[str, str]:
         return label, f"… {leaf_count(entry.folded_leaves).say(lang)}"
     if tree.is_split[node]:
         return label, f"{tree.split_attribute(node).name.rstrip('?？')}?"
-    return label, tree.label(node)
+    return label, say(view_of(tree).label(node), lang)
 
 
 def _shortened(texts: Sequence[str]) -> list[str]:

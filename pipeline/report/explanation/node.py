@@ -53,18 +53,14 @@ def node_blocks(run: RunFile, steps: NodeSteps, log: Logarithm) -> Iterator[Bloc
 
 
 def _introduction(sheet: Worksheet, log: Logarithm) -> Iterator[Block]:
-    tree, node, n = sheet.run.tree, sheet.steps.node, sheet.steps.n
+    tree, node = sheet.run.tree, sheet.steps.node
     place = _("depth {depth}, under node {parent}", depth=tree.depth[node], parent=tree.parent[node])
     yield Heading(_("Node {node}", node=node), place if node else _("the root"), PART)
     rows: list[tuple[str, Cell]] = [("D", Deferred.of(path_words, tree, node))]
     if sheet.members:
         rows.append(("", sheet.members))
     rows.append(("|D|", node_size(sheet)))
-    if n:
-        if sheet.mean:
-            rows.append(("ȳ", formula(cell_text(sheet.mean))))
-        symbol, impurity = sheet.impurity
-        rows.append((symbol, formula(log.spelled(cell_text(impurity)))))
+    rows += [(symbol, formula(log.spelled(cell_text(figure)))) for symbol, figure in sheet.equations]
     yield Table([(formula(name, DIM), words) for name, words in rows], "<<")
 
 

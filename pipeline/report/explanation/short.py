@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any
 
 from ...base.messages import Message, _, sentences, verbatim
-from ...learn.methods import method_for
 from ...model.words import edge_words, path_words
 from ...store.run_file import RunFile
 from .. import overview
@@ -17,7 +16,7 @@ from ..wording import Deferred, Words, listing
 from ..worksheet import Worksheet
 from ..worksheet.formula import Figure
 from ..worksheet.logarithm import Logarithm
-from ..worksheet.quantities import CLASSES_CHECK, ROWS_CHECK, WEIGHT
+from ..worksheet.quantities import WEIGHT
 from ..worksheet.tables import Quantity, Subset, Working
 from ..worksheet.text import cell_text, value_text
 from ..worksheet.tried import Tried
@@ -37,12 +36,11 @@ _WHOLE_NUMBER = re.compile(r"\.0000\b")
 
 def short_account(run: RunFile) -> Message:
     """It names the method that was used, since `auto` means nothing to whoever marks the work."""
-    used = method_for(run.record.settings.method, run.record.outcome.rows)
     return _(
         "{size}. Target: {target}. Method: {method}.",
         size=overview.table_size(run),
         target=run.tree.target.name,
-        method=[used.title, *overview.in_force(run)[1:]],
+        method=[overview.method_title(run), *overview.in_force(run)[1:]],
     )
 
 
@@ -115,7 +113,7 @@ class _Node:
             each
             for section in sections
             for each in section.per_value
-            if not each.is_interim and each not in (WEIGHT, ROWS_CHECK, CLASSES_CHECK)
+            if not each.is_interim and not each.is_check and each is not WEIGHT
         ]
         self._per_attribute: list[Quantity[Working]] = [
             each for section in sections for each in section.per_attribute if not each.is_interim
@@ -131,9 +129,8 @@ class _Node:
         path = Deferred.of(path_words, sheet.run.tree, self.node)
         yield Heading(_("Node {node}: {path}", node=self.node, path=path), level=PART)
         opening = [formula("|D|"), Text(_(" = {size}. ", size=node_size(sheet)))]
-        if sheet.mean and sheet.steps.n:
-            opening += [self._equation("ȳ", sheet.mean), Text(_("; "))]
-        yield Paragraph([*opening, self._equation(*sheet.impurity)] if sheet.steps.n else opening)
+        equations = [part for each in sheet.equations for part in (self._equation(*each), Text(_("; ")))]
+        yield Paragraph([*opening, *equations[:-1]])
         if self._worked:
             best = min(self._worked, key=sheet.ranked.index)
             for working in self._worked:
@@ -164,7 +161,9 @@ class _Node:
                 self._equation(quantity.symbol.format(f"D{digit}"), subset[quantity]),
             )
             for digit, subset in zip(_RAISED_DIGITS, working.known, strict=False)
-            for place, quantity in enumerate(each for each in self._per_value if each.symbol)
+            for place, quantity in enumerate(
+                each for each in self._per_value if each.symbol and subset.get(each)
+            )
         ]
         for quantity in self._per_attribute:
             if isinstance(figure := working.get(quantity), Figure):
@@ -178,7 +177,8 @@ class _Node:
         """The weighted sum, and the score that follows from it."""
         procedure = self._sheet.procedure
         texts = [Text(_("For {name}, ", name=working.candidate.attribute.name))]
-        for quantity in dict.fromkeys((procedure.impurity.after, procedure.deciding)):
+        weighted_sum = [procedure.measure.after] if procedure.measure else []
+        for quantity in dict.fromkeys((*weighted_sum, procedure.deciding)):
             texts += [self._equation(quantity.symbol or "Gain", working[quantity]), Text(_("; "))]
         return texts[:-1]
 

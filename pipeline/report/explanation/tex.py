@@ -16,6 +16,8 @@ _SIGNS = {
     "(": r"\text{(}",
     ")": r"\text{)}",
     "…": r"\cdots",
+    "′": "'",
+    "√": r"\surd",  # its bracket is in another piece of a long formula
     "≈": r"\approx",
     "≠": r"\neq",
     "≤": r"\leq",
@@ -50,7 +52,8 @@ _BALANCED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
 _TOKEN = re.compile(
     rf"(?P<above>{_AMOUNT})/(?P<below>{_AMOUNT})|(?P<number>\d[\d.]*)e(?P<power>[-+]\d+)"
     r"|(?P<name>[A-Za-z][A-Za-z_]+(?: [a-z']{2,})*|[\u3400-\u9fff]+)"
-    rf"|\|(?P<size>[DT][^|\s]?)\||\((?P<inside>{_BALANCED})\)|{_RAISED}|{_LOWERED}|{_ACCENTED}|, |."
+    rf"|\|(?P<size>[DT][^|\s]?)\||(?P<root>√)?\((?P<inside>{_BALANCED})\)"
+    rf"|{_RAISED}|{_LOWERED}|{_ACCENTED}|, |."
 )
 # Books write 2/5 log₂ 2/5, with no sign or brackets.
 _TIMES_LOG = re.compile(rf"× (log[₀-₉]+|ln)\(((?:{_AMOUNT})/(?:{_AMOUNT}))\)")
@@ -96,6 +99,8 @@ def _token(match: re.Match[str]) -> str:
         return rf"\left\vert {tex_formula(match['size'])}\right\vert "
     if (inside := match["inside"]) is not None:
         inside = tex_formula(inside)
+        if match["root"]:
+            return rf"\sqrt{{{inside}}}"
         # LibreOffice can raise only a whole bracket to a power.
         is_whole = r"\frac" in inside or match.string.startswith("²", match.end())
         return rf"\left({inside}\right)" if is_whole else f"({inside})"

@@ -11,7 +11,7 @@ from ..wording import Deferred, Words
 from ..worksheet import Worksheet
 from ..worksheet.formula import Check, Figure, Operation
 from ..worksheet.logarithm import Logarithm
-from ..worksheet.tables import Section
+from ..worksheet.tables import Section, Subset
 from ..worksheet.text import cell_text, equation
 from ..worksheet.tried import Tried
 from ..worksheet.verdict import standing
@@ -94,15 +94,7 @@ class Steps:
         rows: list[list[Cell]] = []
         for working in self._worked:
             shown = working.largest(_MOST_VALUES)
-            own: list[list[Cell]] = [
-                [
-                    "",
-                    subset.branch.words,
-                    *(cell for each in quantities for cell in self._cells(subset.get(each))),
-                ]
-                for subset in shown
-                if section.is_tally or not subset.branch.is_spread
-            ]
+            own = [row for subset in shown for row in self._of_value(section, subset)]
             if more := len(working.subsets) - len(shown):
                 own.append(["", Text(_("… {n:,} more", n=more), DIM), ""])
             if own:
@@ -115,6 +107,19 @@ class Steps:
             header = [_("Attribute"), _("Value"), *(each.heading for each in quantities)]
             return Table(rows, f"<<{'>' * (len(quantities) - 1)}<", header)
         return Table(rows, "<<<<")
+
+    def _of_value(self, section: Section, subset: Subset) -> list[list[Cell]]:
+        """Counts stand side by side. Where a step has several formulas, each has a line of its own."""
+        quantities, value = section.shown, subset.branch.words
+        if not section.is_tally and subset.branch.is_spread:
+            return []
+        if section.is_tally or len(quantities) == 1:
+            return [["", value, *(cell for each in quantities for cell in self._cells(subset.get(each)))]]
+        worked = [each for each in quantities if subset.get(each)]
+        return [
+            ["", "" if place else value, *self._cells(subset[each], symbol=each.bare_symbol)]
+            for place, each in enumerate(worked)
+        ]
 
     def _per_attribute(self, section: Section) -> Table:
         quantities = section.shown
@@ -135,7 +140,9 @@ class Steps:
                 rows.append([Text(candidate.title, style), *cells])
         return Table(rows, "<<<<")
 
-    def _cells(self, cell: Figure | Check | None, style: str = PLAIN, *, with_sum: bool = True) -> list[Cell]:
+    def _cells(
+        self, cell: Figure | Check | None, style: str = PLAIN, *, with_sum: bool = True, symbol: str = ""
+    ) -> list[Cell]:
         """A formula's terms and its result are two cells, so that the results line up."""
         if not isinstance(cell, Figure):
             return [formula(cell_text(cell), DIM)] if cell else []
@@ -144,4 +151,5 @@ class Steps:
             return [Text(result)]
         if not with_sum and isinstance(cell.formula, Operation) and cell.formula.name == "sum":
             terms = "…"
+        terms = f"{symbol} = {terms}" if symbol else terms
         return [formula(self._log.spelled(terms)), [formula(f"{sign} "), formula(result, style)]]

@@ -59,14 +59,66 @@ NO_BETTER = _("The tree predicts single rows no better than the baseline does.")
 
 
 class TargetView(ABC):
-    """A tree's figures and sentences. A *rate* is the positive class's share, or a numeric target's mean."""
+    """A tree's figures and sentences, for its nodes and its exports."""
 
     macros: ClassVar[str]  # the file in page/assets/ with this kind's parts of the pages
     values_table: ClassVar[str]  # the run file's table for step 2 of a worksheet
-    against_name: ClassVar[Message]  # the heading of `against`
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+
+    # Nodes
+
+    @property
+    def is_one_answer(self) -> bool:
+        """Whether all the leaves of a large table's tree predict alike, so that they show rates instead."""
+        return False
+
+    def label(self, node: int) -> Words:
+        """The node's answer: its class, its mean, or its difference between two sides."""
+        return self.tree.label(node)
+
+    def leaf_words(self, node: int) -> Words:
+        """What a list of nodes says of a leaf."""
+        return self.label(node)
+
+    def leaf_notes(self) -> list[Message]:
+        return []
+
+    @abstractmethod
+    def target_at(self, node: int) -> Message | list[Words]:
+        """The target among the node's rows, in a few words."""
+
+    @abstractmethod
+    def node_columns(self, nodes: Sequence[int | None], *, is_small: bool) -> list[Column]:
+        """The target's columns in a table of nodes. None stands for a line that is not one node."""
+
+    @abstractmethod
+    def answer_text(self, node: int, prediction: Any) -> Words:
+        """The prediction for a case that ends at this node."""
+
+    def answer_notes(self) -> list[Message]:
+        return []
+
+    # Exports
+
+    @abstractmethod
+    def leaf_label(self, node: int) -> Words: ...
+
+    @abstractmethod
+    def rule(self, node: int, conditions: str) -> Message: ...
+
+    def json_head(self) -> dict[str, Any]:
+        return {}
+
+    @abstractmethod
+    def json_answer(self, node: int) -> dict[str, Any]: ...
+
+
+class PredictionView(TargetView):
+    """A tree that predicts has findings and scores. A *rate* is the positive class's share, or a mean."""
+
+    against_name: ClassVar[Message]  # the heading of `against`
 
     # Rates and findings
 
@@ -118,49 +170,6 @@ class TargetView(ABC):
     @abstractmethod
     def rate_then_and_now(self, read: Message, then: str, now: str) -> Message:
         """The first sentence of `evaluate`. It starts with `read`, which says what was read."""
-
-    # Nodes
-
-    @property
-    def is_one_answer(self) -> bool:
-        """Whether all the leaves of a large table's tree predict alike, so that they show rates instead."""
-        return False
-
-    def leaf_words(self, node: int) -> Words:
-        """What a list of nodes says of a leaf."""
-        return self.tree.label(node)
-
-    def leaf_notes(self) -> list[Message]:
-        return []
-
-    @abstractmethod
-    def target_at(self, node: int) -> Message | list[Words]:
-        """The target among the node's rows, in a few words."""
-
-    @abstractmethod
-    def node_columns(self, nodes: Sequence[int | None], *, is_small: bool) -> list[Column]:
-        """The target's columns in a table of nodes. None stands for a line that is not one node."""
-
-    @abstractmethod
-    def answer_text(self, node: int, prediction: Any) -> str:
-        """The prediction for a case that ends at this node."""
-
-    def answer_notes(self) -> list[Message]:
-        return []
-
-    # Exports
-
-    @abstractmethod
-    def leaf_label(self, node: int) -> str: ...
-
-    @abstractmethod
-    def rule(self, node: int, conditions: str) -> Message: ...
-
-    def json_head(self) -> dict[str, Any]:
-        return {}
-
-    @abstractmethod
-    def json_answer(self, node: int) -> dict[str, Any]: ...
 
     # Quality
 

@@ -17,7 +17,7 @@ from ..blocks import Block, Column, Heading, Table, bold_first, note
 from ..measures import HIGHER, LOWER, Measure, Scale, Verdict
 from ..overview import by_trust, is_small, unit
 from ..wording import Words, and_more, largest, percent, rounded
-from .base import NO_BETTER, Quality, TargetView, json_count
+from .base import NO_BETTER, PredictionView, Quality, json_count
 
 _MOST_LISTED, _MOST_COLUMNS, _MOST_IN_A_MATRIX = 6, 4, 30
 _RARE = 0.25
@@ -78,7 +78,7 @@ class ConfusionMatrix(NamedTuple):
     left_out: int  # how many classes are not shown
 
 
-class ClassesView(TargetView):
+class ClassesView(PredictionView):
     macros = "classes.html"
     values_table = "label_counts"
     against_name = _("lift")

@@ -12,7 +12,7 @@ from ..blocks import Block, Column, Heading, Table, bold_first
 from ..measures import HIGHER, LOWER, Scale, Verdict
 from ..overview import by_trust
 from ..wording import percent
-from .base import NO_BETTER, Quality, TargetView, json_count
+from .base import NO_BETTER, PredictionView, Quality, json_count
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _r2_text(r2: float) -> str:
     return f"{r2:z,.3f}"
 
 
-class NumbersView(TargetView):
+class NumbersView(PredictionView):
     macros = "numbers.html"
     score_metric = "r2"
     size_title = _("R² by size")

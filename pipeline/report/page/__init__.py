@@ -8,9 +8,11 @@ from ...base.messages import Language
 from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
 from .. import answer, findings, overview, weakest_links
-from ..kinds import view_of
+from ..comparison import compared
+from ..kinds import prediction_view, view_of
 from ..node_steps import read_steps
 from ..picture.colours import DARK_THEME
+from ..picture.drawing import Picture
 from ..picture.text import FONTS
 from ..sizes import curves
 from .charts import size_chart
@@ -29,19 +31,9 @@ def report_html(run: RunFile, lang: Language, limits: PageLimits | None = None) 
 
 def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
     """What assets/story.html needs."""
-    view, picture = view_of(run.tree), explorer.picture
-    sizes = [] if overview.is_small(run) else curves(run)
-    # The page lists the findings that the picture marks.
-    groups = [
-        findings.FindingGroup(key, *view.findings_title(low=low), found, findings.finding_columns(run, found))
-        for key, low, found in (
-            ("findings", False, picture.findings),
-            ("low_findings", True, picture.low_findings),
-        )
-        if found
-    ]
+    comparison = compared(run)
     shown = shown_columns(run) if is_from_a_small_table(run) and "data" in run.table_names else []
-    return dict(  # noqa: C408
+    return dict(
         is_tree_first=overview.is_small(run),
         settings=run.settings,
         tree=run.tree,
@@ -50,20 +42,9 @@ def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
         tree_size=overview.tree_size(run.tree),
         in_force=overview.in_force(run),
         run=run,
-        view=view,
-        qualities=view.qualities(run),
-        verdict=view.verdict(run),
-        answer=answer.answer(run),
-        basis=answer.basis(run),
-        coverage=answer.coverage,
-        groups=groups,
-        # The findings of an older run file have no query of their own.
-        node_query=lambda node: read_steps(run, [node], with_candidates=False)[node].query,
-        finding_notes=list(findings.finding_notes(run, [*picture.findings, *picture.low_findings])),
-        warnings=[*findings.held_out_warnings(run), *findings.giveaway_notices(run)[:_MOST_GIVEAWAYS]],
-        curves=sizes,
-        size_chart=size_chart(sizes),
-        importance=run.records("select * from contenders"),
+        view=view_of(run.tree),
+        compared=comparison,
+        **({} if comparison else _of_predictions(run, explorer.picture)),
         explorer=explorer,
         weakest_links=weakest_links,
         links=weakest_links.weakest_links(run, _MOST_LINKS),
@@ -76,6 +57,35 @@ def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
         data=_data(run, shown[:_MOST_DATA_COLUMNS]) if shown else None,
         shown_columns=len(shown),
     )
+
+
+def _of_predictions(run: RunFile, picture: Picture) -> dict[str, Any]:
+    """The findings, the scores and the importances, none of which a comparison has."""
+    view, sizes = prediction_view(run.tree), [] if overview.is_small(run) else curves(run)
+    # The page lists the findings that the picture marks.
+    groups = [
+        findings.FindingGroup(key, *view.findings_title(low=low), found, findings.finding_columns(run, found))
+        for key, low, found in (
+            ("findings", False, picture.findings),
+            ("low_findings", True, picture.low_findings),
+        )
+        if found
+    ]
+    return {
+        "qualities": view.qualities(run),
+        "verdict": view.verdict(run),
+        "answer": answer.answer(run),
+        "basis": answer.basis(run),
+        "coverage": answer.coverage,
+        "groups": groups,
+        # The findings of an older run file have no query of their own.
+        "node_query": lambda node: read_steps(run, [node], with_candidates=False)[node].query,
+        "finding_notes": list(findings.finding_notes(run, [*picture.findings, *picture.low_findings])),
+        "warnings": [*findings.held_out_warnings(run), *findings.giveaway_notices(run)[:_MOST_GIVEAWAYS]],
+        "curves": sizes,
+        "size_chart": size_chart(sizes),
+        "importance": run.records("select * from contenders"),
+    }
 
 
 def _data(run: RunFile, names: list[str]) -> list[tuple[str | None, ...]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.messages import Language, _
 from ...model.attribute import MISSING
+from ...model.comparison import Comparison
 from ...model.condition import NO_VALUES, Condition
 from ...model.split import NO_BRANCH
 from ...model.tree import Tree
@@ -24,7 +25,7 @@ class CaseForm(NamedTuple):
 
 def case_form(tree: Tree, lang: Language) -> CaseForm | None:
     splits = np.flatnonzero(tree.is_split).tolist()
-    if not splits or tree.leaf_count > _MOST_LEAVES:
+    if not splits or tree.leaf_count > _MOST_LEAVES or isinstance(tree.target, Comparison):
         return None
     asked = dict.fromkeys(tree.attribute[splits].tolist())
     choices = {attribute: _choices(tree, attribute, splits) for attribute in asked}

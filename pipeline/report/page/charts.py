@@ -4,12 +4,13 @@ Positions are percentages of the plot, so a chart fills any width while its text
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from ...base.messages import _
 from ...base.text import percent
+from ..axis import Scale as Scale
 from ..sizes import Curve
 from ..wording import Words
 
@@ -17,23 +18,6 @@ _MOST_STEPS = 5
 _OVERHANG = 0.2  # the part of a step by which a line may pass the last tick
 _FINEST_STEP = -3  # as a power of ten, since scores are written to three places
 _TOP_TENTH = 0.1
-
-
-class Scale(NamedTuple):
-    low: float
-    high: float
-    is_log: bool = False
-
-    @classmethod
-    def of_bars(cls, values: Iterable[float | None]) -> Self:
-        """Just wide enough for zero, where bars start, and for each value that is known."""
-        known = [0, *(each for each in values if each is not None and math.isfinite(each))]
-        return cls(min(known), max(known))
-
-    def at(self, value: float) -> float:
-        """How far along the scale the value lies, from 0 to 100."""
-        low, high, value = (math.log(each) if self.is_log else each for each in (self.low, self.high, value))
-        return round(100 * min(max((value - low) / (high - low or 1), 0), 1), 2)
 
 
 class Tick(NamedTuple):

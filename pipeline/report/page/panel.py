@@ -57,10 +57,8 @@ class Panel:
         if tree.target.is_weighted:
             words = _("|D| adds up the weights of the rows, which number {n:count}.", n=tree.rows[steps.node])
             yield note(words, lang)
-        if mean := sheet.mean:
-            yield f'<p class="formula">ȳ = {written(mean)}</p>'
-        symbol, impurity = sheet.impurity
-        yield f'<p class="formula">{text(symbol, lang)} = {written(impurity)}</p>'
+        for symbol, figure in sheet.equations:
+            yield f'<p class="formula">{text(symbol, lang)} = {written(figure)}</p>'
         if len(sheet.classes) > MOST_CLASS_COLUMNS:
             query = f"select * from node_labels where node = {steps.node}"
             yield left_out_rows(_("For all of this node's classes:"), query, lang)

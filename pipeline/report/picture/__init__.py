@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from ...base.messages import Language, _, plural
 from ...store.run_file import RunFile
+from ..comparison import compared
 from ..findings import Finding
 from ..sizes import best_leaves, first_sight
 from ..wording import Words, joined, say
+from .chart import chart_svg
 from .colours import DARK_THEME, FAINT, INK, PAPER
 from .drawing import Picture
 from .faces import BADGE_WIDTH, Badge, badge_svg
@@ -36,9 +38,12 @@ def tree_svg(
         room = _MOST_CARDS + 3 * max_leaves, _MOST_DEPTH + max_leaves
         picture = Picture(run, lang, *room, best_leaves(run, max_leaves))
     drawing, width, height = picture.drawing(direction)
-    key, key_width, key_height = _key_svg(picture, max(width, _NARROWEST_PICTURE))
-    width, height = max(width, key_width), height + key_height
     title = _("Decision tree for {target}", target=run.tree.target.name).say(picture.lang)
+    chart, chart_width, top = "", 0, 0
+    if comparison := compared(run):
+        title, (chart, chart_width, top) = comparison.view.title.say(lang), chart_svg(comparison, lang)
+    key, key_width, key_height = _key_svg(picture, max(width, _NARROWEST_PICTURE), top)
+    width, height = max(width, key_width, chart_width), height + key_height
     theme = (
         f' class="gaintree"><style>{DARK_THEME}</style>'
         if follows_theme
@@ -48,15 +53,15 @@ def tree_svg(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" xml:lang="{picture.lang}" fill="{INK}" '
         f'font-family="{FONTS}"{theme}{tooltip_svg(title)}'
-        f'<rect class="blank" width="100%" height="100%" fill="{PAPER}"/>{key}'
+        f'<rect class="blank" width="100%" height="100%" fill="{PAPER}"/>{chart}{key}'
         f'<g transform="translate(0 {key_height})">{drawing}</g></svg>\n'
     )
 
 
-def _key_svg(picture: Picture, room: int) -> tuple[str, int, int]:
-    """The target, its classes' colours, the findings and the notes; and their width and height."""
+def _key_svg(picture: Picture, room: int, top: int) -> tuple[str, int, int]:
+    """The target, its classes' colours, the findings and the notes; and their width and lower edge."""
     target = shortened(picture.tree.target.name, _KEY_SIZE, _KEY_NAME_ROOM)
-    y = MARGIN + _KEY_SIZE
+    y = top + MARGIN + _KEY_SIZE
     parts = [text_svg(target, MARGIN, y, _KEY_SIZE, ' font-weight="bold"')]
     x = 2 * MARGIN + text_width(target, _KEY_SIZE)
     for colour, meaning in picture.painter.colours.key():

@@ -8,12 +8,14 @@ import numpy as np
 from ...base.messages import Message, _, plural
 from ...base.text import count
 from ...model.classes import Classes
+from ...model.comparison import Change, Effect, Total
 from ...model.numbers import Numbers
 from ...model.target import Target
 from ...model.tree import Tree
 from ...store.run_file import RunFile
 from ..findings import Finding
 from ..kinds import view_of
+from ..kinds.comparisons import ComparisonView
 from ..overview import is_small, unit
 from ..wording import Words, percent
 
@@ -46,7 +48,7 @@ class Scheme(ABC):
         """The colours along a node's bar, each with its share."""
 
     @abstractmethod
-    def answer(self, node: int) -> str:
+    def answer(self, node: int) -> Words:
         """The node's title as a leaf."""
 
     def counts(self, node: int) -> str:
@@ -166,7 +168,7 @@ class Shades(Scheme):
         share = (float(self._tree.prediction[node]) - self.lowest) / (self.highest - self.lowest)
         return [(self.fill(node)[0], max(share, 0.02))]
 
-    def answer(self, node: int) -> str:
+    def answer(self, node: int) -> Words:
         return self._tree.label(node)
 
     def rate(self, node: int) -> str:
@@ -186,6 +188,49 @@ class Shades(Scheme):
         return _("a mean of {mean} in {rows}", mean=finding.prediction, rows=self._unit.count(finding.rows))
 
 
+class Differences(Shades):
+    """A comparison's rise is warm and its fall cool, the more so the larger it is."""
+
+    def __init__(self, run: RunFile, class_names: list[str], in_view: Tree) -> None:
+        super().__init__(run, class_names, in_view)
+        self._view, largest = ComparisonView(run.tree), max(abs(self.lowest), abs(self.highest))
+        self.lowest, self.middle, self.highest = -largest, 0, largest
+
+    def fill(self, node: int) -> tuple[str, float]:
+        return super().fill(node) if self._view.sign(self._view.difference_at(node) or 0) else (REST, _USUAL)
+
+    def bar(self, node: int) -> list[tuple[str, float]]:
+        """A bar whose length shows the size of the difference."""
+        size = abs(self._view.difference_at(node) or 0)
+        return (
+            [(self.fill(node)[0], min(size / self.highest, 1))]
+            if self._view.sign(size) and self.highest
+            else []
+        )
+
+    def answer(self, node: int) -> Words:
+        return self._view.label(node)
+
+    def counts(self, node: int) -> str:
+        return self._view.movement(node)
+
+    def rate(self, node: int) -> str:
+        return ""
+
+    def key(self) -> list[tuple[str, Words]]:
+        return [(LOW, _("lower")), (HIGH, _("higher"))]
+
+    def caption(self) -> list[Message | None]:
+        a, b = self._view.sides
+        words = _(
+            "Each box has the {measure}, as {a} → {b}. A leaf's title is its own difference.",
+            measure=self._view.measure,
+            a=a,
+            b=b,
+        )
+        return [words]
+
+
 def _opacity(strength: float) -> float:
     return round(_FAINTEST + strength * (_STRONGEST - _FAINTEST), 2)
 
@@ -193,4 +238,5 @@ def _opacity(strength: float) -> float:
 SCHEMES: dict[type[Target], Callable[[RunFile, list[str], Tree], Scheme]] = {
     Classes: Colours,
     Numbers: Shades,
+    **dict.fromkeys((Change, Effect, Total), Differences),
 }

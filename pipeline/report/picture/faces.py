@@ -8,8 +8,9 @@ from ...base.messages import Language, Message, _, sentences
 from ...model.tree import Tree
 from ...model.words import MOST_VALUES, edge_label
 from ...store.run_file import RunFile
+from ..kinds import view_of
 from ..overview import is_small, unit
-from ..wording import leaf_count, shortened_apart
+from ..wording import leaf_count, say, shortened_apart
 from .cards import Card, drawn_leaves
 from .colours import FAINT, OUTLINE, PAPER, SCHEMES
 from .text import in_lines, shortened, text_svg, text_width, tooltip_svg
@@ -76,7 +77,7 @@ class Painter:
             run, shortened_apart(self.tree.labels, _title), in_view
         )
         self.leaves = drawn_leaves(self.tree)
-        self._badges = badges
+        self._badges, self._view = badges, view_of(self.tree)
         self._is_small = is_small(run)
         questions = [each.name.rstrip("?？") + "?" for each in self.tree.attributes]
         self._questions = shortened_apart(questions, _title)
@@ -103,7 +104,7 @@ class Painter:
     def _face(self, node: int, label: str, short_label: str) -> Face:
         tree = self.tree
         rows = self._unit.count(float(tree.rows[node])).say(self.lang)
-        title, question, tail = tree.label(node), "", ""
+        title, question, tail = say(self._view.label(node), self.lang), "", ""
         if tree.is_split[node]:
             title, question = tree.split_attribute(node).name, self._questions[tree.attribute[node]]
             tail = leaf_count(int(self.leaves[node])).say(self.lang)
@@ -112,7 +113,7 @@ class Painter:
         return Face(
             label=in_lines(short_label, LABEL_SIZE, _LABEL_ROOM),
             question=question,
-            answer=self.colours.answer(node),
+            answer=say(self.colours.answer(node), self.lang),
             counts=self.colours.counts(node) or rows,
             rate=self.colours.rate(node),
             tail=tail,

@@ -1,5 +1,6 @@
 """Text in a picture. Its width is estimated, because only the reader's machine knows the font."""
 
+import re
 from functools import lru_cache
 from html import escape
 from itertools import accumulate
@@ -10,6 +11,8 @@ from ...base.text import printable
 CHINESE_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC'"
 FONTS = f"Arial, Helvetica, 'Liberation Sans', {CHINESE_FONTS}, 'Noto Sans', 'DejaVu Sans', sans-serif"
 _LONGEST_TOOLTIP = 300
+# A word keeps the punctuation and the space that follow it.
+_WORD = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)[，。；：、）]*\s*")
 
 
 def is_wide(character: str) -> bool:
@@ -52,6 +55,16 @@ def in_lines(text: str, size: float, room: int) -> tuple[str, ...]:
 
     cut = min(range(len(text)), key=unevenness) + 1
     return text[:cut].rstrip(), text[cut:]
+
+
+def wrapped(text: str, size: float, room: int) -> list[str]:
+    """A paragraph's lines. They break at spaces, or between Chinese characters."""
+    lines = [""]
+    for word in _WORD.findall(printable(text)):
+        if lines[-1] and text_width((lines[-1] + word).rstrip(), size) > room:
+            lines.append("")
+        lines[-1] += word
+    return [shortened(line.rstrip(), size, room) for line in lines]
 
 
 def text_svg(text: str, x: float, y: float, size: int, style: str = "") -> str:

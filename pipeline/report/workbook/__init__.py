@@ -11,10 +11,12 @@ from ...base.messages import Language, Message, _
 from ...model.split import NO_SPLIT
 from ...store.privacy import DATA_SHEET_ROWS, fits_a_data_sheet
 from ...store.run_file import RunFile
+from ..comparison import compared
 from ..node_steps import NodeSteps, read_steps
-from ..overview import is_small
+from ..overview import is_comparison, is_small
 from ..weakest_links import weakest_links
 from .cells import Tab, node_tab_name
+from .comparison import write_comparison
 from .data import DataTab, Rows, fits_a_spreadsheet, read_rows
 from .guide import write_guide
 from .links import write_links
@@ -33,6 +35,8 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         add_tab = partial(Tab, book, formats={}, lang=lang)
         guide = add_tab(_("Start here").say(lang))
+        if comparison := compared(run):
+            write_comparison(add_tab, comparison, lang)
         data = DataTab(add_tab(_("Data").say(lang)), run, rows) if rows else None
         tabs: dict[int, NodeTab] = {}
         for steps in nodes:
@@ -48,6 +52,8 @@ def write_workbook(run: RunFile, path: Path, lang: Language) -> None:
 
 def workbook_rows(run: RunFile) -> tuple[Rows | None, Message | None]:
     """The training rows, or else why the workbook must do without them."""
+    if is_comparison(run):
+        return None, _("a comparison is worked out from each side's sums")
     if run.source_rows > DATA_SHEET_ROWS:
         return None, _("the table has more than {n} rows", n=DATA_SHEET_ROWS)
     if not fits_a_data_sheet(run):

@@ -139,6 +139,17 @@ class Tab:
     def link(self, row: int, column: int, text: str, tab: str, cell: str = "A1") -> None:
         self.page.write_url(row, column, f"internal:'{tab}'!{cell}", self._format(_LINK), text)
 
+    def add_bar_chart(self, row: int, title: str, series: Style, bars: int) -> None:
+        """One series of bars that lie on their side, in the order of their rows."""
+        chart = self._book.add_chart({"type": "bar"})
+        chart.add_series(series)
+        chart.set_title({"name": title, "name_font": {"size": 13}})
+        chart.set_legend({"none": True})
+        chart.set_y_axis({"reverse": True, "label_position": "low"})
+        chart.set_x_axis({"visible": False, "major_gridlines": {"visible": False}})
+        chart.set_size({"width": 820, "height": 90 + 32 * bars})
+        self.page.insert_chart(row, 0, chart)
+
     def highlight(self, rows: range, columns: range, test: str, *, is_good: bool) -> None:
         """Colour the cells for which `test`, a formula written for the first of them, holds."""
         look = self._format(WINNER if is_good else _FAILED)

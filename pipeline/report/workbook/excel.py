@@ -8,6 +8,7 @@ from .cells import address
 
 # A formula may be only 8,192 characters long, so a Σ of many terms works on a range.
 _MOST_TERMS_WRITTEN_OUT = 4
+_FUNCTIONS = {"square": "POWER({},2)", "root": "SQRT({})"}
 
 
 def excel_formula(formula: Formula | Check, homes: Mapping[Figure, tuple[int, int]], row: int) -> str:
@@ -47,8 +48,8 @@ class _Writer:
             case Operation("over", (left, right)):
                 self.divisors[self.text(right)] = None
                 return f"{self._factor(left)}/{self._factor(right)}"
-            case Operation("square", (base,)):
-                return f"POWER({self.text(base)},2)"
+            case Operation("square" | "root" as name, (base,)):
+                return _FUNCTIONS[name].format(self.text(base))
             case Operation("information", (part, whole)):
                 return self._information(part, whole)
         raise AssertionError(formula)

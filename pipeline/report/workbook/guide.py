@@ -1,9 +1,11 @@
 """The workbook's first sheet: how to read it, and the tree with a link to each node's sheet."""
 
-from ...base.messages import Language, Message, _
+from ...base.messages import Language, Message, _, sentences
 from ...model.words import path_words
 from ...store.run_file import RunFile
 from .. import overview
+from ..comparison import compared
+from ..kinds import view_of
 from ..outline import Entry, by_hand_words, folded_words, outline
 from ..wording import Words, joined
 from .cells import BOLD, HEADER, NOTE, TITLE, Tab, node_tab_name
@@ -25,6 +27,11 @@ _STEPS_BY_GINI = _(
 _STEPS_BY_ERROR = _(
     "Each node's sheet chooses one split in five steps: count the rows of each value, count them by class, "
     "find each value's error, find its weight, and compare the attributes' errors. ✓ marks a self-check."
+)
+_STEPS_OF_A_COMPARISON = _(
+    "The next sheet works out each segment's figures. Each node's sheet then chooses one split: it adds up "
+    "the two sides for each value, finds their difference, and scores how far the values' differences lie "
+    "apart. ✓ marks a self-check."
 )
 _STEPS_BY_CRITERION = {"gini": _STEPS_BY_GINI, "error": _STEPS_BY_ERROR, "variance": _STEPS_FOR_A_NUMBER}
 _LIVE = _(
@@ -52,9 +59,13 @@ def write_guide(
         "formulas that follow them.",
         why=why_no_rows,
     )
+    comparison = compared(run)
     paragraphs = [
+        *([*comparison.warnings, sentences(comparison.answer, *comparison.details)] if comparison else []),
         overview.account(run),
-        _STEPS_BY_CRITERION.get(run.record.settings.criterion, _STEPS),
+        _STEPS_OF_A_COMPARISON
+        if comparison
+        else _STEPS_BY_CRITERION.get(run.record.settings.criterion, _STEPS),
         typed if why_no_rows else _LIVE,
         _SAVE_A_COPY,
     ]
@@ -108,7 +119,7 @@ def _write_tree(tab: Tab, top: int, run: RunFile, nodes: list[int], lang: Langua
 def _ending(run: RunFile, entry: Entry) -> Words:
     ending = folded_words(entry) if entry.folded_leaves else ""
     if entry.node is not None and run.tree.is_leaf[entry.node]:
-        ending = f" → {run.tree.label(entry.node)}"
+        ending = joined(" → ", view_of(run.tree).label(entry.node))
     if entry.node is not None and run.is_by_hand[entry.node]:
         ending = joined(ending, by_hand_words(run.tree, entry.node))
     return ending

@@ -325,7 +325,8 @@ class NodeTab:
                         tab.expect_wrapping(top + 2 + place, say(text, self._lang), _FIGURE_WIDTH)
                     else:
                         figure = cell if column else serial(attribute, cell)
-                        style = measure_style(cell) if column > 1 and self._sheet.mean else styles[column]
+                        is_measure = column > 1 and not self._tree.target.has_classes
+                        style = measure_style(cell) if is_measure else styles[column]
                         tab.put(top + 2 + place, left + column, figure, style | look)
             left, bottom = left + len(tried.headings) + 1, max(bottom, top + 2 + len(tried.rows))
         return sorted({*starts, bottom})

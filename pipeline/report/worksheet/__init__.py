@@ -6,10 +6,11 @@ from functools import cached_property
 from ...base.messages import Message, _, plural
 from ...store.run_file import RunFile
 from ..kinds import view_of
+from ..kinds.comparisons import ComparisonView
 from ..node_steps import Branch, Candidate, NodeSteps
 from ..overview import has_few_rows
 from ..wording import largest
-from . import quantities
+from . import comparison, quantities
 from .branches import MERGED
 from .formula import Figure
 from .sections import Procedure, procedure
@@ -36,7 +37,12 @@ class Worksheet:
         self.run, self.steps, self._branches, self._most_classes = run, steps, branches, most_classes
         self.classes = [label for label, n in enumerate(steps.counts) if n or every_class]
         tree, whole = run.tree, Branch(MERGED, "", steps.n, steps.counts, steps.entropy, None, None)
-        if tree.target.has_classes:
+        self._view = view = view_of(tree)
+        if isinstance(view, ComparisonView):
+            whole = whole._replace(figures=comparison.whole_node(view, steps.node))
+            # Several branches have no one standard error, so none is merged.
+            self._branches = lambda candidate: candidate.branches
+        elif tree.target.has_classes:
             sums = tree.sums[:, [steps.node]]
             gini = tree.target.impurity(sums, "gini")[0] if steps.n else 0
             whole = whole._replace(gini=float(gini), error=float(tree.target.impurity(sums, "error")[0]))
@@ -47,6 +53,8 @@ class Worksheet:
 
     @cached_property
     def procedure(self) -> Procedure:
+        if isinstance(self._view, ComparisonView):
+            return comparison.procedure(self._view, self.steps)
         shown = self.classes
         if self._most_classes and len(shown) > self._most_classes:
             shown = largest(self.steps.counts, self._most_classes)
@@ -70,14 +78,20 @@ class Worksheet:
         return quantity.symbol.format("D"), self.node[quantity]
 
     @property
-    def mean(self) -> Figure | None:
-        """The whole node's mean, if the target is a number."""
-        return None if self.run.tree.target.has_classes else self.node[MEAN]
+    def equations(self) -> list[tuple[str, Figure]]:
+        """The whole node's figures, each with its symbol."""
+        if not self.steps.n:
+            return []
+        if isinstance(self._view, ComparisonView):
+            return comparison.equations(self.run, self.steps.node, self.node, self.procedure.of_node)
+        return (
+            [self.impurity] if self.run.tree.target.has_classes else [("ȳ", self.node[MEAN]), self.impurity]
+        )
 
     @property
     def values_table(self) -> str:
         """The run file's table of step 2, for the values that there is no room for."""
-        return view_of(self.run.tree).values_table
+        return self._view.values_table
 
     @property
     def members(self) -> Message | None:
@@ -103,7 +117,8 @@ class Worksheet:
         return verdict(self.run, self.steps)
 
     def tried(self, candidate: Candidate) -> Tried | None:
-        return tried(self.run, self.steps, candidate, self.procedure.impurity)
+        impurity = self.procedure.measure
+        return tried(self.run, self.steps, candidate, impurity) if impurity else None
 
     @staticmethod
     def caveats(workings: Sequence[Working]) -> list[Message]:

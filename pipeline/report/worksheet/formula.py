@@ -31,7 +31,7 @@ class Figure(Formula):
 
 @dataclass(eq=False)
 class Operation(Formula):
-    name: Literal["sum", "less", "times", "over", "square", "information", "largest"]
+    name: Literal["sum", "less", "times", "over", "square", "root", "information", "largest"]
     operands: Sequence[Formula]
 
 
@@ -67,6 +67,10 @@ def sum_of(terms: Iterable[Formula]) -> Operation:
 
 def square(base: Formula) -> Operation:
     return Operation("square", (base,))
+
+
+def root(base: Formula) -> Operation:
+    return Operation("root", (base,))
 
 
 def largest_of(counts: Iterable[Figure]) -> Operation:

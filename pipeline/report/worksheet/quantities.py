@@ -50,8 +50,8 @@ UNWEIGHTED_ROWS: Quantity[Subset] = Quantity(
     ),
     adds_up="rows",
 )
-ROWS_CHECK = Quantity(_("Add up to |D|?"), _rows_check, "Σ |Dᵛ|")
-CLASSES_CHECK = Quantity(_("Add up to |Dᵛ|?"), _classes_check)
+ROWS_CHECK = Quantity(_("Add up to |D|?"), _rows_check, "Σ |Dᵛ|", is_check=True)
+CLASSES_CHECK = Quantity(_("Add up to |Dᵛ|?"), _classes_check, is_check=True)
 WEIGHT: Quantity[Subset] = Quantity(verbatim("|Dᵛ| / Σ |Dᵛ|"), _weight)
 KNOWN_SHARE = Quantity[Working](
     verbatim("ρ = |D̃| / |D|"),

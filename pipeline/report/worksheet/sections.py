@@ -29,12 +29,18 @@ class Score(NamedTuple):
 
 
 class Procedure(NamedTuple):
-    impurity: Impurity  # of steps 3 and 5
+    measure: Impurity | None  # of steps 3 and 5; a comparison has none
     sections: list[Section]
     scores: list[Score]  # the first is drawn as bars
     deciding: Quantity[Working]
     lowest_wins: bool = False
     title: Message = _("Gains at the root")  # of the screen's chart
+    of_node: Sequence[Quantity[Subset]] = ()  # what a comparison works out for the whole node
+
+    @property
+    def impurity(self) -> Impurity:
+        assert self.measure
+        return self.measure
 
 
 class _Measure(NamedTuple):

@@ -27,9 +27,15 @@ class Quantity(Generic[_Owner]):
     symbol: str = ""  # what text writes before the figure; `{}` stands for the value
     # A spreadsheet gives it a cell, but text shows it only within the formulas that use it.
     is_interim: bool = False
+    is_check: bool = False  # its cells are self-checks
     label: int | None = None  # the class that it counts, if it counts one
     # Where it is not worked out from other figures: what it adds up over the data.
     adds_up: Literal["rows", "weight", "y", "squares"] | None = None
+
+    @property
+    def bare_symbol(self) -> str:
+        """Its symbol where the value goes without saying."""
+        return self.symbol.removesuffix("({})")
 
 
 class Section(NamedTuple):

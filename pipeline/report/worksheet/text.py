@@ -8,6 +8,7 @@ from ..wording import rounded
 from .formula import Check, Figure, Formula, Operation, Sigma
 
 _MOST_TERMS = 8
+_FUNCTIONS = {"square": "({})²", "root": "√({})"}
 _Term = TypeVar("_Term")
 
 
@@ -64,22 +65,27 @@ def _text(formula: Formula) -> str:
             match terms and _as_shown(terms[0]):
                 case Operation("information"):
                     return f"−({_added(terms, lambda term: _text(term).removeprefix('−'))})"
-            return _added(terms, _text)
+            return _added(terms, _text).replace("+ -", "− ")
         case Operation("less", (left, right)):
-            return f"{_text(left)} − {_factor(right)}"
+            return f"{_text(left)} − {_after_a_sign(right)}"
         case Operation("times", (left, right)):
-            return f"{_factor(left)} × {_factor(right)}"
+            return f"{_factor(left)} × {_after_a_sign(right)}"
         case Operation("over", (left, right)):
             sign = "/" if isinstance(right, Figure) and right.is_count else " / "
             return f"{_factor(left)}{sign}{_factor(right)}"
-        case Operation("square", (base,)):
-            return f"({_text(base)})²"
+        case Operation("square" | "root" as name, (base,)):
+            return _FUNCTIONS[name].format(_text(base))
         case Operation("largest", counts):
             return f"max({_added(counts, _text).replace(' + ', ', ')})"
         case Operation("information", (part, whole)):
             share = _text(part / whole)
             return f"−{share} × log₂({share})"
     raise AssertionError(formula)
+
+
+def _after_a_sign(formula: Formula) -> str:
+    text = _factor(formula)
+    return f"({text})" if text.startswith("-") else text
 
 
 def _factor(formula: Formula) -> str:

@@ -9,6 +9,7 @@ from ...model.settings import RULES_ON_VALIDATION
 from ...model.target import Target
 from ...store.run_file import RunFile
 from ..node_steps import Candidate, NodeSteps
+from ..overview import is_comparison
 from ..wording import listing, rounded
 
 _BARRED = {
@@ -22,10 +23,11 @@ _BARRED = {
 
 
 def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
-    tree, node, label = run.tree, steps.node, steps.prediction
+    tree, node = run.tree, steps.node
     children, is_pruned_here = tree.grown_children(node), bool(tree.cut[node])
+    as_grown, once_pruned = _as_a_leaf(run, steps)
     if not children:
-        said = [_("A leaf that predicts {label} ({why}).", label=label, why=steps.growth)]
+        said = [as_grown]
     else:
         split = steps.winner.title if steps.winner else tree.split_attribute(node).name
         said = [
@@ -45,7 +47,7 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
         if tree.target.is_weighted and decision.rule in RULES_ON_VALIDATION and decision.judged_rows:
             said.append(_("For these figures, the validation rows' weights are scaled to a mean of 1."))
     if is_pruned_here:
-        said.append(_("So it is a leaf that predicts {label}.", label=label))
+        said.append(once_pruned)
     if steps.n and (not children or is_pruned_here):
         said += _cheapest(tree.target, steps)
     # At a split the prediction matters only to pruning, and to a branch that has no rows.
@@ -58,6 +60,20 @@ def verdict(run: RunFile, steps: NodeSteps) -> list[Message]:
             _("This node is not in the final tree: pruning made node {node}, above it, a leaf.", node=node)
         )
     return said
+
+
+def _as_a_leaf(run: RunFile, steps: NodeSteps) -> tuple[Message, Message]:
+    """What the node answers: where growth stopped at it, and where pruning made it a leaf."""
+    label, why = steps.prediction, steps.growth
+    if is_comparison(run):
+        return (
+            _("A leaf, with the result {label} ({why}).", label=label, why=why),
+            _("So it is a leaf, with the result {label}.", label=label),
+        )
+    return (
+        _("A leaf that predicts {label} ({why}).", label=label, why=why),
+        _("So it is a leaf that predicts {label}.", label=label),
+    )
 
 
 def why_barred(candidate: Candidate) -> Message | None:
@@ -105,7 +121,7 @@ def _stakes(target: Target, steps: NodeSteps) -> list[float]:
 def _cheapest(target: Target, steps: NodeSteps) -> list[Message]:
     """A sentence on why the node does not predict its commonest class, if --cost overrules that."""
     labels = target.attribute.values
-    if not steps.counts or steps.counts[own := labels.index(steps.prediction)] == max(steps.counts):
+    if not steps.counts or steps.counts[own := labels.index(str(steps.prediction))] == max(steps.counts):
         return []
     commonest, stakes = steps.counts.index(max(steps.counts)), _stakes(target, steps)
     if steps.counts == tuple(stakes):  # the counts differ only by rounding

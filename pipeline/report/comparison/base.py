@@ -1,0 +1,116 @@
+"""What the reports ask of a comparison, whichever its question."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from ...base.messages import Message, _, sentences
+from ...store.run_file import RunFile
+from ..blocks import Column
+from ..kinds.comparisons import ComparisonView
+from ..overview import unit
+from ..wording import Words
+from .attributes import ByAttribute
+from .chart import Chart
+from .segments import Figures, Segment, node_figures, segments
+
+_SMALLEST_P_VALUE = 0.001
+
+
+class Compared(ABC):
+    """The sentences come in the order of `warnings`, `answer`, `details` and `basis`."""
+
+    def __init__(self, run: RunFile) -> None:
+        self.run, self.view, self.figures = run, ComparisonView(run.tree), node_figures(run)
+        self.whole = self.figures[0]
+        # A total has no test, so its segments stand as they are.
+        self.segments_differ = run.settings.get("segments_differ") != "false"
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """In the order of the chart. A tree with no split has one, which is the whole table."""
+        return sorted(segments(self.run, self.figures), key=self._order)
+
+    @property
+    def has_segments(self) -> bool:
+        return bool(self.run.tree.is_split[0])
+
+    @abstractmethod
+    def _order(self, segment: Segment) -> tuple[float, ...]: ...
+
+    # Sentences
+
+    @property
+    def warnings(self) -> list[Message]:
+        """What a reader must know before any figure."""
+        return []
+
+    @property
+    @abstractmethod
+    def answer(self) -> Message: ...
+
+    @property
+    @abstractmethod
+    def details(self) -> list[Message]: ...
+
+    @property
+    def phrases(self) -> list[Message]:
+        """What a page sets in bold, where the answer has it."""
+        return [each for segment in self.segments if not segment.is_rest for each in segment.conditions]
+
+    @property
+    def basis(self) -> Message:
+        counted = [unit(self.run).count(rows or 0) for rows in (self.whole.rows_a, self.whole.rows_b)]
+        is_weighted = self.run.tree.target.is_weighted
+        return sentences(
+            self._sizes(*counted), _("Rates, means and shares are weighted.") if is_weighted else None
+        )
+
+    @abstractmethod
+    def _sizes(self, rows_a: Message, rows_b: Message) -> Message: ...
+
+    def _set_by_hand(self) -> Iterator[Message]:
+        """A split that was asked for is tested as one question, and not as the best of many."""
+        tree = self.run.tree
+        for node, figures in self.figures.items():
+            if figures.p_value is not None:
+                is_tiny = figures.p_value < _SMALLEST_P_VALUE
+                yield _(
+                    "The split on {name} was set by hand. If it was chosen before the data were seen, the "
+                    "difference between its branches has {p}.",
+                    name=tree.split_attribute(node).name,
+                    p=f"p < {_SMALLEST_P_VALUE}" if is_tiny else f"p = {figures.p_value:.2g}",
+                )
+
+    # The chart and its table
+
+    @property
+    @abstractmethod
+    def chart(self) -> Chart: ...
+
+    @property
+    @abstractmethod
+    def chart_title(self) -> Message: ...
+
+    @property
+    @abstractmethod
+    def label_heading(self) -> Message:
+        """What the marks' labels are."""
+
+    @abstractmethod
+    def columns(self) -> dict[str, Column]:
+        """A cell for each of the chart's marks. The columns have keys, so that a report can arrange them."""
+
+    @abstractmethod
+    def notes(self) -> list[Message]:
+        """How to read the chart."""
+
+    def parts(self) -> list[tuple[Message, Message, Message]]:
+        """A change's two parts, rate and mix, each with its name, its size and its meaning."""
+        return []
+
+    def by_attribute(self, most_attributes: int, most_values: int) -> ByAttribute | None:
+        return None
+
+    def _column(self, heading: Words, cell: Callable[[Figures], Words]) -> Column:
+        return Column(heading, [cell(mark.figures) for mark in self.chart.marks])
