@@ -37,6 +37,8 @@ def test_a_right_sheet_never_loses_a_mark(method, topics, tmp_path):
         assert sheet.mark == 100 and len(sheet.tabs) == len(pupil.nodes) > 1
     assert ("pruning" in sheet.steps) == ("pruning" in topics)
     assert ("splits" in sheet.steps) == ("numbers" in topics or method == "cart")
+    key = (exercise.path / "key.md").read_text("utf-8")
+    assert ("Method: textbook C4.5" in key) == (method == "c45")
     how = openpyxl.load_workbook(exercise.worksheet).active["A3"].value
     assert ("one more branch" in how) == (method == "c45" and "missing" in topics)
     assert (",," in (exercise.path / "table.csv").read_text("utf-8")) == ("missing" in topics)
