@@ -70,6 +70,13 @@ def has_few_rows(run: RunFile) -> bool:
     return run.source_rows <= TEXTBOOK_ROWS
 
 
+def source_name(run: RunFile) -> str:
+    """A comparison of two files is named after both."""
+    if run.settings.get("file_column"):
+        return f"{run.settings['side_a']} → {run.settings['side_b']}"
+    return run.record.origin.name
+
+
 def _detailed(what: object, detail: object) -> Message:
     return _("{what} ({detail})", what=what, detail=detail)
 
@@ -189,7 +196,7 @@ def _options_in_force(run: RunFile) -> Iterator[str]:
     limits = {
         "max_depth": settings.max_depth,
         "max_leaves": settings.max_leaves,
-        "min_split": settings.min_split or None,
+        "min_split": (run.record.asked.min_split if is_comparison(run) else settings.min_split) or None,
         "min_leaf": settings.min_leaf or None,
         "min_gain": settings.min_gain,
     }

@@ -47,9 +47,7 @@ def summary(run: RunFile, lang: Language) -> list[Line]:
 def summary_blocks(run: RunFile) -> list[Block]:
     """Whoever has a small table came for the tree and its arithmetic, and anyone else for the answer."""
     if comparison := compared(run):
-        # A tree of one split would only repeat the chart.
-        tree = _tree(run) if run.tree.is_split[1:].any() else ()
-        return [*opening(comparison), *segment_blocks(comparison), *tree, *_account(run), *_files(run)]
+        return [*opening(comparison), *segment_blocks(comparison), *_account(run), *_files(run)]
     view = prediction_view(run.tree)
     if overview.is_small(run):
         first = [*_tree(run), *_root_gains(run), *_weakest_links(run), *_warnings(run), *_findings(run)]
@@ -91,7 +89,7 @@ def _account(run: RunFile) -> Iterator[Block]:
     for decision in overview.reading(run):
         read = _("{first}; {second}", first=read, second=decision)
     rows: list[list[Cell]] = [
-        [Text(_("Read"), DIM), named(run.record.origin.name, read)],
+        [Text(_("Read"), DIM), named(overview.source_name(run), read)],
         [Text(_("Target"), DIM), named(run.tree.target.name, view_of(run.tree).target_at(0))],
         [Text(_("Method"), DIM), overview.method(run)],
     ]

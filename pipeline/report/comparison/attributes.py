@@ -25,9 +25,11 @@ class ByAttribute(NamedTuple):
     attributes: list[OfAttribute]
     scale: Scale
     title: Message = _("Each attribute's largest contributions")
-    guide: Message = _(
-        "Each attribute divides up the same change, so don't add figures of different attributes. The "
-        "attribute that tells most comes first. A value may contribute much only because it is common."
+    guide: tuple[Message, ...] = (
+        _("Each attribute divides up the same change, so don't add figures of different attributes."),
+        _(
+            "The attribute that tells most comes first. A value may contribute much only because it is common."
+        ),
     )
 
 

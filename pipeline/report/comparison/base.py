@@ -27,9 +27,13 @@ class Compared(ABC):
         self.segments_differ = run.settings.get("segments_differ") != "false"
 
     @cached_property
+    def nodes(self) -> list[Segment]:
+        return [*segments(self.run, self.figures)]
+
+    @cached_property
     def segments(self) -> list[Segment]:
-        """In the order of the chart. A tree with no split has one, which is the whole table."""
-        return sorted(segments(self.run, self.figures), key=self._order)
+        """The leaves, in the order of the chart. A tree with no split has one, which is the whole table."""
+        return sorted((each for each in self.nodes if self.run.tree.is_leaf[each.node]), key=self._order)
 
     @property
     def has_segments(self) -> bool:
@@ -56,7 +60,7 @@ class Compared(ABC):
     @property
     def phrases(self) -> list[Message]:
         """What a page sets in bold, where the answer has it."""
-        return [each for segment in self.segments if not segment.is_rest for each in segment.conditions]
+        return [each for segment in self.nodes if not segment.is_rest for each in segment.conditions]
 
     @property
     def basis(self) -> Message:
@@ -94,8 +98,17 @@ class Compared(ABC):
 
     @property
     @abstractmethod
-    def label_heading(self) -> Message:
+    def label_name(self) -> Message:
         """What the marks' labels are."""
+
+    @property
+    def label_unit(self) -> Words:
+        return _("in percentage points") if self.view.is_rate else ""
+
+    @property
+    def label_heading(self) -> Message:
+        name, unit = self.label_name, self.label_unit
+        return _("{first}, {second}", first=name, second=unit) if unit else name
 
     @abstractmethod
     def columns(self) -> dict[str, Column]:

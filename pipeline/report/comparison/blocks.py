@@ -1,15 +1,16 @@
 """A comparison as blocks, for the terminal, a document or a notebook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from ...base.messages import _
+from ...base.messages import Language, _
 from ..blocks import BLANK_LINE, STEP, Block, Cell, Column, Heading, Paragraph, Table, Text, note
 from ..lines import BOLD, DIM, PLAIN
-from ..wording import Deferred, brief, say
+from ..wording import Deferred, Words, brief, say
 from .base import Compared
 from .chart import Chart, Mark
 
-_PLOT_CELLS, _LONGEST_NAME = 24, 60
+_PLOT_CELLS, _LONGEST_NAME, _LONGEST_CONDITION = 20, 40, 60
 _MOST_ATTRIBUTES, _MOST_VALUES = 4, 3
 _MIX_KEYS = ("share", "rate", "mix")
 
@@ -27,29 +28,48 @@ def opening(compared: Compared) -> Iterator[Block]:
 def segment_blocks(compared: Compared, *, plots: bool = True, level: int = STEP) -> Iterator[Block]:
     """The chart's table, and then each attribute's contributions. With `plots`, characters draw the chart."""
     chart, columns = compared.chart, compared.columns()
-    names = Column("", [_name(mark, _LONGEST_NAME if plots else None) for mark in chart.marks], "<")
+    names = Column("", [*map(_name, chart.marks)], "<")
     nodes = Column(_("node"), [Text(str(mark.node or ""), DIM) for mark in chart.marks])
-    figures = [Column(compared.label_heading, [Text(mark.label, BOLD) for mark in chart.marks])]
+    figures = [Column(compared.label_name, [Text(mark.label, BOLD) for mark in chart.marks])]
     if plots:
         plot = _dot if compared.view.is_effect else _step
         figures.append(Column("", [plot(chart, mark) for mark in chart.marks], "<"))
     of_mix = [columns.pop(key) for key in _MIX_KEYS if key in columns]
-    yield Heading(compared.chart_title, level=level)
-    yield Table.of([*[nodes] * compared.has_segments, names, *figures, *columns.values()])
+    numbered = [nodes] * compared.has_segments
+    table = Table.of([*numbered, names, *figures, *columns.values()])
+    if plots and numbered:
+        table = table._replace(rows=[*chain.from_iterable(map(_in_lines, chart.marks, table.rows))])
+    yield Heading(compared.chart_title, compared.label_unit, level)
+    yield table
     yield from map(note, compared.notes())
     if of_mix:
-        table = Table.of([names, *of_mix])
-        yield Heading(_("Rate and mix") if compared.view.is_rate else _("Mean and mix"), level=level)
-        yield table._replace(rows=[*table.rows[1:-1], [Text(_("Total"), BOLD), *table.rows[-1][1:]]])
+        table = Table.of([nodes, *of_mix, names])
+        yield Heading(
+            _("Rate and mix") if compared.view.is_rate else _("Mean and mix"), compared.label_unit, level
+        )
+        yield table._replace(rows=[*table.rows[1:-1], [*table.rows[-1][:-1], Text(_("Total"), BOLD)]])
         for name, _size, meaning in compared.parts():
             yield note(_("{about}: {message}", about=name, message=meaning))
     yield from _contributions(compared, level)
 
 
-def _name(mark: Mark, most: int | None) -> Cell:
-    name = Deferred.of(lambda lang: brief(say(mark.name, lang), most)) if most else mark.name
-    tags = [Text(_(" ({tag})", tag=mark.tag), DIM)] if mark.tag else []
-    return [Text(name), *tags]
+def _name(mark: Mark) -> list[Text]:
+    return [Text(mark.name), Text(mark.tagged, DIM)]
+
+
+def _in_lines(mark: Mark, row: Sequence[Cell]) -> list[Sequence[Cell]]:
+    """A long name has a line for each condition, so that the figures stay in sight."""
+    if not mark.segment or len(say(mark.name, "en")) <= _LONGEST_NAME:
+        return [row]
+    first, *others = (Deferred.of(_brief, each) for each in mark.segment.conditions)
+    return [
+        [row[0], [Text(first), Text(mark.tagged, DIM)], *row[2:]],
+        *(["", [Text(" "), Text(_(" and "), DIM), Text(each)]] for each in others),
+    ]
+
+
+def _brief(words: Words, lang: Language) -> str:
+    return brief(say(words, lang), _LONGEST_CONDITION)
 
 
 def _cell_at(chart: Chart, value: float) -> int:
@@ -83,14 +103,14 @@ def _contributions(compared: Compared, level: int) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             "" if place else Text(brief(attribute.name, _LONGEST_NAME), BOLD),
-            _name(mark, _LONGEST_NAME),
+            [Text(Deferred.of(_brief, mark.name)), Text(mark.tagged, DIM)],
             mark.label,
             *(column.cells[place] for column in attribute.columns),
         ]
         for attribute in found.attributes
         for place, mark in enumerate(attribute.marks)
     ]
-    header = ["", "", compared.label_heading, *(column.heading for column in found.attributes[0].columns)]
-    yield Heading(found.title, level=level)
+    header = ["", "", compared.label_name, *(column.heading for column in found.attributes[0].columns)]
+    yield Heading(found.title, compared.label_unit, level)
     yield Table(rows, "<<".ljust(len(header), ">"), header)
-    yield note(found.guide)
+    yield from map(note, found.guide)

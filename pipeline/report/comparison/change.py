@@ -1,5 +1,6 @@
 """Why a rate, a mean or a total changed: the sentences, the waterfall and its table."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -10,9 +11,16 @@ from ..wording import Words, and_more
 from .attributes import ByAttribute, by_attribute
 from .base import Compared
 from .chart import Chart, waterfall
-from .segments import Figures, Segment, shares
+from .segments import Figures, Segment, is_remainder, shares
 
 _MOST_NAMED = 3
+_NOTABLE_SHARE = 0.05  # of the steps' lengths
+_ON_ONE_SIDE = (
+    "select attribute || ' = ' || value as words, presence "
+    "from contributions join attributes using (attribute) "
+    "where presence is not null and value is not null and kind = 'categorical' and abs(contribution) > ? "
+    "order by abs(contribution) desc, words"
+)
 
 
 class ComparedPeriods(Compared):
@@ -49,11 +57,30 @@ class ComparedPeriods(Compared):
 
     @cached_property
     def _lead(self) -> Segment:
-        """The segment that the answer names."""
-        named = [each for each in self.segments if not each.is_rest]
+        """The segment that the answer names. It may be a split, as Safari is if its members fell furthest."""
+        tree = self.run.tree
+        # A total's remainder is nearly all of it, whatever moved.
+        named = [
+            each
+            for each in self.nodes[1:]
+            if not each.is_rest and not (self.view.is_total and is_remainder(tree, each.node))
+        ]
         if self._is_mostly_mix:
             return max(named, key=lambda each: (each.figures.from_mix or 0) * self._direction)
-        return max(named, key=lambda each: abs(each.figures.contribution or 0))
+        highest = max(map(self._prominence, named))
+        tied = (each for each in named if math.isclose(self._prominence(each), highest))
+        return min(tied, key=lambda each: self._size(each.figures))
+
+    def _size(self, figures: Figures) -> float:
+        if self.view.is_total:
+            return abs(figures.value_a or 0) + abs(figures.value_b or 0)
+        return figures.n_a + figures.n_b
+
+    def _prominence(self, segment: Segment) -> float:
+        """Its contribution, as far as its size alone does not account for that."""
+        contribution = segment.figures.contribution or 0
+        share = self._size(segment.figures) / (self._size(self.whole) or 1)
+        return min(abs(contribution), abs(contribution - share * (self.whole.difference or 0)))
 
     def _moved(self) -> Message:
         view, whole = self.view, self.whole
@@ -73,10 +100,10 @@ class ComparedPeriods(Compared):
 
     @property
     def answer(self) -> Message:
-        view, moved, lead = self.view, self._moved(), self._lead
-        contribution = lead.figures.contribution or 0
+        view, moved = self.view, self._moved()
         if not self.has_segments:
             return _("{moved}; no segment stands out.", moved=moved)
+        lead, contribution = self._lead, self._lead.figures.contribution or 0
         if self._is_mostly_mix:
             a, b = shares(lead.figures, self.whole)
             return _(
@@ -96,7 +123,7 @@ class ComparedPeriods(Compared):
 
     @property
     def details(self) -> list[Message]:
-        said = [*self._of_segments()] if self.has_segments else []
+        said = [*self._of_segments(), *self._new_and_lost()] if self.has_segments else []
         if self.whole.difference_low is not None and self._direction and self.whole.includes_zero:
             interval = self.view.interval(self.whole.difference_low, self.whole.difference_high)
             said.append(
@@ -122,14 +149,31 @@ class ComparedPeriods(Compared):
         elif lead.n_a and lead.n_b:
             a, b = view.value_text(lead.value_a), view.value_text(lead.value_b)
             yield _("Within that segment it went from {a} to {b}.", a=a, b=b)
+        if self.has_mix:
+            yield _(
+                "Of the whole change, {own} came from within the segments, and {mix} from their mix.",
+                own=view.with_unit(view.signed(self.from_rate)),
+                mix=view.signed(self.from_mix),
+            )
         for rest in (each for each in self.segments if each.is_rest):
             if abs(contribution := rest.figures.contribution or 0) > abs(lead.contribution or 0):
                 size = view.with_unit(view.signed(contribution))
                 yield _("Outside the named segments, everything else contributes {size}.", size=size)
-        if new := [each.words for each in self.segments if not each.figures.n_a]:
-            yield _("New in {side}: {segments}.", side=view.sides[1], segments=_named(new))
-        if lost := [each.words for each in self.segments if not each.figures.n_b]:
-            yield _("Lost since {side}: {segments}.", side=view.sides[0], segments=_named(lost))
+
+    def _new_and_lost(self) -> Iterator[Message]:
+        """The segments on one side only, and any such value of an attribute that contributes much."""
+        found: dict[str, tuple[Words, bool]] = {
+            each.words.say("en"): (each.words, not each.figures.n_a)
+            for each in self.segments
+            if not (each.figures.n_a and each.figures.n_b)
+        }
+        moved = sum(abs(each.figures.contribution or 0) for each in self.segments)
+        for row in self.run.records(_ON_ONE_SIDE, [_NOTABLE_SHARE * moved]):
+            found.setdefault(row["words"], (row["words"], row["presence"] == "new"))
+        if new := [words for words, is_new in found.values() if is_new]:
+            yield _("New in {side}: {segments}.", side=self.view.sides[1], segments=_named(new))
+        if lost := [words for words, is_new in found.values() if not is_new]:
+            yield _("Lost since {side}: {segments}.", side=self.view.sides[0], segments=_named(lost))
 
     def _sizes(self, rows_a: Message, rows_b: Message) -> Message:
         a, b = self.view.sides
@@ -148,8 +192,8 @@ class ComparedPeriods(Compared):
         return waterfall(self.view, self.whole, self.segments)
 
     @property
-    def label_heading(self) -> Message:
-        return _("contribution, in points") if self.view.is_rate else _("contribution")
+    def label_name(self) -> Message:
+        return _("contribution")
 
     def parts(self) -> list[tuple[Message, Message, Message]]:
         if not self.has_mix:
@@ -208,5 +252,5 @@ def _growth(figures: Figures) -> str:
     return f"{(figures.difference or 0) / (figures.value_a or 1):+z,.1%}".replace("-", "−")
 
 
-def _named(segments: list[Message]) -> Message | list[Words]:
+def _named(segments: list[Words]) -> Message | list[Words]:
     return and_more(segments[:_MOST_NAMED], len(segments) - _MOST_NAMED)

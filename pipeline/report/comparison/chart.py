@@ -29,6 +29,11 @@ class Mark(NamedTuple):
     tag: Words | None = None
 
     @property
+    def tagged(self) -> Words:
+        """The tag, to follow the name in plain text."""
+        return _(" ({tag})", tag=self.tag) if self.tag else ""
+
+    @property
     def node(self) -> int | None:
         return self.segment and self.segment.node
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from ...base.messages import Message, _, plural, sentences
 from ...base.text import count
 from ..blocks import Column
+from ..overview import unit
 from ..wording import listing, percent
 from .base import Compared
 from .chart import Chart, effects
@@ -97,19 +98,19 @@ class ComparedArms(Compared):
     def _overall(self) -> Iterator[Message]:
         view, whole = self.view, self.whole
         yield _(
-            "Overall, the {measure} is {b} for the treated and {a} for the control: a difference of {size}.",
+            "Overall, the {measure} is {b} for the treated and {a} for the control.",
             measure=view.measure,
             b=view.value_text(whole.value_b),
             a=view.value_text(whole.value_a),
-            size=self._size(whole),
         )
         interval = view.interval(whole.difference_low, whole.difference_high)
+        figures = {"size": self._size(whole), "interval": interval}
         if whole.difference_low is None:
-            yield _("There are too few rows to tell that from chance.")
+            yield _("There are too few rows to tell that difference from chance.")
         elif whole.includes_zero:
-            yield _("That may be chance, since its 95% interval is {interval}.", interval=interval)
+            yield _("That difference, {size}, may be chance: its 95% interval is {interval}.", **figures)
         else:
-            yield _("Its 95% interval is {interval}.", interval=interval)
+            yield _("That difference, {size}, has a 95% interval of {interval}.", **figures)
         if not self._extremes:
             yield _("Segments may still differ, by less than these rows can show.")
 
@@ -135,8 +136,8 @@ class ComparedArms(Compared):
         return _("The effect in each segment") if self.are_comparable else _("The gap in each segment")
 
     @property
-    def label_heading(self) -> Message:
-        return _("difference, in points") if self.view.is_rate else _("difference")
+    def label_name(self) -> Message:
+        return _("difference")
 
     def columns(self) -> dict[str, Column]:
         view = self.view
@@ -146,8 +147,9 @@ class ComparedArms(Compared):
             ),
             "a": self._column(view.sides[0], lambda each: view.value_text(each.value_a)),
             "b": self._column(view.sides[1], lambda each: view.value_text(each.value_b)),
-            "rows_a": self._column(_("control rows"), lambda each: count(each.rows_a or 0)),
-            "rows_b": self._column(_("treated rows"), lambda each: count(each.rows_b or 0)),
+            "rows": self._column(
+                unit(self.run).plural, lambda each: f"{count(each.rows_a or 0)} + {count(each.rows_b or 0)}"
+            ),
         }
 
     def notes(self) -> list[Message]:

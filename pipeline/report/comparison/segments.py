@@ -42,11 +42,11 @@ class Figures(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """A leaf that has rows."""
+    """A node of the final tree that has rows."""
 
     node: int
     conditions: Sequence[Message]
-    is_rest: bool  # it is what the other segments leave, and has no short description of its own
+    is_rest: bool  # it is what several other segments leave, and so has no short description
     figures: Figures
 
     @property
@@ -69,16 +69,14 @@ def node_figures(run: RunFile) -> dict[int, Figures]:
 
 
 def segments(run: RunFile, figures: dict[int, Figures]) -> Iterator[Segment]:
+    """Each node that has figures, as a segment."""
     tree, sizes = run.tree, _sizes_at_the_root(run)
-    leaves = [node for node in tree.walk() if tree.is_leaf[node] and node in figures]
-    for node in leaves:
-        path = _shortest(tree.path(node), figures[node], sizes)
+    for node, own in figures.items():
         conditions = [
             Deferred.of(segment_words, tree.attributes[step.attribute], step, most=_MOST_VALUES)
-            for step in sorted(path, key=lambda step: _excludes(tree, step))
+            for step in sorted(_shortest(tree.path(node), own, sizes), key=lambda step: _excludes(tree, step))
         ]
-        is_rest = len(leaves) > 2 and _is_rest(tree, node)
-        yield Segment(node, conditions, is_rest, figures[node])
+        yield Segment(node, conditions, tree.depth[node] > 1 and is_remainder(tree, node), own)
 
 
 def _excludes(tree: Tree, step: Condition) -> bool:
@@ -86,7 +84,7 @@ def _excludes(tree: Tree, step: Condition) -> bool:
     return 2 * len(step.codes or ()) > len(tree.attributes[step.attribute].values)
 
 
-def _is_rest(tree: Tree, node: int) -> bool:
+def is_remainder(tree: Tree, node: int) -> bool:
     """Whether each split on the way to the node set a few values apart, and the node took the others."""
     while node:
         parent = int(tree.parent[node])

@@ -36,6 +36,7 @@ def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
     return dict(
         is_tree_first=overview.is_small(run),
         settings=run.settings,
+        source_name=overview.source_name(run),
         tree=run.tree,
         is_small=overview.is_small(run),
         size=overview.table_size(run),

@@ -70,7 +70,7 @@ class _Drawing:
             self.parts.append(text_svg(label, x + _GAP // 2, middle + 4.5, _SIZE, weight))
 
     def _name(self, mark: Mark) -> tuple[str, ...]:
-        name = joined(mark.name, _(" ({tag})", tag=mark.tag) if mark.tag else "").say(self._lang)
+        name = joined(mark.name, mark.tagged).say(self._lang)
         return in_lines(shortened(name, _SIZE, 2 * _NAME_ROOM), _SIZE, _NAME_ROOM)
 
     def _label(self, compared: Compared, mark: Mark) -> str:

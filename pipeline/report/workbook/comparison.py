@@ -77,7 +77,7 @@ def write_comparison(add_tab: Callable[[str], Tab], compared: Compared, lang: La
         )
         sheet = _Sheet(tab, view, [total, *rows], lang)
         tab.put(0, 0, found.title, TITLE)
-        tab.paragraph(1, sheet.width, found.guide, sheet.characters)
+        tab.paragraph(1, sheet.width, sentences(*found.guide), sheet.characters)
         names = [_("{about}: {message}", about=attribute, message=_name(mark)) for attribute, mark in named]
         last = sheet.write([_("all rows"), *names], [total, *rows], total)
         tab.put(
@@ -90,7 +90,7 @@ def write_comparison(add_tab: Callable[[str], Tab], compared: Compared, lang: La
 
 
 def _name(mark: Mark) -> Message:
-    return joined(mark.name, _(" ({tag})", tag=mark.tag) if mark.tag else "")
+    return joined(mark.name, mark.tagged)
 
 
 class _Sheet:
