@@ -27,9 +27,7 @@ class ByAttribute(NamedTuple):
     title: Message = _("Each attribute's largest contributions")
     guide: tuple[Message, ...] = (
         _("Each attribute divides up the same change, so don't add figures of different attributes."),
-        _(
-            "The attribute that tells most comes first. A value may contribute much only because it is common."
-        ),
+        _("The most telling attribute comes first. A value may contribute much only because it is common."),
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from ...base.messages import Message, _, sentences
 from ...store.run_file import RunFile
 from ..blocks import Column
+from ..flattery import flattery
 from ..kinds.comparisons import ComparisonView
 from ..overview import unit
 from ..wording import Words
@@ -47,7 +48,7 @@ class Compared(ABC):
     @property
     def warnings(self) -> list[Message]:
         """What a reader must know before any figure."""
-        return []
+        return [*filter(None, [flattery(self.run)])] * (not self.view.is_total)
 
     @property
     @abstractmethod
@@ -77,7 +78,7 @@ class Compared(ABC):
         """A split that was asked for is tested as one question, and not as the best of many."""
         tree = self.run.tree
         for node, figures in self.figures.items():
-            if figures.p_value is not None:
+            if figures.p_value is not None and self.run.is_by_hand[node]:
                 is_tiny = figures.p_value < _SMALLEST_P_VALUE
                 yield _(
                     "The split on {name} was set by hand. If it was chosen before the data were seen, the "

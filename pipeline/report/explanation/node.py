@@ -62,6 +62,8 @@ def _introduction(sheet: Worksheet, log: Logarithm) -> Iterator[Block]:
     rows.append(("|D|", node_size(sheet)))
     rows += [(symbol, formula(log.spelled(cell_text(figure)))) for symbol, figure in sheet.equations]
     yield Table([(formula(name, DIM), words) for name, words in rows], "<<")
+    if sheet.legend:
+        yield note(sheet.legend)
 
 
 def _children(run: RunFile, node: int) -> Iterator[Block]:

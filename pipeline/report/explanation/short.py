@@ -131,6 +131,8 @@ class _Node:
         opening = [formula("|D|"), Text(_(" = {size}. ", size=node_size(sheet)))]
         equations = [part for each in sheet.equations for part in (self._equation(*each), Text(_("; ")))]
         yield Paragraph([*opening, *equations[:-1]])
+        if with_example and sheet.legend:
+            yield note(sheet.legend)
         if self._worked:
             best = min(self._worked, key=sheet.ranked.index)
             for working in self._worked:

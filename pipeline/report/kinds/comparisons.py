@@ -65,7 +65,7 @@ class ComparisonView(TargetView):
     def title(self) -> Message:
         if self.is_effect:
             return _("For whom did {treatment} work?", treatment=self.side_condition(1))
-        return _("Why did {target} change?", target=self.target.name.rstrip("?？"))
+        return _("Why did the {measure} of {outcome} change?", measure=self.measure, outcome=self.outcome)
 
     # Figures
 

@@ -59,6 +59,8 @@ class Panel:
             yield note(words, lang)
         for symbol, figure in sheet.equations:
             yield f'<p class="formula">{text(symbol, lang)} = {written(figure)}</p>'
+        if legend := sheet.legend:
+            yield note(legend, lang)
         if len(sheet.classes) > MOST_CLASS_COLUMNS:
             query = f"select * from node_labels where node = {steps.node}"
             yield left_out_rows(_("For all of this node's classes:"), query, lang)

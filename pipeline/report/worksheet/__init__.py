@@ -89,6 +89,11 @@ class Worksheet:
         )
 
     @property
+    def legend(self) -> Message | None:
+        """A comparison's symbols are in no textbook, so they are explained."""
+        return comparison.legend(self._view) if isinstance(self._view, ComparisonView) else None
+
+    @property
     def values_table(self) -> str:
         """The run file's table of step 2, for the values that there is no room for."""
         return self._view.values_table

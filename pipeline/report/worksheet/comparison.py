@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...base.messages import Message, _, verbatim
+from ...base.messages import Message, _, sentences, verbatim
 from ...base.text import measured
 from ...store.run_file import RunFile
 from ..comparison.segments import Figures, node_figures
@@ -75,9 +75,9 @@ def _of_candidate(
 
 
 def _figure(name: str, candidate: Candidate) -> float:
-    """A barred candidate has no stored score."""
+    """The stored score is for each row, so it is worked out in bits as `comparison_gains` has it."""
     stored = candidate.figures or {}
-    if name == "score" and stored[name] is None:
+    if name == "score":
         return _figure("evidence", candidate) / (stored["design_effect"] or 1) - _figure(
             "naming_bits", candidate
         )
@@ -325,6 +325,16 @@ def _of_a_total(counting: Section, sums: list[Quantity[Subset]]) -> Procedure:
     ]
     score = Score(_("score"), partial(_figure, "evidence"), measured)
     return Procedure(None, sections, [score], evidence, of_node=(difference,))
+
+
+def legend(view: ComparisonView) -> Message:
+    """What the symbols of `equations` stand for."""
+    (a, b), measure = view.sides, view.measure
+    sides = _(
+        "Side 0 is {a}, side 1 is {b}, and d is the difference in the {measure}.", a=a, b=b, measure=measure
+    )
+    shares = _("w is the node's share of a side's rows.")
+    return sides if view.is_total or view.is_effect else sentences(sides, shares)
 
 
 def equations(
