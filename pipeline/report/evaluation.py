@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..base.errors import InputError
 from ..base.messages import Language, Message, _, sentences
 from ..base.text import count
+from ..model.comparison import Comparison
 from ..options import Options, Source
 from ..score.evaluate import EvaluatedFinding, EvaluatedMetric, EvaluationFigures, Verdict, evaluate_run
 from ..store.output_file import EVALUATION, check_replaceable, save_export
@@ -153,6 +154,8 @@ def _for_programs(finding: EvaluatedFinding) -> EvaluatedFinding:
 
 
 def evaluate(run: RunFile, source: Source, options: Options, lang: Language, out: Path | None) -> Evaluation:
+    if isinstance(run.tree.target, Comparison):
+        run.tree.target.refuse_to_judge()
     if out is not None:
         if out.suffix.lower() not in (".html", ".htm"):
             raise InputError(_("--out writes a page, so end its name in .html. --format prints CSV or JSON."))

@@ -1,5 +1,6 @@
 """The stored arithmetic of some nodes, as records that every report draws."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import pairwise
@@ -118,7 +119,9 @@ class Candidate(NamedTuple):
         """`outlook`, or `密度 <= 0.3815`."""
         name = self.attribute.name
         if self.kind == "groups":
-            left = self.condition(LEFT)._replace(missing_weight=0)
+            sides = [self.condition(code) for code in ((LEFT, RIGHT) if self.figures else (LEFT,))]
+            # A comparison sets a few values apart, and is known by those.
+            left = min(sides, key=lambda each: len(each.codes or ()) or math.inf)._replace(missing_weight=0)
             return Deferred.of(condition_words, self.attribute, left, most=_MOST_VALUES, exact=self.is_exact)
         number = Condition(self.feature, up_to=self.threshold).one_of_two(self.attribute)
         if number is not None and not self.is_exact:

@@ -20,6 +20,7 @@ from ..report.outline import Entry, node_table
 from ..report.wording import percent
 from ..score.rows import ScoredRows, scratch_engine
 from ..score.scoring import working_stem
+from ..score.scoring import answer_names
 from ..store.run_file import RunFile
 
 
@@ -45,7 +46,9 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
         answers = scored.answers(stem := working_stem(names), as_text=True)
         notices = scored.table.notices
     found = {name.removeprefix(stem): column.tolist()[0] for name, column in answers.items()}
-    prediction, probability, path = found["prediction"], found.get("probability"), [found["node"]]
+    # A comparison calls its prediction an effect or a difference.
+    prediction = found[answer_names(tree, (), "")["prediction"]]
+    probability, path = found.get("probability"), [found["node"]]
     while path[0]:
         path.insert(0, int(tree.parent[path[0]]))
     entries = [
@@ -53,7 +56,7 @@ def ask(run: RunFile, cells: Iterable[tuple[str, object]]) -> Answer:
     ]
     view = view_of(tree)
     shown = view.answer_text(path[-1], prediction)
-    result = _("Answer: {target} = {prediction}", target=tree.target.name, prediction=shown)
+    result = _("Answer: {target} = {prediction}", target=view.answer_name, prediction=shown)
     if probability is not None:
         result = _(
             "{what} ({detail})", what=result, detail=_("probability {share}", share=percent(probability))

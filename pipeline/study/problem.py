@@ -78,6 +78,7 @@ def owner_name(owner: Subset | Working) -> Words:
 
 class Problem:
     def __init__(self, run: RunFile, node: int) -> None:
+        refuse_comparison(run.tree, _("Practice with check, worksheet or mark"))
         if not isinstance(run.tree.target, Classes):
             raise InputError(
                 _(
@@ -86,7 +87,6 @@ class Problem:
                     name=run.tree.target.name,
                 )
             )
-        refuse_comparison(run.tree, _("A hand calculation to fill in or to check"))
         self.run, self.node = run, run.tree.checked(node)
         self.sheet = Worksheet(run, read_steps(run, [node])[node])
         if not self.sheet.steps.candidates:

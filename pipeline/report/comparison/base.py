@@ -126,5 +126,11 @@ class Compared(ABC):
     def by_attribute(self, most_attributes: int, most_values: int) -> ByAttribute | None:
         return None
 
+    def exported(self) -> dict[int, dict[str, float | None]]:
+        """Each node's stored figures that the tree alone does not give, for an export."""
+        names = ("difference_low", "difference_high", "contribution", "from_rate", "from_mix")
+        used = [name for name in names if getattr(self.whole, name) is not None]
+        return {node: {name: getattr(own, name) for name in used} for node, own in self.figures.items()}
+
     def _column(self, heading: Words, cell: Callable[[Figures], Words]) -> Column:
         return Column(heading, [cell(mark.figures) for mark in self.chart.marks])

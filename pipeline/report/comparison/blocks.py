@@ -15,11 +15,14 @@ _MOST_ATTRIBUTES, _MOST_VALUES = 4, 3
 _MIX_KEYS = ("share", "rate", "mix")
 
 
+def warning_blocks(compared: Compared) -> Iterator[Block]:
+    return (Paragraph(Text(each, BOLD), indent=0) for each in compared.warnings)
+
+
 def opening(compared: Compared) -> Iterator[Block]:
     """The warnings come before any figure."""
-    for warning in compared.warnings:
-        yield Paragraph(Text(warning, BOLD), indent=0)
-        yield BLANK_LINE
+    yield from warning_blocks(compared)
+    yield from [BLANK_LINE] * bool(compared.warnings)
     yield Paragraph(Text(compared.answer, BOLD), indent=0)
     yield from (Paragraph(each, indent=0) for each in compared.details)
     yield Paragraph(Text(compared.basis, DIM), indent=0)

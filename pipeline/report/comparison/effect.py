@@ -30,8 +30,9 @@ class ComparedArms(Compared):
 
     @property
     def warnings(self) -> list[Message]:
-        if self.are_comparable:
-            return []
+        return super().warnings if self.are_comparable else [self._imbalance(), *super().warnings]
+
+    def _imbalance(self) -> Message:
         found = self.run.records(_IMBALANCES)
         cause = plural(
             "The arms are not comparable: {names} predicts who was treated.",
@@ -48,11 +49,9 @@ class ComparedArms(Compared):
             )
             for row in found[:1]
         )
-        return [
-            sentences(
-                cause, *examples, _("So a difference between the arms may not be the treatment's doing.")
-            )
-        ]
+        return sentences(
+            cause, *examples, _("So a difference between the arms may not be the treatment's doing.")
+        )
 
     @property
     def _subject(self) -> Message:
@@ -156,7 +155,7 @@ class ComparedArms(Compared):
         notes = [
             _("The dot is the treated arm's figure less the control arm's, and the line is its 95% interval.")
         ]
-        if self.has_segments and self.segments_differ:
+        if (self.run.tree.is_split & ~self.run.is_by_hand).any():
             notes.append(_("A segment's interval is widened, since the search picked it for standing out."))
         if any(mark.figures.includes_zero for mark in self.chart.marks):
             notes.append(_("Where the line crosses 0, the difference may be chance."))

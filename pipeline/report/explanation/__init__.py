@@ -10,7 +10,7 @@ from ...store.run_file import RunFile
 from .. import overview, weakest_links
 from ..blocks import PART, TITLE, Block, Code, Heading, Paragraph, Table, formula, note
 from ..comparison import compared
-from ..comparison.blocks import opening, segment_blocks
+from ..comparison.blocks import opening, segment_blocks, warning_blocks
 from ..kinds import refuse_comparison, view_of
 from ..kinds.comparisons import ComparisonView
 from ..lines import as_text
@@ -55,11 +55,13 @@ def explanation(
             return Explanation(list(_short_solution(run, log)), lang, diagram(run, lang))
         return Explanation(list(_solution(run, log)), lang)
     node = run.tree.checked(node)
+    comparison = compared(run)
+    first = [*warning_blocks(comparison)] if comparison else []
     if short:
-        return Explanation(list(short_blocks(run, [node], log)), lang)
+        return Explanation([*first, *short_blocks(run, [node], log)], lang)
     steps = read_steps(run, [node])[node]
     sql = Heading("SQL", _("the rows of this node"))
-    return Explanation([*node_blocks(run, steps, log), sql, Code(steps.query)], lang)
+    return Explanation([*first, *node_blocks(run, steps, log), sql, Code(steps.query)], lang)
 
 
 def format_for(asked: str | None, out: Path | None) -> str:

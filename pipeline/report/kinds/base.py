@@ -93,6 +93,11 @@ class TargetView(ABC):
     def node_columns(self, nodes: Sequence[int | None], *, is_small: bool) -> list[Column]:
         """The target's columns in a table of nodes. None stands for a line that is not one node."""
 
+    @property
+    def answer_name(self) -> Words:
+        """What a case's answer is a value of."""
+        return self.tree.target.name
+
     @abstractmethod
     def answer_text(self, node: int, prediction: Any) -> Words:
         """The prediction for a case that ends at this node."""

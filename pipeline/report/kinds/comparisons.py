@@ -176,8 +176,12 @@ class ComparisonView(TargetView):
             Column(self.sides[1], cells(lambda node: self.value_text(self.values_at(node)[1]))),
         ]
 
+    @property
+    def answer_name(self) -> Message:
+        return _("the difference in {outcome}", outcome=self.outcome)
+
     def answer_text(self, node: int, prediction: Any) -> Words:
-        return _("{what} ({detail})", what=self.label(node), detail=self.target_at(node))
+        return self.leaf_label(node)
 
     # Exports
 

@@ -9,6 +9,7 @@ from ...store.privacy import is_from_a_small_table, shown_columns, shown_notices
 from ...store.run_file import RunFile
 from .. import answer, findings, overview, weakest_links
 from ..comparison import compared
+from ..flattery import flattery
 from ..kinds import prediction_view, view_of
 from ..node_steps import read_steps
 from ..picture.colours import DARK_THEME
@@ -45,7 +46,7 @@ def story(run: RunFile, lang: Language, explorer: PackedTree) -> dict[str, Any]:
         run=run,
         view=view_of(run.tree),
         compared=comparison,
-        **({} if comparison else _of_predictions(run, explorer.picture)),
+        **({"warnings": comparison.warnings} if comparison else _of_predictions(run, explorer.picture)),
         explorer=explorer,
         weakest_links=weakest_links,
         links=weakest_links.weakest_links(run, _MOST_LINKS),
@@ -82,7 +83,11 @@ def _of_predictions(run: RunFile, picture: Picture) -> dict[str, Any]:
         # The findings of an older run file have no query of their own.
         "node_query": lambda node: read_steps(run, [node], with_candidates=False)[node].query,
         "finding_notes": list(findings.finding_notes(run, [*picture.findings, *picture.low_findings])),
-        "warnings": [*findings.held_out_warnings(run), *findings.giveaway_notices(run)[:_MOST_GIVEAWAYS]],
+        "warnings": [
+            *filter(None, [flattery(run)]),
+            *findings.held_out_warnings(run),
+            *findings.giveaway_notices(run)[:_MOST_GIVEAWAYS],
+        ],
         "curves": sizes,
         "size_chart": size_chart(sizes),
         "importance": run.records("select * from contenders"),

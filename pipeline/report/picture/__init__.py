@@ -43,7 +43,12 @@ def tree_svg(
     if comparison := compared(run):
         title, (chart, chart_width, top) = comparison.view.title.say(lang), chart_svg(comparison, lang)
     key, key_width, key_height = _key_svg(picture, max(width, _NARROWEST_PICTURE), top)
-    width, height = max(width, key_width, chart_width), height + key_height
+    # The chart has every leaf, so a tree that would dwarf it is drawn only if an option for trees is given.
+    is_asked_for = (max_leaves, direction) != (None, "right")
+    if comparison and not is_asked_for and (width > chart_width or not comparison.has_segments):
+        key, drawing, width, height = "", "", chart_width, top
+    else:
+        width, height = max(width, key_width, chart_width), height + key_height
     theme = (
         f' class="gaintree"><style>{DARK_THEME}</style>'
         if follows_theme

@@ -6,7 +6,7 @@ from ...base.messages import Language, _, sentences
 from ..comparison import Compared
 from ..comparison.chart import Chart, Mark
 from ..wording import Words, joined, say
-from .colours import EDGE, FAINT, HIGH, LOW, OUTLINE, REST
+from .colours import EDGE, FAINT, HIGH, LOW, OUTLINE, PAPER, REST
 from .layouts import MARGIN
 from .text import in_lines, shortened, text_svg, text_width, wrapped
 
@@ -56,6 +56,10 @@ class _Drawing:
         self.y = top + _PITCH * len(chart.marks)
         if is_effect:
             self.parts.append(f'<path d="M{plot.x(0):g} {top}V{self.y}" stroke="{OUTLINE}"/>')
+            self.y += _GAP
+            self.parts.append(
+                text_svg("0", plot.x(0), self.y - 3, _NOTE_SIZE, f'{FAINT} text-anchor="middle"')
+            )
         for place, (mark, name, label) in enumerate(zip(chart.marks, names, labels, strict=True)):
             middle, weight = top + _PITCH * (place + 0.5), "" if mark.segment else _BOLD
             for number, line in enumerate(name):
@@ -82,7 +86,7 @@ class _Drawing:
 
 class _Plot:
     def __init__(self, chart: Chart, left: int, room: int) -> None:
-        self._scale, self._left, self._room = chart.scale, left, room
+        self._scale, self._is_cut, self._left, self._room = chart.scale, chart.is_cut, left, room
 
     def x(self, value: float) -> float:
         return round(self._left + self._room * self._scale.at(value) / 100, 1)
@@ -95,6 +99,10 @@ class _Plot:
         colour = _COLOURS[mark.tone] if mark.segment else EDGE
         size = f'width="{max(right - left, 2):g}" height="{_THICKNESS}"'
         yield f'<rect x="{left:g}" y="{top:g}" {size} fill="{colour}"/>'
+        if self._is_cut and not mark.segment:
+            x = self.x(0) + (8 if self._scale.low > 0 else -18)
+            gap = f"M{x:g} {top + _THICKNESS:g}l6 -{_THICKNESS}h4l-6 {_THICKNESS}z"
+            yield f'<path class="blank" d="{gap}" fill="{PAPER}"/>'
 
     def dot(self, mark: Mark, middle: float) -> Iterator[str]:
         colour, low, high = _COLOURS[mark.tone], mark.figures.difference_low, mark.figures.difference_high

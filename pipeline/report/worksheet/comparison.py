@@ -217,7 +217,7 @@ def procedure(view: ComparisonView, steps: NodeSteps) -> Procedure:
     ]
     tests = [z2]
     if not view.is_effect:
-        of_mix, z2_mix = _mix(means, in_two=in_two)
+        of_mix, z2_mix = _mix(sums, means, in_two=in_two)
         sections, tests = [*sections, *of_mix], [z2, z2_mix]
     has_entities = any(_figure("design_effect", each) > 1 for each in steps.candidates)
     last, score = _evidence(tests, has_entities=has_entities)
@@ -237,13 +237,19 @@ def _ratio(above: Quantity[Subset], below: Quantity[Subset], subset: Subset) -> 
     return subset[above] / subset[below]
 
 
-def _mix(means: list[Quantity[Subset]], *, in_two: bool) -> tuple[list[Section], Quantity[Working]]:
+def _mix(
+    sums: list[Quantity[Subset]], means: list[Quantity[Subset]], *, in_two: bool
+) -> tuple[list[Section], Quantity[Working]]:
     """Sobel's test: mix matters only if the branches differ both in their share of side 1 and in level."""
 
     def level_of(subset: Subset) -> Formula:
         assert subset.working
         node = subset.working.node
         sides = [(n, mean) for n, mean in zip(_COUNTS, means, strict=True) if subset.get(mean)]
+        (n, mean), *others = sides
+        # A branch that is the whole of one side is measured from the mean of both sides.
+        if not others and math.isclose(subset[n].value, node[n].value, rel_tol=1e-12):
+            return subset[mean] - sum_of(node[each] for each in sums) / node[_ROWS]
         return sum_of(subset[n] * (subset[mean] - node[mean]) for n, mean in sides) / subset[_ROWS]
 
     level = _worked("m = Σ n × (ȳ − ȳ(D)) / (n₀ + n₁)", "level", level_of)
