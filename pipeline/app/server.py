@@ -16,11 +16,11 @@ from waitress import create_server
 
 from ..base.errors import InputError, system_cause
 from ..base.messages import Language, _
-from . import downloads, frame, jobs, new_rows, runs, start, table, tree, use, workspace
+from . import check, classroom, downloads, frame, jobs, new_rows, runs, start, table, tree, use, workspace
 from .guards import HOST, guard
 
 # Each module has a Blueprint, `screen`.
-SCREENS = (frame, start, table, tree, use, downloads, new_rows)
+SCREENS = (frame, start, table, tree, check, use, classroom, downloads, new_rows)
 # The same port at each start lets the tabs of an earlier one go on.
 _USUAL_PORT = 8642
 _THREADS = 16

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..base.messages import Message, _, sentences, verbatim
+from ..base.messages import Message, _, verbatim
 from ..base.text import count, number_text
 from ..model.attribute import Attribute
 from ..model.words import threshold_text
@@ -14,8 +14,8 @@ from ..report.workbook.data import branch_share
 from ..report.worksheet.quantities import ROWS, WEIGHT
 from ..report.worksheet.tables import Quantity, Section, Working
 from ..store.run_file import RunFile
-from .answers import read_answer
-from .check import check, convention_remark, questions_for
+from .answers import FEWEST_PLACES, read_answer
+from .check import CheckedFigure, check, convention_remark, questions_for
 from .feedback import slip_words
 from .form import CHOICE, Form, Slot
 from .judge import MarkedCell, judge_typed
@@ -23,7 +23,7 @@ from .problem import Question
 from .slips import Slip
 
 CHOICE_FIELD = "choice"
-_CARRIED = _("It follows rightly from an earlier cell that is wrong.")
+_TOO_SHORT = Slip("too_short", _("It is close, but give two decimals or more."))
 _ANOTHER_WINS = _("Another attribute scores better.")
 
 
@@ -93,22 +93,29 @@ class Attempt:
         """
         texts = {slot: typed.get(name, "") for slot, name in self.fields.items()}
         texts[CHOICE] = self.choices.get(texts.get(CHOICE, ""), "")
-        return {slot: self._reconsidered(cell) for slot, cell in judge_typed(self.form, texts).items()}
+        marks = judge_typed(self.form, texts)
+        doubted = {}
+        for question in self.form.questions:
+            cell = marks.get(question)
+            if not (cell and cell.status == "wrong" and (answer := read_answer(cell.given))):
+                continue
+            name = question.working.candidate.attribute.name if question.working else None
+            if answer.places < FEWEST_PLACES and answer.fits(question.figure.value):
+                marks[question] = cell._replace(slips=[_TOO_SHORT])
+            elif name is not None and question in questions_for(self.problem, name):
+                doubted[question] = name, cell.given
+        # Before `check` blames a student, it tries the books' rounding and conventions, and the other nodes.
+        figures = check(self.problem.run, doubted.values(), self.problem.node).figures if doubted else []
+        for question, figure in zip(doubted, figures, strict=True):
+            marks[question] = _reconsidered(marks[question], figure)
+        return marks
 
-    def _reconsidered(self, cell: MarkedCell) -> MarkedCell:
-        """As `check` does, it tries the books' conventions and the other nodes before it blames a student."""
-        question, problem = cell.question, self.problem
-        if cell.status != "wrong" or question is None or not isinstance(question.owner, Working):
-            return cell
-        name = question.owner.candidate.attribute.name
-        if question not in questions_for(problem, name) or not read_answer(cell.given):
-            return cell
-        [figure] = check(problem.run, [(name, cell.given)], problem.node).figures
-        if figure.convention and figure.name == question.name:
-            return cell._replace(status="right", slips=[Slip("convention", convention_remark(figure), True)])
-        return cell._replace(
-            slips=[*cell.slips, *(each for each in figure.slips if each.kind == "other_node")]
-        )
+
+def _reconsidered(cell: MarkedCell, figure: CheckedFigure) -> MarkedCell:
+    if figure.is_right and figure.name == cell.name:
+        by_the_book = [Slip("convention", convention_remark(figure), True)] if figure.convention else []
+        return cell._replace(status="right", slips=by_the_book or figure.slips)
+    return cell._replace(slips=[*cell.slips, *(each for each in figure.slips if each.kind == "other_node")])
 
 
 def _heading(quantity: Quantity[Any], rows_named: str) -> Message:
@@ -122,8 +129,6 @@ def _heading(quantity: Quantity[Any], rows_named: str) -> Message:
 
 def remark(cell: MarkedCell) -> Words:
     """What to tell a student of a cell, without giving its answer away. It is empty for a plain tick."""
-    if cell.status == "follows":
-        return sentences(_CARRIED, slip_words(cell) or None)
     return slip_words(cell) or (_ANOTHER_WINS if cell.status == "wrong" else "")
 
 
