@@ -36,6 +36,8 @@ class Form:
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The options that the page can set. Any other is only called by its label.
     offered: Collection[str] = tuple(LABELS)
+    # The flags that the page has fields of its own for, each with its label and the field's id.
+    own: Mapping[str, tuple[Message, str]] = field(default_factory=dict)
 
     def control(self, name: str, label_id: str = "", *, adds: bool = False) -> Markup:
         """With `adds`, a repeatable option's control gives one more value, and not all of them."""
@@ -65,10 +67,14 @@ class Form:
             )
 
         def replace(match: re.Match[str]) -> str:
-            if (name := _NAMES.get(match[1])) is None:
-                return match[0]
+            name, own = _NAMES.get(match[1]), self.own.get(match[1])
             value, rest = _argument(name, match[2], match[3], parameters)
-            controls.append(self._in_sentence(name, value))
+            if own:
+                controls.append(Markup(macros("controls.html").pointer(*own, value)))
+            elif name:
+                controls.append(self._in_sentence(name, value))
+            else:
+                return match[0]
             return f"{mark}{len(controls) - 1}{mark}{rest}"
 
         marked = {name: self._marked(value, mark, controls) for name, value in parameters.items()}
@@ -90,7 +96,7 @@ class Form:
 
 
 def _argument(
-    name: str, fields: str | None, word: str | None, parameters: Mapping[str, Any]
+    name: str | None, fields: str | None, word: str | None, parameters: Mapping[str, Any]
 ) -> tuple[str | None, str]:
     """The value that a message gives an option, and the word after the option if that is only prose."""
     if fields:
@@ -101,6 +107,6 @@ def _argument(
         return Formatter().vformat(fields.replace("!q", ""), (), values), ""
     if word is None or word.isupper():  # such as FILE
         return None, ""
-    if word in OPTIONS[name].choices or word[0].isdecimal():
+    if (name and word in OPTIONS[name].choices) or word[0].isdecimal():
         return word, ""
     return None, f" {word}"

@@ -54,7 +54,7 @@ def problem(error: Exception) -> tuple[str, int]:
     else:
         traceback.print_exception(error)
         message, status = _("gaintree failed. The window that started it shows why; please report that."), 500
-    words = Form(offered=()).worded(message)
+    words = g.get("form", Form(offered=())).worded(message)
     return page("problem.html", message=words, work=g.get("work")), status
 
 

@@ -8,7 +8,8 @@ from threading import Lock
 from flask import g
 
 from .. import api
-from ..base.errors import GaintreeError
+from ..base.errors import GaintreeError, InputError
+from ..base.messages import _
 from ..base.scratch import remove_with, scratch_folder
 from ..load import source_files
 from ..options import Options
@@ -41,6 +42,7 @@ def run_of(work: Work) -> api.Run:
     def save(explorer: api.Explorer) -> None:
         if finished_run(work) is None:
             explorer.save_to(workspace.folder_of(work), no_report=True)
+            workspace.remove_older_runs(work)
 
     if finished_run(work) is None:
         with_explorer(work, "run", save, can_give_way=True)
@@ -135,6 +137,10 @@ class _Session:
 
 
 def _explore(work: Work) -> api.Explorer:
+    if workspace.last_written(work.sources) != work.written:
+        raise InputError(
+            _("{source} has changed or gone since this work began. Open it again.", source=work.name)
+        )
     if work.command == "open":
         return api.explore(work.sources[0], progress=jobs.progress)
     with ExitStack() as held:

@@ -38,7 +38,7 @@ def serve(
     workspace.create()
     # Uploads, compiled templates and DuckDB's spills all ask this module for a place.
     tempfile.tempdir = str(workspace.TEMPORARY.resolve())
-    path = "/" if source is None else start.first_page(source)
+    path = "/" if source is None else start.first_page(source, lang)
     listener, token = _listen(port), secrets.token_urlsafe(24)
     port = listener.getsockname()[1]
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from flask import Blueprint, abort, redirect, request
 from werkzeug import Response
 
 from ..base.errors import InputError
-from ..base.messages import Message, _
+from ..base.messages import Language, Message, _
 from ..load import source_files
 from ..run.folder import DEFAULT_OUT
 from ..store.run_file import RUN_FILE_NAME, RunFile
@@ -30,11 +31,11 @@ class Example(NamedTuple):
 
 
 _EXAMPLES = {
-    "watermelon": Example(_("Watermelons"), _("Zhou Zhihua, table 4.1: 17 rows")),
-    "watermelon-3.0": Example(_("Watermelons 3.0"), _("Table 4.3, with density and sugar")),
-    "lihang-loan": Example(_("Loans"), _("Li Hang, table 5.1: 15 rows")),
-    "weather": Example(_("Weather"), _("Quinlan, 1986: 14 rows")),
-    "penguins": Example(_("Penguins"), _("344 rows, with numbers and missing values")),
+    "watermelon": Example(_("Watermelons"), _("Zhou Zhihua, table 4.1")),
+    "watermelon-3.0": Example(_("Watermelons 3.0"), _("Table 4.3, with numbers")),
+    "lihang-loan": Example(_("Loans"), _("Li Hang, table 5.1")),
+    "weather": Example(_("Weather"), _("Quinlan, 1986")),
+    "penguins": Example(_("Penguins"), _("344 rows, some with gaps")),
 }
 
 
@@ -59,36 +60,40 @@ def begin() -> Response:
     form, uploads = request.form, [each for each in request.files.getlist("file") if each.filename]
     if "run" in form:
         found = {path.parent.name: path for path in _runs_of_the_command()}
-        work = _work([found.get(form["run"]) or abort(404)], "open")
+        work = _work([found.get(form["run"]) or abort(404)], None, "open")
     elif "example" in form:
-        work = _work([_example(form["example"])])
+        work = _work([_example(form["example"])], language())
     elif uploads:
-        work = _work([workspace.save_upload(each) for each in uploads])
+        work = _work([workspace.save_upload(each) for each in uploads], language())
     elif form.get("text", "").strip():
         path = workspace.new_folder() / f"{_('pasted').say(language())}.txt"
         # The mark says that it is UTF-8, which a few Chinese characters are too little to show.
         path.write_text(form["text"], encoding="utf-8-sig", newline="")
-        work = _work([path])
+        work = _work([path], language())
     else:
         raise InputError(_("Paste a table, or choose a file."))
     then = form.get("then", "tree")
     return redirect(f"/{then if then in ('table', 'check') else 'tree'}/{work.id}", 303)
 
 
-def first_page(source: str) -> str:
+def first_page(source: str, lang: Language | None) -> str:
     """The path of the page for the source or run that the command names."""
     path = Path(source).expanduser()
     if path.name == RUN_FILE_NAME or (path / RUN_FILE_NAME).is_file():
         with RunFile(path) as run:
-            return f"/tree/{_work([run.path], 'open').id}"
+            return f"/tree/{_work([run.path], None, 'open').id}"
     if not source_files(path):
         raise InputError(_("There is no file {source}.", source=source))
-    return f"/table/{_work([path]).id}"
+    return f"/table/{_work([path], lang).id}"
 
 
-def _work(sources: Sequence[Path], command: str = "run") -> Work:
-    written = max(map(os.path.getmtime, source_files(list(sources))))
-    return workspace.keep(Work(command=command, sources=tuple(map(str, sources)), written=written))
+def _work(sources: Sequence[Path], lang: Language | None, command: str = "run") -> Work:
+    paths = tuple(map(str, sources))
+    work = Work(command=command, sources=paths, written=workspace.last_written(paths))
+    # A run words its progress in its own language, which is English unless its table or --lang says otherwise.
+    if command == "run" and lang not in (None, "en"):
+        work = replace(work, options={"lang": lang})
+    return workspace.keep(work)
 
 
 def _example(name: str) -> Path:

@@ -92,7 +92,7 @@ def with_new_options(work: Work) -> Work:
                 raise InputError(
                     _("This run's source can't be read again. Open the file on the Start screen.")
                 )
-        new = replace(new, command="run", sources=(source,))
+        new = replace(new, command="run", sources=(source,), written=workspace.last_written([source]))
     if (later := request.files.get("source")) and later.filename:
         new = replace(new, sources=(new.sources[0], str(workspace.save_upload(later))))
     return workspace.keep(new)

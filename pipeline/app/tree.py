@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, abort, g, redirect, request, url_for
 from werkzeug import Response
 
 from .. import api
-from ..base.errors import GaintreeError
-from ..base.messages import Language
+from ..base.errors import GaintreeError, InputError
+from ..base.messages import Language, _
 from ..model.segment import StoredFinding
 from ..report import overview
 from ..report.flattery import flattery
@@ -30,6 +31,10 @@ screen = Blueprint("tree", __name__)
 
 _MOST_CARDS, _MOST_DEPTH = 2_000, 100
 _ENDS_IN_VIEW, _WIDTH_IN_VIEW = 40, 2_400
+_TOOLBAR = Form(
+    offered=(),
+    own={"--on": (_("Column"), "on"), "--at": (_("Cut"), "at"), "--max-leaves": (_("Leaves"), "leaves")},
+)
 
 
 @screen.get("/tree/<work_id>")
@@ -53,6 +58,7 @@ def show(work_id: str) -> str | tuple[str, int]:
         **said | {"is_tree_first": True, "warnings": warnings},
         work=work,
         flattered=flattered and form.worded(flattered),
+        is_held_out=bool(run.records("from metrics where evaluated_on = 'test' limit 1")),
         most_leaves=max(sizes[0]["most"] or 1, run.tree.leaf_count),
     )
 
@@ -80,7 +86,7 @@ class _Sketch(RunFile):
 def sketch(work_id: str) -> dict[str, str] | Response:
     """The cards alone, which are ready long before the findings and the cross-validation."""
     work, lang = runs.work_of(work_id), language()
-    earlier = runs.finished_run(work.unedited)
+    earlier, g.form = runs.finished_run(work.unedited), _TOOLBAR
     if runs.finished_run(work) or earlier is None:
         return redirect(url_for(".show", work_id=work.id))
 
@@ -103,13 +109,15 @@ def change(work_id: str) -> Response:
 
 @screen.post("/tree/<work_id>/edit")
 def edit(work_id: str) -> Response:
-    work, form = runs.work_of(work_id), request.form
+    work, form, g.form = runs.work_of(work_id), request.form, _TOOLBAR
     if "leaves" in form:
         steps = _resized(work, form.get("leaves", type=int) or abort(400), is_whole="whole" in form)
     else:
         step = Step(form.get("node", 0, type=int), form.get("on"), form.get("at") or None)
+        if step.on == "":
+            step = runs.with_explorer(work, f"best for {step}", partial(_on_the_best_column, step))
         if work.max_leaves:
-            step = runs.with_explorer(work, f"room for {step}", lambda each: _with_room(step, each))
+            step = runs.with_explorer(work, f"room for {step}", partial(_with_room, step))
         steps = (*work.steps, step)
     return redirect(url_for(".sketch", work_id=workspace.keep(work.then(steps=steps)).id), 303)
 
@@ -121,6 +129,12 @@ def _resized(work: Work, leaves: int, *, is_whole: bool) -> tuple[Step, ...]:
         work.command == "open" or "max_leaves" in work.options or any(each.max_leaves for each in steps)
     )
     return steps if is_whole and not is_limited else (*steps, Step(max_leaves=leaves))
+
+
+def _on_the_best_column(step: Step, explorer: api.Explorer) -> Step:
+    if not (candidates := explorer.candidates(step.node or 0)):
+        raise InputError(_("No column separates the rows of node {node}.", node=step.node))
+    return step._replace(on=candidates[0].attribute)
 
 
 def _with_room(step: Step, explorer: api.Explorer) -> Step:

@@ -4,7 +4,8 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from werkzeug.datastructures import FileStorage
 
 from ..base.messages import _
 from ..base.text import folder_name
+from ..load import source_files
 from ..run.folder import DEFAULT_OUT
+from ..store.run_file import RUN_FILE_NAME
 from .work import Work
 
 FOLDER = DEFAULT_OUT / "app"
@@ -21,6 +24,7 @@ UPLOADS, TEMPORARY, _WORKS, _RUNS = (FOLDER / name for name in ("uploads", "tmp"
 UPLOAD_LIMIT = 1 << 30
 TOO_LARGE = _("An upload may be up to 1 GB. For a larger file, start with `gaintree app FILE`.")
 BLOCK_BYTES = 1 << 20
+_MOST_EDITED_RUNS = 10
 
 
 def create() -> None:
@@ -45,6 +49,12 @@ def save_upload(upload: FileStorage, folder: Path | None = None) -> Path:
     path = (folder or new_folder()) / (folder_name(name[: suffix.start()]) + suffix[0])
     upload.save(path, BLOCK_BYTES)
     return path
+
+
+def last_written(sources: Sequence[str]) -> float:
+    """An upload never changes, though moving the folder may give it a new time, so it does not count."""
+    named = [each for each in source_files(list(sources)) if not each.is_relative_to(UPLOADS)]
+    return max(map(os.path.getmtime, named), default=0)
 
 
 def keep(work: Work) -> Work:
@@ -82,3 +92,11 @@ def runs_folder(work: Work) -> Path:
 def folder_of(work: Work) -> Path:
     """The work's output folder, which may not exist yet. Works that came about in different ways share it."""
     return runs_folder(work) / replace(work, previous=None).id
+
+
+def remove_older_runs(work: Work) -> None:
+    """Each run file holds the rows, so edits would fill the disk. A work makes its run again if need be."""
+    runs = set(runs_folder(work).glob(f"*/{RUN_FILE_NAME}")) - {folder_of(work.unedited) / RUN_FILE_NAME}
+    for path in sorted(runs, key=os.path.getmtime)[:-_MOST_EDITED_RUNS]:
+        with suppress(OSError):  # Windows keeps a file that a page is reading.
+            path.unlink()

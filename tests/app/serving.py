@@ -27,7 +27,8 @@ class Answer(NamedTuple):
 
 
 class Server:
-    def __init__(self, address, folder):
+    def __init__(self, address, folder, process_id):
+        self.process_id = process_id
         self.address, self.folder, parts = address, folder, urlsplit(address)
         self.port, self.token = parts.port, parts.query.removeprefix("token=")
         self.origin = f"http://127.0.0.1:{self.port}"
@@ -68,6 +69,6 @@ def served(folder, *arguments, port=0, **more):
     ]
     with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8", **more) as process:
         try:
-            yield Server(process.stdout.readline().strip(), folder)
+            yield Server(process.stdout.readline().strip(), folder, process.pid)
         finally:
             process.terminate()

@@ -45,6 +45,7 @@ async function ask(address, fields, isWanted = () => true) {
       if (!status.dataset.job) return null;
       await untilDone(status);
       status.remove();
+      if (!isWanted()) return null;
     }
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;

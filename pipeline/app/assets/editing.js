@@ -112,7 +112,9 @@ edit.addEventListener("submit", (event) => {
   event.preventDefault();
   editNode(Object.fromEntries(new FormData(edit)));
 });
-edit.elements.on.addEventListener("change", () => (edit.elements.at.value = ""));
+// A cut belongs to one column, and a column was chosen for one node.
+const clearCut = () => Object.assign(edit.elements.at, { value: "", disabled: !edit.elements.on.value });
+edit.elements.on.addEventListener("change", clearCut);
 byId("prune").addEventListener("click", prune);
 byId("undo").addEventListener("click", undo);
 panel.addEventListener("click", ({ target }) => {
@@ -123,9 +125,7 @@ panel.addEventListener("click", ({ target }) => {
 });
 viewport.element.addEventListener("keydown", (event) => {
   if (event.key === "Delete" || event.key === "Backspace") prune();
-  if (event.key !== "s" || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  edit.elements.on.focus();
+  if (event.key === "s" && !event.ctrlKey && !event.metaKey) edit.requestSubmit();
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "z" && (event.ctrlKey || event.metaKey) && event.target !== edit.elements.at) undo();
@@ -141,7 +141,11 @@ showAddress = () => location.pathname === shownAddress || change(location.pathna
 let panelAddress = null;
 async function showPanel() {
   const card = isStandIn(selected) ? selected.parent : selected;
-  edit.querySelector("output").textContent = card.node;
+  if (edit.querySelector("output").textContent !== String(card.node)) {
+    edit.querySelector("output").textContent = card.node;
+    edit.elements.on.value = "";
+    clearCut();
+  }
   byId("prune").disabled = !selected.children.length || isStandIn(selected);
   if (document.body.classList.contains("outdated")) return;
   const address = `${shownAddress}/node/${card.node}`;
