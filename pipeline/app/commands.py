@@ -6,7 +6,7 @@ from ..base.shell import path_argument
 from ..base.text import folder_name
 from ..option_values import as_typed
 from ..run.folder import DEFAULT_OUT
-from .work import Work
+from .work import Step, Work
 
 
 def command(verb: str, paths: list[str | Path], *words: str, **options: object) -> str:
@@ -15,7 +15,10 @@ def command(verb: str, paths: list[str | Path], *words: str, **options: object) 
 
 
 def commands(work: Work) -> list[str]:
-    options, steps = dict(work.options), list(work.steps)
+    options, steps = dict(work.options), list[Step]()
+    for step in work.steps:
+        # A resize goes into the command before it, as a run's folds would otherwise keep more of its splits.
+        steps.append(steps.pop()._replace(max_leaves=step.max_leaves) if step.node is None and steps else step)
     if work.command == "open":
         lines, start = [], Path(work.sources[0])
     else:

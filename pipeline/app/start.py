@@ -90,7 +90,7 @@ def first_page(source: str, lang: Language | None) -> str:
 def _work(sources: Sequence[Path], lang: Language | None, command: str = "run") -> Work:
     paths = tuple(map(str, sources))
     work = Work(command=command, sources=paths, written=workspace.last_written(paths))
-    # A run words its progress in its own language, which is English unless its table or --lang says otherwise.
+    # A run words its progress in its own language, which otherwise follows the table's column names.
     if command == "run" and lang not in (None, "en"):
         work = replace(work, options={"lang": lang})
     return workspace.keep(work)

@@ -70,7 +70,7 @@ def test_the_commands_make_an_edited_run_again(app):
     work = edited(app, work, *edits, {"node": "1", "on": ""}, {"leaves": "3"}, {"leaves": "5"})
     first, *others = assert_made_again(app, work)
     assert {"--categorical year", "--ignore sex", "--max-leaves 6"} <= set(re.findall(r"--\S+ \S+", first))
-    assert len(others) == 4
+    assert len(others) == 3
     assert "5 leaves" in app.get(f"/tree/{work}").text
 
 
@@ -113,8 +113,8 @@ def test_a_comparison_is_asked_edited_and_made_again(app, tmp_path, options):
 
 
 def test_bad_input_gets_the_commands_message_with_a_control(app, tmp_path):
-    rows = [[n % 3, "x" if n % 2 else "y", "same"] for n in range(12)]
-    work = begin(app, write_csv(tmp_path / "constant.csv", ["size", "kind", "last"], rows))
+    rows = [[n % 3, "x" if n % 2 else "y", f"person {n}"] for n in range(300)]
+    work = begin(app, write_csv(tmp_path / "names.csv", ["size", "kind", "last"], rows))
     refused = app.get(f"/tree/{work}")
     assert refused.status == 422
     assert "--" not in warning(refused)
