@@ -18,7 +18,9 @@ def commands(work: Work) -> list[str]:
     options, steps = dict(work.options), list[Step]()
     for step in work.steps:
         # A resize goes into the command before it, as a run's folds would otherwise keep more of its splits.
-        steps.append(steps.pop()._replace(max_leaves=step.max_leaves) if step.node is None and steps else step)
+        steps.append(
+            steps.pop()._replace(max_leaves=step.max_leaves) if step.node is None and steps else step
+        )
     if work.command == "open":
         lines, start = [], Path(work.sources[0])
     else:

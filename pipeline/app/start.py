@@ -66,7 +66,8 @@ def begin() -> Response:
     elif uploads:
         work = _work([workspace.save_upload(each) for each in uploads], language())
     elif form.get("text", "").strip():
-        path = workspace.new_folder() / f"{_('pasted').say(language())}.txt"
+        name = _("pasted").say(language())
+        path = workspace.new_folder() / f"{name}.txt"
         # The mark says that it is UTF-8, which a few Chinese characters are too little to show.
         path.write_text(form["text"], encoding="utf-8-sig", newline="")
         work = _work([path], language())

@@ -51,16 +51,22 @@ def show(work_id: str) -> str | tuple[str, int]:
     # The tree is drawn whole here, and only folded, so nothing is to be said of its best leaves.
     tree.picture.best = None
     flattered = flattery(run)
-    warnings = [form.worded(each) for each in said["warnings"] if each != flattered]
-    sizes = run.records("select max(leaves) as most from sizes")
+    warnings = [form.worded(each) for each in said.get("warnings", ()) if each != flattered]
     return page(
         "tree_screen.html",
         **said | {"is_tree_first": True, "warnings": warnings},
         work=work,
         flattered=flattered and form.worded(flattered),
         is_held_out=bool(run.records("from metrics where evaluated_on = 'test' limit 1")),
-        most_leaves=max(sizes[0]["most"] or 1, run.tree.leaf_count),
+        most_leaves=_most_leaves(work, run),
     )
+
+
+def _most_leaves(work: Work, run: RunFile) -> int:
+    """Where the slider ends. A tree that stopped growing at its limit does not know how large it could be."""
+    [sizes] = run.records("select max(leaves) as most from sizes")
+    unedited = runs.run_of(work.unedited).file if work.max_leaves else run
+    return max(sizes["most"] or 1, run.tree.leaf_count, unedited.tree.leaf_count)
 
 
 def _packed(run: RunFile, lang: Language) -> PackedTree:
@@ -125,9 +131,8 @@ def edit(work_id: str) -> Response:
 def _resized(work: Work, leaves: int, *, is_whole: bool) -> tuple[Step, ...]:
     """A new size takes the place of one that was chosen just before. The slider's end lifts the limit."""
     steps = work.steps[:-1] if work.steps and work.steps[-1].node is None else work.steps
-    is_limited = (
-        work.command == "open" or "max_leaves" in work.options or any(each.max_leaves for each in steps)
-    )
+    has_own_limit = work.command == "open" or "max_leaves" in work.options or "question" in work.options
+    is_limited = has_own_limit or any(each.max_leaves for each in steps)
     return steps if is_whole and not is_limited else (*steps, Step(max_leaves=leaves))
 
 

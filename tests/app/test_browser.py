@@ -66,9 +66,9 @@ def test_the_analysts_job(open_app, tmp_path):
         # The click that ends the typing must not lose it.
         page.get_by_label("Folds").fill("2")
         page.click("#grow")
-        expect_split(page, 0, "Contract")
+        expect_split(page, 0, "tenure")
         expect(page.locator("#score")).to_contain_text("2-fold")
-        expect(page.locator("#panel")).to_contain_text("The five steps for Contract")
+        expect(page.locator("#panel")).to_contain_text("The five steps for tenure")
         finding, score = words(page.locator("#findings")), words(page.locator("#score"))
 
         page.get_by_role("button", name="Split on TechSupport").click()
@@ -76,7 +76,7 @@ def test_the_analysts_job(open_app, tmp_path):
         expect(page.locator("#flattered")).to_contain_text("flattered")
         assert words(page.locator("#findings")) != finding
         page.click("#undo")
-        expect_split(page, 0, "Contract")
+        expect_split(page, 0, "tenure")
         assert (words(page.locator("#findings")), words(page.locator("#score"))) == (finding, score)
 
         page.locator("#slider").fill("4")

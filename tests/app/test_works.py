@@ -113,8 +113,8 @@ def test_a_comparison_is_asked_edited_and_made_again(app, tmp_path, options):
 
 
 def test_bad_input_gets_the_commands_message_with_a_control(app, tmp_path):
-    rows = [[n % 3, "x" if n % 2 else "y", f"person {n}"] for n in range(300)]
-    work = begin(app, write_csv(tmp_path / "names.csv", ["size", "kind", "last"], rows))
+    rows = [[n % 3, "x" if n % 2 else "y", n + 1] for n in range(300)]
+    work = begin(app, write_csv(tmp_path / "names.csv", ["size", "kind", "id"], rows))
     refused = app.get(f"/tree/{work}")
     assert refused.status == 422
     assert "--" not in warning(refused)
