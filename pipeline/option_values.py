@@ -54,17 +54,17 @@ def as_typed(name: str, value: Any) -> list[str]:
     if value is None or isinstance(value, bool):
         return [flag(name)] if value else []
     if isinstance(value, Mapping):
-        value = [f"{key}={_written(part)}" for key, part in value.items()]
+        value = [f"{key}={written(part)}" for key, part in value.items()]
     values = value if isinstance(value, list | tuple) else [value]
-    return [f"{flag(name)} {quoted_if_needed(escaped(_written(each)))}" for each in values]
+    return [f"{flag(name)} {quoted_if_needed(escaped(written(each)))}" for each in values]
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         # This is the inverse of `listed_values`.
         return ",".join(
             '"' + each.replace('"', '""') + '"' if re.search('[,，"]', each) else each
-            for each in map(_written, value)
+            for each in map(written, value)
         )
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 

@@ -11,7 +11,7 @@ from werkzeug import Response
 from ..base.errors import GaintreeError, InputError
 from ..base.messages import Message, _
 from ..comparison_options import COMPARING, MEANINGLESS, OF_QUESTION
-from ..option_values import _written as written
+from ..option_values import written
 from ..options import OPTIONS
 from ..run.earlier import earlier_file
 from ..store.run_file import RunFile
