@@ -17,7 +17,9 @@ from gaintree.cli.commands import gaintree as commands
 PAGES = [ROOT / "README.md", ROOT / "README.zh.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python|sql)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # These would run the tests from inside the tests, or install packages; test_install.py does the latter.
-NOT_RUN_HERE = re.compile(r"^(make (test|lint|bench)|pip install|\. \.venv).*$", re.MULTILINE)
+NOT_RUN_HERE = re.compile(
+    r"^(make (test|lint|bench|app|windows-app)|gaintree app|pip install|\. \.venv).*$", re.MULTILINE
+)
 
 
 def text_of(page):

@@ -12,6 +12,10 @@ SLOW_FIXTURES = {"browser", "firefox", "recalculated"}
 
 SLOW_TESTS = (
     # These run other programs, or other projects' checks.
+    "app/test_guards.py::test_a_port_*",
+    "app/test_works.py::test_a_comparison_*",
+    "app/test_works.py::test_a_named_run_*",
+    "app/test_works.py::test_long_work_*",
     "report/test_number_formats.py::test_a_spreadsheet_shows_*",
     "report/test_short_solution.py::test_a_long_sheet_*",
     "report/test_short_solution.py::test_the_pages_in_*",
