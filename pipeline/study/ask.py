@@ -19,8 +19,7 @@ from ..report.lines import BOLD, Line, as_text
 from ..report.outline import Entry, node_table
 from ..report.wording import percent
 from ..score.rows import ScoredRows, scratch_engine
-from ..score.scoring import working_stem
-from ..score.scoring import answer_names
+from ..score.scoring import answer_names, working_stem
 from ..store.run_file import RunFile
 
 

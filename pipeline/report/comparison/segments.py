@@ -85,14 +85,19 @@ def _excludes(tree: Tree, step: Condition) -> bool:
 
 
 def is_remainder(tree: Tree, node: int) -> bool:
-    """Whether each split on the way to the node set a few values apart, and the node took the others."""
+    """Whether the splits on the way to the node each set a few values apart, and the node took the others.
+
+    Of two values, the commoner counts as the others, but that alone makes no remainder.
+    """
+    excludes = False
     while node:
         parent = int(tree.parent[node])
-        others = [len(tree.condition(each).codes or ()) for each in tree.children(parent) if each != node]
-        if len(tree.condition(node).codes or ()) <= max(others):
+        sizes = {each: (len(tree.condition(each).codes or ()), tree.n[each]) for each in tree.children(parent)}
+        own, others = sizes.pop(node), max(sizes.values())
+        if not own[0] or own <= others:
             return False
-        node = parent
-    return True
+        excludes, node = excludes or own[0] > others[0], parent
+    return excludes
 
 
 def _sizes_at_the_root(run: RunFile) -> dict[int, dict[int, float]]:
