@@ -5,6 +5,7 @@ import warnings
 from .. import dialects
 from ..base.errors import InputError
 from ..base.messages import _
+from ..report.comparison import compared
 from ..store.run_file import RunFile
 from .dot import tree_dot
 from .json import tree_json
@@ -42,6 +43,10 @@ def export(
                 "For another engine, give the table's numbers and dates their types, or use gaintree predict."
             )
         )
+    comparison = compared(run)
+    # A picture opens with these warnings, but text for a program has no place for them.
+    for warning in comparison.warnings if comparison and format not in ("svg", "png") else ():
+        warnings.warn(warning.say(run.lang), stacklevel=3)
     match format:
         case "sql" | "segments" | "dbt":
             findings = [finding.where for finding in run.findings]
@@ -57,7 +62,7 @@ def export(
         case "dot":
             text = tree_dot(run.tree, run.lang)
         case "json":
-            text = tree_json(run.tree)
+            text = tree_json(run.tree, comparison.exported() if comparison else None)
         case "svg" | "png":
             from .picture import tree_picture
 

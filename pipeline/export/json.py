@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from ..model.attribute import Attribute
@@ -13,7 +14,9 @@ from ..report.kinds.base import json_count
 JSON_VERSION = 1
 
 
-def tree_json(tree: Tree) -> str:
+def tree_json(tree: Tree, stored: Mapping[int, Mapping[str, Any]] | None = None) -> str:
+    """`stored` has further figures for some nodes, such as a comparison's intervals."""
+    stored = stored or {}
     head = {
         "format": "gaintree",
         "version": JSON_VERSION,
@@ -28,7 +31,7 @@ def tree_json(tree: Tree) -> str:
             | ({"derived": attribute.derived} if attribute.derived else {})
             for attribute in tree.attributes
         ],
-        "nodes": [_node(tree, node) for node in (~tree.pruned).nonzero()[0].tolist()],
+        "nodes": [_node(tree, node, stored.get(node, {})) for node in (~tree.pruned).nonzero()[0].tolist()],
     }
     entries = [f'  "{key}": {_line(value)}' for key, value in head.items()]
     for key, items in lists.items():
@@ -36,13 +39,14 @@ def tree_json(tree: Tree) -> str:
     return "{\n" + ",\n".join(entries) + "\n}"
 
 
-def _node(tree: Tree, node: int) -> dict[str, Any]:
+def _node(tree: Tree, node: int, stored: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "node": node,
         "parent": int(tree.parent[node]) if node else None,
         "branch": _branch(tree, node) if node else None,
         **({"rows": json_count(tree.rows[node])} if tree.target.is_weighted else {}),
         **view_of(tree).json_answer(node),
+        **stored,
         "attribute": tree.split_attribute(node).name if tree.is_split[node] else None,
         "children": list(tree.children(node)),
     }
