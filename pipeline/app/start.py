@@ -15,7 +15,7 @@ from ..base.messages import Language, Message, _
 from ..load import source_files
 from ..run.folder import DEFAULT_OUT
 from ..store.run_file import RUN_FILE_NAME, RunFile
-from . import workspace
+from . import check, workspace
 from .pages import language, page
 from .runs import finished_run
 from .work import Work
@@ -47,6 +47,7 @@ def show() -> str:
     return page(
         "start.html",
         examples=_EXAMPLES,
+        is_begun=check.is_begun,
         works=works[:_MOST_EARLIER],
         runs=[path.parent.name for path in _runs_of_the_command() if str(path) not in reopened][
             :_MOST_EARLIER
