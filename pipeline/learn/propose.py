@@ -21,6 +21,7 @@ def propose(
     """Bins are counted by value only for a node's winner, or with `may_all_win` for any attribute."""
     proposals: list[Proposal] = []
     planned: list[Proposal] = []
+    numbers: list[Cells] = []  # kept for the plans
     doubtful: dict[int, tuple[Cells, Flags]] = {}  # by proposal: its cells, and the bins worth opening
 
     def divided(cells: Cells) -> Divisions:
@@ -41,10 +42,12 @@ def propose(
         if cells.is_bin.any() and (wanted := bins.worth_opening(divisions, nodes)).any():
             doubtful[len(proposals)] = cells, wanted
         proposals.append(threshold.propose(divisions, nodes, method))
-        if (is_cut := bins.cut_by_plans(cells, nodes)).any():
-            cells = counter.open_bins(cells, is_cut)
-        planned += given.propose(cells, nodes, method)
+        numbers += [cells] if nodes.plans else []
 
+    # Opening a bin may replace the level's rows, so it waits until all the counts are in.
+    for cells in numbers:
+        is_cut = bins.cut_by_plans(cells, nodes)
+        planned += given.propose(counter.open_bins(cells, is_cut) if is_cut.any() else cells, nodes, method)
     candidates = Candidates(proposals, nodes, method.target, method.settings, planned)
     if not doubtful:
         return candidates
