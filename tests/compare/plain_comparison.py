@@ -55,7 +55,8 @@ def share(part, node):
 
 
 def level(part, node):
-    means = {s: mean(on(s, node)) for s in "ab"}
+    is_one_side = any(len(on(s, part)) == len(on(s, node)) == len(part) for s in "ab")
+    means = {s: mean(node if is_one_side else on(s, node)) for s in "ab"}
     variances = {s: max(variance(on(s, part)), variance(on(s, node))) for s in "ab"}
     return (
         sum(row["w"] * (row["y"] - means[row["side"]]) for row in part) / weight(part),

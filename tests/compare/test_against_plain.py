@@ -6,6 +6,7 @@ import numpy as np
 import plain_comparison as plain
 import pyarrow as pa
 import pytest
+from support import records
 
 import gaintree
 
@@ -34,11 +35,6 @@ def random_table(seed):
     return pa.table(table), [{}, {"count": "w"}, {"weight": "w"}][seed % 3]
 
 
-def records(run, sql):
-    found = run.sql(sql)
-    return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
-
-
 def plain_rows(run, query, options):
     rows = [row | {"y": {"yes": 1, "no": 0}.get(row["y"], row["y"])} for row in records(run, query)]
     if "count" in options:
@@ -65,7 +61,7 @@ def test_every_node_agrees(tmp_path, question, seed):
         for winner in (each for each in own if each["chosen"]):
             assert winner["score"] == pytest.approx(max(each["evidence"] - each["cost"] for each in own))
             if question != "total":
-                charge = winner["cost"] + log2(len(SEARCHES)) + (3 if question == "effect" else 5)
+                charge = winner["cost"] + log2(len(SEARCHES)) + (4 if question == "effect" else 5)
                 assert winner["charge"] == pytest.approx(charge)
                 saved[node] = winner["evidence"] - charge
 

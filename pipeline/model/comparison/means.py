@@ -20,7 +20,8 @@ from .base import Comparison, Figures, quotient
 Z2_OF_A_BIT = 2 * math.log(2)
 # A mean of fewer rows is too far from normal to be tested.
 FEWEST_ROWS_TO_TEST = 5
-_BITS_OF_A_PARAMETER = 2
+# With these, noise pays for a split in about 1 search in 50.
+_BITS_OF_MARGIN = 2
 # A variance below this share of the mean of d² may be only rounding.
 _ROUNDING = 1e-13
 _TIE_IN_BITS = 1e-7
@@ -69,8 +70,15 @@ class ComparedMeans(Comparison):
         return np.where(self.has_rows(sums).all(axis=0), (b - a) * self.unit, np.nan)
 
     def levels(self, whole: Floats, parts: Floats) -> Floats:
-        """The mean distance of each part's rows from the value that its whole has on their own side."""
-        gaps = self.mean_deviations(parts) - self.mean_deviations(whole)
+        """The mean distance of each part's rows from the value that its whole has on their own side.
+
+        A part that is exactly one side of its whole, as when a new product has replaced an old one, would
+        have no distance at all. It is measured from the value of both sides together.
+        """
+        is_one_side = (self.side_rows(parts) == self.side_rows(whole) * self.has_rows(parts)).all(axis=0)
+        together = ratio(self.moment(whole, "y").sum(axis=0), self.weight(whole))
+        is_one_side &= ~self.has_rows(parts).all(axis=0)
+        gaps = self.mean_deviations(parts) - np.where(is_one_side, together, self.mean_deviations(whole))
         return ratio((gaps * self.counts(parts) * self.has_rows(parts)).sum(axis=0), self.weight(parts))
 
     def _effective_side_rows(self, sums: Floats) -> Floats:
@@ -151,14 +159,14 @@ class ComparedMeans(Comparison):
 
     @property
     def bits_of_any_split(self) -> int:
-        """What a split is charged besides the bits that name it: one to mark it, and its parameters'."""
-        return 1 + _BITS_OF_A_PARAMETER * self.parameters
+        """Besides its name, a split is charged a bit to mark it, a bit for each parameter, and a margin."""
+        return 1 + self.parameters + _BITS_OF_MARGIN
 
     def description_length(self, sums: Floats, parent: Ints, rows: Floats) -> DescriptionLength:
         """A split is charged in full, since a segment that is not real costs more than one that is missed."""
         evidence = self.evidence(sums, sums[:, 1:], parent[1:]) * ratio(rows, self.effective_rows(sums))
         return DescriptionLength(
-            parameter_bits=_BITS_OF_A_PARAMETER * self.parameters, evidence=evidence, share_charged=1.0
+            parameter_bits=self.parameters + _BITS_OF_MARGIN, evidence=evidence, share_charged=1.0
         )
 
     def _variance_of_difference(self, sums: Floats, root: Floats) -> Floats:
