@@ -71,7 +71,7 @@ def assess_comparison(fit: Fit) -> Assessment:
         design_effect=None if effects.entities is None else float(effects.of_rate[0]),
         given_away_by=[],
         facts=facts,
-        notices=[*fit.dataset.notices],
+        notices=[*table.held_out_notices, *fit.dataset.notices],
     )
 
 

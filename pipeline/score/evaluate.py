@@ -15,7 +15,6 @@ from ..load.like.group import dividing_column, name_of_own_group
 from ..load.roles.amounts import sizes
 from ..load.table import Table
 from ..model.arrays import Floats
-from ..model.comparison import Comparison
 from ..model.design_effects import DesignEffects
 from ..model.judgement import Judgement
 from ..model.numbers import Numbers
@@ -106,8 +105,6 @@ class _Counted(NamedTuple):
 
 def evaluate_run(run: RunFile, source: Source, options: Options, then_on: str) -> EvaluationFigures:
     tree, columns, entity = run.tree, columns_of(run), run.settings.get("entity")
-    if isinstance(tree.target, Comparison):
-        tree.target.refuse_to_judge()
     segments = [each.where for each in (*run.findings, *run.low_findings)]
     with scratch_engine(options) as local:
         # Divided rows are followed by counting, which takes every attribute.

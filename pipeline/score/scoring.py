@@ -14,7 +14,7 @@ from ..model.classes import Classes
 from ..model.comparison import Comparison
 from ..model.predicates import value_sql
 from ..model.tree import Tree
-from ..model.words import path_words
+from ..model.words import join_words, segment_words
 from .blend import blend
 from .questions import Questions, in_groups
 from .route import route
@@ -53,8 +53,12 @@ def answer_names(tree: Tree, columns: Iterable[str], prefix: str) -> dict[str, s
 
 def segment_names(tree: Tree, lang: Language) -> dict[int, str]:
     """A comparison's nodes in words, as `comparison.segment` has them. Any other tree has none."""
-    nodes = tree.walk() if isinstance(tree.target, Comparison) else ()
-    return {node: path_words(tree, node, lang, None) for node in nodes}
+    return {
+        node: join_words(
+            (segment_words(tree.attributes[step.attribute], step, lang) for step in tree.path(node)), lang
+        )
+        for node in (tree.walk() if isinstance(tree.target, Comparison) else ())
+    }
 
 
 class Scored(NamedTuple):
