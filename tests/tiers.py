@@ -29,6 +29,7 @@ SLOW_TESTS = (
     "test_tiers.py::test_in_the_whole_suite_*",
     "windows/test_readme.py::test_the_commands_run_twice",
     # These are simulations, or need large tables. Smaller tests cover the same features.
+    "compare/test_trials.py::test_many_runs_*",
     "learn/test_odd_tables.py::test_two_thousand_alternating_labels_*",
     "report/test_page.py::test_five_thousand_leaves_*",
     "score/test_findings.py::test_the_top_interval_holds_the_truth_*",
