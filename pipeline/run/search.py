@@ -40,6 +40,8 @@ _BEAM_WIDTH = 5
 _MOST_FINDINGS, _MOST_LOW_FINDINGS = 5, 3
 # The best few segments of a search are tested on all their rows, until one passes.
 _MOST_TO_CONFIRM = 3
+# The least share of a finding that must lie outside the better-ranked ones.
+_LEAST_NEW_SHARE = 0.1
 
 
 def searched_findings(dataset: Dataset, settings: Settings, tree: Tree) -> tuple[list[Found], list[Found]]:
@@ -59,7 +61,16 @@ def searched_findings(dataset: Dataset, settings: Settings, tree: Tree) -> tuple
     def in_order(confirmed: list[_Confirmed], *, is_low: bool) -> list[Found]:
         confirmed.sort(key=lambda each: (not each.is_sure, -each.strength))
         found = ranked((each.found for each in confirmed), settings.rank, is_low)
-        return search.with_own_sums(found if is_low else found[: wanted or most])
+        return without_repeats(found)[: None if is_low else wanted or most]
+
+    def without_repeats(found: list[Found]) -> list[Found]:
+        """Ranking may put a segment after one that contains it, and it would then be no row's `finding`."""
+        found, weight = search.with_own_sums(found), tree.target.weight
+        for place, each in enumerate(found):
+            own = each.segment.sums if each.own_sums is None else each.own_sums
+            if weight(own)[0] < _LEAST_NEW_SHARE * weight(each.segment.sums)[0]:
+                return without_repeats(found[:place] + found[place + 1 :])
+        return found
 
     return in_order(above, is_low=False), in_order(below, is_low=True)
 

@@ -66,6 +66,13 @@ def test_a_large_finding_does_not_hide_a_far_more_extreme_one(learn, options):
     assert run.sql("select sum(own_share) from findings").fetchall() == [(pytest.approx(3060 / 10_060),)]
 
 
+def test_a_searched_segment_inside_a_better_ranked_one_is_dropped(learn):
+    x = np.arange(4000) % 100
+    is_yes = np.arange(4000) // 100 % 20 < np.select([x >= 96, x >= 60], [20, 7], 1)
+    rows = pd.DataFrame({"x": x, "y": np.where(is_yes, "yes", "no")})
+    assert segments(learn(rows, max_conditions=1, rank="excess", cv=0)) == ["x > 59"]
+
+
 def test_low_findings_are_rechecked(learn):
     run = learn(table({"a": (0, 400), "b": (0, 400), "c": (0, 400), "plain": (900, 2100)}), method="id3")
     result = run.evaluate(table({"a": (2, 398), "b": (100, 300), "c": (300, 100), "plain": (700, 2300)}))
