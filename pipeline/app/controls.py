@@ -15,14 +15,17 @@ from markupsafe import Markup, escape
 
 from ..base.messages import Message, verbatim
 from ..base.text import printable
-from ..option_values import flag
+from ..option_values import flag, written
 from ..options import OPTIONS
 from .fields import FILES, LABELS
 from .pages import language, macros
+from .workspace import UPLOADS
 
 _FIELD = r"\{\w+(?:!q)?(?::[\d,.]*[dfg]?)?\}"
 # After its name, an option may have fields such as {name!q}={marker}, or a word.
 _OPTION = re.compile(rf"(--[a-z]+(?:-[a-z]+)*)(?: (?:({_FIELD}(?:={_FIELD})?%?)|([A-Za-z0-9-]+%?)))?")
+# A user knows an upload by its own name.
+_UPLOADS_FOLDER = re.compile(rf"{re.escape(str(UPLOADS))}[/\\]\w+[/\\]")
 _NAMES = {flag(name): name for name in LABELS}
 
 
@@ -49,7 +52,8 @@ class Form:
 
     def worded(self, message: Message) -> Markup:
         mark, controls = secrets.token_hex(8), list[Markup]()
-        parts = printable(self._marked(message, mark, controls).say(language())).split(mark)
+        words = _UPLOADS_FOLDER.sub("", self._marked(message, mark, controls).say(language()))
+        parts = printable(words).split(mark)
         return Markup().join(
             controls[int(part)] if place % 2 else escape(part) for place, part in enumerate(parts)
         )
@@ -101,8 +105,7 @@ def _argument(
     """The value that a message gives an option, and the word after the option if that is only prose."""
     if fields:
         values = {
-            key: ",".join(map(str, each)) if isinstance(each, list | tuple) else each
-            for key, each in parameters.items()
+            key: written(each) if isinstance(each, list | tuple) else each for key, each in parameters.items()
         }
         return Formatter().vformat(fields.replace("!q", ""), (), values), ""
     if word is None or word.isupper():  # such as FILE

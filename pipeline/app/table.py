@@ -93,6 +93,8 @@ def with_new_options(work: Work) -> Work:
                     _("This run's source can't be read again. Open the file on the Start screen.")
                 )
         new = replace(new, command="run", sources=(source,), written=workspace.last_written([source]))
+    if work.options.get("question") == "change" and "question" in request.form and "query" not in new.options:
+        new = replace(new, sources=new.sources[:1])  # The later file has no part in another question.
     if (later := request.files.get("source")) and later.filename:
         new = replace(new, sources=(new.sources[0], str(workspace.save_upload(later))))
     return workspace.keep(new)

@@ -89,7 +89,7 @@ def test_the_analysts_job(open_app, tmp_path):
         page.click("#split")
         expect_run(page, "2 leaves")
         expect(card(page, 1)).to_contain_text("12")
-        card(page, 1).locator(".box").click()
+        card(page, 1).get_by_text("#1").click()
         page.click("#split")
         expect_run(page, "3 leaves")
 

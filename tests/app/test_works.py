@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import pytest
 from serving import served
-from support import DATA, command, write_csv
+from support import DATA, ROOT, command, write_csv
 from werkzeug.datastructures import FileStorage
 
 import gaintree
@@ -112,18 +112,20 @@ def test_a_comparison_is_asked_edited_and_made_again(app, tmp_path, options):
     assert app.post(f"/table/{work}", {"question": ""}).status == 200
 
 
-def test_bad_input_gets_the_commands_message_with_a_control(app, tmp_path):
-    rows = [[n % 3, "x" if n % 2 else "y", n + 1] for n in range(300)]
-    work = begin(app, write_csv(tmp_path / "names.csv", ["size", "kind", "id"], rows))
-    refused = app.get(f"/tree/{work}")
-    assert refused.status == 422
-    assert "--" not in warning(refused)
-    assert re.search(r'<select name="target".*<option value="kind"', warning(refused), re.DOTALL)
-    work = app.post(f"/tree/{work}", {"target": "kind"}).work
+def test_bad_input_gets_the_commands_message_with_a_control(app):
+    work = begin(app, ROOT / "tests" / "cases" / "class-counts.csv")
+    refused = warning(app.get(f"/tree/{work}"))
+    assert "seem to count the cases" in refused
+    assert "--" not in refused
+    assert re.search(r'<select name="target".*<option value="X"', refused, re.DOTALL)
+    name, value = re.search('<button [^>]*name="(.*?)" value="(.*?)"', refused).groups()
+    mended = app.post(f"/tree/{work}", {name: value})
+    assert "200 cases" in mended.text
+    work = mended.work
     assert 'value="x"' in warning(app.post(f"/table/{work}", {"cv": "x"}))
     no_file = warning(app.post(f"/table/{work}", {"prune": "post"}))
     assert '<input type="file" name="validation"' in no_file
-    cut = warning(app.post(f"/tree/{work}/edit", {"node": "0", "on": "size", "at": "99"}))
+    cut = warning(app.post(f"/tree/{work}/edit", {"node": "0", "on": "X", "at": "99"}))
     assert re.search('for="at">Cut</label> 99 does not separate', cut)
 
 

@@ -4,6 +4,10 @@ const notice = document.getElementById("notice");
 function warn(words) {
   notice.replaceChildren(Object.assign(document.createElement("p"), { className: "warning", textContent: words }));
 }
+// A warning goes at the next thing that the user does.
+for (const kind of ["pointerdown", "keydown"]) {
+  document.addEventListener(kind, ({ target }) => notice.contains(target) || notice.querySelector(".warning")?.remove());
+}
 const sayGone = () => warn(document.body.dataset.gone);
 
 // Keeps a line of progress up to date, until its job has ended.

@@ -20,15 +20,19 @@ async function showCards(packed, isAfresh) {
     if (old?.children.length && card.children.length && !isAfresh(own)) card.open = old.open;
   }
   selected = after.get([...after.keys()].filter((own) => `${way}/`.startsWith(`${own}/`)).sort().at(-1));
-  if (isAfresh(way) && way === wayTo(selected)) selected.open = selected.children.length > 0;
+  if (way !== wayTo(selected)) panel.replaceChildren();
+  else if (isAfresh(way)) selected.open = selected.children.length > 0;
   const size = [viewport.width, viewport.height].join();
   draw();
   if (size !== [viewport.width, viewport.height].join()) fit(LEGIBLE_SCALE);
+  if (location.hash && !isStandIn(selected)) history.replaceState(history.state, "", `#node=${selected.node}`);
   if (hadFocus) selected.element.focus({ preventScroll: true });
   explorer.dispatchEvent(new CustomEvent("treedrawn"));
 }
 
 async function showRun(page, isAfresh) {
+  // Undo and Back may lead to a work with other columns.
+  if (page.getElementById("on").textContent !== edit.elements.on.textContent) return location.reload();
   for (const part of REFRESHED) document.querySelector(part)?.replaceChildren(...(page.querySelector(part)?.childNodes ?? []));
   const afterTree = "main > :not(#tree), #tree > .keys ~ *";
   for (const part of document.querySelectorAll(afterTree)) part.remove();
