@@ -32,7 +32,7 @@ def segment_blocks(compared: Compared, *, plots: bool = True, level: int = STEP)
     """The chart's table, and then each attribute's contributions. With `plots`, characters draw the chart."""
     chart, columns = compared.chart, compared.columns()
     names = Column("", [*map(_name, chart.marks)], "<")
-    nodes = Column(_("node"), [Text(str(mark.node or ""), DIM) for mark in chart.marks])
+    nodes = Column(_("node"), [Text(str(mark.node or 0), DIM) for mark in chart.marks])
     figures = [Column(compared.label_name, [Text(mark.label, BOLD) for mark in chart.marks])]
     if plots:
         plot = _dot if compared.view.is_effect else _step

@@ -11,7 +11,7 @@ from ..wording import Words, and_more
 from .attributes import ByAttribute, by_attribute
 from .base import Compared
 from .chart import Chart, waterfall
-from .segments import Figures, Segment, is_remainder, shares
+from .segments import Figures, Segment, shares
 
 _MOST_NAMED = 3
 _NOTABLE_SHARE = 0.05  # of the steps' lengths
@@ -58,18 +58,19 @@ class ComparedPeriods(Compared):
     @cached_property
     def _lead(self) -> Segment:
         """The segment that the answer names. It may be a split, as Safari is if its members fell furthest."""
-        tree = self.run.tree
-        # A total's remainder is nearly all of it, whatever moved.
-        named = [
-            each
-            for each in self.nodes[1:]
-            if not each.is_rest and not (self.view.is_total and is_remainder(tree, each.node))
-        ]
+        named = [each for each in self.nodes[1:] if not each.is_rest and not self._is_bulk(each.node)]
+        named = named or self.segments
         if self._is_mostly_mix:
             return max(named, key=lambda each: (each.figures.from_mix or 0) * self._direction)
         highest = max(map(self._prominence, named))
         tied = (each for each in named if math.isclose(self._prominence(each), highest))
         return min(tied, key=lambda each: self._size(each.figures))
+
+    def _is_bulk(self, node: int) -> bool:
+        """The largest branch of a total holds nearly all of it, whatever moved, and so explains little."""
+        tree = self.run.tree
+        siblings = (each for each in tree.children(int(tree.parent[node])) if each in self.figures)
+        return self.view.is_total and node == max(siblings, key=lambda each: self._size(self.figures[each]))
 
     def _size(self, figures: Figures) -> float:
         if self.view.is_total:

@@ -76,7 +76,7 @@ def segments(run: RunFile, figures: dict[int, Figures]) -> Iterator[Segment]:
             Deferred.of(segment_words, tree.attributes[step.attribute], step, most=_MOST_VALUES)
             for step in sorted(_shortest(tree.path(node), own, sizes), key=lambda step: _excludes(tree, step))
         ]
-        yield Segment(node, conditions, tree.depth[node] > 1 and is_remainder(tree, node), own)
+        yield Segment(node, conditions, tree.depth[node] > 1 and _is_remainder(tree, node), own)
 
 
 def _excludes(tree: Tree, step: Condition) -> bool:
@@ -84,7 +84,7 @@ def _excludes(tree: Tree, step: Condition) -> bool:
     return 2 * len(step.codes or ()) > len(tree.attributes[step.attribute].values)
 
 
-def is_remainder(tree: Tree, node: int) -> bool:
+def _is_remainder(tree: Tree, node: int) -> bool:
     """Whether the splits on the way to the node each set a few values apart, and the node took the others.
 
     Of two values, the commoner counts as the others, but that alone makes no remainder.

@@ -120,7 +120,7 @@ def _solution(run: RunFile, log: Logarithm) -> Iterator[Block]:
                 most=_MOST_NODES,
             )
         )
-    yield Heading(_("{name}: the calculation, step by step", name=run.record.origin.name), level=TITLE)
+    yield Heading(_("{name}: the calculation, step by step", name=overview.source_name(run)), level=TITLE)
     yield from _findings_of_a_comparison(run)
     yield Paragraph(overview.account(run))
     yield from (note(each) for each in surprises(run, with_target=False))

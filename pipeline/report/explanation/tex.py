@@ -16,7 +16,6 @@ _SIGNS = {
     "(": r"\text{(}",
     ")": r"\text{)}",
     "…": r"\cdots",
-    "′": "'",
     "√": r"\surd",  # its bracket is in another piece of a long formula
     "≈": r"\approx",
     "≠": r"\neq",

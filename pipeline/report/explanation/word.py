@@ -197,6 +197,10 @@ def _equation(text: str) -> Any:
             accent = parse_xml(f'<m:acc {nsdecls("m")}><m:accPr><m:chr m:val="{mark}"/></m:accPr></m:acc>')
             accent.append(marked.find(qn("m:e")))
             marked.getparent().replace(marked, accent)
+    # It gives a square root no degree, where the format requires one that is empty and hidden.
+    for root in list(equation.iter(qn("m:rad"))):
+        hidden = '<m:radPr><m:degHide m:val="1"/></m:radPr><m:deg/>'
+        root[:0] = list(parse_xml(f"<m:rad {nsdecls('m')}>{hidden}</m:rad>"))
     return equation
 
 

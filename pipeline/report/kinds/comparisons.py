@@ -178,7 +178,7 @@ class ComparisonView(TargetView):
 
     @property
     def answer_name(self) -> Message:
-        return _("the difference in {outcome}", outcome=self.outcome)
+        return _("difference")
 
     def answer_text(self, node: int, prediction: Any) -> Words:
         return self.leaf_label(node)

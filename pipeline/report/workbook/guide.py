@@ -50,7 +50,7 @@ def write_guide(
     tab: Tab, run: RunFile, nodes: list[int], why_no_rows: Message | None, lang: Language
 ) -> None:
     """`nodes` are those that have a sheet."""
-    tree, name = run.tree, run.record.origin.name
+    tree, name = run.tree, overview.source_name(run)
     for column, width in enumerate(_WIDTHS):
         tab.set_width(column, width)
     tab.put(0, 0, _("{name}: the calculation, step by step", name=name), TITLE)

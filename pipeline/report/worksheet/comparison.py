@@ -173,7 +173,7 @@ class _Test(NamedTuple):
     def section(
         self, number: int | None, title: Message, name: str, *, in_two: bool
     ) -> tuple[Section, Quantity[Working]]:
-        """Its section, and the z² in it. With `in_two`, no candidate has more than two branches."""
+        """Its section, and the z² in it. With `in_two`, each candidate has only the branches A and B."""
         x = self.letter
         centre = Quantity(_("Mean of {letter}, weighted by 1/se²", letter=x), self._centre, is_interim=True)
 
@@ -187,7 +187,7 @@ class _Test(NamedTuple):
             return None
 
         z2 = _of_candidate(verbatim(f"z²({x})"), f"z²({x})", name, formula)
-        rule = f"({x} − {x}′)² / (se² + se′²)" if in_two else f"Σ (({x} − {x}\u0304) / se)²"
+        rule = f"({x}(A) − {x}(B))² / (se(A)² + se(B)²)" if in_two else f"Σ (({x} − {x}\u0304) / se)²"
         quantities = (z2,) if in_two else (centre, z2)
         return Section(number, title, verbatim(f"z²({x}) = {rule}"), per_attribute=quantities), z2
 
