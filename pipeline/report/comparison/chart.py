@@ -73,7 +73,8 @@ def waterfall(view: ComparisonView, whole: Figures, segments: Sequence[Segment])
         for name, level in zip(view.sides, (before, after), strict=True)
     )
     scale, low, high = Scale.of_bars(levels), min(levels), max(levels)
-    if 0 < high - low < _LEAST_SHARE_FOR_STEPS * (scale.high - scale.low):
+    # A lone step has no others to be told from, and a cut axis would only exaggerate it.
+    if steps[1:] and 0 < high - low < _LEAST_SHARE_FOR_STEPS * (scale.high - scale.low):
         stub = _STUB * (high - low)
         scale = Scale(low - stub, high) if low > 0 else Scale(low, high + stub)
     return Chart([first, *steps, last], scale)

@@ -157,6 +157,7 @@ class ComparedArms(Compared):
         ]
         if (self.run.tree.is_split & ~self.run.is_by_hand).any():
             notes.append(_("A segment's interval is widened, since the search picked it for standing out."))
-        if any(mark.figures.includes_zero for mark in self.chart.marks):
+        figures = [mark.figures for mark in self.chart.marks]
+        if any(each.difference_low is not None and each.includes_zero for each in figures):
             notes.append(_("Where the line crosses 0, the difference may be chance."))
         return notes
