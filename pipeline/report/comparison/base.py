@@ -116,8 +116,8 @@ class Compared(ABC):
         """A cell for each of the chart's marks. The columns have keys, so that a report can arrange them."""
 
     @abstractmethod
-    def notes(self) -> list[Message]:
-        """How to read the chart."""
+    def notes(self, *, is_drawn: bool = True) -> list[Message]:
+        """How to read the table, and the chart if it `is_drawn`."""
 
     def parts(self) -> list[tuple[Message, Message, Message]]:
         """A change's two parts, rate and mix, each with its name, its size and its meaning."""

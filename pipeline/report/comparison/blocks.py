@@ -44,7 +44,7 @@ def segment_blocks(compared: Compared, *, plots: bool = True, level: int = STEP)
         table = table._replace(rows=[*chain.from_iterable(map(_in_lines, chart.marks, table.rows))])
     yield Heading(compared.chart_title, compared.label_unit, level)
     yield table
-    yield from map(note, compared.notes())
+    yield from map(note, compared.notes(is_drawn=plots))
     if of_mix:
         table = Table.of([nodes, *of_mix, names])
         yield Heading(

@@ -108,7 +108,8 @@ class ComparedPeriods(Compared):
         if self._is_mostly_mix:
             a, b = shares(lead.figures, self.whole)
             return _(
-                "{moved}; a change of mix accounts for {size}, as the share of {where} went from {a} to {b}.",
+                "{moved}; a change of mix accounts for {size}, led by {where}, whose share went "
+                "from {a} to {b}.",
                 moved=moved,
                 size=view.size_text(self.from_mix),
                 where=lead.words,
@@ -231,13 +232,15 @@ class ComparedPeriods(Compared):
             ),
         }
 
-    def notes(self) -> list[Message]:
+    def notes(self, *, is_drawn: bool = True) -> list[Message]:
         change = self.view.with_unit(self.view.signed(self.whole.difference))
         notes = [
             _("Before rounding, the steps add up to the whole change, {change}.", change=change)
             if self.has_segments
             else None,
-            _("The axis does not start at 0, so that the steps can be seen.") if self.chart.is_cut else None,
+            _("The axis does not start at 0, so that the steps can be seen.")
+            if is_drawn and self.chart.is_cut
+            else None,
             _("The segments of a total are not tested against chance.") if self.view.is_total else None,
         ]
         return [*filter(None, notes)]

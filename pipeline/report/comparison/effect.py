@@ -151,13 +151,14 @@ class ComparedArms(Compared):
             ),
         }
 
-    def notes(self) -> list[Message]:
-        notes = [
-            _("The dot is the treated arm's figure less the control arm's, and the line is its 95% interval.")
-        ]
+    def notes(self, *, is_drawn: bool = True) -> list[Message]:
+        of_dots = _(
+            "The dot is the treated arm's figure less the control arm's, and the line is its 95% interval."
+        )
+        notes = [of_dots] * is_drawn
         if (self.run.tree.is_split & ~self.run.is_by_hand).any():
             notes.append(_("A segment's interval is widened, since the search picked it for standing out."))
         figures = [mark.figures for mark in self.chart.marks]
         if any(each.difference_low is not None and each.includes_zero for each in figures):
-            notes.append(_("Where the line crosses 0, the difference may be chance."))
+            notes.append(_("Where an interval includes 0, the difference may be chance."))
         return notes

@@ -76,7 +76,7 @@ def segments(run: RunFile, figures: dict[int, Figures]) -> Iterator[Segment]:
             Deferred.of(segment_words, tree.attributes[step.attribute], step, most=_MOST_VALUES)
             for step in sorted(_shortest(tree.path(node), own, sizes), key=lambda step: _excludes(tree, step))
         ]
-        yield Segment(node, conditions, tree.depth[node] > 1 and _is_remainder(tree, node), own)
+        yield Segment(node, conditions, _is_rest(tree, node), own)
 
 
 def _excludes(tree: Tree, step: Condition) -> bool:
@@ -84,20 +84,22 @@ def _excludes(tree: Tree, step: Condition) -> bool:
     return 2 * len(step.codes or ()) > len(tree.attributes[step.attribute].values)
 
 
-def _is_remainder(tree: Tree, node: int) -> bool:
-    """Whether the splits on the way to the node each set a few values apart, and the node took the others.
+def _is_rest(tree: Tree, node: int) -> bool:
+    """Whether each split on the way to the node set some values apart, and the node took the others.
 
-    Of two values, the commoner counts as the others, but that alone makes no remainder.
+    Of two values, the commoner counts as the others. A node that excludes values only once is easily named.
     """
-    excludes = False
+    exclusions = 0
     while node:
         parent = int(tree.parent[node])
-        sizes = {each: (len(tree.condition(each).codes or ()), tree.n[each]) for each in tree.children(parent)}
+        sizes = {
+            each: (len(tree.condition(each).codes or ()), tree.n[each]) for each in tree.children(parent)
+        }
         own, others = sizes.pop(node), max(sizes.values())
         if not own[0] or own <= others:
             return False
-        excludes, node = excludes or own[0] > others[0], parent
-    return excludes
+        exclusions, node = exclusions + (own[0] > others[0]), parent
+    return exclusions > 1
 
 
 def _sizes_at_the_root(run: RunFile) -> dict[int, dict[int, float]]:

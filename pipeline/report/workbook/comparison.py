@@ -13,9 +13,10 @@ from ..worksheet.formula import Figure
 from .cells import CELL, CHECK, HEADER, NOTE, TITLE, TOTAL, TYPED, Live, Style, Tab, address
 from .excel import excel_formula
 
-_HEADER_ROW, _NAME_WIDTH, _WIDTH = 3, 44, 13.5
+_HEADER_ROW, _NAME_WIDTH, _WIDTH = 3, 40, 12
+_SLACK = 6  # lines break between words, and so end early
 _MOST_ATTRIBUTES, _MOST_VALUES = 30, 20
-_RISE, _FALL = "#D55E00", "#0072B2"
+_BAR_COLOUR = "#1F4E79"
 
 _Row = Mapping[str, Figure]
 
@@ -114,11 +115,16 @@ class _Sheet:
         tab = self._tab
         for column, words in enumerate([_("Segment"), *(each.words for each in self._headings.values())]):
             tab.put(_HEADER_ROW, column, words, HEADER)
-            tab.set_width(column, _WIDTH if column else _NAME_WIDTH)
+        tab.set_width(0, _NAME_WIDTH)
+        for key, column in self._columns.items():
+            largest = max(abs(row[key].value) for row in rows if key in row)
+            tab.set_width(column, max(_WIDTH, len(self._view.value_text(largest)) + 2))
         tab.set_height(_HEADER_ROW, 48)
         for place, (name, row) in enumerate(zip(names, rows, strict=True), _HEADER_ROW + 1):
             look = TOTAL if row is total else {}
             tab.put(place, 0, name, CELL | {"text_wrap": True} | look)
+            tab.expect_wrapping(place, say(name, self._lang), _NAME_WIDTH - _SLACK)
+            tab.set_height(place, tab.height(range(place, place + 1)))
             for key, column in self._columns.items():
                 style = self._headings[key].style | look
                 if (figure := row.get(key)) and figure.formula:
@@ -144,7 +150,7 @@ class _Sheet:
         self._tab.put(place, 0, _("Do the contributions add up to the change?"), CELL)
         size = "+".join(f"ABS({each})" for each in (change, *levels))
         test = f'IF(ABS({added}-{change})<=({size})*1E-9,"✓","✗")'
-        self._tab.put(place, self._columns["contribution"], Live(test, "✓"), CHECK)
+        self._tab.put(place, 1, Live(test, "✓"), CHECK)
 
     def add_chart(self, top: int, segments: int, compared: Compared) -> None:
         """A bar for each segment, which follows its cell."""
@@ -153,9 +159,7 @@ class _Sheet:
         series: dict[str, Any] = {
             "categories": [name, first, 0, last, 0],
             "values": [name, first, column, last, column],
-            "fill": {"color": _RISE},
-            "invert_if_negative": True,
-            "invert_if_negative_color": _FALL,
+            "fill": {"color": _BAR_COLOUR},
             "data_labels": {"value": True},
             "gap": 50,
         }
