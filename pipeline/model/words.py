@@ -87,10 +87,10 @@ def condition_words(
     if not (condition.codes or bounds) or (others == [] and attribute.bands):
         return _("{name} is not missing", name=name).say(lang)
     if condition.codes:
+        every_code = range(1, len(attribute.values) + 1)
+        if most and is_plain and (rest := others or _shorter_rest(attribute, condition, every_code)):
+            return _by_exclusion(attribute, condition, rest, lang, most)
         values = value_words(attribute, condition._replace(missing_weight=0), lang, most)
-        if is_plain and (rest := _shorter_rest(attribute, condition, range(1, len(attribute.values) + 1))):
-            negated = _("known values except {values}", values=_listed(attribute, rest, lang, most))
-            values = min(values, negated.say(lang), key=len)
         if len(condition.codes) == 1:
             words = f"{name} = {values}"
         else:

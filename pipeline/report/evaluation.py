@@ -104,8 +104,8 @@ class Evaluation:
 
     def to_csv(self) -> str:
         """A row for each finding. The low ones are left out, since their ranks would repeat the others'."""
-        text, names = io.StringIO(), [name for name in EvaluatedFinding._fields if name != "is_low"]
-        writer = csv.DictWriter(text, names, extrasaction="ignore", lineterminator="\n")
+        text = io.StringIO()
+        writer = csv.DictWriter(text, EvaluatedFinding._fields, lineterminator="\n")
         writer.writeheader()
         writer.writerows(each._asdict() for each in self.findings)
         return text.getvalue()

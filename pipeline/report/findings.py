@@ -52,6 +52,11 @@ class Finding(NamedTuple):
         return self.where.tree.label(self.where.end)
 
     @property
+    def overlaps(self) -> bool:
+        """Whether a better-ranked finding holds some of its rows."""
+        return self.own_share < self.share * (1 - 1e-9)
+
+    @property
     def conditions(self) -> list[Message]:
         return self._conditions(MOST_VALUES)
 
@@ -148,6 +153,8 @@ def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]
         columns["entities"] = Column(_("entities"), [count(each.entities or 0) for each in found])
     if run.tree.target.is_weighted:
         columns["weight"] = Column(_("of the weight"), [percent(each.share) for each in found])
+    if any(each.overlaps for each in found):
+        columns["new"] = Column(_("new"), [percent(each.own_share / each.share) for each in found])
     columns["rate"] = Column(view.rate_name, [Text(view.rate_text(each.rate), BOLD) for each in found])
     if found[0].rate_low is not None:
         intervals = [view.interval(each.rate_low, each.rate_high) for each in found]
@@ -174,8 +181,10 @@ def finding_notes(run: RunFile, found: Sequence[Finding]) -> Iterator[Message]:
             wanted=record.settings.segments,
             n=high,
         )
-    if any(each.own_share < each.share * (1 - 1e-9) for each in found):
-        yield _("These segments overlap: a row may be in several.")
+    if any(each.overlaps for each in found):
+        yield _(
+            "These segments overlap. New is the share of a segment that none above it in its table holds."
+        )
     if any(each.node is not None and not math.isclose(each.n, tree.n[each.node]) for each in found):
         yield _(
             "A finding leaves out the rows that lack a value that it tests, so its figures differ from its "

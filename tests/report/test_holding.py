@@ -4,6 +4,7 @@ import csv
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from test_plain_words import table
@@ -81,6 +82,19 @@ def test_what_was_left_out_or_never_seen_is_said(run):
 def test_segments_that_hold_do_not_hide_predictions_that_are_now_far_off(learn):
     then = pd.DataFrame({"size": [*"sl"] * 200, "price": [10.5, 20.5, 11.5, 21.5] * 100})
     result = learn(then, numeric=["price"]).evaluate(then.assign(price=then.price + 8))
-    assert (
-        result.outcome == "partly" and "still stand out; its R² has worsened from 0.990 to" in result.answer
-    )
+    assert result.outcome == "partly"
+    assert "still stand out; its average error (MAE) has worsened from 0.5 to 8" in result.answer
+
+
+def test_a_few_large_amounts_do_not_make_the_score_worsen(learn):
+    def month(seed, n):
+        chance = np.random.default_rng(seed)
+        plan = chance.integers(4, size=n)
+        spend = np.array([1, 1, 2, 30])[plan] * chance.lognormal(0, 1.5, n)
+        return pd.DataFrame({"plan": np.array([*"abcd"])[plan], "spend": spend})
+
+    run = learn(month(0, 400))
+    results = [run.evaluate(month(seed, 6000)) for seed in (10, 11, 12)]
+    r2 = [each for result in results for each in result.metrics if each.metric == "r2"]
+    assert min(each.now / each.then for each in r2) < 0.5
+    assert not any("worsened" in each.answer for each in results)

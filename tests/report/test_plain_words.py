@@ -173,7 +173,7 @@ def test_a_list_is_negated_where_that_is_shorter_and_cut_only_between_values(lea
         "not Electronic check",
         "pay is not Electronic check",
     )
-    assert path_words(tree, 1) == "pay in (known values except Electronic check)"
+    assert path_words(tree, 1) == path_words(tree, 1, most=2) == "pay is not Electronic check"
     assert path_words(tree, 1, most=None) == f"pay in ({', '.join(ways[:3])})"
 
     places = [f"Iowa_DOT_and_Rail_Road_{number}" for number in range(6)]

@@ -201,7 +201,9 @@ class NumbersView(PredictionView):
         return Verdict(sentence, [mae, rmse, scales["r2"].measure("r2", best.r2)], caveats)
 
     def skill(self, metrics: Mapping[str, float]) -> tuple[str, float]:
-        return "r2", metrics.get("r2", 0)
+        """By MAE, since a few large amounts can halve R² where nothing has changed."""
+        baseline = metrics.get("baseline_mae")
+        return "mae", 1 - metrics["mae"] / baseline if baseline else 0
 
     def score_text(self, score: float) -> str:
         return _r2_text(score)
