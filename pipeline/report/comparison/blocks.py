@@ -65,10 +65,9 @@ def _in_lines(mark: Mark, row: Sequence[Cell]) -> list[Sequence[Cell]]:
     if not mark.segment or len(say(mark.name, "en")) <= _LONGEST_NAME:
         return [row]
     first, *others = (Deferred.of(_brief, each) for each in mark.segment.conditions)
-    return [
-        [row[0], [Text(first), Text(mark.tagged, DIM)], *row[2:]],
-        *(["", [Text(" "), Text(_(" and "), DIM), Text(each)]] for each in others),
-    ]
+    top: Sequence[Cell] = [row[0], [Text(first), Text(mark.tagged, DIM)], *row[2:]]
+    below: list[Sequence[Cell]] = [["", [Text(" "), Text(_(" and "), DIM), Text(each)]] for each in others]
+    return [top, *below]
 
 
 def _brief(words: Words, lang: Language) -> str:
