@@ -33,6 +33,7 @@ from .record import Record
 
 RUN_FILE_NAME = "run.duckdb"
 BATCH_FILE_NAME = "batch.duckdb"
+_MOST_ROWS_TO_REMEMBER = 100
 
 
 class RunFile:
@@ -56,6 +57,7 @@ class RunFile:
                 "temp_directory": "",
             }
         )
+        self._answers: dict[tuple[Any, ...], tuple[list[str], list[tuple[Any, ...]]]] = {}
         try:
             self.settings = self._attach()
         except BaseException:
@@ -103,10 +105,19 @@ class RunFile:
         return Record.of_entries(self.settings, features)
 
     def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
-        """The rows of one of our own queries, by column name."""
-        result = self.connection.execute(sql, list(parameters))
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        """The rows of one of our own queries, by column name.
+
+        Reports ask for the same figures many times, and the file never changes, so short answers are kept.
+        """
+        key = (sql, *parameters)
+        if key in self._answers:
+            names, rows = self._answers[key]
+        else:
+            result = self.connection.execute(sql, list(parameters))
+            names, rows = [column[0] for column in result.description], result.fetchall()
+            if len(rows) <= _MOST_ROWS_TO_REMEMBER:
+                self._answers[key] = names, rows
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def query(self, sql: str) -> duckdb.DuckDBPyRelation:
         """A user's query. Attaching read-only is not enough, since COPY could still write over the file."""
@@ -259,6 +270,7 @@ class RunFile:
         return self.connection.execute(query).fetchnumpy()
 
     def close(self) -> None:
+        self._answers.clear()
         self.connection.close()
 
     def __enter__(self) -> Self:
