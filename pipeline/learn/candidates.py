@@ -25,6 +25,7 @@ class OpenNodes(NamedTuple):
     tree: Ints
     sums: Floats
     used: Flags  # nodes × attributes: whether a split above already has a branch for each of its values
+    asked: Flags  # nodes × attributes: whether any split above asks about it
     root_sums: Floats  # the sums at each tree's root
     # The stored tree's nodes come first, before the folds'. This is each one's number in that tree.
     shown: Ints

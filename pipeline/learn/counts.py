@@ -73,7 +73,7 @@ class RowCounter(Protocol):
         """The counts of all attributes, a few at a time. Numbers are counted by value, or by bin."""
 
     def open_bins(self, cells: Cells, wanted: Flags) -> Cells:
-        """The same cells, with the flagged bins counted again by value."""
+        """The same cells, with the flagged bins counted again by value. `count` must have ended."""
 
     def recount(self, splits: CodeLookup, share: Floats, sums: Floats) -> Floats:
         """A numeric target's sums of the children of these splits, with the imprecise ones counted again."""

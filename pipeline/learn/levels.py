@@ -43,7 +43,9 @@ class _Above(NamedTuple):
     # For each node of the level above.
     tree: Ints
     prediction: Predictions | None  # None above the roots
-    used: NDArray[np.bool_]  # with a column for each attribute
+    # These two have a column for each attribute. See `OpenNodes`.
+    used: Flags
+    asked: Flags
 
 
 class Level:
@@ -75,16 +77,19 @@ class Level:
     def of_roots(cls, sums: Floats, method: Id3, plan: Plan | None) -> Self:
         trees = np.arange(sums.shape[1])
         none_used = np.zeros((len(trees), len(method.attributes)), bool)
-        above = _Above(0, sums, np.zeros_like(trees), trees, None, none_used)
+        above = _Above(0, sums, np.zeros_like(trees), trees, None, none_used, none_used)
         return cls(above, trees, sums, method, dict.fromkeys(trees.tolist(), plan) if plan else {})
 
     @classmethod
     def at_node(cls, grown: Grown, node: int, method: Id3, plan: Plan) -> Self:
         """One node of a grown tree, as a level from which its subtree can grow again."""
         tree, first, ancestors = grown.tree, np.zeros(1, int), np.array(lineage(grown.tree, node)[:-1], int)
-        used = np.isin(np.arange(len(tree.attributes)), tree.attribute[ancestors[grown.uses_up[ancestors]]])
+        used, asked = (
+            np.isin(np.arange(len(tree.attributes)), tree.attribute[splits])[None]
+            for splits in (ancestors[grown.uses_up[ancestors]], ancestors)
+        )
         inherited = tree.prediction[ancestors[-1:]] if node else None
-        above = _Above(len(ancestors), tree.sums[:, :1], first, first, inherited, used[None])
+        above = _Above(len(ancestors), tree.sums[:, :1], first, first, inherited, used, asked)
         return cls(above, first, tree.sums[:, [node]], method, {0: plan})
 
     def _tree_sizes(self) -> Ints:
@@ -94,13 +99,13 @@ class Level:
         place = np.flatnonzero(self.is_open)
         tree = self.tree[place]
         shown = place[(tree == 0) & (self.growth[place] == Growth.BEST_SPLIT)]
-        used = self._above.used[self.parent[place]]
         plans = {int(np.searchsorted(place, own)): plan for own, plan in self._plans.items()}
         return OpenNodes(
             self.depth,
             tree,
             self.sums[:, place],
-            used,
+            self._above.used[self.parent[place]],
+            self._above.asked[self.parent[place]],
             self._above.root_sums,
             self._above.tree_sizes[0] + shown,
             plans,
@@ -120,8 +125,9 @@ class Level:
         _check_size(self._tree_sizes(), self.tree[place][lookup.parent], target.width)
 
         sums = children_sums(candidates, winner, lookup, method, counter)
-        used = np.zeros((len(self.tree), len(method.attributes)), bool)
+        used, asked = np.zeros((2, len(self.tree), len(method.attributes)), bool)
         used[place] = candidates.used_below(winner)
+        asked[place] = candidates.nodes.asked | (np.arange(len(method.attributes)) == winner[:, None])
         self.uses_up[place] = candidates.of(winner, candidates.is_multiway.astype(float)) == 1
         plans: dict[int, Plan] = {}
         for node, plan in candidates.nodes.plans.items():
@@ -130,7 +136,7 @@ class Level:
                 first, end = np.searchsorted(lookup.parent, [node, node + 1]).tolist()
                 plans |= {first + branch: own for branch, own in plan.below.items() if first + branch < end}
         above = _Above(
-            self.depth + 1, self._above.root_sums, self._tree_sizes(), self.tree, self.prediction, used
+            self.depth + 1, self._above.root_sums, self._tree_sizes(), self.tree, self.prediction, used, asked
         )
         below = Level(above, place[lookup.parent], sums, method, plans)
         share = target.weight(sums) / target.weight(candidates.nodes.sums)[lookup.parent]

@@ -18,7 +18,7 @@ from .splits.divisions import Divisions
 def propose(
     counts: Iterable[Cells], nodes: OpenNodes, method: Id3, counter: RowCounter, *, may_all_win: bool = False
 ) -> Candidates:
-    """Bins are counted by value only for a node's winner, or with `may_all_win` for any attribute."""
+    """The bins beside a jump are counted by value for a node's winner, or with `may_all_win` for all."""
     proposals: list[Proposal] = []
     planned: list[Proposal] = []
     numbers: list[Cells] = []  # kept for the plans
@@ -53,7 +53,8 @@ def propose(
         return candidates
     is_contender, is_changed = _contenders(candidates, method) | may_all_win, False
     for place, (cells, wanted) in doubtful.items():
-        if (wanted := wanted & is_contender[cells.node_of, cells.attribute_of][cells.candidate]).any():
+        may_win = is_contender[cells.node_of, cells.attribute_of][cells.candidate]
+        if (wanted := wanted & (may_win | bins.narrowed_by_splits(cells, nodes))).any():
             cells, is_changed = counter.open_bins(cells, wanted), True
             _check(cells, nodes, method)
             proposals[place] = threshold.propose(divided(cells), nodes, method)

@@ -46,9 +46,19 @@ def _beside_jumps(divisions: Divisions, nodes: OpenNodes) -> Flags:
 
 def worth_opening(divisions: Divisions, nodes: OpenNodes) -> Flags:
     """The bins beside a jump, and any bin that holds all of a node's values and so has no edge to offer."""
-    cells = divisions.cells
-    is_only = np.bincount(cells.candidate, minlength=cells.candidates)[cells.candidate] == 1
-    return np.asarray((_beside_jumps(divisions, nodes) | is_only) & cells.is_bin)
+    return (_beside_jumps(divisions, nodes) | _is_only(divisions.cells)) & divisions.cells.is_bin
+
+
+def narrowed_by_splits(cells: Cells, nodes: OpenNodes) -> Flags:
+    """Each node's only cell of an attribute that a split above it asks about.
+
+    With no edge left, the attribute could never win again, however much the target depends on it.
+    """
+    return _is_only(cells) & nodes.asked[cells.node_of, cells.attribute_of][cells.candidate]
+
+
+def _is_only(cells: Cells) -> Flags:
+    return np.asarray(np.bincount(cells.candidate)[cells.candidate] == 1)
 
 
 def cut_by_plans(cells: Cells, nodes: OpenNodes) -> Flags:
