@@ -111,7 +111,7 @@ def test_new_and_lost_segments(compare):
 def test_contributions_that_do_not_add_up_stop_the_run(compare, monkeypatch):
     right = Change.contributions
     monkeypatch.setattr(Change, "contributions", lambda *given: {"contribution": right(*given)["from_mix"]})
-    with pytest.raises(SelfCheckError, match="contributions add up to 0 where the whole change is 0.1"):
+    with pytest.raises(SelfCheckError, match=r"add up to 0 where the whole change is 0\.1"):
         compare(
             counted(*((group, *own) for group in "xz" for own in (("a", 50, 5), ("b", 50, 10)))),
             count="n",
