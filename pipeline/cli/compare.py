@@ -16,6 +16,7 @@ from .screen import progress, show_run
 _OWN_HELP = {
     "target": _("The outcome to compare. Default: the last column."),
     "positive": _("The class whose rate is compared. Default: yes, true or 1."),
+    "weight": _("Weigh each row, so that a mean or a rate is a ratio of sums."),
     "max_leaves": _("Keep at most so many segments. Default: 8."),
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 from sqlglot import exp
@@ -30,6 +31,8 @@ from .table import Column, Table
 # Keys of `Table.facts`: the column that tells two stacked files apart, the date that a period is taken from,
 # and how many rows were on neither side.
 FILE_COLUMN, DATE_COLUMN, OTHER_ROWS = "file_column", "date_column", "rows_on_neither_side"
+# The first or last few days of a period may well have no rows, as over a weekend.
+_UNCOVERED_SHARE = 0.1
 _DATE_FORMS = _("Name a year, a quarter, a month or a day, such as 2024, 2024-Q3, 2024-07 or 2024-07-15.")
 
 
@@ -233,25 +236,41 @@ def _by_dates(engine: Engine, opened: OpenSource, dated: Field, options: Options
     [(total, *sizes)] = engine.rows(
         "profile", exp.select("count(*) as n", *counts).from_(relation(opened.rows))
     )
-    for period, size in zip(periods, sizes, strict=True):
-        if not size:
-            raise InputError(_no_dates_in(period, engine, opened, dated))
-    opened.facts[DATE_COLUMN] = dated.name
     name = unused_name(f"period({dated.name})", opened.names)
+    if options.total or not all(sizes):
+        _check_covered(engine, opened, dated, dict(zip(periods, sizes, strict=True)), name)
+    opened.facts[DATE_COLUMN] = dated.name
     side = _numbered(name, code, (a.name, b.name), _("the period of {name!q}", name=dated.name))
     _keep(opened, is_either, total - sum(sizes), dated.name, side)
     return side
 
 
-def _no_dates_in(period: Period, engine: Engine, opened: OpenSource, dated: Field) -> Message:
+def _check_covered(
+    engine: Engine, opened: OpenSource, dated: Field, sizes: Mapping[Period, int], side_name: str
+) -> None:
+    """A period without rows is an error. One that the dates cover only in part has a smaller total."""
     ends = (exp.Min(this=dated.value.copy()), exp.Max(this=dated.value.copy()))
     texts = [exp.cast(end, "text").as_(f"end_{place}") for place, end in enumerate(ends)]
-    [(first, last)] = engine.rows("profile", exp.select(*texts).from_(relation(opened.rows)))
-    return sentences(
-        _("No date in {name!q} lies in {period}.", name=dated.name, period=period.name),
-        first
-        and _("Its dates run from {first} to {last}.", name=dated.name, first=first[:10], last=last[:10]),
-    )
+    [(least, greatest)] = engine.rows("profile", exp.select(*texts).from_(relation(opened.rows)))
+    first, last = (least or "")[:10], (greatest or "")[:10]
+    for period, size in sizes.items():
+        if not size:
+            raise InputError(
+                sentences(
+                    _("No date in {name!q} lies in {period}.", name=dated.name, period=period.name),
+                    _("Its dates run from {first} to {last}.", first=first, last=last) if first else None,
+                )
+            )
+        margin = (period.end - period.start) * _UNCOVERED_SHARE + timedelta(days=1)
+        if first > str(period.start + margin) or last < str(period.end - margin):
+            opened.notices.append(
+                _(
+                    "The dates in {name!q} cover only part of {period}, so its total may be incomplete.",
+                    name=dated.name,
+                    period=period.name,
+                    cells_of=[side_name],
+                )
+            )
 
 
 def _keep(opened: OpenSource, is_either: exp.Expr, others: int, name: str, side: Column) -> None:

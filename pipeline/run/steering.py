@@ -27,6 +27,10 @@ def feature_named(table: Table, name: str, option: str) -> int:
         raise InputError(
             _("{option} {name!q} can't be split on: it is the target.", option=option, name=name)
         )
+    if table.named(name).role == "side":
+        raise InputError(
+            _("{option} {name!q} can't be split on: it tells the two sides apart.", option=option, name=name)
+        )
     if name not in features:
         raise InputError(
             _(

@@ -191,6 +191,12 @@ def test_what_restates_a_quarter_is_no_attribute_but_a_shift_of_mix_is(read, ord
     ]
 
 
+def test_a_total_of_an_unfinished_period_gets_a_notice(read, orders):
+    told = notices(read(orders, period="ordered", from_=2024, to=2025, total=True))
+    assert "cover only part of 2025" in told
+    assert "part of 2024" not in told
+
+
 def test_a_month_is_an_attribute_between_years_or_when_asked_for(read, orders):
     assert {"month", "month(ordered)"} <= {*features(read(orders, period="ordered", from_=2024, to=2025))}
     assert "week" in features(read(orders, period="ordered", from_="2024-03", to="2024-05", use="week"))
