@@ -1,4 +1,4 @@
-"""`change` and `effect` from the command and from Python: their options, their SQL, and reopening their runs."""
+"""`change` and `effect` from the command and from Python: their options, their SQL, and reopening runs."""
 
 import random
 from datetime import date, timedelta
@@ -86,12 +86,13 @@ def test_two_frames_or_two_files_are_two_periods(visits, tmp_path):
     assert run.sql(FIGURES).fetchall() == one.sql(FIGURES).fetchall()
 
     halves[0].to_csv(str(tmp_path / "early.csv"))
-    halves[1].to_parquet(str(tmp_path / "late.parquet"))
-    done = command("change", "early.csv", "late.parquet", "--no-report", cwd=tmp_path)
+    halves[1].to_csv(str(tmp_path / "late.csv"), sep=";")
+    done = command("change", "early.csv", "late.csv", "--no-report", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     with gaintree.open(tmp_path / "out" / "early") as files:
         assert files.sql(FIGURES).fetchall() == run.sql(FIGURES).fetchall()
-        assert len(files.regrow(0, leaf=True, no_report=True).tree) == 1
+        both = [tmp_path / "early.csv", tmp_path / "late.csv"]
+        assert len(files.regrow(0, leaf=True, source=both, no_report=True).tree) == 1
 
 
 @pytest.mark.parametrize(

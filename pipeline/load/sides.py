@@ -26,11 +26,8 @@ from .roles.column_options import named_by
 from .roles.notices import spelling_notices
 from .roles.profile import Profile, Profiler
 from .roles.restating import check_shared_classes, is_on_side, without_restating
-from .table import Column, Table
+from .table import DATE_COLUMN, FILE_COLUMN, OTHER_ROWS, Column, Table
 
-# Keys of `Table.facts`: the column that tells two stacked files apart, the date that a period is taken from,
-# and how many rows were on neither side.
-FILE_COLUMN, DATE_COLUMN, OTHER_ROWS = "file_column", "date_column", "rows_on_neither_side"
 # The first or last few days of a period may well have no rows, as over a weekend.
 _UNCOVERED_SHARE = 0.1
 _DATE_FORMS = _("Name a year, a quarter, a month or a day, such as 2024, 2024-Q3, 2024-07 or 2024-07-15.")
@@ -62,15 +59,15 @@ class Sides:
             for each in table.columns
         }
         table = replace(table, columns=tuple((columns | {side.name: side}).values()))
-        check_both_sides(table)
+        _check_both_sides(table)
         if options.question == "change":
             check_shared_classes(table)
             table = without_restating(table, options)
         return table
 
 
-def check_both_sides(table: Table) -> None:
-    """A side may lose all its rows after it was found, if none has an outcome or lies in a batch's group."""
+def _check_both_sides(table: Table) -> None:
+    """A side may lose all its rows after it was found, if none of them has an outcome."""
     side = table.with_role("side")
     assert side is not None
     for code, value in enumerate(side.values, 1):

@@ -20,8 +20,7 @@ from .cells.numbers import plain_number
 from .derive.derivation import SQL_TYPES, Derivation
 from .fields import Field, OpenSource, batches, count_if, first_rows, is_known, try_cast
 from .formats.typed import column_types
-from .sides import DATE_COLUMN
-from .table import Column, Table
+from .table import DATE_COLUMN, Column, Table
 
 # Takes a cell, of the source or of `data`, to its value.
 Reader = Callable[[exp.Expr], exp.Expr]

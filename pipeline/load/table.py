@@ -16,6 +16,9 @@ from .fields import Field
 from .language import table_language
 
 Role = Literal["target", "feature", "count", "weight", "side", "ignored"]
+# Keys of a comparison's `Table.facts`: the column that tells two stacked files apart, the date that a period
+# is taken from, and how many rows were on neither side.
+FILE_COLUMN, DATE_COLUMN, OTHER_ROWS = "file_column", "date_column", "rows_on_neither_side"
 
 
 def stored_attribute(

@@ -14,7 +14,7 @@ from ..load.fields import Field, Request
 from ..load.formats.typed import read_relation
 from ..load.roles.key_names import is_key_name
 from ..load.roles.profile import Profile, Profiler
-from ..load.table import Column, Role, StoredColumn, Table
+from ..load.table import FILE_COLUMN, Column, Role, StoredColumn, Table
 from ..model.attribute import Attribute
 from ..options import Options
 from ..score.judge import judge
@@ -31,12 +31,18 @@ def with_roles_of(run: RunFile, options: Options) -> Options:
 
     A date that was set aside is left to the rules, since --ignore would also drop its weekday and month.
     """
+    if is_of_two_files := FILE_COLUMN in run.record.facts:
+        # The run keeps the second file's choices, which may not suit the first.
+        own = ("table", "sheet", "encoding", "delimiter")
+        options = replace(options, **{name: getattr(run.record.asked, name) for name in own})
     features, target = run.tree.attributes, run.tree.target.attribute
     ignored = [each.attribute for each in run.columns if each.role == "ignored"]
     keys = [
         each for each in features if each.kind == "numeric" and not each.derived and is_key_name(each.name)
     ]
     dashed = [each.name for each in features if not each.derived and dashes_for_missing(each.values)]
+    # --categorical would keep two files' 0 and 1 as text, where the run read them as numbers.
+    classes = [target.name] if target.is_categorical and not is_of_two_files else []
     return replace(
         options,
         use=[each.name for each in features],
@@ -45,7 +51,7 @@ def with_roles_of(run: RunFile, options: Options) -> Options:
             *(each.name for each in ignored if each.kind != "date" and not each.derived),
         ],
         numeric=[*options.numeric, *(each.name for each in keys)],
-        categorical=[*options.categorical, *dashed, *([target.name] if target.is_categorical else [])],
+        categorical=[*options.categorical, *dashed, *classes],
     )
 
 

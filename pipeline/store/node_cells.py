@@ -13,10 +13,9 @@ from ..load.cells.missing_codes import with_missing_codes
 from ..load.derive.derivation import Derivation
 from ..load.fields import Field, try_cast
 from ..load.periods import is_within, period_named
-from ..load.sides import DATE_COLUMN, OTHER_ROWS
 from ..load.source_cells import source_sql
 from ..load.source_names import SourceName
-from ..load.table import Column, Table
+from ..load.table import DATE_COLUMN, OTHER_ROWS, Column, Table
 from ..model.condition import is_part_of_a_date
 from ..model.predicates import Cell
 from ..model.reading import Input, Reading

@@ -8,9 +8,10 @@ pytestmark = pytest.mark.engines
 
 # Nine months of orders, three arms, and a week's number that restates the period.
 ORDERS = """
-select timestamp '2024-04-01 00:00:00' + to_hours(i * 2) as ordered, 'W' || i // 84 as week, (i % 3)::int as arm,
-    'k' || i // 3 % 4 as kind, 'item ' || i % 700 as item,
-    case when i % 97 > 0 then (hash(i) % 10 + (i // 3 % 4 = 0)::int * (9 * (i >= 2196)::int + 9 * (i % 3 // 2)))::int
+select timestamp '2024-04-01 00:00:00' + to_hours(i * 2) as ordered, 'W' || i // 84 as week,
+    (i % 3)::int as arm, 'k' || i // 3 % 4 as kind, 'item ' || i % 700 as item,
+    case when i % 97 > 0
+        then (hash(i) % 10 + (i // 3 % 4 = 0)::int * (9 * (i >= 2196)::int + 9 * (i % 3 // 2)))::int
     end as spent
 from range(3300) as numbers(i)
 """

@@ -60,7 +60,8 @@ def notices(table):
     return " ".join(notice.say("en") for notice in table.notices)
 
 
-ARMS = "arm,kind,y / Mail,a,yes / none,a,no / mail ,b,no / None,b,no / None,a,yes / call,b,yes / ,a,no / Mail,b,yes"
+ARMS = "arm,kind,y / Mail,a,yes / none,a,no / mail ,b,no / None,b,no / None,a,yes / call,b,yes / ,a,no"
+ARMS += " / Mail,b,yes"
 
 
 def test_only_two_arms_are_kept_with_the_control_first(read, file):
@@ -77,7 +78,7 @@ def test_only_two_arms_are_kept_with_the_control_first(read, file):
 )
 def test_a_typed_arm_is_named_as_a_person_would(read, column, control, values):
     rows = duckdb.sql(
-        f"select i % 3 as x, i % 5 = 0 as y, {column} as arm from (select i, i % 2 as n from range(20) t(i))"
+        f"select i % 3 as x, i % 5 = 0 as y, {column} as arm from range(20) t(i), (select i % 2) u(n)"
     )
     table = read(rows, treatment="arm", control=control)
     assert (side(table), table.target.name) == (("arm", values), "y")
@@ -99,6 +100,12 @@ def test_a_side_that_is_not_there_gets_one_message(read, file, given, message):
     with pytest.raises(InputError) as error:
         read(file("t.csv", ARMS), treatment="arm", **{"target": "y"} | given)
     assert message in str(error.value)
+
+
+def test_a_last_column_of_dates_is_the_period_and_not_the_target(read, file):
+    path = file("t.csv", "kind,y,day / a,1,2024-01-01 / b,0,2024-01-01 / a,0,2024-01-02 / b,1,2024-01-02")
+    table = read(path, period="day", from_=date(2024, 1, 1), to="2024-01-02")
+    assert (features(table), table.target.name) == (["kind"], "y")
 
 
 def test_what_an_arm_is_computed_from_is_no_attribute(read, file):
@@ -129,7 +136,7 @@ def test_the_positive_class_says_yes_even_if_no_is_rarer(read, file):
     table = read(file("t.csv", "q,x,y / a,u,是 / a,v,是 / b,u,否 / b,v,是"), **asked)
     assert positive_of(table, Options(**asked)) == "是"
     table = read(file("t.csv", "q,x,y / a,u,won / a,v,won / b,u,lost / b,v,won"), **asked)
-    with pytest.raises(InputError, match="with --positive. It has 'lost', 'won'"):
+    with pytest.raises(InputError, match=r"with --positive\. It has 'lost', 'won'"):
         positive_of(table, Options(**asked))
 
 
@@ -232,7 +239,11 @@ def test_two_files_are_each_read_in_their_own_way(read, file, tuning):
         ("二月", "Oslo", 1234.5, "10001", "no"),
         ("二月", "北京", 2.5, "10001", "yes"),
     ]
-    assert "encoding" not in table.facts
+
+
+def test_one_file_shows_the_language_of_the_others_encoding(read, file):
+    text = "日期,浏览器,渠道,购买" + " / 2024-01-01,Safari,search,yes / 2024-01-02,Edge,advert,no" * 40
+    assert read([file("a.csv", text, "gbk"), file("b.csv", text)]).target.name == "购买"
 
 
 def test_one_file_settles_the_order_of_the_others_dates(read, file):

@@ -18,6 +18,8 @@ from ...base.text import folder_name, printable
 from ...options import Options, Source, listed_sources
 from ..fields import OpenSource, Request
 from ..kept_query import kept_tables
+from ..language import table_language
+from .decoding import is_code_page
 from .delimited import read_delimited
 from .json_rows import read_json
 from .lakehouse import refuse_lakehouse_files
@@ -149,7 +151,15 @@ def _open_both(sources: list[Source], request: Request) -> OpenSource:
     if not any(map(_is_path, sources)):
         labels = [_("the first frame"), _("the second frame")]
     requests = [replace(request, label=label) for label in labels]
-    return stack([Opened(_open_one(*pair), pair[1]) for pair in zip(sources, requests, strict=True)], sources)
+    files = [Opened(_open_one(*pair), pair[1]) for pair in zip(sources, requests, strict=True)]
+    headers = [file.opened.names for file in files]
+    for place, (opened, own) in enumerate(files):
+        is_in_doubt = is_code_page(opened.facts.get("encoding", "utf-8")) and source_files(sources[place])
+        if is_in_doubt and {*headers[0]} != {*headers[1]} and table_language(headers[1 - place]) == "zh":
+            # A few Chinese names are too few to detect an encoding. The other file shows the language.
+            hinted = replace(own, options=replace(own.options, lang="zh"))
+            files[place] = Opened(_open_one(sources[place], hinted), own)
+    return stack(files, sources)
 
 
 def _open_one(source: Source, request: Request) -> OpenSource:

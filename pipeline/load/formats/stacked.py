@@ -23,8 +23,8 @@ from ..cells.interpret import interpret
 from ..cells.missing_codes import apply_missing_codes
 from ..cells.units import clashing_units
 from ..fields import Field, OpenSource, union_all
-from ..sides import FILE_COLUMN
 from ..source_cells import note_source_sql
+from ..table import FILE_COLUMN
 from .extras import drop_empty_columns
 from .joined import Opened, type_hint
 
@@ -66,9 +66,8 @@ def stack(files: Sequence[Opened], sources: Sequence[Source]) -> OpenSource:
             *(field for field, _cells in stacked),
             Field(name, "text", label, label, code=_SIDE_CODE, dictionary=labels),
         ],
-        # What differs between the files, such as the encoding, is found afresh when they are read again.
-        facts={"format": first.facts["format"], **dict(first.facts.items() & second.facts.items())}
-        | {FILE_COLUMN: name},
+        # A file to predict is more likely to be saved as the later one was.
+        facts=second.facts | {FILE_COLUMN: name},
         notices=[_about(file, notice) for file in files for notice in file.opened.notices],
         advice=first.advice,
         written_names=first.written_names,

@@ -12,7 +12,7 @@ from ...model.settings import TEXTBOOK_ROWS
 from ...options import Options
 from ..derive.times import part_names
 from ..fields import Field, OpenSource
-from ..table import Role
+from ..table import FILE_COLUMN, Role
 
 LAST_COLUMN = _("the last column")
 MADE_BY_CLASS_COUNTS = _("--class-counts makes it")
@@ -32,6 +32,7 @@ class ColumnOptions:
     behind_target: frozenset[str]  # what a derived target is computed from
     entity: str | None
     banded: frozenset[str]
+    side: str | None  # the column that a comparison's sides come from
     is_total: bool  # whether the target's sums are compared
     # Keys that hold numbers, and are categories although no option says so.
     numbered_keys: frozenset[str] = frozenset()
@@ -70,10 +71,12 @@ class ColumnOptions:
             spoken_of = {count, *ignore, *use, *categorical, *numeric}
             declared = [column for column in opened.fields if column.declared_role == "weight"]
             weight = next((column.name for column in declared if column.name not in spoken_of), None)
+        divider = options.period or options.treatment or opened.facts.get(FILE_COLUMN)
+        side = None if divider is None else find_name(str(divider), opened.names)
         fields = [
             each
             for each in opened.fields
-            if each.name not in {*ignore, count, weight} and each.declared_role in (None, "target")
+            if each.name not in {*ignore, count, weight, side} and each.declared_role in (None, "target")
             if not each.origin
         ]
         declared = [column for column in fields if column.declared_role == "target"]
@@ -86,7 +89,9 @@ class ColumnOptions:
             target, reason = (fields or opened.fields)[-1].name, LAST_COLUMN
         behind_target = opened.named(target).made_from
         columns = (ignore, use, categorical, numeric, prefer)
-        return cls(target, reason, *columns, count, weight, behind_target, entity, banded, options.total)
+        return cls(
+            target, reason, *columns, count, weight, behind_target, entity, banded, side, options.total
+        )
 
     def __post_init__(self) -> None:
         counts, weights = (frozenset(filter(None, [name])) for name in (self.count, self.weight))

@@ -49,6 +49,7 @@ def reasons_to_set_aside(
             numberings[name] = reason
     others = sum(not asked.role_of(name) for name in opened.names)
     if len(reasons) == others:
+        reasons.pop(asked.side or "", None)
         raise InputError(_nothing_to_learn_from(asked.target, reasons, opened))
     # Where no other feature is left, a column that looks like row numbers is taken for a measurement.
     return reasons if len(reasons) + len(numberings) == others else reasons | numberings
