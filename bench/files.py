@@ -56,6 +56,12 @@ def as_csv(name: str) -> Path:
     return _derived(f"{name}.csv", f"from '{workload(name).name}'")
 
 
+def part_of(name: str, column: str, value: str) -> Path:
+    """The workload's rows with one value of a column, without that column."""
+    query = f"select * exclude ({column}) from '{workload(name).name}' where {column} = '{value}'"
+    return _derived(f"{name}-{value}.parquet", query)
+
+
 def train_and_test(name: str, seed: int = 0) -> tuple[Path, Path]:
     """The workload without its last rows, and those rows."""
     source = workload(name, seed)

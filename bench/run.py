@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 
 from accuracy import accuracy, regression
+from comparisons import comparisons
 from files import workload
 from flights import flights
 from speed import batch, large, predicting, scaling, seeds, shapes, small
@@ -27,6 +28,7 @@ PARTS = {
         seeds,
         scaling,
         shapes,
+        comparisons,
         predicting,
         batch,
     )

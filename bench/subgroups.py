@@ -6,11 +6,10 @@ Libraries are imported inside the functions, since run.py's own memory counts to
 import json
 import math
 import subprocess
-import sys
 import warnings
 from statistics import mean
 
-from timing import BENCH, SHARED, WORK, print_table
+from timing import BENCH, SHARED, WORK, own_environment, print_table
 
 _TOP, _CONDITIONS, _FEWEST_ROWS = 3, 3, 200
 _PEER = "pysubgroup==0.9.0"
@@ -63,7 +62,7 @@ def _trial(table, seed: int) -> list[float]:
     shuffled[len(table) // 2 :].to_csv(test, index=False)
     is_positive = (shuffled[target] == positive).to_numpy()[len(table) // 2 :]
 
-    line = [_peer_python(), BENCH / "subgroups_peer.py", train, test, positive, _TOP, _CONDITIONS]
+    line = [own_environment(_PEER), BENCH / "subgroups_peer.py", train, test, positive, _TOP, _CONDITIONS]
     covered = json.loads(subprocess.run([*map(str, line)], check=True, stdout=subprocess.PIPE).stdout)
     figures = [_quality(np.array(each), is_positive) for each in covered]
     for most in (_CONDITIONS, None):
@@ -80,17 +79,6 @@ def _quality(is_covered, is_positive) -> float:
     if not is_covered.any():
         return 0.0
     return math.sqrt(is_covered.mean()) * (is_positive[is_covered].mean() - is_positive.mean())
-
-
-def _peer_python() -> str:
-    """pysubgroup needs an older NumPy than gaintree's, so it has an environment of its own."""
-    folder = WORK / "pysubgroup"
-    python, is_ready = str(folder / "bin" / "python"), folder / "ready"
-    if not is_ready.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", _PEER], check=True)
-        is_ready.touch()
-    return python
 
 
 def _shown(figures) -> list[str]:

@@ -29,6 +29,17 @@ def gaintree(*arguments: object) -> list[str]:
     return python("-m", "gaintree", *arguments)
 
 
+def own_environment(requirement: str) -> str:
+    """The Python of a peer whose dependencies would change gaintree's own. It is installed once."""
+    folder = WORK / requirement.partition("==")[0]
+    program, is_ready = str(folder / "bin" / "python"), folder / "ready"
+    if not is_ready.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([program, "-m", "pip", "install", "--quiet", requirement], check=True)
+        is_ready.touch()
+    return program
+
+
 def measure(line: list[str]) -> Measured:
     """Wall time and peak resident memory. A child starts with its parent's memory, so that is kept small."""
     WORK.mkdir(parents=True, exist_ok=True)
