@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from ..base.messages import Language, Message, _
+from ..base.messages import Message, _
 from ..base.text import count
 from ..model.segment import Segment, StoredFinding
-from ..model.words import MOST_VALUES, condition_words, join_words
+from ..model.words import MOST_VALUES, condition_words
 from ..score.giveaways import giveaway_notice
 from ..score.mismatch import held_out_warning, stored_mismatches
 from ..store.privacy import masking
@@ -18,7 +18,7 @@ from .blocks import Column, Text
 from .kinds import prediction_view
 from .lines import BOLD, DIM
 from .overview import is_small, unit
-from .wording import Deferred, percent
+from .wording import Deferred, all_of, percent
 
 _MOST_WARNINGS = 5
 _MOST_VALUES_IN_A_SENTENCE = 5
@@ -74,21 +74,17 @@ class Finding(NamedTuple):
 
     @property
     def words(self) -> Message:
-        return Deferred.of(_all_of, self.conditions)
+        return all_of(self.conditions)
 
     @property
     def brief_words(self) -> Message:
-        return Deferred.of(_all_of, self.brief_conditions)
+        return all_of(self.brief_conditions)
 
     @property
     def segment(self) -> Message:
         """Its words, marked if no later row can fall in it."""
         past = _("{about}: {message}", about=_("a past period"), message=self.words)
         return past if self.past_period else self.words
-
-
-def _all_of(conditions: Sequence[Message], lang: Language) -> str:
-    return join_words((each.say(lang) for each in conditions), lang)
 
 
 class FindingGroup(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from ..base.messages import Language, Message, _, plural
 from ..base.text import percent as percent
+from ..model.words import join_words
 
 Words = str | Message  # a string is the same in every language
 
@@ -43,6 +44,11 @@ def say(words: Words, lang: Language) -> str:
 def joined(*parts: Words) -> Message:
     """The parts one after another, with nothing between them."""
     return Deferred.of(lambda lang: "".join(say(part, lang) for part in parts))
+
+
+def all_of(conditions: Sequence[Message]) -> Message:
+    """The conditions, joined by `and`."""
+    return Deferred.of(lambda lang: join_words((each.say(lang) for each in conditions), lang))
 
 
 def rounded(number: float) -> str:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ...base.messages import Language, Message, _
+from ...base.messages import Message, _
 from ...model.condition import Condition, Path
 from ...model.tree import Tree
-from ...model.words import join_words, segment_words
+from ...model.words import segment_words
 from ...store.run_file import RunFile
-from ..wording import Deferred, percent
+from ..wording import Deferred, all_of, percent
 
 _MOST_VALUES = 5
 
@@ -51,16 +51,12 @@ class Segment(NamedTuple):
 
     @property
     def words(self) -> Message:
-        return _("everything else") if self.is_rest else Deferred.of(_all_of, self.conditions)
+        return _("everything else") if self.is_rest else all_of(self.conditions)
 
 
 def shares(figures: Figures, whole: Figures) -> tuple[str, str]:
     """The share of each side's rows that some rows have."""
     return percent(figures.n_a / whole.n_a), percent(figures.n_b / whole.n_b)
-
-
-def _all_of(conditions: Sequence[Message], lang: Language) -> str:
-    return join_words((each.say(lang) for each in conditions), lang)
 
 
 def node_figures(run: RunFile) -> dict[int, Figures]:
