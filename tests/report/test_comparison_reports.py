@@ -198,6 +198,12 @@ def test_an_effect_that_is_alike_everywhere_says_so_even_if_a_split_was_asked_fo
     assert "The split on customer was set by hand" in screen(runs("by_hand"))
 
 
+def test_a_tree_held_to_one_leaf_does_not_deny_that_segments_differ(runs, tmp_path):
+    with runs("campaign").regrow(max_leaves=1, out=tmp_path / "one", no_report=True) as one:
+        assert "+2.5 points overall. The tree was allowed no segments." in screen(one)
+        assert "No difference" not in screen(one)
+
+
 def test_every_report_says_first_that_the_arms_are_not_comparable(runs):
     run, warning = runs("chosen"), "The arms are not comparable: customer predicts who was treated."
     with pytest.warns(UserWarning, match=warning):

@@ -40,6 +40,13 @@ class Compared(ABC):
     def has_segments(self) -> bool:
         return bool(self.run.tree.is_split[0])
 
+    @property
+    def is_held_to_one(self) -> bool:
+        """Whether the user allowed no split, so that the lack of segments says nothing about the rows."""
+        settings = self.run.record.settings
+        is_limited = settings.max_leaves == 1 or settings.max_depth == 0 or self.run.is_by_hand[0]
+        return bool(is_limited) and not self.has_segments
+
     @abstractmethod
     def _order(self, segment: Segment) -> tuple[float, ...]: ...
 

@@ -102,6 +102,8 @@ class ComparedPeriods(Compared):
     @property
     def answer(self) -> Message:
         view, moved = self.view, self._moved()
+        if self.is_held_to_one:
+            return _("{moved}; the tree was allowed no segments.", moved=moved)
         if not self.has_segments:
             return _("{moved}; no segment stands out.", moved=moved)
         lead, contribution = self._lead, self._lead.figures.contribution or 0

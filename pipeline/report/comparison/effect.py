@@ -76,6 +76,8 @@ class ComparedArms(Compared):
     def answer(self) -> Message:
         if not self._extremes:
             overall = _("{subject} is {size} overall.", subject=self._subject, size=self._size(self.whole))
+            if self.is_held_to_one:
+                return sentences(overall, _("The tree was allowed no segments."))
             return sentences(_("No difference between segments is shown."), overall)
         high, low = (
             _("{size} for everything else", size=self._size(each.figures))
@@ -110,7 +112,7 @@ class ComparedArms(Compared):
             yield _("That difference, {size}, may be chance: its 95% interval is {interval}.", **figures)
         else:
             yield _("That difference, {size}, has a 95% interval of {interval}.", **figures)
-        if not self._extremes:
+        if not self._extremes and not self.is_held_to_one:
             yield _("Segments may still differ, by less than these rows can show.")
 
     def _sizes(self, rows_a: Message, rows_b: Message) -> Message:
