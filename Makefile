@@ -11,13 +11,16 @@ OPTIONS = $${TARGET:+--target "$$TARGET"} $${METHOD:+--method "$$METHOD"} $${OUT
 WINDOWS_TESTS := tests/windows tests/test_output_folder.py $(wildcard tests/test_batch*.py) tests/load \
 	tests/score/test_predict.py tests/test_command.py tests/test_scratch.py
 
-.PHONY: run app sql batch test test-all test-engines test-windows test-newest-python messages lint bench
+.PHONY: run app windows-app sql batch test test-all test-engines test-windows test-newest-python messages lint bench
 
 run: .venv/has-base
 	@GAINTREE_LATEST=$(LATEST) $(GAINTREE) run $(OPTIONS) -- "$${DATA:-data/watermelon.csv}"
 
 app: .venv/has-base
 	@$(GAINTREE) app $(value ARGS) $${DATA:+-- "$$DATA"}
+
+windows-app: | $(BIN)/python
+	@$(BIN)/python windows/build.py dist/gaintree-windows.zip
 
 sql: .venv/has-base
 	@test -n "$$Q" || { echo "Give a query: make sql Q='select * from gains'" >&2; exit 2; }
@@ -40,7 +43,7 @@ test-engines: .venv/has-engines .venv/oldest-duckdb
 messages: .venv/has-test
 	@$(BIN)/python -m gaintree.base.messages.update
 
-test-windows: .windows/has-packages .windows/python/bcryptprimitives.dll
+test-windows: windows-app .windows/has-packages .windows/python/bcryptprimitives.dll
 	tests/windows/python -m pytest -n auto $(or $(value ARGS),$(WINDOWS_TESTS))
 
 # The environment is made anew each time, so that it has the day's newest Python and packages.
@@ -96,6 +99,7 @@ $(BIN)/python:
 		--platform win_amd64 --python-version 3.11 --only-binary :all: '.[windows]'
 	tests/windows/python -m pip --isolated install --quiet --no-compile --no-index \
 		--find-links .windows/wheels --editable '.[windows]'
-	@# Wine brings no fonts, and a PNG needs one.
-	find /usr/share/fonts -name DejaVuSans.ttf -exec cp {} .windows/wine/drive_c/windows/Fonts/ ';'
+	@# Wine brings no fonts, and a PNG needs one for each script.
+	find /usr/share/fonts '(' -name DejaVuSans.ttf -o -name NotoSansCJK-Regular.ttc ')' \
+		-exec cp {} .windows/wine/drive_c/windows/Fonts/ ';'
 	@touch $@

@@ -12,6 +12,7 @@ SLOW_FIXTURES = {"browser", "firefox", "recalculated"}
 
 SLOW_TESTS = (
     # These run other programs, or other projects' checks.
+    "app/test_class_screen.py::test_the_commands_that_it_shows_*",
     "app/test_guards.py::test_a_port_*",
     "app/test_works.py::test_a_comparison_*",
     "app/test_works.py::test_a_named_run_*",
