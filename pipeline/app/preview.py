@@ -83,5 +83,5 @@ def _values(
         found = [cell for (cell,) in engine.rows("preview", query.limit(_MOST_VALUES + 1))]
         return found if len(found) <= _MOST_VALUES else []
 
-    named = {option: work.options.get(naming) for option, naming in _PICKED_FROM.items()}
+    named = {option: work.options.get(naming, "") for option, naming in _PICKED_FROM.items()}
     return {option: of(column) for option, column in named.items() if column in cells}

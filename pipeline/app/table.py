@@ -27,9 +27,9 @@ _QUESTIONS = {
     "change": _("Why did it change?"),
     "effect": _("Where did a treatment work?"),
 }
-_FIRST_FIELDS = {
+_FIRST_FIELDS: dict[str, tuple[str, ...]] = {
     "": ("target", "positive", "entity", "method", "holdout"),
-    **{question: ("target", "positive", *names) for question, names in OF_QUESTION.items()},
+    **{str(question): ("target", "positive", *names) for question, names in OF_QUESTION.items()},
 }
 # The list of columns sets these.
 _OF_COLUMNS = ("ignore", "use", "categorical", "numeric")
