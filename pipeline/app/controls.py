@@ -72,7 +72,7 @@ class Form:
 
         def replace(match: re.Match[str]) -> str:
             name, own = _NAMES.get(match[1]), self.own.get(match[1])
-            value, rest = _argument(name, match[2], match[3], parameters)
+            value, rest = _argument(name, match, parameters)
             if own:
                 controls.append(Markup(macros("controls.html").pointer(*own, value)))
             elif name:
@@ -100,9 +100,10 @@ class Form:
 
 
 def _argument(
-    name: str | None, fields: str | None, word: str | None, parameters: Mapping[str, Any]
+    name: str | None, match: re.Match[str], parameters: Mapping[str, Any]
 ) -> tuple[str | None, str]:
     """The value that a message gives an option, and the word after the option if that is only prose."""
+    fields, word = match[2], match[3]
     if fields:
         values = {
             key: written(each) if isinstance(each, list | tuple) else each for key, each in parameters.items()
@@ -110,6 +111,7 @@ def _argument(
         return Formatter().vformat(fields.replace("!q", ""), (), values), ""
     if word is None or word.isupper():  # such as FILE
         return None, ""
-    if (name and word in OPTIONS[name].choices) or word[0].isdecimal():
+    ends_the_clause = match.string.startswith(tuple(",.，。；"), match.end())  # as in "--encoding gbk, or"
+    if (name and word in OPTIONS[name].choices) or word[0].isdecimal() or ends_the_clause:
         return word, ""
     return None, f" {word}"

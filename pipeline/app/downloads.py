@@ -58,7 +58,9 @@ DOWNLOADS = {
     "report.html": Download("reports", _("The report, as one page to send"), _report),
     "workings.xlsx": Download("reports", _("The arithmetic, as Excel formulas"), _workbook),
     "solution.docx": Download(
-        "homework", _("The worked solution, for Word"), lambda run, _asked: run.explain("all", format="docx")
+        "homework",
+        _("The worked solution, for Word"),
+        lambda run, _asked: run.explain("all", format="docx", short=True),
     ),
     "tree.png": Download("reports", _("The tree, for a slide"), _export("png")),
     "tree.svg": Download("reports", _("The tree, at any size"), _export("svg")),

@@ -4,6 +4,7 @@ A view calls `result_of`. If the work takes more than a moment, the browser is s
 asks for the same address again once the work is done.
 """
 
+import glob
 import hashlib
 import time
 from collections.abc import Callable, Iterable
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 _SECONDS_BEFORE_PROGRESS = 1.0
 _SECONDS_BETWEEN_INTERRUPTS = 0.05
 _MOST_UNCLAIMED_RESULTS = 20
+_LOGS = ("", ".wal", ".wal.checkpoint", ".wal.recovery")
 
 
 class Stopped(KeyboardInterrupt):
@@ -64,10 +66,12 @@ class Job:
 
     def _confine(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
         """Keeps SQL that a user types, or that an uploaded database holds, from other files and servers."""
-        paths = [scratch.resolve(), *self._may_reach]
-        for setting, is_file in (("allowed_paths", True), ("allowed_directories", False)):
-            allowed = [str(path) for path in paths if path.is_file() == is_file]
-            connection.execute(f"set {setting} = ?", [allowed])
+        files = [str(path) for path in self._may_reach if path.is_file()]
+        folders = [str(path) for path in (scratch.resolve(), *self._may_reach) if not path.is_file()]
+        # The readers escape a name such as a[1].csv, and DuckDB looks for a database's logs beside it.
+        allowed = [name + log for file in files for name in (file, glob.escape(file)) for log in _LOGS]
+        connection.execute("set allowed_paths = ?", [allowed])
+        connection.execute("set allowed_directories = ?", [[*folders, *map(glob.escape, folders)]])
         connection.execute("set autoload_known_extensions = false; set enable_external_access = false")
         self.connections.append(connection)
 

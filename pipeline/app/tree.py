@@ -39,7 +39,8 @@ _TOOLBAR = Form(
 
 @screen.get("/tree/<work_id>")
 def show(work_id: str) -> str | tuple[str, int]:
-    work, lang = runs.work_of(work_id), language()
+    # After an Undo, the Start screen is to offer this work, and not the one that was undone.
+    work, lang = workspace.keep(runs.work_of(work_id)), language()
     try:
         run = runs.run_of(work).file
     except GaintreeError as error:

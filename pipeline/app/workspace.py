@@ -28,10 +28,9 @@ _MOST_EDITED_RUNS = 10
 
 
 def create() -> None:
-    # On Windows such a mode would close the files to the user's own other programs, if elevated.
-    FOLDER.mkdir(0o777 if os.name == "nt" else 0o700, parents=True, exist_ok=True)
     for folder in (UPLOADS, TEMPORARY, _WORKS, _RUNS):
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+    FOLDER.chmod(0o700)  # Windows ignores the bits of other users.
 
 
 def new_folder() -> Path:
@@ -58,10 +57,13 @@ def last_written(sources: Sequence[str]) -> float:
 
 
 def keep(work: Work) -> Work:
-    """Store a work, so that its id can go in an address."""
-    draft = TEMPORARY / secrets.token_hex(8)
-    draft.write_text(work.to_json(), encoding="utf-8")
-    draft.replace(_WORKS / f"{work.id}.json")
+    """Store a work, so that its id can go in an address, and mark it as the latest."""
+    path = _WORKS / f"{work.id}.json"
+    if not path.exists():
+        draft = TEMPORARY / secrets.token_hex(8)
+        draft.write_text(work.to_json(), encoding="utf-8")
+        draft.replace(path)
+    path.touch()
     return work
 
 

@@ -165,3 +165,20 @@ def test_a_port_that_is_taken_gets_a_message(app, tmp_path):
 def test_no_other_command_imports_the_framework():
     code = "import sys, gaintree.cli.commands; sys.exit('flask' in sys.modules or 'waitress' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows hides a program's arguments from other users")
+def test_the_token_is_not_among_the_browsers_arguments(tmp_path, visit):
+    # This stands in for a browser, and prints what it is asked to open.
+    environment = os.environ | {"BROWSER": "echo %s"}
+    line = [sys.executable, "-m", "gaintree", "app", "--port", "0"]
+    with subprocess.Popen(line, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address, opened = (server.stdout.readline().strip() for _line in range(2))
+            forward = tmp_path / "out" / "app" / "open.html"
+            assert (opened, forward.stat().st_mode & 0o077) == (forward.as_uri(), 0)
+            page = visit(forward)
+            page.wait_for_selector("#text")
+            assert address.startswith(page.url)
+        finally:
+            server.terminate()

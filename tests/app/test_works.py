@@ -5,9 +5,11 @@ import io
 import random
 import re
 import shlex
+import shutil
 from importlib.resources import files
 from urllib.parse import urlencode
 
+import duckdb
 import pytest
 from serving import served
 from support import DATA, ROOT, command, write_csv
@@ -123,6 +125,8 @@ def test_bad_input_gets_the_commands_message_with_a_control(app):
     assert "200 cases" in mended.text
     work = mended.work
     assert 'value="x"' in warning(app.post(f"/table/{work}", {"cv": "x"}))
+    unreadable = app.post("/start", {"file": FileStorage(io.BytesIO(b"\x89PNG\0\0\1\2" * 9), "x.png")})
+    assert 'name="encoding" value="gbk"' in warning(unreadable)
     no_file = warning(app.post(f"/table/{work}", {"prune": "post"}))
     assert '<input type="file" name="validation"' in no_file
     cut = warning(app.post(f"/tree/{work}/edit", {"node": "0", "on": "X", "at": "99"}))
@@ -176,3 +180,11 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(app):
     assert app.ask("POST", f"{job}/cancel").status == 204
     assert '"done":true' in app.get(job).text
     assert "Cancelled." in app.ask("GET", address).text
+
+
+def test_a_database_and_a_name_like_a_pattern_are_read_although_sql_is_confined(app, tmp_path):
+    with duckdb.connect(tmp_path / "days.duckdb") as database:
+        database.read_csv(str(DATA / "weather.csv")).create("days")
+    shutil.copy(DATA / "weather.csv", tmp_path / "days[1].csv")
+    for name in ("days.duckdb", "days[1].csv"):
+        assert "5 leaves" in app.get(f"/tree/{begin(app, tmp_path / name)}").text
