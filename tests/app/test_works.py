@@ -162,7 +162,8 @@ def test_a_named_run_is_edited_in_out_and_its_edits_outlive_a_restart(tmp_path, 
         )
     with served(tmp_path) as second:
         work = edited(second, work, {"leaves": "3"})
-        assert len(assert_made_again(second, work)) == 2
+        [line] = assert_made_again(second, work)
+        assert "0 --on windy --max-leaves 3" in line
         assert f'href="/tree/{work}"' in second.get("/").text
         assert "play" in second.post(f"/table/{work}", {"target": "windy"}).text
     assert sorted(named.iterdir()) == before
