@@ -104,7 +104,7 @@ def _students(roster: str | FileStorage) -> list[Student]:
     lang = language()
     with scratch_folder() as scratch:
         if isinstance(roster, str):
-            path = scratch / f"{_('roster').say(lang)}.txt"
+            path = (scratch / _("roster").say(lang)).with_suffix(".txt")
             path.write_text(roster, encoding="utf-8-sig", newline="")
         else:
             path = workspace.save_upload(roster, scratch)
