@@ -34,8 +34,14 @@ class Histogram(NamedTuple):
         return np.asarray(rows / rows.sum())
 
     def crowded(self) -> Ints:
-        """The intervals that hold several values and more than a bin's rows."""
-        return np.flatnonzero((self.rows * _BINS > self.rows.sum()) & (self.least < self.greatest))
+        """The intervals to count again more finely: those with several values and more than a bin's rows.
+
+        If there are none, and each value may yet get a bin of its own, it is all those with several values.
+        """
+        has_several = self.least < self.greatest
+        is_crowded = has_several & (self.rows * _BINS > self.rows.sum())
+        may_have_few_values = len(self.rows) + has_several.sum() <= _MOST_VALUES_WITH_THEIR_OWN_BINS
+        return np.flatnonzero(has_several if may_have_few_values and not is_crowded.any() else is_crowded)
 
     def replacing(self, crowded: Ints, finer: "Histogram") -> "Histogram":
         columns = [
@@ -49,7 +55,7 @@ class Bins(NamedTuple):
     """Bin k, from 1, holds `edges[k − 2] < x <= edges[k − 1]`. Code 0 is for missing values."""
 
     edges: Floats
-    # By code, as `Cells` has them: the bin's ends, or twice its value if it holds only one.
+    # Each code's ends, as in `Cells`. If a bin holds only one value, both ends are that value.
     low: Floats
     high: Floats
 
@@ -63,10 +69,8 @@ class Bins(NamedTuple):
         ends = np.array([lower, between(lower, upper), upper]).T.tolist()
         edges = np.unique([attribute.roundest(*each) for each in ends])
         low, high = np.append(-np.inf, edges), np.append(edges, greatest[-1])
-        # The first and last interval that reach into each bin.
-        first = np.minimum(np.searchsorted(greatest, low, "right"), len(least) - 1) * (
-            np.arange(len(low)) > 0
-        )
+        # The first and last interval that reach into each bin. The first bin also holds -inf.
+        first = np.append(0, np.searchsorted(greatest, edges, "right"))
         last = np.searchsorted(least, high, "right") - 1
         is_one_value = least[first] == greatest[last]
         return cls(

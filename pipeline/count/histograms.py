@@ -3,6 +3,7 @@
 A first histogram has equal intervals. Where one is crowded, as near 0 in a skewed column, the next zooms in.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -68,13 +69,12 @@ def _interval_sql(histogram: Histogram, crowded: Ints, finite_range: tuple[float
     x, whens = exp.column("x"), []
     for place, (least, greatest) in enumerate(np.array(histogram[:2])[:, crowded].T.tolist()):
         start, end = np.clip([least, greatest], *np.clip(finite_range, -_LARGEST, _LARGEST)).tolist()
-        width = max((end - start) / _INTERVALS, _NARROWEST)
-        # Infinite values are held just outside the finite ones, so that they get intervals of their own.
-        held = exp.Greatest(this=x.copy(), expressions=[double_sql(start - width)], ignore_nulls=True)
-        held_too = exp.Least(this=held, expressions=[double_sql(end + 2 * width)], ignore_nulls=True)
-        steps = exp.Div(
-            this=exp.paren(held_too - double_sql(start - 2 * width)), expression=double_sql(width)
-        )
+        # A width below the values' own precision would be lost in the sums below.
+        width = max((end - start) / _INTERVALS, math.ulp(max(abs(start), abs(end))), _NARROWEST)
+        # Infinities are clamped to just outside the finite values, so they get intervals of their own.
+        raised = exp.Greatest(this=x.copy(), expressions=[double_sql(start - width)], ignore_nulls=True)
+        clamped = exp.Least(this=raised, expressions=[double_sql(end + 2 * width)], ignore_nulls=True)
+        steps = exp.Div(this=exp.paren(clamped - double_sql(start - 2 * width)), expression=double_sql(width))
         slot = exp.cast(exp.Floor(this=steps), "int", copy=False) + place * 2 * _INTERVALS
         whens.append((x.between(double_sql(least), double_sql(greatest)), slot))
     return case(whens, None)
