@@ -16,8 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from sqlglot import exp
 
+from ..base.sql_builder import relation
 from ..count.packing import Packing
 from ..count.segments import count_segments
+from ..dialects.parts import case, whole
 from ..learn.candidates import Candidates
 from ..learn.levels import Level
 from ..learn.propose import propose
@@ -29,10 +31,8 @@ from ..model.settings import Settings
 from ..model.split import Split
 from ..model.tree import Tree
 from ..score.findings import Found, ranked
-from ..score.first_match import first_match
 from ..score.intervals import interval_of_chosen, log_of_tries, luck, selection_bias
 from ..score.judge import design_effects_of_rates
-from ..score.questions import Questions
 from ..score.standing import FEW_FINDINGS, fewest_rows, standing
 from .prepare import Dataset
 
@@ -99,15 +99,16 @@ class _Search:
     def __init__(self, dataset: Dataset, settings: Settings, tree: Tree) -> None:
         assert settings.max_conditions
         self._dataset, self._tree, self._most_attributes = dataset, tree, settings.max_conditions
-        self._packing, self._root = _positive_against_the_rest(dataset, tree)
+        packing, engine = dataset.packing, dataset.table.engine
+        stored = dataset.rows.for_counting if dataset.rows else None
+        self._encoded = stored or engine.keep("encode rows", packing.encode(packing.plain_columns()))
+        self._packing, self._searched, self._root = _positive_against_the_rest(dataset, self._encoded, tree)
         self._target = target = self._packing.target
         least = max(settings.min_leaf, target.default_min_leaf, fewest_rows(tree.rows[0]))
         own = Settings(method="auto", splits="binary", missing="join", min_leaf=least)
         own = replace(own, criterion=target.fixed_criterion or "gain")
         self._method = replace(dataset, target=target).method(own)
         self._design_effects = dataset.design_effects or (1.0,) * len(tree.attributes)
-        cells = [exp.paren(column.value) for column in dataset.table.features]
-        self._questions = Questions(tree, dataset.table.engine.dialect, cells)
         self._beam_search = cache(self._search_outside)
 
     def cover(self, side: int, most: int, least: int, to_outdo: float = 0) -> list[_Confirmed]:
@@ -133,8 +134,10 @@ class _Search:
         met: list[_Trail] = []
         # One step more than there are attributes lets a number have two bounds.
         for _step in range(self._most_attributes + 1):
-            tests = [self._test(each.path, taken) for each in beam]
-            with count_segments(self._packing, tests, "search for segments: ") as counter:
+            paths, outside = [each.path for each in beam], [taken] * len(beam)
+            with count_segments(
+                self._packing, self._searched, paths, outside, "search for segments: "
+            ) as counter:
                 sums = counter.totals()
                 level = Level.of_roots(sums, self._method, None)
                 if not level.is_open.any():
@@ -211,7 +214,7 @@ class _Search:
         effects, root = design_effects_of_rates(tree, self._dataset.table), tree.sums[:, :1]
         bias = np.maximum(selection_bias(tree, effects.of_split)[at], trail.bias)
         entities = None if effects.entities is None else effects.entities[at]
-        new, whole = (
+        new, in_all = (
             standing(
                 *rows,
                 log_tries=trail.log_tries,
@@ -221,11 +224,11 @@ class _Search:
             )
             for rows in ((self._target, trail.sums, self._root), (tree.target, segment.sums, root))
         )
-        if not whole.is_allowed[0] or whole.is_above[0] != (side > 0):
+        if not in_all.is_allowed[0] or in_all.is_above[0] != (side > 0):
             return None
         [low], [high] = interval_of_chosen(tree.target, segment.sums, root, bias, 1, effects.of_rate[at])
         found = Found(segment, self._node_with(segment), low, high, None if entities is None else entities[0])
-        return _Confirmed(found, bool(new.is_sure[0] and whole.is_sure[0]), new.strength[0], new.lead[0])
+        return _Confirmed(found, bool(new.is_sure[0] and in_all.is_sure[0]), new.strength[0], new.lead[0])
 
     def _segment(self, trail: _Trail) -> Segment:
         """The tree that has only the trail's splits, with the sums of all the rows at its nodes."""
@@ -238,7 +241,7 @@ class _Search:
             parent += [end] * len(branches)
             depth += [depth[end] + 1] * len(branches)
             end = len(paths) - len(branches) + taken
-        sums = self._sums([self._test(path, ()) for path in paths])
+        sums = self._sums(paths, [()] * len(paths))
         shape = np.array(parent), np.array(depth), [splits.get(node) for node in range(len(paths))]
         return Segment.of_own_tree(self._tree, *shape, sums, end)
 
@@ -252,35 +255,37 @@ class _Search:
         if len(found) < 2:
             return found
         paths = [each.segment.path for each in found]
-        sums = self._sums([self._test(path, paths[:place]) for place, path in enumerate(paths)])
+        sums = self._sums(paths, [paths[:place] for place in range(len(paths))])
         return [each._replace(own_sums=sums[:, [place]]) for place, each in enumerate(found)]
 
-    def _sums(self, tests: Sequence[exp.Expr]) -> Floats:
-        with count_segments(self._dataset.packing, tests, "count segments: ") as counter:
+    def _sums(self, paths: Sequence[Path], outside: Sequence[Sequence[Path]]) -> Floats:
+        with count_segments(
+            self._dataset.packing, self._encoded, paths, outside, "count segments: "
+        ) as counter:
             return counter.totals()
 
-    def _test(self, path: Path, taken: Sequence[Path]) -> exp.Expr:
-        """Whether a row meets the path's conditions, and those of none that is `taken`."""
-        if path:
-            return first_match(self._questions, [*taken, path]).eq(len(taken) + 1)
-        return first_match(self._questions, taken).is_(exp.null()) if taken else exp.true()
 
+def _positive_against_the_rest(
+    dataset: Dataset, encoded: exp.Expr, tree: Tree
+) -> tuple[Packing, exp.Expr, Floats]:
+    """Merge all classes but the positive one, so that splits are chosen for that class alone.
 
-def _positive_against_the_rest(dataset: Dataset, tree: Tree) -> tuple[Packing, Floats]:
-    """The rows with all classes but the positive one merged, so that splits are chosen for that class alone.
-
-    Also returns the sums of all the rows.
+    Returns the packing, the encoded rows and the sums of all the rows, each with those two classes.
     """
-    table, target, root = dataset.table, tree.target, tree.sums[:, :1]
+    packing, target, root = dataset.packing, tree.target, tree.sums[:, :1]
     if not isinstance(target, Classes):
-        return dataset.packing, root
-    positive, values = target.rate_index, ("others", "positive")
-    codes = {cell: 1 + (code == positive + 1) for cell, code in table.target.codes.items()}
-    column = replace(table.target, values=values, codes=codes)
-    table = replace(table, columns=tuple(column if each is table.target else each for each in table.columns))
-    merged = np.vstack([target.weight(root) - root[positive], root[positive], root[len(tree.labels) :]])
-    two_classes = Classes(column.attribute, target.is_weighted, positive=1)
-    return Packing(table, two_classes, dataset.local.memory_bytes, dataset.packing.bins), merged
+        return packing, encoded, root
+    positive = target.rate_index
+    two_classes = Classes(
+        replace(target.attribute, values=("others", "positive")), target.is_weighted, positive=1
+    )
+    label = case([(exp.column("label").eq(positive), whole(1))], whole(0)).as_("label")
+    rows = exp.select(label, *packing.attribute_columns(), *packing.amounts().columns)
+    return (
+        Packing(dataset.table, two_classes, dataset.local.memory_bytes, packing.bins),
+        rows.from_(relation(encoded)),
+        np.vstack([target.weight(root) - root[positive], root[positive], root[len(tree.labels) :]]),
+    )
 
 
 def _settled(figure: float) -> float:

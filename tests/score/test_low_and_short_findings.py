@@ -172,6 +172,15 @@ def test_the_search_counts_a_large_tables_numbers_in_bins(learn, tune):
     assert conditions(learn(rows, target="y", max_conditions=2, max_depth=1, cv=0)) == POCKETS
 
 
+def test_the_search_encodes_no_row_again_and_counts_bands_as_their_sql_does(learn):
+    run = learn(pockets(0), target="y", max_conditions=2, max_depth=1, cv=0, bands={"d": [1, 3, 4]})
+    assert conditions(run) == POCKETS
+    for each in records(run, "from findings union all from low_findings"):
+        assert len(run.sql(each["query"])) == each["n"]
+    filters = records(run, "select sql from queries where step like '%segments: filter rows'")
+    assert filters and not any("'r'" in each["sql"] for each in filters)
+
+
 def test_one_condition_may_have_two_bounds(learn):
     age = np.arange(4000) % 80
     left = np.where((np.arange(4000) // 80 % 10) < np.where((age > 30) & (age <= 40), 7, 1), "yes", "no")
