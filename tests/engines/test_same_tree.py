@@ -151,6 +151,25 @@ def test_numbers_counted_in_bins(compare, tune):
 on_postgres = pytest.mark.parametrize("site", ["postgres"], indirect=True)
 
 
+@on_postgres
+@pytest.mark.parametrize("options", [{"cv": 2}, {"missing": "spread"}], ids=["folds", "spread"])
+def test_times_and_odd_numbers_get_the_same_bins(compare, tune, options):
+    tune(large_table_rows=100, fewest_rows_to_subtract=100)
+    query = """
+        select
+            case when i % 9 > 0 then date '2020-01-01' + (hash(i, 1) % 900)::int end as day,
+            timestamp '2021-03-14' + to_microseconds((hash(i, 2) % 900000000)::bigint) as moment,
+            (hash(i, 3) % 300 / 100)::real as single,
+            9007199254740991 - (hash(i, 4) % 500)::bigint as huge,
+            case when i % 5 > 0 then 0 else 'inf'::double end as ratio,
+            1e12 * (single > 1.27)::int + 9 * (huge % 1000 > 700)::int + 5 * (minute(moment) > 6)::int
+                + coalesce(year(day), 2020) * 3 + hash(i, 5) % 100 / 100 as amount
+        from range(3000) as numbers(i)
+    """
+    run = compare(query, max_depth=4, numeric=["huge", "ratio"], **options)
+    assert records(run, "select 1 from queries where step like '%inside bins'")
+
+
 def joined_levels(run):
     found = run.sql(
         "select step from queries where step like '%categories' and sql like '% JOIN %'"

@@ -111,6 +111,19 @@ def test_a_number_with_few_values_gets_its_exact_tree(learn):
     assert records(learn(table, tuning=LARGE, **options), query) == records(learn(table, **options), query)
 
 
+@pytest.mark.parametrize(
+    "values", [[*range(50), 5000, 5001, 1e7], [5, np.inf]], ids=["rare neighbours", "one finite value"]
+)
+def test_each_of_a_few_values_gets_its_own_bin(learn, values):
+    rng = np.random.default_rng(6)
+    x = rng.choice(values, 3000)
+    table = pa.table({"x": x, "other": rng.integers(0, 20, 3000), "y": noisy(x > values[-2], rng)})
+    run = learn(table, numeric="x", tuning=LARGE, max_depth=1)
+    assert run.tree.split_attribute(0).name == "x"
+    assert not records(run, "from gains where not threshold_is_best")
+    assert not records(run, "select 1 from queries where step like '%inside bins'")
+
+
 def test_bins_depend_on_neither_row_order_nor_counted_rows(tree_of, nested):
     def described(table, **options):
         tree = tree_of(table, target="y", use=["even", "skewed", "group"], tuning=LARGE, **options)
@@ -129,10 +142,11 @@ def test_a_given_threshold_may_cut_through_a_bin(nested):
         assert explorer.tree.n[3] == np.count_nonzero((shifted <= 1_700_000_001.234) & (skewed <= 0.777))
 
 
-def test_rows_that_share_one_bin_can_still_be_split(tree_of):
-    x = np.arange(ROWS) / 7
+@pytest.mark.parametrize("use", ["x", ["x", "noise"]])
+def test_rows_that_share_one_bin_can_still_be_split(tree_of, use):
+    x, noise = np.arange(ROWS) / 7, np.random.default_rng(5).normal(size=ROWS)
     is_inside = (x > 1000) & (x <= 1004) | (x > 1008) & (x <= 1020)
-    tree = tree_of(pa.table({"x": x, "y": np.where(is_inside, "yes", "no")}), use="x", tuning=LARGE)
+    tree = tree_of(pa.table({"x": x, "noise": noise, "y": is_inside}), use=use, tuning=LARGE)
     assert tree.leaf_count == 5 and tree.target.is_pure(tree.sums[:, tree.is_leaf]).all()
 
 
@@ -146,7 +160,8 @@ def test_a_row_lost_from_the_bins_stops_the_run(tree_of, nested, monkeypatch, st
 def test_a_level_in_several_statements_gives_the_same_tree(nested):
     def leaves(tuning):
         with gaintree.explore(nested, target="y", ignore="amount", max_depth=3, tuning=tuning) as explorer:
-            explorer.split(1, "even", at=7.77)
+            # No threshold has cut a bin of this number yet, so the level's rows don't hold its values.
+            explorer.split(1, "shifted", at=1_700_000_001.234)
             explorer.split(2, "skewed", at=0.777)
             return explorer.tree.n.tolist()
 

@@ -23,7 +23,7 @@ def table_of(kind):
             "whole": rng.randrange(-3, 9),
             "y": int(row["y"][1]) + rng.random() if kind == "numbers" else row["y"],
         }
-    # An outlier stretches the first bins, and dwarfs the sums that its siblings' are left over from.
+    # An outlier dwarfs its siblings' sums, which subtraction has to recover.
     rows[5] |= {"x0": 1e7, "y": 1e8 if kind == "numbers" else "k0"}
     return pa.Table.from_pylist(rows)
 
