@@ -29,6 +29,7 @@ class Histogram(NamedTuple):
     def shares(self) -> Floats:
         """Each interval's share of the rows, capped at a bin's, so that 90% of zeros take only one bin."""
         rows = self.rows
+        # Capping lowers the total, and with it the cap, so it is repeated.
         for _round in range(_BINS):
             rows = np.minimum(rows, rows.sum() / _BINS) if len(rows) > _BINS else np.ones_like(rows)
         return np.asarray(rows / rows.sum())

@@ -22,13 +22,8 @@ class Descender:
     """Holds the relations of the current level, and releases them when it keeps the next."""
 
     def __init__(self, packing: Packing, root_rows: exp.Select, amounts: Amounts, *, spread: bool) -> None:
-        self._packing, self._engine, self._amounts, self._spread = (
-            packing,
-            packing.table.engine,
-            amounts,
-            spread,
-        )
-        self._root_rows = root_rows
+        self._packing, self._engine, self._root_rows = packing, packing.table.engine, root_rows
+        self._amounts, self._spread = amounts, spread
         # The numeric attributes whose values the rows hold. An engine that copies no rows has them all.
         self._by_value = [
             each for each in packing.numeric if each not in packing.bins or not self._engine.holds_rows
@@ -43,9 +38,11 @@ class Descender:
 
     def fetched(self, attributes: Iterable[int], purpose: str) -> exp.Expr | None:
         """The level's rows again, now with these attributes' values, or None if they have them already."""
-        lacking, rows = [each for each in attributes if each not in self._by_value], None
+        if not (lacking := [each for each in attributes if each not in self._by_value]):
+            return None
         self._by_value += lacking
-        for first in range(0, len(self._steps_taken) if lacking else 0, _MOST_STEPS_IN_A_STATEMENT):
+        rows = None  # The root's own rows have every value, so only a lower level is built again.
+        for first in range(0, len(self._steps_taken), _MOST_STEPS_IN_A_STATEMENT):
             steps = self._steps_taken[first : first + _MOST_STEPS_IN_A_STATEMENT]
             rows = self._kept_below(rows or self._root_rows, steps, purpose)
         return rows

@@ -26,6 +26,7 @@ _LARGEST, _NARROWEST = 1e300, 1e-290
 def bins_of(packing: Packing, rows: exp.Select) -> dict[int, Bins]:
     """The bins of each numeric attribute. `rows` have the packing's `plain_columns`."""
     features = packing.features
+    # The start is one crowded interval that holds every value.
     everything = Histogram(*np.array([[-np.inf], [np.inf], [1.0]]))
     histograms = dict.fromkeys(packing.numeric, everything)
     unfinished = list(histograms)

@@ -13,7 +13,7 @@ from .statements import GroupBy
 
 
 def counted_by_value(packing: Packing, level: LevelRows, cells: Cells, wanted: Flags) -> Cells:
-    """The cells with the values inside each wanted bin in its place. The level's rows must hold those."""
+    """The cells, with each wanted bin replaced by its values. The level's rows must hold those numbers."""
     attribute, node = cells.attribute_of[cells.candidate], cells.node_of[cells.candidate]
     opened, engine = np.unique(attribute[wanted]).tolist(), packing.table.engine
     lookups, parts, insides = [], [], []

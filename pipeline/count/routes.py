@@ -15,6 +15,7 @@ from .bins import Bins
 from .packing import BitField, Packing, bits_of, number_column, word_column
 from .siblings import NONE
 
+# The first slot of a node that has no split. Adding any answer leaves it negative, so it finds no child.
 _BEFORE_ALL_SLOTS = -(1 << 20)
 
 
