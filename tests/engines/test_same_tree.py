@@ -141,7 +141,7 @@ def test_numbers_counted_in_bins(compare, tune):
             case when i % 9 > 0 then hash(i, 1) % 5000 / 7 end as x,
             case i when 0 then 1e308 when 1 then 5e-324 when 2 then '-inf'
                 else hash(i, 2) % 900 - 450.5 end as y,
-            (coalesce(x, 0) + y + hash(i, 3) % 300 > 400)::text as label
+            (y > 123.4 or coalesce(x, 0) + hash(i, 3) % 300 > 800)::text as label
         from range(3000) as numbers(i)
     """
     run = compare(query, max_depth=3)
