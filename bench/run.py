@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 
 from accuracy import accuracy, regression
+from app import app
 from comparisons import comparisons
 from files import workload
 from flights import flights
@@ -31,6 +32,7 @@ PARTS = {
         comparisons,
         predicting,
         batch,
+        app,
     )
 }
 SERVERS = ("postgres", "spark")
