@@ -5,7 +5,7 @@ import io
 from collections.abc import Mapping
 from contextvars import copy_context
 from pathlib import Path
-from typing import cast, get_args
+from typing import get_args
 
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
@@ -94,7 +94,7 @@ def _plan(draft: Mapping[str, str]) -> Plan:
     if draft["method"] not in _METHODS or lang not in LANGUAGES or not (rows.isdecimal() and len(rows) < 9):
         abort(400)
     topics = [topic for topic in get_args(Topic) if draft[topic]]
-    return Plan(name, cast(MethodName, draft["method"]), topics, bool(draft["whole_tree"]), int(rows), lang)
+    return Plan(name, draft["method"], topics, bool(draft["whole_tree"]), int(rows), lang)
 
 
 def _students(roster: str | FileStorage) -> list[Student]:

@@ -38,7 +38,7 @@ class Settings:
     rank: Ranking = "strength"  # what orders the findings
     max_conditions: int | None = None  # the most attributes that a finding may name
     alpha_chosen_on: str | None = None  # `validation` or `cv`, unless the user gave α
-    is_large: bool = False  # whether numbers are first counted in bins, so that not every threshold is seen
+    is_large: bool = False  # above `Tuning.large_table_rows`, where `auto` uses bins and asks more of a split
     preferred: tuple[int, ...] = ()  # attributes that win ties, in order
     design_effects: tuple[float, ...] = ()  # of a split on each attribute, where rows belong to entities
 
