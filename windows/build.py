@@ -116,10 +116,14 @@ def add_packages(app: Path, scratch: Path) -> Iterator[Part]:
 
 def with_licence(package: Distribution, app: Path) -> Part:
     """Moves the package's licence files to where a reader would look for them."""
-    about, folder = package.metadata, f"licences/{package.name}"
-    classifiers = [each for each in about.get_all("Classifier", []) if each.startswith("License")]
-    names = [about.get("License-Expression"), *(each.split(" :: ")[-1] for each in classifiers)]
-    licence = next(filter(None, [*names, about.get("License")]), "see its text").partition("\n")[0]
+    folder = f"licences/{package.name}"
+
+    def stated(field: str) -> list[str]:
+        return package.metadata.get_all(field, [])
+
+    classified = [each.split(" :: ")[-1] for each in stated("Classifier") if each.startswith("License")]
+    names = [*stated("License-Expression"), *classified, *stated("License"), "see its text"]
+    licence = names[0].partition("\n")[0]
     texts = [each for each in package.files or () if LICENCE_FILE.match(each.as_posix())]
     for text in texts:
         # Some packages have several, for the libraries that they hold. A flat folder keeps paths short.
@@ -127,8 +131,9 @@ def with_licence(package: Distribution, app: Path) -> Part:
         copy.parent.mkdir(exist_ok=True)
         shutil.move(text.locate(), copy)
     if not texts:
-        link = about.get("Project-URL", "").rpartition(" ")[2]
-        folder = f"Its author, {about.get('Author')}, publishes the text apart from the package: {link}"
+        folder = " - ".join(
+            ["The package holds no text of it", *stated("Author"), *stated("Project-URL")[:1]]
+        )
     return Part(package.name, package.version, licence, folder)
 
 

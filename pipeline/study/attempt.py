@@ -100,8 +100,10 @@ class Attempt:
             if not (cell and cell.status == "wrong" and (answer := read_answer(cell.given))):
                 continue
             name = question.working.candidate.attribute.name if question.working else None
-            if answer.places < FEWEST_PLACES and answer.fits(question.figure.value):
-                marks[question] = cell._replace(slips=[_TOO_SHORT])
+            # So short a figure would often be right for another node by chance.
+            if answer.places < FEWEST_PLACES or answer.value.is_integer():
+                if answer.fits(question.figure.value):
+                    marks[question] = cell._replace(slips=[_TOO_SHORT])
             elif name is not None and question in questions_for(self.problem, name):
                 doubted[question] = name, cell.given
         # Before `check` blames a student, it tries the books' rounding and conventions, and the other nodes.

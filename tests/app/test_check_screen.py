@@ -104,7 +104,8 @@ def test_in_a_dark_narrow_window_the_rows_stay_in_sight_and_cells_stay_text(open
     expect(page.locator("#remarks-6")).to_contain_text("<img src=x>, Gain: This is not a number.")
     page.check("[name=show-6]")
     page.wait_for_selector("#worked-6 table")
-    assert in_window(page.locator("#rows"))
+    gain.focus()
+    assert all(in_window(page.locator(each)) for each in ("#rows", "th.counted", "th.target"))
     page.reload()
     assert gain.input_value() == '"><img src=x>'
     assert page.locator("main img, #x").count() == 0
