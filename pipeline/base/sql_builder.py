@@ -52,7 +52,7 @@ def relation(rows: exp.Expr, alias: str = "") -> exp.Expr:
 
 
 def finished(sql: exp.Expr, dialect: str) -> exp.Expr:
-    """Long SQL as one node of text, since copying its nodes costs more than writing them. `sql` is used up."""
+    """Long SQL as one node of text, since copying its nodes costs more than writing. `sql` is used up."""
     return exp.Var(this=sql.sql(dialect, copy=False))
 
 
