@@ -85,7 +85,7 @@ def download(work_id: str, name: str) -> Response:
     def made() -> str | bytes:
         with api.open(path) as run:
             run.file.lang = lang
-            jobs.current().connections.append(run.file.connection)
+            jobs.current().adopt(run.file.connection)
             return make(run, asked)
 
     content = jobs.result_of(f"{work.id} {name} {lang} {asked}", made)

@@ -25,6 +25,9 @@ _SECONDS_BEFORE_PROGRESS = 1.0
 _SECONDS_BETWEEN_INTERRUPTS = 0.05
 _MOST_UNCLAIMED_RESULTS = 20
 _LOGS = ("", ".wal", ".wal.checkpoint", ".wal.recovery")
+# A SELECT can change these through enable_logging() and enable_profiling(), and DuckDB ends the whole process
+# if it then can't write its log. The others must stay open, since the engine tunes itself as it goes.
+_SETTINGS_TO_LOCK = "log|profil|^lock_configuration$|^allowed_"
 
 
 class Stopped(KeyboardInterrupt):
@@ -73,6 +76,14 @@ class Job:
         connection.execute("set allowed_paths = ?", [allowed])
         connection.execute("set allowed_directories = ?", [[*folders, *map(glob.escape, folders)]])
         connection.execute("set autoload_known_extensions = false; set enable_external_access = false")
+        self.adopt(connection)
+
+    def adopt(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Lets `cancel` interrupt a new connection, and keeps a typed query from changing its settings."""
+        others = "select list(name) from duckdb_settings() where not regexp_matches(name, ?)"
+        [(names,)] = connection.execute(others, [_SETTINGS_TO_LOCK]).fetchall()
+        connection.execute("set allowed_configs = ?", [names])
+        connection.execute("set lock_configuration = true")
         self.connections.append(connection)
 
 

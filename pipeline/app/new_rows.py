@@ -14,10 +14,10 @@ from ..base.messages import Language, Message
 from ..options import Options
 from ..report.blocks import Table
 from . import fields, jobs, runs, workspace
-from .commands import command
 from .controls import Form
 from .downloads import attachment
 from .pages import language, page
+from .shown_commands import command
 from .work import Work
 
 screen = Blueprint("new_rows", __name__)

@@ -1,5 +1,6 @@
 """The server: Flask's application, served by waitress on this computer alone."""
 
+import csv
 import logging
 import os
 import secrets
@@ -15,6 +16,7 @@ from flask import Flask
 from waitress import create_server
 
 from ..base.errors import InputError, system_cause
+from ..base.limits import MAX_CELL_BYTES
 from ..base.messages import Language, _
 from . import check, classroom, downloads, frame, jobs, new_rows, runs, start, table, tree, use, workspace
 from .guards import HOST, guard
@@ -38,6 +40,8 @@ def serve(
     workspace.create()
     # Uploads, compiled templates and DuckDB's spills all ask this module for a place.
     tempfile.tempdir = str(workspace.TEMPORARY.resolve())
+    # This limit is shared by all threads, so one job must not lower it again while another is reading.
+    csv.field_size_limit(MAX_CELL_BYTES)
     path = "/" if source is None else start.first_page(source, lang)
     listener, token = _listen(port), secrets.token_urlsafe(24)
     port = listener.getsockname()[1]

@@ -13,9 +13,9 @@ from ..report.blocks import Table
 from ..report.overview import is_small
 from ..store.run_file import RunFile
 from . import jobs, runs
-from .commands import commands
 from .downloads import DOWNLOADS
 from .pages import page
+from .shown_commands import commands
 
 screen = Blueprint("use", __name__)
 
@@ -53,7 +53,7 @@ def show(work_id: str) -> str:
 def _first_rows(path: Path, query: str) -> Table:
     """A run file's own connection can reach no other file."""
     with RunFile(path) as run:
-        jobs.current().connections.append(run.connection)
+        jobs.current().adopt(run.connection)
         result = run.query(query)
         try:
             rows = result.limit(_MOST_ROWS + 1).fetchall()

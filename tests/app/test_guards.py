@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -126,11 +127,22 @@ def test_typed_sql_and_options_reach_no_other_file(app, weather):
         assert app.get(f"/download/{weather}/query.csv?{urlencode({'query': query})}").status == 422
 
 
+def test_a_query_that_turns_on_logging_does_not_end_the_server(app, weather):
+    query = {"query": f"from enable_logging(storage='file', storage_path='{app.folder.as_posix()}/logs')"}
+    for answer in (
+        app.get(f"/use/{weather}?{urlencode(query)}"),
+        app.get(f"/download/{weather}/query.csv?{urlencode(query)}"),
+        app.post(f"/table/{weather}", query),
+    ):
+        assert "has been locked" in answer.text
+
+
 def test_a_view_in_an_uploaded_database_reaches_no_other_file(app, tmp_path):
     with duckdb.connect(tmp_path / "views.duckdb") as database:
         database.execute(f"create view rows as from '{(app.folder / 'secret.csv').as_posix()}'")
     answer = app.post("/start", {"file": upload((tmp_path / "views.duckdb").read_bytes(), "views.duckdb")})
     assert (answer.status, SECRET in answer.text) == (422, False)
+    assert re.search("Cannot access file [^ ]*secret.csv", answer.text)
 
 
 def test_typed_sql_reaches_no_server(app, weather):
