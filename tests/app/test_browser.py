@@ -143,6 +143,23 @@ def test_a_tree_is_edited_by_keyboard_alone(open_app):
     expect_run(page, re.compile("[1-3] lea"))
 
 
+def test_a_run_that_arrives_leaves_the_slider_in_the_users_hand(open_app):
+    page = open_app()
+    page.get_by_role("button", name="Penguins").click()
+    expect_run(page, "")
+    # One size is chosen, and the slider is then dragged on without being let go.
+    page.locator("#slider").evaluate(
+        """slider => {
+          for (const [value, kind] of [[3, "change"], [2, "input"]]) {
+            slider.value = value;
+            slider.dispatchEvent(new Event(kind, { bubbles: true }));
+          }
+        }"""
+    )
+    expect_run(page, "3 leaves, ")
+    assert page.input_value("#slider") == "2"
+
+
 def test_every_screen_fits_a_phone_in_the_dark(open_app):
     page = open_app(**PHONE, color_scheme="dark")
     page.get_by_role("button", name="Penguins").click()

@@ -42,7 +42,8 @@ async function showRun(page, isAfresh) {
     value === null ? byId("undo").removeAttribute(name) : byId("undo").setAttribute(name, value);
   }
   slider.max = page.getElementById("slider").max;
-  slider.value = leaves.value = page.getElementById("slider").getAttribute("value");
+  slider.dataset.shown = page.getElementById("slider").getAttribute("value");
+  showSize();
   document.body.classList.remove("outdated");
   await showCards(page.getElementById("cards").textContent, isAfresh);
 }
@@ -55,7 +56,7 @@ async function change(address, { fields, isAfresh = () => false, isInHistory = f
   if (!answer?.ok) {
     if (answer) report(answer);
     if (isWanted() && document.body.classList.contains("outdated") && address !== shownAddress) change(shownAddress, { isInHistory: true });
-    if (isWanted()) slider.value = leaves.value = slider.dataset.shown;
+    if (isWanted()) showSize();
     return;
   }
   const previous = shownAddress;
@@ -72,7 +73,12 @@ async function change(address, { fields, isAfresh = () => false, isInHistory = f
     if (!answer?.ok) return answer && report(answer);
   }
   await showRun(answer.page, isAfresh);
-  slider.dataset.shown = slider.value;
+}
+
+// A run that arrives while the user is choosing the next size must not take the slider out of their hand.
+let isChoosingSize = false;
+function showSize() {
+  if (!isChoosingSize && wantedSize === null) slider.value = leaves.value = slider.dataset.shown;
 }
 slider.dataset.shown = slider.value;
 
@@ -105,7 +111,10 @@ function resize() {
   editing({ leaves: size, ...(size >= Number(slider.max) && { whole: "yes" }) }, () => true);
 }
 slider.addEventListener("input", () => (leaves.value = slider.value));
+byId("size").addEventListener("input", () => (isChoosingSize = true));
+byId("size").addEventListener("focusout", () => (isChoosingSize = false));
 byId("size").addEventListener("change", ({ target }) => {
+  isChoosingSize = false;
   if (!target.reportValidity()) return;
   wantedSize = target.valueAsNumber;
   resize();
