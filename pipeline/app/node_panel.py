@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from ..model.words import condition_words, join_words
 from ..report.node_steps import Candidate, read_steps
+from ..report.overview import is_small
 from ..report.page.markup import LONGEST_CONDITION
 from ..report.page.panel import Panel
 from ..report.picture.faces import Painter
@@ -40,5 +41,5 @@ def node_panel(work: Work, node: int) -> str:
         node=node,
         panel=Markup(_PanelWithButtons(sheet, Painter(run, lang, {}, tree).colours, lang).html(path)),
         candidates=[each for each in candidates[:_MOST_CANDIDATES] if each.gain > 1e-12],
-        can_be_checked=bool(sheet.ranked) and not run.record.asked.question,
+        can_be_checked=bool(sheet.ranked) and is_small(run) and tree.target.attribute.is_categorical,
     )

@@ -58,7 +58,6 @@ def page(template_name: str, **context: Any) -> str:
         "nonce": nonce(),
         "url_for": url_for,
         "request": request,
-        "screens": current_app.blueprints,
         "upload_limit": UPLOAD_LIMIT,
         "too_large": TOO_LARGE,
     }

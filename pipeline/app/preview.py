@@ -14,6 +14,7 @@ from ..engines.duckdb import DuckDB
 from ..load.fields import Request
 from ..load.formats.sources import open_source, source_label
 from ..load.table import Column
+from ..model.settings import TEXTBOOK_ROWS
 from ..options import Options
 from ..run.prepare import Dataset
 from .fields import READING
@@ -39,6 +40,8 @@ class Preview(NamedTuple):
     row_count: int | None = None
     notices: Sequence[Message] = ()
     entity: str | None = None
+    target: str | None = None
+    is_for_practice: bool = False  # whether the Check screen takes such a table
 
 
 def as_read(dataset: Dataset, work: Work) -> Preview:
@@ -50,6 +53,8 @@ def as_read(dataset: Dataset, work: Work) -> Preview:
         row_count=table.row_count,
         notices=[*table.notices, *table.held_out_notices, *dataset.notices],
         entity=table.entity,
+        target=table.target.name,
+        is_for_practice=table.row_count <= TEXTBOOK_ROWS and table.target.attribute.is_categorical,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 
@@ -26,13 +27,16 @@ _SECONDS_BETWEEN_TRIES = 0.02
 
 def work_of(work_id: str) -> Work:
     """The work that an address names. A page of progress or of an error then links to its screens too."""
-    g.work = work = workspace.load(work_id)
+    work = workspace.load(work_id)
+    if work.is_as_opened and (written := workspace.last_written(work.sources)) != work.written:
+        # The command has replaced this run. The page shows the new tree, so edits must start from that one.
+        work = workspace.keep(replace(work, written=written))
+    g.work = work
     return work
 
 
 def finished_run(work: Work) -> Path | None:
-    is_as_opened = work.command == "open" and not work.steps
-    path = Path(work.sources[0]) if is_as_opened else workspace.folder_of(work) / RUN_FILE_NAME
+    path = Path(work.sources[0]) if work.is_as_opened else workspace.folder_of(work) / RUN_FILE_NAME
     return path if path.is_file() else None
 
 

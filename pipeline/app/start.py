@@ -22,8 +22,6 @@ from .work import Work
 
 screen = Blueprint("start", __name__)
 
-_MOST_EARLIER = 12
-
 
 class Example(NamedTuple):
     title: Message
@@ -43,15 +41,13 @@ _EXAMPLES = {
 def show() -> str:
     # An edit that was refused has no run.
     works = workspace.latest_works(lambda work: not work.of and (not work.steps or bool(finished_run(work))))
-    reopened = {work.sources[0] for work, _when in works}
+    reopened = {work.sources[0] for work, _when in works if work.is_as_opened}
     return page(
         "start.html",
         examples=_EXAMPLES,
         is_begun=check.is_begun,
-        works=works[:_MOST_EARLIER],
-        runs=[path.parent.name for path in _runs_of_the_command() if str(path) not in reopened][
-            :_MOST_EARLIER
-        ],
+        works=works,
+        runs=[path.parent.name for path in _runs_of_the_command() if str(path) not in reopened],
     )
 
 

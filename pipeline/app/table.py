@@ -56,10 +56,7 @@ def table_page(work: Work, problem: Message | None = None) -> tuple[str, int]:
     options = _options_of(work)
     question = options.get("question", "")
     hidden = (*_FIRST_FIELDS[question], *_OF_COLUMNS, *COMPARING, *(MEANINGLESS if question else ()))
-    in_force = {
-        "target": next((each.name for each in shown.columns if each.role == "target"), None),
-        **options,
-    }
+    in_force = {"target": shown.target, **options}
     html = page(
         "table.html",
         work=work,
@@ -72,6 +69,7 @@ def table_page(work: Work, problem: Message | None = None) -> tuple[str, int]:
         table_of_options=OPTIONS,
         questions=_QUESTIONS,
         question=question,
+        can_be_checked=not question and shown.is_for_practice,
         first_fields=_FIRST_FIELDS[question],
         other_fields=[name for name in fields.LABELS if name not in hidden],
     )
@@ -92,12 +90,13 @@ def with_new_options(work: Work) -> Work:
                 raise InputError(
                     _("This run's source can't be read again. Open the file on the Start screen.")
                 )
-        new = replace(new, command="run", sources=(source,), written=workspace.last_written([source]))
+        new = replace(new, command="run", sources=(source,))
     if work.options.get("question") == "change" and "question" in request.form and "query" not in new.options:
         new = replace(new, sources=new.sources[:1])  # The later file has no part in another question.
     if (later := request.files.get("source")) and later.filename:
         new = replace(new, sources=(new.sources[0], str(workspace.save_upload(later))))
-    return workspace.keep(new)
+    # The rows are read afresh, so it does not matter if a named file has changed meanwhile.
+    return workspace.keep(replace(new, written=workspace.last_written(new.sources)))
 
 
 def _options_of(work: Work) -> dict[str, Any]:

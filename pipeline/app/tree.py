@@ -123,11 +123,7 @@ def edit(work_id: str) -> Response:
         steps = _resized(work, form.get("leaves", type=int) or abort(400), is_whole="whole" in form)
     else:
         step = Step(form.get("node", 0, type=int), form.get("on"), form.get("at") or None)
-        if step.on == "":
-            step = runs.with_explorer(work, f"best for {step}", partial(_on_the_best_column, step))
-        if work.max_leaves:
-            step = runs.with_explorer(work, f"room for {step}", partial(_with_room, step))
-        steps = (*work.steps, step)
+        steps = (*work.steps, runs.with_explorer(work, f"complete {step}", partial(_completed, step, work)))
     return redirect(url_for(".sketch", work_id=workspace.keep(work.then(steps=steps)).id), 303)
 
 
@@ -139,21 +135,34 @@ def _resized(work: Work, leaves: int, *, is_whole: bool) -> tuple[Step, ...]:
     return steps if is_whole and not is_limited else (*steps, Step(max_leaves=leaves))
 
 
+def _completed(step: Step, work: Work, explorer: api.Explorer) -> Step:
+    """The step with its column named, and with a limit on leaves that has room for just this edit.
+
+    Under the earlier limit, splitting one leaf would undo a split somewhere else. A limit that the slider did
+    not set, such as a comparison's default, stays as long as the tree is short of it.
+    """
+    step = _on_the_best_column(step, explorer) if step.on == "" else step
+    before, limit = explorer.tree.leaf_count, explorer.dataset.settings.max_leaves
+    if limit is None:
+        return step
+    after = _leaves_after(step, explorer)
+    return step._replace(max_leaves=after) if work.max_leaves or max(before, after) >= limit else step
+
+
 def _on_the_best_column(step: Step, explorer: api.Explorer) -> Step:
     if not (candidates := explorer.candidates(step.node or 0)):
         raise InputError(_("No column separates the rows of node {node}.", node=step.node))
     return step._replace(on=candidates[0].attribute)
 
 
-def _with_room(step: Step, explorer: api.Explorer) -> Step:
-    """The slider follows an edit. Otherwise splitting one leaf would undo a split somewhere else."""
+def _leaves_after(step: Step, explorer: api.Explorer) -> int:
     assert step.node is not None
     tree = explorer.tree
     node, leaves = tree.checked(step.node), tree.leaf_count
     below = sum(bool(tree.is_leaf[each] and tree.n[each]) for each in tree.walk(node))
     if step.on is None:
-        return step._replace(max_leaves=leaves - below + 1)
+        return leaves - below + 1
     branches = max(
         (len(each.branches) for each in explorer.candidates(node) if each.attribute == step.on), default=2
     )
-    return step._replace(max_leaves=leaves + max(branches - below, 0))
+    return leaves + max(branches - below, 0)

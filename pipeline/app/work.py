@@ -42,12 +42,17 @@ class Work:
     @property
     def name(self) -> str:
         path = Path(self.sources[0])
-        return path.parent.name if path.name == "run.duckdb" else path.name
+        return path.parent.name if self.command == "open" else path.name
 
     @property
     def source(self) -> str | list[str]:
         """As the Python API takes it."""
         return list(self.sources) if len(self.sources) > 1 else self.sources[0]
+
+    @property
+    def is_as_opened(self) -> bool:
+        """Whether it is a run that was made elsewhere, with no edit yet."""
+        return self.command == "open" and not self.steps
 
     @property
     def max_leaves(self) -> int | None:

@@ -75,14 +75,17 @@ def load(work_id: str) -> Work:
 
 
 def latest_works(is_wanted: Callable[[Work], bool]) -> list[tuple[Work, str]]:
-    """For each source, the last thing that was done with it, and when. The newest comes first."""
-    latest: dict[tuple[str, ...], tuple[Work, str]] = {}
+    """For each source, the last thing that was done with it, and when. The newest comes first.
+
+    Opening a source again must not hide its earlier options and edits, so both works are then listed.
+    """
+    latest: dict[tuple[tuple[str, ...], bool], tuple[Work, str]] = {}
     for path in sorted(_WORKS.glob("*.json"), key=os.path.getmtime, reverse=True):
-        if not is_wanted(work := load(path.stem)):
-            continue
-        latest.setdefault(
-            work.sources, (work, time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime)))
-        )
+        work = load(path.stem)
+        if (work.sources, True) not in latest and is_wanted(work):
+            is_changed = work.previous is not None
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+            latest.setdefault((work.sources, is_changed), (work, when))
     return list(latest.values())
 
 

@@ -51,7 +51,9 @@ class Server:
     def post(self, path, fields):
         """A file is a `FileStorage`."""
         boundary, body = encode_multipart(fields)
-        answer = self.ask("POST", path, body, **{"Content-Type": f"multipart/form-data; boundary={boundary}"})
+        headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        while (answer := self.ask("POST", path, body, **headers)).status == 202:
+            pass
         return self.get(answer.headers["Location"]) if answer.status == 303 else answer
 
 

@@ -189,3 +189,55 @@ def test_a_database_and_a_name_like_a_pattern_are_read_although_sql_is_confined(
     shutil.copy(DATA / "weather.csv", tmp_path / "days[1].csv")
     for name in ("days.duckdb", "days[1].csv"):
         assert "5 leaves" in app.get(f"/tree/{begin(app, tmp_path / name)}").text
+
+
+def test_a_split_gets_room_under_a_limit_that_the_slider_did_not_set(app):
+    work = app.post(f"/table/{begin(app, DATA / 'penguins.csv')}", {"max_leaves": "3", "cv": "0"}).work
+    work = edited(app, work, {"node": "2", "on": ""})
+    assert "4 leaves" in app.get(f"/tree/{work}").text
+    assert "2 leaves" in app.get(f"/tree/{edited(app, work, {'node': '1'}, {'node': '2'})}").text
+
+
+def test_only_a_table_that_can_be_checked_offers_it(app):
+    for name, can_be in (("weather", True), ("penguins", False)):
+        work = app.post("/start", {"example": name}).work
+        assert ("Work it out myself" in app.get(f"/table/{work}").text) == can_be
+        assert ("Check my own figures" in app.get(f"/tree/{work}/node/0").text) == can_be
+
+
+def test_new_rows_may_have_a_long_cell(app):
+    work = app.post("/start", {"example": "weather"}).work
+    rows = b"outlook,temperature,humidity,windy,note\nsunny,hot,high,FALSE," + b"x" * 140_000
+    answer = app.post(f"/use/{work}/predict", {"file": FileStorage(io.BytesIO(rows), "new.csv")})
+    assert "1 row has its prediction" in answer.text
+
+
+def test_opening_a_table_again_does_not_hide_its_edits(app):
+    first = app.post("/start", {"example": "lihang-loan"}).work
+    work = edited(app, first, {"node": "0"})
+    app.get(f"/tree/{work}")
+    assert f'href="/tree/{first}"' not in app.get("/").text
+    app.post("/start", {"example": "lihang-loan"})
+    assert re.search(f'href="/tree/{first}".*href="/tree/{work}"', app.get("/").text, re.DOTALL)
+
+
+def test_a_run_that_the_command_has_replaced_is_edited_as_it_is_now(app):
+    gaintree.run(DATA / "weather.csv", out=app.folder / "out" / "days", no_report=True).close()
+    work = app.post("/start", {"run": "days"}).work
+    app.get(f"/tree/{edited(app, work, {'node': '0'})}")
+    assert 'name="run" value="days"' in app.get("/").text
+    gaintree.run(
+        DATA / "weather.csv", target="windy", out=app.folder / "out" / "days", no_report=True
+    ).close()
+    assert (
+        "What predicts windy?" in app.get(f"/tree/{edited(app, work, {'node': '0', 'on': 'outlook'})}").text
+    )
+
+
+def test_a_named_file_that_has_changed_is_read_again_with_its_options(tmp_path):
+    days = tmp_path / "days.csv"
+    shutil.copy(DATA / "weather.csv", days)
+    with served(tmp_path, days.name) as server:
+        work = server.get(server.address.removeprefix(server.origin)).work
+        days.write_text("".join(days.read_text().splitlines(keepends=True)[:-2]))
+        assert "12 rows" in server.post(f"/table/{work}", {"=windy": "ignore"}).text
