@@ -33,6 +33,8 @@ _MOST_THINGS, _FEWEST_ROWS_OF_A_THING = 1000, 20
 _LEAST_LONG_KEY = 100_000
 # Sums by period have this many values for each row if half of the values occur in both periods.
 _MOST_VALUES_FOR_A_SUMMED_ROW = 2 / 3
+# With more values for each row, text is an identifier. In sums by period, even an identifier occurs twice.
+_MOST_VALUES_FOR_A_ROW, _MOST_VALUES_FOR_A_ROW_OF_A_TOTAL = 1 / 2, 1 / 3
 
 
 def may_be_numbering(column: Field, profile: Profile) -> bool:
@@ -58,10 +60,11 @@ def key_reason(column: Field, profile: Profile, is_index: bool) -> Message | Non
     return _identifier(profile) if is_set_aside(column, profile) else None
 
 
-def unique_text_reason(profile: Profile) -> Message | None:
+def unique_text_reason(profile: Profile, *, is_total: bool = False) -> Message | None:
     """Why text is an identifier by its cardinality. Fewer rows need a higher share of unique values."""
     known, distinct = profile.known, profile.distinct or 0
-    if distinct == known >= 6 or distinct >= max(10, 0.9 * known) or distinct > max(50, 0.5 * known):
+    most = known * (_MOST_VALUES_FOR_A_ROW_OF_A_TOTAL if is_total else _MOST_VALUES_FOR_A_ROW)
+    if distinct == known >= 6 or distinct >= max(10, 0.9 * known) or distinct > max(_FEW_VALUES, most):
         return _identifier(profile)
     return None
 
@@ -69,12 +72,15 @@ def unique_text_reason(profile: Profile) -> Message | None:
 def may_be_summed_by(column: Field, profile: Profile) -> bool:
     """Whether the column may be a segment of a total, even with only a row or two for each value.
 
-    The rows may be sums already, one for each product and period. Keys and names of people stay set aside.
+    The rows may be sums already, one for each product and period. A total's reports name single values, and
+    those might be e-mail addresses or card numbers. So a column of many values must be named after a thing.
     """
     words, distinct = words_of(column.name), profile.distinct or 0
-    is_of_people = names_entities(column, profile) and not key_names.OF_A_THING.fullmatch(words)
+    may_be_people = (
+        distinct > _FEW_VALUES or names_entities(column, profile) or key_names.PERSON_NAME.fullmatch(words)
+    )
     repeats = distinct <= min(_MOST_VALUES_FOR_A_SUMMED_ROW * profile.known, MAX_VALUES_PER_ATTRIBUTE)
-    return repeats and not is_of_people and not key_names.PERSON_NAME.fullmatch(words)
+    return repeats and (not may_be_people or bool(key_names.A_THING.fullmatch(words)))
 
 
 def numbering_reason(

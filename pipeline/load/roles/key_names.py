@@ -43,6 +43,7 @@ def _name(stem: str, ending: str) -> re.Pattern[str]:
 OF_A_PERSON = _name(f"({_PEOPLE}) ?({_ID}|{_CODE}|{_NUMBER})|学号|學號|工号|账号|卡号|证号", "")
 BARE_ID = re.compile(rf"id( ({_PEOPLE}))?|uuid|guid|编号|編號")
 OF_A_THING = _name(_THINGS, f"{_ID}|{_CODE}|{_NUMBER}")
+A_THING = _name(_THINGS, f"({_ID}|{_CODE}|{_NUMBER}|name|description|名称?|名稱)?")
 # `donorid` and `USUBJID` are keys, but some ordinary words end in id too.
 SURE_KEY = _name(f"{_ID}|{_CODE}|(?!([a-z]*({_WORDS_IN_ID})|bid|mid|kid)$)[a-z]+id", "")
 CODES = _name(_CODE, "")

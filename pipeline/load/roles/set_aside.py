@@ -41,7 +41,9 @@ def reasons_to_set_aside(
             reasons[name] = _("the file declares it no attribute")
         elif column.declared == "categorical" or (not is_index and _is_summed_by(column, profile, asked)):
             continue
-        elif reason := identifiers.key_reason(column, as_key, is_index) or _unique_text(column, profile):
+        elif reason := identifiers.key_reason(column, as_key, is_index) or _unique_text(
+            column, profile, asked
+        ):
             reasons[name] = reason
         elif reason := identifiers.numbering_reason(
             column, profile, not position, partial(_is_in_order, engine, opened, column)
@@ -50,6 +52,8 @@ def reasons_to_set_aside(
     others = sum(not asked.role_of(name) for name in opened.names)
     if len(reasons) == others:
         reasons.pop(asked.side or "", None)
+        if asked.side and not reasons:
+            raise InputError(_("Beside the outcome and the sides, there is no column to find segments in."))
         raise InputError(_nothing_to_learn_from(asked.target, reasons, opened))
     # Where no other feature is left, a column that looks like row numbers is taken for a measurement.
     return reasons if len(reasons) + len(numberings) == others else reasons | numberings
@@ -71,8 +75,10 @@ def _is_summed_by(column: Field, profile: Profile, asked: ColumnOptions) -> bool
     return asked.is_total and profile.distinct is not None and identifiers.may_be_summed_by(column, profile)
 
 
-def _unique_text(column: Field, profile: Profile) -> Message | None:
-    reason = identifiers.unique_text_reason(profile) if column.storage in ("text", "other") else None
+def _unique_text(column: Field, profile: Profile, asked: ColumnOptions) -> Message | None:
+    if column.storage not in ("text", "other"):
+        return None
+    reason = identifiers.unique_text_reason(profile, is_total=asked.is_total)
     return _NUMBERS_AS_TEXT if reason and not column.written and holds_numbers(profile) else reason
 
 

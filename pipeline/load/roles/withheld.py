@@ -27,7 +27,8 @@ def profile_withheld(
             continue
         is_key = profiler.count is not None and key_names.is_key_name(column.name)
         by_rows = Profiler(engine, rows).size(column) if is_key else profile
-        if identifiers.key_reason(column, by_rows, False) or identifiers.unique_text_reason(profile):
+        is_unique = identifiers.unique_text_reason(profile, is_total=is_total)
+        if is_unique or identifiers.key_reason(column, by_rows, False):
             profiles[column.name] = profile
     return profiles
 
