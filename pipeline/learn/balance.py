@@ -26,8 +26,6 @@ class Balance(NamedTuple):
 
 def balances(grown_by: Comparing) -> Iterator[Balance]:
     """The ordinary search, with another score, on the counts that growth has already made at the root."""
-    if not grown_by.at_root:
-        return
     target = Imbalance(**{each.name: getattr(grown_by.target, each.name) for each in fields(Imbalance)})
     settings = replace(grown_by.settings, min_leaf=0)
     method, proposals = Comparing(grown_by.attributes, target, settings), []

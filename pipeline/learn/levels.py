@@ -69,7 +69,7 @@ class Level:
         self.is_planned, self.uses_up = np.zeros((2, len(parent)), bool)
         self.is_open = self.growth == Growth.BEST_SPLIT
         if not self.depth:  # every root is searched if one is, so that the counter's nodes keep their numbers
-            self.is_open[:] = self.is_open.any()
+            self.is_open[:] = self.is_open.any() or method.always_counts_the_root
         self.splits: NDArray[Any] = np.full(len(parent), None)
         self.bits = np.zeros(len(parent))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.messages import Message, _
 from ...model.arrays import Flags, Floats, Ints, sum_by
 from ...model.attribute import Attribute
-from ...model.comparison import ComparedMeans, Comparison
+from ...model.comparison import ComparedMeans, Comparison, Effect
 from ...model.reasons import Growth
 from ...model.settings import Settings
 from ...model.target import Target, Working
@@ -31,7 +31,8 @@ class Comparing(Auto):
         super().__init__(attributes, target, settings)
         self.most_values_in_a_set = self.target.most_values_in_a_set
         self.least_share_beside_a_threshold = self.target.least_share_beside_a_threshold
-        # The counts at the root, by their first attribute, from which the arms' balance is checked.
+        # The arms' balance is checked from the counts at the root, which are kept by their first attribute.
+        self.always_counts_the_root = isinstance(target, Effect)
         self.at_root: dict[int, tuple[Cells, OpenNodes]] = {}
 
     @staticmethod

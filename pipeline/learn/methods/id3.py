@@ -43,6 +43,7 @@ class Id3:
     always_prunes_by: tuple[str, ...] = ()
     needs_classes = False
     discounts_design_effects = False
+    always_counts_the_root = False  # even where it is a leaf without a search
     uses_bins = False  # whether a large table's numbers are counted in fixed bins
     favours_positive = True  # whether --positive wins a tie between classes
     most_values_in_a_set: int | None = None  # if a split in two may set only a few values apart
