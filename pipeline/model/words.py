@@ -177,7 +177,7 @@ def edge_label(tree: Tree, node: int, lang: Language = "en", most: int = MOST_VA
         if len(rest) == 1
         else _("not ({values})", values=_listed(attribute, rest, lang, most))
     )
-    return _values_or_missing(words.say(lang), condition, lang)
+    return (_("missing or {values}", values=words) if condition.missing_weight else words).say(lang)
 
 
 def edge_words(tree: Tree, node: int, lang: Language = "en") -> str:
@@ -198,16 +198,23 @@ def segment_words(attribute: Attribute, condition: Condition, lang: Language, mo
 def _by_exclusion(
     attribute: Attribute, condition: Condition, rest: Sequence[int], lang: Language, most: int
 ) -> str:
-    """The condition, by the codes that it excludes if any are given."""
+    """The condition, by the codes that it excludes if any are given.
+
+    `is not Safari` sounds as if it took in the missing values, so a column that has some says where they go.
+    """
     if not rest:
         return condition_words(attribute, condition, lang, most)
-    values = _listed(attribute, rest, lang, most)
-    words = (
-        _("{name} is not {value}", name=attribute.name, value=values)
-        if len(rest) == 1
-        else _("{name} is none of ({values})", name=attribute.name, values=values)
-    )
-    return _or_missing(words.say(lang), condition, lang)
+    about = {"name": attribute.name, "values": _listed(attribute, rest, lang, most)}
+    if condition.missing_weight:
+        of_one = _("({name} is missing or is not {values})", **about)
+        of_several = _("({name} is missing or is none of ({values}))", **about)
+    elif attribute.has_missing:
+        of_one = _("{name} is neither {values} nor missing", **about)
+        of_several = _("{name} is none of ({values}, missing)", **about)
+    else:
+        of_one = _("{name} is not {value}", name=attribute.name, value=about["values"])
+        of_several = _("{name} is none of ({values})", **about)
+    return (of_one if len(rest) == 1 else of_several).say(lang)
 
 
 def _other_side(tree: Tree, node: int) -> list[int]:
