@@ -1,8 +1,7 @@
 """The two sides of a comparison: which rows lie on each, and the column of role `side` that says so."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Any
 
 from sqlglot import exp
@@ -10,7 +9,7 @@ from sqlglot import exp
 from ..base.errors import InputError
 from ..base.messages import Message, _, at_most, plural, sentences
 from ..base.names import find_name, fold, match_column
-from ..base.sql_builder import relation
+from ..base.sql_builder import fill, relation
 from ..base.text import unused_name
 from ..engines.base import Engine
 from ..model.attribute import Attribute
@@ -98,7 +97,8 @@ def take_sides(engine: Engine, opened: OpenSource, options: Options, parser: Col
     givers = dict.fromkeys(inputs, _("{name!q} is computed from it", name=source.name))
     givers[source.name] = named_by(option)
     may_be_dates = options.period is not None and not find_name(source.name, options.categorical)
-    if may_be_dates and all(period_named(str(each)) for each in (options.from_, options.to)):
+    names_dates = may_be_dates and all(period_named(str(each)) for each in (options.from_, options.to))
+    if names_dates:
         dated = parser.as_feature(source)
         if _is_date(dated):
             return Sides(_by_dates(engine, opened, dated, options), givers, source.name)
@@ -109,6 +109,14 @@ def take_sides(engine: Engine, opened: OpenSource, options: Options, parser: Col
         if may_be_dates and _is_date(parser.as_feature(source, or_fail=True)):
             fault = _("{name!q} holds dates, so --from and --to are periods.", name=source.name)
             raise InputError(sentences(fault, _DATE_FORMS)) from error
+        if names_dates and not source.written and _are_days(profile.values.values()):
+            raise InputError(
+                _(
+                    "{name!q} holds dates as text. Give it a date type first, as pandas.to_datetime or "
+                    "SQL's CAST does.",
+                    name=source.name,
+                )
+            ) from error
         raise
     return Sides(_by_values(engine, opened, source, profile, values, named_by(option)), givers)
 
@@ -119,6 +127,12 @@ def _option(options: Options) -> str:
 
 def _is_date(column: Field) -> bool:
     return column.storage in ("date", "timestamp")
+
+
+def _are_days(texts: Collection[str]) -> bool:
+    """Whether each text starts with a day, as 2024-07-15 09:30 does."""
+    days = (period_named(text[:10]) for text in texts)
+    return bool(texts) and all(day and (day.end - day.start).days == 1 for day in days)
 
 
 def _taken(name: str, first: str, second: str) -> InputError:
@@ -246,10 +260,9 @@ def _check_covered(
     engine: Engine, opened: OpenSource, dated: Field, sizes: Mapping[Period, int], side_name: str
 ) -> None:
     """A period without rows is an error. One that the dates cover only in part has a smaller total."""
-    ends = (exp.Min(this=dated.value.copy()), exp.Max(this=dated.value.copy()))
-    texts = [exp.cast(end, "text").as_(f"end_{place}") for place, end in enumerate(ends)]
-    [(least, greatest)] = engine.rows("profile", exp.select(*texts).from_(relation(opened.rows)))
-    first, last = (least or "")[:10], (greatest or "")[:10]
+    query = fill("load/days", rows=opened.rows, moment=dated.value)
+    days = [day for (day,) in engine.rows("profile", query)]
+    first, last = min(days, default=""), max(days, default="")
     for period, size in sizes.items():
         if not size:
             raise InputError(
@@ -258,7 +271,13 @@ def _check_covered(
                     _("Its dates run from {first} to {last}.", first=first, last=last) if first else None,
                 )
             )
-        margin = (period.end - period.start) * _UNCOVERED_SHARE + timedelta(days=1)
+    # A date may stand for a whole week or month, so the usual gap between dates counts as covered.
+    gap = min(
+        (period.end - period.start) / max(sum(str(period.start) <= day < str(period.end) for day in days), 1)
+        for period in sizes
+    )
+    for period in sizes:
+        margin = (period.end - period.start) * _UNCOVERED_SHARE + gap
         if first > str(period.start + margin) or last < str(period.end - margin):
             opened.notices.append(
                 _(
