@@ -39,10 +39,12 @@ def question_of(options: "Options") -> Question | None:
         return None
     other: Question = "effect" if question == "change" else "change"
     elsewhere = (OF_QUESTION[other], _("It is for `gaintree {question}`.", question=other))
-    for names, reason in (elsewhere, *_REFUSED):
+    untested = (("entity",) * options.total, _("The segments of a total are not tested against chance."))
+    for names, reason in (elsewhere, untested, *_REFUSED):
         if given := _given(options, names):
+            command = "change --total" if options.total and question == "change" else question
             refusal = _(
-                "{option} has no meaning in `gaintree {question}`.", option=given[0], question=question
+                "{option} has no meaning in `gaintree {question}`.", option=given[0], question=command
             )
             raise InputError(sentences(refusal, reason))
     if question == "effect" and options.treatment is None:

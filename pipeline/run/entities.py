@@ -20,7 +20,8 @@ _STEP = "count entities"
 
 def with_entity(table: Table, options: Options) -> Table:
     """The table with its entity: as asked, or else the repeating key with the greatest design effect."""
-    if options.no_entity:
+    # Nothing is tested in the comparison of a total, so entities would make no difference to it.
+    if options.no_entity or options.total:
         return table
     if options.entity is None:
         keys = [each for each in table.columns if each.role == "ignored" and each.reading.repeating_key]
@@ -38,7 +39,7 @@ def with_entity(table: Table, options: Options) -> Table:
         return replace(table, held_out_notices=(*table.held_out_notices, notice))
     effects = [EntityCounter(each).of_the_table() for each in candidates]
     chosen = candidates[effects.index(max(effects))]
-    notice = _entity_notice(chosen, max(effects), is_asked=options.entity is not None)
+    notice = _entity_notice(chosen, max(effects), options)
     if others := [each.entity for each in candidates if each is not chosen]:
         notice = sentences(notice, _("Other keys repeat too, for --entity to choose: {keys}.", keys=others))
     return replace(chosen, held_out_notices=(*table.held_out_notices, notice))
@@ -55,7 +56,7 @@ def _if_repeating(table: Table, key: Column, *, is_asked: bool) -> Table | None:
     return replace(table, columns=columns, entity=key.name)
 
 
-def _entity_notice(table: Table, design_effect: float, *, is_asked: bool) -> Message:
+def _entity_notice(table: Table, design_effect: float, options: Options) -> Message:
     key = table.named(table.entity or "")
     return sentences(
         plural(
@@ -67,9 +68,11 @@ def _entity_notice(table: Table, design_effect: float, *, is_asked: bool) -> Mes
             n=(key.distinct_values or 0) + key.missing,
             effective=round(table.cases / design_effect),
         ),
-        _("Folds, pruning and intervals allow for that."),
+        _("Tests and intervals allow for that.")
+        if options.question
+        else _("Folds, pruning and intervals allow for that."),
         None
-        if is_asked
+        if options.entity is not None
         else _("--no-entity treats all rows as unrelated, and --use {name!q} splits on it.", name=key.name),
     )
 
