@@ -152,6 +152,10 @@ class Run:
         """
         from .score.predict import predict
 
+        if self.file.record.asked.question:
+            from .report.comparison import warn_of_doubts
+
+            warn_of_doubts(self.file, reading.get("lang"), stacklevel=2)
         source, lang = _one_or_several(source), reading.get("lang") or self.file.lang
         with speaking(lang):
             if out is not None:

@@ -5,7 +5,7 @@ import warnings
 from .. import dialects
 from ..base.errors import InputError
 from ..base.messages import _
-from ..report.comparison import compared
+from ..report.comparison import compared, warn_of_doubts
 from ..store.run_file import RunFile
 from .dot import tree_dot
 from .json import tree_json
@@ -44,9 +44,8 @@ def export(
             )
         )
     comparison = compared(run)
-    # A picture opens with these warnings, but text for a program has no place for them.
-    for warning in comparison.warnings if comparison and format not in ("svg", "png") else ():
-        warnings.warn(warning.say(run.lang), stacklevel=3)
+    if format not in ("svg", "png"):
+        warn_of_doubts(run, stacklevel=3)
     match format:
         case "sql" | "segments" | "dbt":
             findings = [finding.where for finding in run.findings]

@@ -122,7 +122,8 @@ def _p_values(fit: Fit, target: ComparedMeans, effects: DesignEffects) -> Floats
     """For each split that pruning had to keep: the chance of so much evidence if its branches were alike."""
     tree, grown, p_values = fit.tree, fit.whole.grown, np.full(len(fit.tree), np.nan)
     evidence = target.evidence(tree.sums, tree.sums[:, 1:], tree.parent[1:])
-    for node in np.flatnonzero(tree.is_split & grown.is_planned).tolist():
+    # The evidence is 0 if the branches have too few rows to be tested.
+    for node in np.flatnonzero(tree.is_split & grown.is_planned & (evidence > 0)).tolist():
         freedom = (int(np.count_nonzero(tree.n[tree.children(node)])) - 1) * target.parameters
         chance = chi_square_tail(evidence[node] / effects.of_split[node] * Z2_OF_A_BIT, freedom)
         # A threshold or a set that the user left open was the best of several.

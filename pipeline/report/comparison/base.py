@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from ...base.messages import Message, _, sentences
+from ...model.reasons import Growth
 from ...store.run_file import RunFile
 from ..blocks import Column
 from ..flattery import flattery
@@ -16,6 +17,7 @@ from .chart import Chart
 from .segments import Figures, Segment, node_figures, segments
 
 _SMALLEST_P_VALUE = 0.001
+_TOO_FEW_ROWS = (Growth.MIN_SPLIT, Growth.MIN_LEAF)
 
 
 class Compared(ABC):
@@ -40,12 +42,26 @@ class Compared(ABC):
     def has_segments(self) -> bool:
         return bool(self.run.tree.is_split[0])
 
+    @cached_property
+    def _growth_of_root(self) -> Growth:
+        [root] = self.run.records("select growth from stored_nodes where node = 0")
+        return Growth[root["growth"].upper()]
+
     @property
     def is_held_to_one(self) -> bool:
         """Whether the user allowed no split, so that the lack of segments says nothing about the rows."""
-        settings = self.run.record.settings
-        is_limited = settings.max_leaves == 1 or settings.max_depth == 0 or self.run.is_by_hand[0]
-        return bool(is_limited) and not self.has_segments
+        asked, growth = self.run.record.asked, self._growth_of_root
+        is_limited = (
+            self.run.record.settings.max_leaves == 1
+            or growth in (Growth.MAX_DEPTH, Growth.BY_HAND)
+            or (growth in _TOO_FEW_ROWS and bool(asked.min_split or asked.min_leaf))
+        )
+        return is_limited and not self.has_segments
+
+    @property
+    def is_untested(self) -> bool:
+        """Whether no split had enough rows to be tested. The segments may then differ by any amount."""
+        return not self.view.is_total and self._growth_of_root in (Growth.INSEPARABLE, *_TOO_FEW_ROWS)
 
     @abstractmethod
     def _order(self, segment: Segment) -> tuple[float, ...]: ...
@@ -73,10 +89,12 @@ class Compared(ABC):
     @property
     def basis(self) -> Message:
         counted = [unit(self.run).count(rows or 0) for rows in (self.whole.rows_a, self.whole.rows_b)]
-        is_weighted = self.run.tree.target.is_weighted
-        return sentences(
-            self._sizes(*counted), _("Rates, means and shares are weighted.") if is_weighted else None
+        weighting = (
+            _("In the totals, each row is multiplied by its weight.")
+            if self.view.is_total
+            else _("Rates, means and shares are weighted.")
         )
+        return sentences(self._sizes(*counted), weighting if self.run.tree.target.is_weighted else None)
 
     @abstractmethod
     def _sizes(self, rows_a: Message, rows_b: Message) -> Message: ...

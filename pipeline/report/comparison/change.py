@@ -15,6 +15,9 @@ from .segments import Figures, Segment, shares
 
 _MOST_NAMED = 3
 _NOTABLE_SHARE = 0.05  # of the steps' lengths
+# The bulk of a total moves as far beyond its share as the part that was set apart from it, but says less.
+# So it is named only where that part hardly moved.
+_PROMINENCE_OF_THE_BULK = 0.25
 _ON_ONE_SIDE = (
     "select attribute || ' = ' || value as words, presence "
     "from contributions join attributes using (attribute) "
@@ -58,8 +61,7 @@ class ComparedPeriods(Compared):
     @cached_property
     def _lead(self) -> Segment:
         """The segment that the answer names. It may be a split, as Safari is if its members fell furthest."""
-        named = [each for each in self.nodes[1:] if not each.is_rest and not self._is_bulk(each.node)]
-        named = named or self.segments
+        named = [each for each in self.nodes[1:] if not each.is_rest] or self.segments
         if self._is_mostly_mix:
             return max(named, key=lambda each: (each.figures.from_mix or 0) * self._direction)
         highest = max(map(self._prominence, named))
@@ -67,10 +69,14 @@ class ComparedPeriods(Compared):
         return min(tied, key=lambda each: self._size(each.figures))
 
     def _is_bulk(self, node: int) -> bool:
-        """The largest branch of a total holds nearly all of it, whatever moved, and so explains little."""
+        """Whether it is the branch of a total with the most values, or else the largest: not FUEL, say."""
         tree = self.run.tree
-        siblings = (each for each in tree.children(int(tree.parent[node])) if each in self.figures)
-        return self.view.is_total and node == max(siblings, key=lambda each: self._size(self.figures[each]))
+        sizes = {
+            each: (len(tree.condition(each).codes or ()), self._size(self.figures[each]))
+            for each in tree.children(int(tree.parent[node]))
+            if each in self.figures
+        }
+        return self.view.is_total and sizes[node] == max(sizes.values())
 
     def _size(self, figures: Figures) -> float:
         if self.view.is_total:
@@ -81,7 +87,8 @@ class ComparedPeriods(Compared):
         """Its contribution, as far as its size alone does not account for that."""
         contribution = segment.figures.contribution or 0
         share = self._size(segment.figures) / (self._size(self.whole) or 1)
-        return min(abs(contribution), abs(contribution - share * (self.whole.difference or 0)))
+        beyond = min(abs(contribution), abs(contribution - share * (self.whole.difference or 0)))
+        return beyond * (_PROMINENCE_OF_THE_BULK if self._is_bulk(segment.node) else 1)
 
     def _moved(self) -> Message:
         view, whole = self.view, self.whole
@@ -104,6 +111,8 @@ class ComparedPeriods(Compared):
         view, moved = self.view, self._moved()
         if self.is_held_to_one:
             return _("{moved}; the tree was allowed no segments.", moved=moved)
+        if self.is_untested:
+            return _("{moved}; no segment has enough rows to be tested.", moved=moved)
         if not self.has_segments:
             return _("{moved}; no segment stands out.", moved=moved)
         lead, contribution = self._lead, self._lead.figures.contribution or 0
@@ -132,6 +141,13 @@ class ComparedPeriods(Compared):
             interval = self.view.interval(self.whole.difference_low, self.whole.difference_high)
             said.append(
                 _("The overall change may be chance: its 95% interval is {interval}.", interval=interval)
+            )
+        if self.is_untested and not self.is_held_to_one:
+            said.append(
+                _(
+                    "--first COL divides the change among a column's values without a test. If each row "
+                    "stands for many cases, name their number with --count."
+                )
             )
         if self.has_segments and not self.segments_differ:
             said.append(_("The search does not show that these segments changed differently."))

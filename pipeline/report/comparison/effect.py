@@ -7,7 +7,7 @@ from ...base.messages import Message, _, plural, sentences
 from ...base.text import count
 from ..blocks import Column
 from ..overview import unit
-from ..wording import listing, percent
+from ..wording import all_of, listing, percent
 from .base import Compared
 from .chart import Chart, effects
 from .segments import Figures, Segment
@@ -79,11 +79,10 @@ class ComparedArms(Compared):
             if self.is_held_to_one:
                 return sentences(overall, _("The tree was allowed no segments."))
             return sentences(_("No difference between segments is shown."), overall)
+        # The sentence skips the segments in between, so "everything else" would seem to take those in.
         high, low = (
-            _("{size} for everything else", size=self._size(each.figures))
-            if each.is_rest
-            else _("{size} where {where}", size=self._size(each.figures), where=each.words)
-            for each in sorted(self._extremes, key=lambda each: each.is_rest)
+            _("{size} where {where}", size=self._size(each.figures), where=all_of(each.conditions))
+            for each in self._extremes
         )
         return _(
             "{subject} differs by segment: it is {high}, and {low}.",
