@@ -113,3 +113,13 @@ def test_a_table_that_cannot_be_compared_says_why(compare):
         compare(rows, **CHANGE | {"from_": "2024-Q3", "to": "2024-Q4"})
     with pytest.raises(gaintree.InputError, match="no column to find segments in"):
         compare([("a", 1.5), ("b", 2.5)], "side y", **EFFECT)
+
+
+def test_a_new_value_is_named_once_and_not_for_each_of_its_segments(compare):
+    rows = [
+        (plan, region, side, y)
+        for region in "NS"
+        for plan, side, y in (("basic", "a", 50), ("basic", "b", 51), ("plus", "b", 90))
+    ]
+    run = compare(rows, "plan region side y", total=True, first="region", **CHANGE)
+    assert "New in b: plan = plus." in [each.say("en") for each in compared(run.file).details]

@@ -182,17 +182,21 @@ class ComparedPeriods(Compared):
 
     def _new_and_lost(self) -> Iterator[Message]:
         """The segments on one side only, and any such value of an attribute that contributes much."""
-        found: dict[str, tuple[Words, bool]] = {
-            each.words.say("en"): (each.words, not each.figures.n_a)
+        moved = sum(abs(each.figures.contribution or 0) for each in self.segments)
+        values = {
+            row["words"]: row["presence"] == "new"
+            for row in self.run.records(_ON_ONE_SIDE, [_NOTABLE_SHARE * moved])
+        }
+        # A segment within such a value needs no mention of its own.
+        found: list[tuple[Words, bool]] = [*values.items()] + [
+            (each.words, not each.figures.n_a)
             for each in self.segments
             if not (each.figures.n_a and each.figures.n_b)
-        }
-        moved = sum(abs(each.figures.contribution or 0) for each in self.segments)
-        for row in self.run.records(_ON_ONE_SIDE, [_NOTABLE_SHARE * moved]):
-            found.setdefault(row["words"], (row["words"], row["presence"] == "new"))
-        if new := [words for words, is_new in found.values() if is_new]:
+            and values.keys().isdisjoint(condition.say("en") for condition in each.conditions)
+        ]
+        if new := [words for words, is_new in found if is_new]:
             yield _("New in {side}: {segments}.", side=self.view.sides[1], segments=_named(new))
-        if lost := [words for words, is_new in found.values() if not is_new]:
+        if lost := [words for words, is_new in found if not is_new]:
             yield _("Lost since {side}: {segments}.", side=self.view.sides[0], segments=_named(lost))
 
     def _sizes(self, rows_a: Message, rows_b: Message) -> Message:
