@@ -36,7 +36,11 @@ class EarlyStopping:
         table_rows = target.effective_rows(nodes.root_sums)[nodes.tree]
         is_unpaid = np.zeros(len(is_split), bool)
         if method.bits_to_save_for_each_row or settings.prune == "mdl":
-            bar = method.bits_to_save_for_each_row * table_rows
+            bar = (
+                method.bits_to_save_for_each_row
+                * table_rows
+                * target.information(nodes.root_sums)[nodes.tree]
+            )
             is_unpaid = self._bits_saved(candidates, choice.winner) <= bar
         gain = np.nan_to_num(candidates.of(choice.winner, method.fall(candidates))) * target.weight(
             nodes.sums

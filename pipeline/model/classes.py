@@ -114,6 +114,9 @@ class Classes(Target):
             return np.asarray(n - ratio(np.square(counts).sum(axis=0), n))
         return np.asarray(x_log_x(n) - x_log_x(counts).sum(axis=0))
 
+    def information(self, sums: Floats) -> Floats:
+        return np.minimum(self.impurity(sums), 1)
+
     def tolerance(self, sums: Floats) -> Floats:
         return np.full(sums.shape[1], self._tie)
 

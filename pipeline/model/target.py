@@ -227,6 +227,10 @@ class Target(ABC):
         """|D| × the gain of each split in two, for the search. `before` is the node's `total_impurity`."""
         return before - (self.total_impurity(left, criterion) + self.total_impurity(right, criterion))
 
+    def information(self, sums: Floats) -> Floats:
+        """The bits that there are to learn of a row, up to 1. With a rare class, all gains are small."""
+        return np.ones(sums.shape[1])
+
     def gain_of_branches(
         self, whole: Floats, branches: Floats, split: Ints, weight: Floats, criterion: Criterion
     ) -> tuple[Floats, Floats, Floats, Floats]:

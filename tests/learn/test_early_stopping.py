@@ -68,3 +68,12 @@ def test_a_large_table_spends_its_leaves_on_gains_and_not_on_rows(tree_of):
     y = np.where(is_in_pocket, np.where(side == "l", "p", "q"), rng.choice([*"no"], rows))
     tree = tree_of(pa.table({"pocket": is_in_pocket, "side": side, "noise": rng.random(rows), "y": y}))
     assert sorted(tree.n[tree.is_leaf])[-1] == rows - 60 and tree.leaf_count == 3
+
+
+def test_the_segments_of_a_rare_class_are_grown_however_large_the_table(tree_of):
+    """Of 32 million cases under 5,000 are positive, and each of four flags multiplies the rate by 1.5."""
+    flags = np.arange(32)[:, None] >> np.arange(5) & 1
+    cases = np.where(flags[:, 4], np.round(120 * 1.5 ** flags[:, :4].sum(axis=1)), 2_000_000).astype(int)
+    columns = {f"flag{place}": flags[:, place].astype(bool) for place in range(4)}
+    tree = tree_of(pa.table(columns | {"cases": cases, "y": flags[:, 4].astype(bool)}), count="cases")
+    assert tree.depth[tree.is_leaf].max() == 4
