@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 from browsing import PHONE, is_light_on_dark, words
@@ -158,6 +159,43 @@ def test_a_run_that_arrives_leaves_the_slider_in_the_users_hand(open_app):
     )
     expect_run(page, "3 leaves, ")
     assert page.input_value("#slider") == "2"
+
+
+def test_an_option_whose_reading_was_cancelled_is_still_the_one_in_force(open_app):
+    page = open_app()
+    page.evaluate(DROP, ["days.csv", (DATA / "weather.csv").read_text()])
+    page.click("#more-options summary")
+    before = page.url
+    page.fill("#field-query", "from days where (select sum(hash(range)) from range(1000000000000)) > 0")
+    page.keyboard.press("Tab")
+    page.click("[data-cancel]")
+    expect(page.locator("#notice")).to_contain_text("Cancelled.")
+    assert page.url != before
+    assert page.get_attribute("#grow", "href").endswith(page.url[-16:])
+    page.go_back()
+    expect(page.locator("#field-query")).to_have_value("")
+    assert page.url == before
+
+
+def test_a_figure_that_is_saved_during_a_slow_reload_is_still_shown(open_app, app):
+    page = open_app()
+    page.check("[form=examples]")
+    page.get_by_role("button", name="Loans").click()
+    page.wait_for_selector("#figures")
+    page.wait_for_load_state()
+    page_before_typing = page.request.get(page.url)
+
+    def answer_once_saved(route):
+        for _try in range(600):
+            if any(app.folder.glob("out/app/runs/lihang*/typed/*")):
+                break
+            time.sleep(0.1)
+        route.fulfill(response=page_before_typing)
+
+    page.route(page.url, answer_once_saved, times=1)
+    page.locator(".decides input").first.fill("0.083")
+    page.reload()
+    assert page.locator(".decides input").first.input_value() == "0.083"
 
 
 def test_every_screen_fits_a_phone_in_the_dark(open_app):

@@ -31,8 +31,8 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // The server's answer, once any long work is done. Meanwhile its progress shows. It is null if the work was
-// cancelled, or if the answer is no longer wanted.
-async function ask(address, fields, isWanted = () => true) {
+// cancelled, or if the answer is no longer wanted. `onWait` is told the address that is being waited for.
+async function ask(address, fields, isWanted = () => true, onWait = () => {}) {
   try {
     for (;;) {
       const response = await fetch(address, fields ? { method: "POST", body: fields } : {});
@@ -44,6 +44,7 @@ async function ask(address, fields, isWanted = () => true) {
       const page = isJson ? null : new DOMParser().parseFromString(text, "text/html");
       const answer = { ok: response.ok, address: new URL(response.url).pathname, text, page, json: isJson && JSON.parse(text) };
       if (response.status !== 202) return answer;
+      onWait(answer.address);
       const status = page.querySelector(".status");
       notice.replaceChildren(status);
       if (!status.dataset.job) return null;
@@ -67,19 +68,30 @@ let addressInView = location.pathname;
 let showAddress = () => location.pathname === addressInView || location.reload();
 addEventListener("popstate", () => showAddress());
 
+const LINKS_TO_THE_WORK = "#grow, [data-screen]";
+const isInPlace = (page) => Boolean(page.querySelector("main[data-in-place]"));
+
+// Makes `address` the page's own, and points the links to the other screens at the same work.
+function takeAddress(address) {
+  if (address !== location.pathname) history.pushState(null, "", (addressInView = address));
+  for (const link of document.querySelectorAll(LINKS_TO_THE_WORK)) link.pathname = `/${link.pathname.split("/")[1]}/${address.split("/")[2]}`;
+}
+
 // Sends one option. The Table screen then changes in place, so that the keyboard and the scrolling stay put.
 async function send(fields) {
-  const answer = await ask(location.pathname, fields);
+  const before = location.pathname;
+  // The field already shows its new value, so that value must hold even if the reading is cancelled or reloaded.
+  const answer = await ask(before, fields, undefined, isInPlace(document) ? takeAddress : undefined);
   if (!answer) return;
-  if (answer.address === location.pathname) return report(answer);
-  if (!answer.page.querySelector("main[data-in-place]") || !document.querySelector("main[data-in-place]")) return location.assign(answer.address);
+  if (answer.address === before) return report(answer);
+  if (!isInPlace(answer.page) || !isInPlace(document)) return location.assign(answer.address);
   const [focused, open] = [document.activeElement, [...document.querySelectorAll("details[open]")]];
   for (const { id } of open) answer.page.getElementById(id)?.setAttribute("open", "");
   for (const part of ["main", "#top nav"]) document.querySelector(part).replaceWith(answer.page.querySelector(part));
   const now = document.getElementById(focused.id);
   if (now && focused.matches("input:not([type]), textarea") && !fields.has(focused.name)) now.value = focused.value;
   now?.focus({ preventScroll: true });
-  history.pushState(null, "", (addressInView = answer.address));
+  takeAddress(answer.address);
   notice.replaceChildren();
   const problem = document.querySelector("main [role=alert]")?.getBoundingClientRect();
   if (problem && (problem.top < 0 || problem.bottom > innerHeight)) scrollBy(0, problem.top - innerHeight / 3);
@@ -97,7 +109,7 @@ document.addEventListener("change", ({ target }) => target.matches("[data-sets]"
 document.addEventListener("click", async (event) => {
   if (event.target.matches("button[data-sets]")) sendInTurn(event.target);
   // A click on a link may be what ended the typing in a field. It then leads on from the changed work.
-  const link = event.target.closest("#grow, #top [data-screen]");
+  const link = event.target.closest(LINKS_TO_THE_WORK);
   if (!link || !sending) return;
   event.preventDefault();
   await sending;

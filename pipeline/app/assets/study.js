@@ -64,10 +64,12 @@ function saveAsTyped(form) {
 
   // What a reload or a restart catches unsent waits in the tab, and goes back into its field.
   const waiting = `unsent ${form.action}`;
+  // A value that is saved while the new page is on its way is missing from that page too.
+  let unsentAtLeaving = [];
+  addEventListener("beforeunload", () => (unsentAtLeaving = [...unsent]));
   addEventListener("pagehide", () => {
-    if (!unsent.size) return;
-    post(unsent).catch(() => {});
-    sessionStorage.setItem(waiting, JSON.stringify([...unsent]));
+    if (unsent.size) post(unsent).catch(() => {});
+    sessionStorage.setItem(waiting, JSON.stringify([...unsentAtLeaving, ...unsent]));
   });
   for (const [name, value] of JSON.parse(sessionStorage.getItem(waiting) ?? "[]")) {
     const field = form.elements[name];
