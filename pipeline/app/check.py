@@ -18,7 +18,7 @@ from ..study.marks import STATUSES
 from ..study.paper import splitting_nodes
 from ..study.problem import Problem
 from . import runs, workspace
-from .kept import read_json, update_json, write_json
+from .json_files import read_json, update_json, write_json
 from .pages import language, page
 from .work import Work
 

@@ -23,7 +23,7 @@ from . import jobs, workspace
 from .downloads import attachment
 from .hand_in import MOST_FILES, MOST_MEGABYTES, keep_sheets
 from .homework import CLASSES, Homework, Plan, read_marks
-from .kept import read_json, update_json
+from .json_files import read_json, update_json
 from .pages import language, page
 
 screen = Blueprint("classroom", __name__)
@@ -104,8 +104,7 @@ def _students(roster: str | FileStorage) -> list[Student]:
     lang = language()
     with scratch_folder() as scratch:
         if isinstance(roster, str):
-            path = (scratch / _("roster").say(lang)).with_suffix(".txt")
-            path.write_text(roster, encoding="utf-8-sig", newline="")
+            path = workspace.save_pasted(roster, _("roster").say(lang), scratch)
         else:
             path = workspace.save_upload(roster, scratch)
         if path.stat().st_size > _MOST_ROSTER_MEGABYTES * 1_000_000:

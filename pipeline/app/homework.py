@@ -21,7 +21,7 @@ from ..study.exercise import HANDOUTS, KEY_TEXT, KEY_WORKBOOK, check_rows, folde
 from ..study.mark import visible_files
 from ..study.paper import Topic, write_table
 from ..study.roster import Student
-from .kept import read_json, update_json, write_json
+from .json_files import read_json, update_json, write_json
 from .workspace import FOLDER
 
 CLASSES = FOLDER / "classes"

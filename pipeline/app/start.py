@@ -63,11 +63,7 @@ def begin() -> Response:
     elif uploads:
         work = _work([workspace.save_upload(each) for each in uploads], language())
     elif form.get("text", "").strip():
-        name = _("pasted").say(language())
-        path = workspace.new_folder() / f"{name}.txt"
-        # The mark says that it is UTF-8, which a few Chinese characters are too little to show.
-        path.write_text(form["text"], encoding="utf-8-sig", newline="")
-        work = _work([path], language())
+        work = _work([workspace.save_pasted(form["text"], _("pasted").say(language()))], language())
     else:
         raise InputError(_("Paste a table, or choose a file."))
     then = form.get("then", "tree")

@@ -50,6 +50,13 @@ def save_upload(upload: FileStorage, folder: Path | None = None) -> Path:
     return path
 
 
+def save_pasted(text: str, name: str, folder: Path | None = None) -> Path:
+    path = (folder or new_folder()) / f"{name}.txt"
+    # The byte order mark says that it is UTF-8, which a few Chinese characters are too little to show.
+    path.write_text(text, encoding="utf-8-sig", newline="")
+    return path
+
+
 def last_written(sources: Sequence[str]) -> float:
     """An upload never changes, though moving the folder may give it a new time, so it does not count."""
     named = [each for each in source_files(list(sources)) if not each.is_relative_to(UPLOADS)]
