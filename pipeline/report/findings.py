@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from ..base.messages import Message, _
+from ..base.messages import Message, _, verbatim
 from ..base.text import count
 from ..model.segment import Segment, StoredFinding
 from ..model.words import MOST_VALUES, condition_words
@@ -135,6 +135,8 @@ def finding_columns(run: RunFile, found: Sequence[Finding]) -> dict[str, Column]
     view = prediction_view(run.tree)
 
     def held_out(finding: Finding) -> Message:
+        if finding.held_out_rows is None:
+            return verbatim("–")
         if not finding.held_out_rows:
             return _("no rows")
         return _("{rate} of {n:count}", rate=view.rate_text(finding.held_out_rate), n=finding.held_out_rows)

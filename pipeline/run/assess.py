@@ -69,14 +69,15 @@ def assess(fit: Fit) -> Assessment:
 
     # Only rows that had no part in making the tree can check its findings.
     untouched = ("test",) if settings.is_guided_by_validation else ("test", "validation")
-    held_out_on = next((on for on in untouched if on in dataset.held_out and on not in review.doubted), None)
+    held_out_on = next((on for on in untouched if on in review.usable), None)
     if held_out_on and not settings.max_conditions:
         high, low = among_nodes(counted(held_out_on, whole))
 
     tables: dict[str, list[dict[str, Any]]] = {"findings": [], "low_findings": [], "stored_segments": []}
     for name, found in (("findings", high), ("low_findings", low)):
         for rank, each in enumerate(found, 1):
-            held_out = counted(held_out_on, each.segment.tree) if held_out_on else None
+            is_checked = held_out_on and each.segment not in review.usable[held_out_on]
+            held_out = counted(held_out_on, each.segment.tree) if is_checked else None
             tables[name].append(finding_row(rank, each, whole_sql, held_out))
             if each.segment.tree is not whole:
                 tables["stored_segments"] += segment_rows(each.segment, rank, is_low=found is low)

@@ -1,6 +1,6 @@
 """The rows that judge a tree: the files of --validation and --test, or those that --holdout takes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -68,10 +68,14 @@ def _new_labels(training: Table, held_out: Table) -> Mismatch | None:
     return label_mismatch(held_out, target.attribute, sizes_of_values(training, target))
 
 
+_MOST_SHARE_IN_DOUBT = 0.1
+
+
 class Review(NamedTuple):
     facts: dict[str, str]
     notices: list[Message]
-    doubted: set[str]  # the files, as `validation` or `test`, on which the findings can't be checked
+    # The files, as `validation` or `test`, on which findings can be checked, each with the few that can't.
+    usable: dict[str, set[Segment]]
 
 
 def review_files(
@@ -83,15 +87,20 @@ def review_files(
     """
     files, tables = stored_mismatches(table.facts), held_out_tables(table)
     blank_shares = {column.name: column.missing / table.cases for column in table.features}
-    notices, doubted = [], set()
+    notices, usable = [], {name: set[Segment]() for name in table.held_out}
     for name in filter(tables.get, files):
         found = [*column_mismatches(tree, segments, tables[name], blank_shares)]
         own = doubts(found, segments, partial(counted, name))
         files[name] += own.mismatches
         notices += [held_out_warning(name, each) for each in own.mismatches]
-        if own.segments:
-            doubted.add(name)
-    return Review(mismatch_facts(files), notices, doubted)
+        usable[name] = own.segments
+        if _size(own.segments) > _MOST_SHARE_IN_DOUBT * _size(segments):
+            del usable[name]
+    return Review(mismatch_facts(files), notices, usable)
+
+
+def _size(segments: Iterable[Segment]) -> float:
+    return float(sum(each.tree.n[each.end] for each in segments))
 
 
 def stored_columns(table: Table) -> list[StoredColumn]:

@@ -197,3 +197,16 @@ def test_findings_are_not_checked_on_held_out_rows_with_a_changed_column(learn, 
     assert run.sql("select count(held_out_n), count(*) from findings").fetchall() == [(0, 2)]
     page = (run.path / "report.html").read_text(encoding="utf-8")
     assert page.index("--test: ") < page.index("<h2>")
+
+
+def test_one_small_segment_in_doubt_leaves_the_others_checked(learn):
+    def rows(seed, most_gust):
+        chance = np.random.default_rng(seed)
+        plan, gust = chance.choice(["a", "b"], 6000), chance.integers(0, 100, 6000)
+        rate = np.where(plan == "a", 0.5, np.where(gust > 95, 0.95, 0.05))
+        late = np.where(chance.random(6000) < rate, "yes", "no")
+        return pd.DataFrame({"plan": plan, "gust": np.where(gust <= most_gust, gust, np.nan), "late": late})
+
+    run = learn(rows(0, 99), test=rows(1, 80), positive="yes", max_depth=2, cv=0, no_report=False)
+    checked = dict(run.sql("select segment, held_out_n is not null from findings").fetchall())
+    assert checked == {"plan = a": True, "plan = b and gust > 95": False}
