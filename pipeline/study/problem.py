@@ -24,7 +24,6 @@ STEP_NAMES: dict[Step, Message] = {
     "gains": _("Gains"),
     "choice": _("Choice"),
 }
-STEPS = tuple(STEP_NAMES)
 
 
 class Question(NamedTuple):
