@@ -8,7 +8,13 @@ from support import ROOT
 from tiers import EVERY_CASE_IS_QUICK, SLOW_TESTS, function_of, matches
 
 # Every test of these files needs a browser.
-WHOLLY_SLOW = {"tests/report/test_firefox.py", "tests/report/test_page_browser.py"}
+WHOLLY_SLOW = {
+    "tests/app/test_browser.py",
+    "tests/report/test_firefox.py",
+    "tests/report/test_page_browser.py",
+    "tests/report/test_page_design.py",
+    "tests/report/test_page_history.py",
+}
 
 
 def collected(marks):
