@@ -69,6 +69,7 @@ class Spark(Server):
         self._closing.callback(setattr, logger, "disabled", logger.disabled)
         logger.disabled = True
         self._frame = session.frame
+        self._source: exp.Expr  # the view of the source, once `columns` has planned it
         if session.frame is not None:
             self.frame = exp.table_("data")
 
@@ -88,7 +89,12 @@ class Spark(Server):
         """The source is planned here, under the user's own settings."""
 
         def plan(sql: str) -> Any:
-            frame = self._spark.sql(sql) if self._frame is None else self._frame
+            if self._frame is None:
+                frame = self._spark.sql(sql)
+            elif source is self.frame:
+                frame = self._frame
+            else:  # a query of the frame, which has had a view since it was planned by itself
+                frame = self._spark.sql(f"WITH data AS (SELECT * FROM {self._source.name}) {sql}")
             # Dropping a view uncaches its plan. The filter makes this plan differ from any of the user's.
             return frame.schema, self._view("source", frame.where(f"'{self._tag}' IS NOT NULL"))
 
