@@ -60,7 +60,7 @@ def show(work_id: str) -> str | tuple[str, int]:
         # Options are undone on the Table screen, unless choosing them cost some edits.
         can_undo=work.steps or (work.previous and workspace.load(work.previous).steps),
         flattered=flattered and form.worded(flattered),
-        is_held_out=bool(run.records("from metrics where evaluated_on = 'test' limit 1")),
+        is_held_out=run.has_test_scores,
         most_leaves=_most_leaves(work, run),
     )
 

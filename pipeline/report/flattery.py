@@ -12,7 +12,7 @@ def flattery(run: RunFile) -> Message | None:
         return _(
             "This tree was edited by hand, so its intervals are flattered: the same rows guided the edits."
         )
-    if run.records("from metrics where evaluated_on = 'test' limit 1"):
+    if run.has_test_scores:
         return _(
             "This tree was edited by hand, so its figures are flattered, except those from the held-out rows."
         )

@@ -189,6 +189,11 @@ class RunFile:
         return self.record.outcome.source_rows
 
     @property
+    def has_test_scores(self) -> bool:
+        """Whether the tree was judged on the rows of --test or --holdout."""
+        return bool(self.records("from metrics where evaluated_on = 'test' limit 1"))
+
+    @property
     def dividing_column(self) -> str | None:
         """The column that --by named, if the run is one group of a batch."""
         return self.settings.get("by")
