@@ -13,8 +13,10 @@ from unittest.mock import patch
 
 import pytest
 
+import gaintree
+
 # The commands' help is worded when they are imported, so no test's --lang may be in force then.
-import gaintree.cli.commands  # noqa: F401
+import gaintree.cli.commands
 from gaintree.cli import run_command
 from gaintree.cli.language import translate_click
 
@@ -105,3 +107,14 @@ def running(*arguments, until):
             assert process.poll() is None
             time.sleep(0.02)
         yield process
+
+
+def c45_run_of_values(path, values):
+    """A Chinese table with these categories and a number that has a gap, learned by C4.5."""
+    rows = [
+        [value, place + n / 4 or "", "是否"[place % 2]]
+        for place, value in enumerate(values)
+        for n in range(4)
+    ]
+    source = write_csv(path, ["纹理#", "密度", "好瓜"], rows)
+    return gaintree.run(source, out=path.parent / "run", no_report=True, method="c45")

@@ -11,7 +11,7 @@ import docx
 import openpyxl
 import pypdfium2
 import pytest
-from support import DATA, command, write_csv
+from support import DATA, c45_run_of_values, command, write_csv
 
 import gaintree
 from gaintree.report.explanation.diagram import diagram, layout
@@ -31,14 +31,7 @@ def melons(tmp_path_factory):
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     """The marks of every format as values, and a number with a gap."""
-    folder = tmp_path_factory.mktemp("awkward")
-    rows = [
-        [value, place + n / 4 or "", "是否"[place % 2]]
-        for place, value in enumerate(AWKWARD)
-        for n in range(4)
-    ]
-    source = write_csv(folder / "t.csv", ["纹理#", "密度", "好瓜"], rows)
-    return gaintree.run(source, out=folder / "run", no_report=True, method="c45")
+    return c45_run_of_values(tmp_path_factory.mktemp("awkward") / "t.csv", AWKWARD)
 
 
 def short(run, **options):

@@ -6,9 +6,8 @@ import subprocess
 import zipfile
 
 import pytest
-from support import DATA, write_csv
+from support import DATA, c45_run_of_values, write_csv
 
-import gaintree
 from gaintree.report.explanation.tex import tex_formula
 from gaintree.report.surprises import surprises
 
@@ -18,14 +17,7 @@ AWKWARD = [r"\input{x}", "$a_b$ & 5%", "*x* | `y`", "<b>[1]</b>", "^^41~#", "--�
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     """Chinese, marks of both formats, a number, a missing cell, and all the steps of C4.5."""
-    folder = tmp_path_factory.mktemp("awkward")
-    rows = [
-        [value, place + n / 4 or "", "是否"[place % 2]]
-        for place, value in enumerate(AWKWARD)
-        for n in range(4)
-    ]
-    source = write_csv(folder / "t_1.csv", ["纹理#", "密度", "好瓜"], rows)
-    return gaintree.run(source, out=folder / "run", no_report=True, method="c45")
+    return c45_run_of_values(tmp_path_factory.mktemp("awkward") / "t_1.csv", AWKWARD)
 
 
 def test_all_has_the_table_every_node_and_the_tree(melons):
